@@ -1,0 +1,77 @@
+import { readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { brotliCompressSync, constants } from 'node:zlib';
+import { build } from 'esbuild';
+
+const ROOT = fileURLToPath(new URL('..', import.meta.url));
+
+// No import, export or outer require: the file then runs beside any package.json, on Node and on Deno.
+const HEAD = `#!/usr/bin/env node
+if (!process.getBuiltinModule) {
+  console.error('memhub needs Node 20.18.1 or later, or Deno 2. This is Node ' + process.versions.node + '.');
+  process.exit(1);
+}
+((require, __url, module, exports) => {`;
+const TAIL = `})(
+  (id) => {
+    const builtin = process.getBuiltinModule(id);
+    if (builtin) return builtin;
+    throw Object.assign(new Error('Cannot find module ' + id), { code: 'MODULE_NOT_FOUND' });
+  },
+  process.getBuiltinModule('node:url').pathToFileURL(process.argv[1]).href,
+  { exports: {} },
+  {},
+);`;
+
+/** Hands the driver its wasm from inside the bundle; as published, it reads a file that lies beside it. */
+const inlineSqliteWasm = {
+  name: 'inline-sqlite-wasm',
+  setup({ onLoad }) {
+    onLoad({ filter: /node-sqlite3-wasm\.js$/ }, ({ path }) => {
+      const wasm = readFileSync(path.replace(/js$/, 'wasm'));
+      const packed = brotliCompressSync(wasm, { params: { [constants.BROTLI_PARAM_QUALITY]: 9 } }).toString('base64');
+      const wasmBinary = `require('node:zlib').brotliDecompressSync(Buffer.from('${packed}', 'base64'))`;
+      const glue = `function (Module) { var module, __dirname = ''; ${readFileSync(path, 'utf8')}\n; return Module }`;
+      return { contents: `module.exports = (${glue})({ wasmBinary: ${wasmBinary} })` };
+    });
+  },
+};
+
+/** Leaves out the parts of c12 that find, download, watch or run files. memhub hands it data that is already parsed. */
+const inertC12 = {
+  name: 'inert-c12',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^(jiti|giget|dotenv|chokidar|confbox|exsolve|pkg-types|rc9|ohash)\b/ }, ({ importer }) =>
+      /node_modules[\\/]c12[\\/]/.test(importer) ? { path: 'unused', namespace: 'inert' } : undefined,
+    );
+    onLoad({ filter: /^/, namespace: 'inert' }, () => ({ contents: 'module.exports = { createJiti: () => ({}) }' }));
+  },
+};
+
+/** Returns the program's text, and the files that went into it. */
+export async function bundle(version) {
+  const { outputFiles, metafile } = await build({
+    absWorkingDir: ROOT,
+    entryPoints: ['src/main.ts'],
+    outfile: 'memhub.js',
+    write: false,
+    metafile: true,
+    bundle: true,
+    platform: 'node',
+    format: 'cjs',
+    target: 'node20',
+    minify: true,
+    keepNames: true,
+    legalComments: 'none',
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': '__url', BUILD_VERSION: JSON.stringify(version) },
+    // jsonc-parser's default entry loads its parts with a require that no bundler can follow.
+    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+    external: ['bufferutil', 'utf-8-validate'],
+    loader: { '.md': 'text', '.txt': 'text' },
+    banner: { js: HEAD },
+    footer: { js: TAIL },
+    plugins: [inlineSqliteWasm, inertC12],
+  });
+  return { code: outputFiles[0].text, inputs: Object.keys(metafile.outputs['memhub.js'].inputs) };
+}

@@ -1,0 +1,17 @@
+import { readFileSync, readdirSync } from 'node:fs';
+
+const DATA_NOTICE = 'src/hub/search/words/NOTICE';
+
+function packageNotice(folder) {
+  const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
+  const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+  const texts = files.toSorted().map((file) => readFileSync(`${folder}/${file}`, 'utf8').trim());
+  return [`${name} ${version} (${license})`, ...texts].join('\n\n');
+}
+
+/** The licences of the packages that `inputs` come from, and of the bundled word lists. */
+export function licenceNotices(inputs) {
+  const folders = new Set(inputs.flatMap((file) => file.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
+  const notices = [...[...folders].toSorted().map(packageNotice), readFileSync(DATA_NOTICE, 'utf8').trim()];
+  return ['memhub includes the following work.', ...notices].join(`\n\n${'-'.repeat(80)}\n\n`) + '\n';
+}

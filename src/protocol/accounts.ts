@@ -1,0 +1,29 @@
+import * as z from 'zod';
+
+export const Me = z.object({
+  user: z.object({ id: z.string(), name: z.string(), role: z.enum(['admin', 'member']) }),
+  key: z.object({ id: z.string(), name: z.string() }),
+});
+export type Me = z.infer<typeof Me>;
+
+export const ApiKey = z.object({
+  id: z.string(),
+  name: z.string(),
+  preview: z.string(),
+  created_at: z.string(),
+  revoked_at: z.string().nullable(),
+});
+export type ApiKey = z.infer<typeof ApiKey>;
+
+export const NewApiKey = ApiKey.extend({ api_key: z.string().describe('Shown once') });
+export type NewApiKey = z.infer<typeof NewApiKey>;
+
+export const Activity = z.object({
+  id: z.string(),
+  action: z.string().describe('Such as memory.created or command.denied'),
+  owner_id: z.string(),
+  target_id: z.string().nullable(),
+  detail: z.record(z.string(), z.unknown()),
+  created_at: z.string(),
+});
+export type Activity = z.infer<typeof Activity>;

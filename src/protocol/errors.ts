@@ -1,0 +1,62 @@
+import { maskSecrets } from './secrets.ts';
+
+/** The codes that the hub answers with, and their HTTP statuses. */
+export const HTTP_STATUS = {
+  invalid_input: 400,
+  auth_failed: 401,
+  forbidden: 403,
+  not_found: 404,
+  too_large: 413,
+  internal: 500,
+} as const;
+
+export type ErrorCode =
+  | keyof typeof HTTP_STATUS
+  | 'usage'
+  | 'cancelled'
+  | 'server_unreachable'
+  | 'bad_reply'
+  | 'sandboxed'
+  | 'invalid_file'
+  | 'file_error'
+  | 'store_in_use'
+  | 'store_too_new'
+  | 'port_in_use'
+  | 'cli_install_failed'
+  | 'runtime_worker_missing'
+  | 'runtime_worker_not_running';
+
+export interface ErrorDetail {
+  code: ErrorCode;
+  message: string;
+  hint?: string;
+}
+
+/** A failure with a stable code, its cause as the message, and the next step as the hint. */
+export class MemhubError extends Error {
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    readonly hint?: string,
+  ) {
+    super(message);
+  }
+}
+
+export function errnoOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+export function messageOf(error: unknown): string {
+  return maskSecrets(error instanceof Error ? error.message : String(error));
+}
+
+/** Any thrown value in the form that users and scripts see. */
+export function describeError(error: unknown): ErrorDetail {
+  const message = messageOf(error);
+  if (error instanceof MemhubError) return { code: error.code, message, ...(error.hint && { hint: error.hint }) };
+  if (error instanceof Error && 'syscall' in error && 'path' in error) {
+    return { code: 'file_error', message, hint: 'Check the path, its permissions and the free disk space.' };
+  }
+  return { code: 'internal', message, hint: 'Run `memhub doctor`.' };
+}

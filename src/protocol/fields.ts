@@ -1,0 +1,35 @@
+// Pieces that several schemas share.
+import * as z from 'zod';
+
+export const Scope = z.enum(['global', 'repo', 'branch']);
+export type Scope = z.infer<typeof Scope>;
+
+export const Name = z.string().trim().min(1).max(200);
+const RepoKey = z.string().min(1).max(5000);
+
+/** Where the caller stands. The client fills it in from the working folder. */
+export const Place = z.object({
+  repo: RepoKey.optional().describe('The normalised remote, such as example.com/acme/shop; else the same as checkout'),
+  branch: z.string().min(1).max(500).optional(),
+  project: Name.optional().describe('A short name for the repository, used in generated URIs'),
+  checkout: RepoKey.optional().describe("Names the repository's common git folder on the caller's machine"),
+  checkout_created: z.string().max(40).optional().describe('Tells this checkout from an earlier one at the same path'),
+});
+export type Place = z.infer<typeof Place>;
+
+export const Paging = z.object({
+  limit: z.int().min(1).max(1000).default(50),
+  cursor: z.string().max(500).optional().describe('The next_cursor of the previous page'),
+});
+export type Paging = z.infer<typeof Paging>;
+
+export interface Page<Item> {
+  items: Item[];
+  next_cursor: string | null;
+}
+
+export function pageOf<Item extends z.ZodType>(item: Item): z.ZodType<Page<z.output<Item>>> {
+  return z.object({ items: z.array(item), next_cursor: z.string().nullable() });
+}
+
+export const Nothing = z.object({});

@@ -1,0 +1,29 @@
+// The marks around text that memhub puts into an agent's context.
+export const RECALL_TAG = 'recall';
+export const BOOT_TAG = 'memhub-boot';
+
+const TAGS = `${RECALL_TAG}|${BOOT_TAG}`;
+const ANY_TAG = new RegExp(`<(/?)(${TAGS})(?: [^<>\\n]{0,400})?>`, 'g');
+const TAG_START = new RegExp(`<(?=\\s{0,9}/?\\s{0,9}(?:${TAGS}|system[-_]reminder))`, 'gi');
+const RECALL_ROW = /^[01]\.\d\d \| [a-z][\w+.-]*:\/\/\S+ \| .*$/gm;
+
+/** Makes stored text unable to open or close the block that it is shown in. */
+export function defuseTags(text: string): string {
+  return text.replace(TAG_START, '&lt;');
+}
+
+/** Removes what memhub injected, so that it is neither saved nor searched for again. */
+export function withoutInjectedText(text: string): string {
+  let kept = '';
+  let from = 0;
+  let open: { name: string; index: number } | undefined;
+  for (const { 0: tag, 1: closes, 2: name = '', index } of text.matchAll(ANY_TAG)) {
+    if (!closes) open = { name, index };
+    else if (open?.name === name) {
+      kept += text.slice(from, open.index);
+      from = index + tag.length;
+      open = undefined;
+    }
+  }
+  return (kept + text.slice(from)).replace(RECALL_ROW, '');
+}

@@ -1,0 +1,16 @@
+const MB = 1024 * 1024;
+
+export const LIMITS = {
+  documentBytes: 5 * MB,
+  requestBytes: 10 * MB,
+  importRows: 500,
+  /** Longer prompts are searched by their start and end. */
+  promptChars: 8000,
+  /** Longer shell commands meet the rules with their start and end. */
+  commandChars: 200_000,
+  recalledMemories: 3,
+  // Together under 9,000: Codex cuts hook output at 10,000 bytes, Claude Code at 10,000 characters.
+  bootBytes: 6000,
+  recallBytes: 2900,
+  handoffDays: 14,
+} as const;

@@ -1,0 +1,137 @@
+import * as z from 'zod';
+import { Name, Paging, Place, Scope } from './fields.ts';
+import { LIMITS } from './limits.ts';
+
+const Text = z
+  .string()
+  .refine((text) => Buffer.byteLength(text) <= LIMITS.documentBytes, {
+    error: 'is over the limit of 5 MB for one memory; split it',
+    params: { tooLarge: true },
+  })
+  .refine((text) => text.trim() !== '', 'is empty')
+  .refine((text) => !text.includes('\0'), 'holds NUL bytes, so it is binary, or UTF-16 without a byte order mark');
+
+const Uri = z
+  .string()
+  .trim()
+  .max(500)
+  .regex(/^[a-zA-Z][a-zA-Z0-9+.-]*:\/\/[^\s<>|]+$/, 'must look like scheme://path, without spaces, <, > or |');
+
+const Title = z.string().trim().max(1000);
+const Tags = z.array(Name).max(50);
+const Time = z.iso.datetime({ offset: true, error: 'must be an ISO 8601 time, such as 2026-03-31T09:30:00Z' });
+const KnowledgeBase = Name.describe('Name or id of a knowledge base');
+const All = z.boolean().describe('Every repository and branch, not only this one');
+
+export const Revision = z.object({
+  version: z.int().min(1),
+  title: Title,
+  text: Text,
+  tags: Tags,
+  origin: Name,
+  updated_at: Time,
+});
+export type Revision = z.infer<typeof Revision>;
+
+export const Memory = z.object({
+  id: z.string(),
+  uri: z.string(),
+  title: z.string(),
+  text: z.string(),
+  tags: z.array(z.string()),
+  origin: z.string(),
+  scope: Scope,
+  repo: z.string().nullable(),
+  branch: z.string().nullable(),
+  kb_id: z.string(),
+  version: z.int(),
+  created_at: z.string(),
+  updated_at: z.string(),
+  deleted_at: z.string().nullable(),
+  history: z.array(Revision).optional().describe('Every version, newest first'),
+});
+export type Memory = z.infer<typeof Memory>;
+
+export const SaveStatus = z.enum(['created', 'updated', 'unchanged']);
+export type SaveStatus = z.infer<typeof SaveStatus>;
+
+export const SavedMemory = Memory.extend({ status: SaveStatus });
+export type SavedMemory = z.infer<typeof SavedMemory>;
+
+export const ForgottenMemory = Memory.extend({ status: z.enum(['forgotten', 'purged']) });
+
+export const MemoryDraft = z.object({
+  text: Text.describe('The fact and its reason, understandable alone'),
+  title: Title.optional().describe('A few words that name it'),
+  tags: Tags.optional(),
+  uri: Uri.optional().describe('Pass the URI of an existing memory to replace it'),
+  scope: Scope.optional().describe('Default: repo inside a git repository, else global'),
+  kb: KnowledgeBase.optional(),
+  origin: Name.optional(),
+});
+export type MemoryDraft = z.infer<typeof MemoryDraft>;
+
+export const SaveMemory = MemoryDraft.extend(Place.shape);
+
+export const HandoffDraft = z.object({ text: Text.describe('The goal, what is done, what is next, and any traps') });
+export const SaveHandoff = HandoffDraft.extend({ origin: Name.optional(), ...Place.shape });
+
+const MemoryRef = z.object({
+  ref: z.string().trim().min(1).max(500).describe('An id or a URI'),
+  kb: KnowledgeBase.optional(),
+  scope: Scope.optional(),
+  all: All.optional(),
+  ...Place.shape,
+});
+export type MemoryRef = z.infer<typeof MemoryRef>;
+
+export const GetMemory = MemoryRef.extend({
+  history: z.boolean().optional(),
+  query_id: Name.optional().describe('The query_id of the recall or search that showed it'),
+});
+export const ForgetMemory = MemoryRef.extend({
+  purge: z.boolean().optional().describe('Erase the text and every version for good'),
+});
+export const RestoreMemory = MemoryRef.extend({ version: z.int().min(1).optional() });
+
+export const MemoryFilter = z.object({
+  tags: Tags.optional().describe('Only memories with all of these tags'),
+  kb: KnowledgeBase.optional(),
+  all: All.optional(),
+  ...Place.shape,
+});
+export type MemoryFilter = z.infer<typeof MemoryFilter>;
+
+export const ListMemories = MemoryFilter.extend({
+  scope: Scope.optional(),
+  deleted: z.boolean().optional().describe('Forgotten memories instead'),
+  ...Paging.shape,
+});
+
+/** One line of an export, or of any file to import. */
+export const TransferRow = MemoryDraft.extend({
+  id: Name.optional(),
+  repo: Place.shape.repo,
+  branch: Place.shape.branch,
+  version: z.int().min(1).optional(),
+  created_at: Time.optional(),
+  updated_at: Time.optional(),
+  history: z.array(Revision).optional().describe('Earlier versions'),
+});
+export type TransferRow = z.infer<typeof TransferRow>;
+
+export const ImportBatch = z.object({
+  rows: z.array(TransferRow).max(LIMITS.importRows),
+  scope: Scope.optional().describe('For rows without one'),
+  kb: KnowledgeBase.optional(),
+  ...Place.shape,
+});
+
+export const ImportResult = z.object({
+  created: z.int(),
+  updated: z.int(),
+  unchanged: z.int(),
+  failed: z.int(),
+  errors: z.array(z.object({ index: z.int(), message: z.string() })),
+});
+export type ImportResult = z.infer<typeof ImportResult>;

@@ -1,0 +1,70 @@
+import * as z from 'zod';
+import { Name, Place, Scope } from './fields.ts';
+import { MemoryFilter } from './memories.ts';
+
+export const Search = MemoryFilter.extend({
+  query: z.string().describe('Any words, in English or Chinese; there is no query syntax'),
+  limit: z.int().min(1).max(100).default(10),
+});
+
+export const SearchHit = z.object({
+  id: z.string(),
+  uri: z.string(),
+  title: z.string(),
+  snippet: z.string(),
+  score: z.number().describe('From 0 to 1'),
+  scope: Scope,
+  updated_at: z.string(),
+});
+export type SearchHit = z.infer<typeof SearchHit>;
+
+export const SearchReply = z.object({ query_id: z.string(), results: z.array(SearchHit) });
+
+export const Verdict = z.enum(['injected', 'weak_match', 'outranked', 'already_shown']);
+export type Verdict = z.infer<typeof Verdict>;
+
+export const JudgedHit = SearchHit.extend({
+  matched_terms: z.array(z.string()),
+  evidence: z.number().describe('How telling the matched terms are'),
+  needed: z.number().describe('The evidence that the gate asked for'),
+  verdict: Verdict,
+});
+export type JudgedHit = z.infer<typeof JudgedHit>;
+
+export const PreviewRecall = Place.extend({ prompt: z.string() });
+
+export const RecallReport = z.object({
+  prompt: z.string(),
+  results: z.array(JudgedHit),
+  injected: z.array(z.string()).describe('The URIs that passed the gate'),
+});
+export type RecallReport = z.infer<typeof RecallReport>;
+
+export const LoggedRecall = RecallReport.extend({
+  query_id: z.string(),
+  agent: z.string().nullable(),
+  session_id: z.string().nullable(),
+  used: z.array(z.string()).describe('The URIs that were then opened with this query_id'),
+  created_at: z.string(),
+});
+export type LoggedRecall = z.infer<typeof LoggedRecall>;
+
+export const HookEvent = Place.extend({
+  type: z.enum(['session_start', 'prompt', 'pre_exec', 'post_exec', 'stop', 'session_end']),
+  agent: Name.optional(),
+  session_id: Name.optional(),
+  cwd: z.string().optional(),
+  source: Name.optional().describe('Of session_start: startup, resume, clear or compact'),
+  prompt: z.string().optional(),
+  command: z.string().optional(),
+  exit_code: z.int().optional(),
+});
+export type HookEvent = z.infer<typeof HookEvent>;
+
+export const HookReply = z.object({
+  decision: z.enum(['allow', 'deny']),
+  reason: z.string().optional(),
+  context: z.string().optional(),
+  rules_digest: z.string().optional().describe("Changes when the caller's rules do"),
+});
+export type HookReply = z.infer<typeof HookReply>;

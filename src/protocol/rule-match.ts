@@ -1,0 +1,44 @@
+// Shared by the hub, which decides, and the client, which applies the last known rules while the hub is away.
+import type { Place } from './fields.ts';
+import { defuseTags } from './injected.ts';
+import type { HookReply } from './recall.ts';
+import type { Rule } from './rules.ts';
+import { commandsIn } from './shell-commands.ts';
+import { oneLine } from './text.ts';
+
+export function appliesAt(rule: Rule, place: Place): boolean {
+  if (rule.scope === 'global') return true;
+  const sameRepo = rule.repos.some((repo) => repo === place.repo || repo === place.checkout);
+  return sameRepo && (rule.scope === 'repo' || rule.branch === place.branch);
+}
+
+export function matchingRules(rules: Rule[], commandLine: string, place: Place): Rule[] {
+  const local = rules.filter((rule) => appliesAt(rule, place));
+  if (local.length === 0) return [];
+  const commands = commandsIn(commandLine);
+  return local.filter(({ pattern }) => commands.some((command) => matchesGlob(oneLine(pattern), command)));
+}
+
+export function decide(matched: Rule[]): HookReply {
+  const explain = (rule: Rule): string => defuseTags(`memhub rule "${rule.pattern}": ${rule.reason}`);
+  const denied = matched.find((rule) => rule.action === 'deny');
+  if (denied) return { decision: 'deny', reason: `Blocked by ${explain(denied)}` };
+  if (matched.length === 0) return { decision: 'allow' };
+  return { decision: 'allow', context: matched.map((rule) => `Warning from ${explain(rule)}`).join('\n') };
+}
+
+/**
+ * Path globs treat `/` and leading dots specially, and their regular expressions backtrack on every `*`.
+ * Retrying from the last `*` alone is enough here, and keeps the time linear in the command's length.
+ */
+export function matchesGlob(pattern: string, text: string): boolean {
+  let [inPattern, inText, lastStar, resumeAt] = [0, 0, -1, 0];
+  while (inText < text.length) {
+    if (pattern[inPattern] === '*') [lastStar, resumeAt] = [inPattern++, inText];
+    else if (pattern[inPattern] === '?' || pattern[inPattern] === text[inText])
+      [inPattern, inText] = [inPattern + 1, inText + 1];
+    else if (lastStar >= 0) [inPattern, inText] = [lastStar + 1, ++resumeAt];
+    else return false;
+  }
+  return /^\**$/.test(pattern.slice(inPattern));
+}

@@ -1,0 +1,24 @@
+import * as z from 'zod';
+import { Place, Scope } from './fields.ts';
+
+export const RuleDraft = Place.extend({
+  action: z.enum(['deny', 'warn']),
+  pattern: z.string().trim().min(1).max(500).describe('A glob over a shell command: * is any text, ? one character'),
+  reason: z.string().trim().min(1).max(1000),
+  scope: Scope.optional(),
+});
+
+export const Rule = z.object({
+  id: z.string(),
+  action: RuleDraft.shape.action,
+  pattern: z.string(),
+  reason: z.string(),
+  scope: Scope,
+  repos: z.array(z.string()).describe("Every identity of the rule's repository"),
+  branch: z.string().nullable(),
+  created_at: z.string(),
+});
+export type Rule = z.infer<typeof Rule>;
+
+export const RuleList = z.object({ items: z.array(Rule), next_cursor: z.null(), digest: z.string() });
+export type RuleList = z.infer<typeof RuleList>;

@@ -1,0 +1,71 @@
+import { forEachChild, parse, type SyntaxNode } from 'unbash';
+import { oneLine } from './text.ts';
+
+const MAX_NESTING = 8;
+const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash', 'ksh', 'fish', 'su']);
+
+/** Programs that run their arguments, each with its flags that take a value. */
+const WRAPPERS = new Map<string, string[]>([
+  ['sudo', ['-u', '-g', '-h', '-p', '-C', '-D', '-R', '-T', '-U', '--user', '--group', '--chdir']],
+  ['doas', ['-u', '-C']],
+  ['env', ['-u', '-C', '--unset', '--chdir']],
+  ['timeout', ['-k', '-s', '--kill-after', '--signal']],
+  ['nice', ['-n']],
+  ['xargs', ['-I', '-n', '-P', '-L', '-d', '-a', '-E', '-s']],
+  ['exec', ['-a']],
+  ['time', ['-f', '-o']],
+  ['command', []],
+  ['nohup', []],
+  ['setsid', []],
+  ['stdbuf', ['-i', '-o', '-e']],
+]);
+const GIT_VALUE_FLAGS = ['-C', '-c', '--git-dir', '--work-tree'];
+
+/** The commands that a line would run, each as its words joined by spaces, with wrappers and without. */
+export function commandsIn(line: string, depth = 0): string[] {
+  const found: string[] = [];
+  const pending: SyntaxNode[] = [parse(line)];
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    if (node.type === 'Command' && node.name) {
+      const args = node.args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text));
+      for (const command of unwrap([node.name.value, ...args], depth)) found.push(command);
+    }
+    // As written too, for patterns that span a pipe or name a redirection: `curl*| sh`, `*> .env`.
+    const spansMore =
+      node.type === 'Pipeline' || node.type === 'AndOr' || (node.type === 'Command' && node.redirects.length > 0);
+    if (spansMore) found.push(oneLine(line.slice(node.pos, Math.min(node.end, node.pos + 2000))));
+    forEachChild(node, (child) => void pending.push(child));
+  }
+  return found;
+}
+
+function unwrap(words: string[], depth: number): string[] {
+  const [path = '', ...args] = words;
+  const program = path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1).replace(/\.(exe|cmd)$/i, '');
+  const forms = [...new Set([path, program])].map((name) => oneLine([name, ...args].join(' ')));
+  return depth < MAX_NESTING ? forms.concat(innerCommands(program, args, depth + 1)) : forms;
+}
+
+function innerCommands(program: string, args: string[], depth: number): string[] {
+  if (program === 'eval') return commandsIn(args.join(' '), depth);
+  if (SHELLS.has(program)) {
+    const flag = args.findIndex((arg) => /^-[a-z]{0,9}c[a-z]{0,9}$/.test(arg));
+    return flag < 0 ? [] : commandsIn(afterFlags(args.slice(flag + 1), [])[0] ?? '', depth);
+  }
+  if (program === 'git')
+    return args[0]?.startsWith('-') ? unwrap(['git', ...afterFlags(args, GIT_VALUE_FLAGS)], depth) : [];
+  if (program === 'memhub') {
+    const [subcommand, ...child] = afterFlags(args, []);
+    return subcommand === 'run' ? unwrap(afterFlags(child, []), depth) : [];
+  }
+  const valueFlags = WRAPPERS.get(program);
+  if (!valueFlags || (program === 'command' && /^-[vV]$/.test(args[0] ?? ''))) return [];
+  return unwrap(afterFlags(args, valueFlags).slice(program === 'timeout' ? 1 : 0), depth);
+}
+
+/** Skips leading flags and NAME=value words. */
+function afterFlags(args: string[], valueFlags: string[]): string[] {
+  let index = 0;
+  while (/^-|^\w+=/.test(args[index] ?? '')) index += valueFlags.includes(args[index] ?? '') ? 2 : 1;
+  return args.slice(index);
+}

@@ -1,0 +1,16 @@
+import type * as z from 'zod';
+import { MemhubError } from './errors.ts';
+
+export function describeIssues({ issues }: z.ZodError): string {
+  return issues
+    .slice(0, 3)
+    .map(({ path, message }) => [path.join('.'), message.replace(/^Invalid input: /, '')].filter(Boolean).join(': '))
+    .join('; ');
+}
+
+export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const tooLarge = result.error.issues.some((issue) => issue.code === 'custom' && issue.params?.tooLarge);
+  throw new MemhubError(tooLarge ? 'too_large' : 'invalid_input', describeIssues(result.error));
+}

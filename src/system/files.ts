@@ -1,0 +1,60 @@
+import { mkdirSync, readFileSync, readdirSync } from 'node:fs';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import { dirname } from 'pathe';
+import writeFileAtomic from 'write-file-atomic';
+import { errnoOf, MemhubError } from '../protocol/errors.ts';
+
+/** Bytes that a person saved or piped, as text. Guessing at a legacy encoding would corrupt it silently. */
+export function decodeText(bytes: Uint8Array, source: string): string {
+  try {
+    return new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw new MemhubError('invalid_file', `${source} is neither UTF-8 nor UTF-16 text.`, 'Save it as UTF-8.');
+  }
+}
+
+function unlessMissing<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (errnoOf(error) === 'ENOENT' || errnoOf(error) === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+export function readBytes(file: string): Buffer | undefined {
+  return unlessMissing(() => readFileSync(file));
+}
+
+export function readText(file: string): string | undefined {
+  const bytes = readBytes(file);
+  return bytes && decodeText(bytes, file);
+}
+
+export function listFolder(folder: string): string[] {
+  return unlessMissing(() => readdirSync(folder)) ?? [];
+}
+
+export function makePrivateFolder(folder: string): void {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+}
+
+/** Writes one of memhub's own files: whole or not at all, synced, and for this user alone. */
+export function writePrivate(file: string, content: string | Buffer, mode = 0o600): void {
+  makePrivateFolder(dirname(file));
+  writeFileAtomic.sync(file, content, { mode });
+}
+
+/** Reads state that memhub wrote and can do without, so a damaged file counts as none. */
+export function readState<State>(file: string): State | undefined {
+  const bytes = readBytes(file);
+  try {
+    return bytes && (JSON.parse(bytes.toString()) as State);
+  } catch {
+    return undefined;
+  }
+}
+
+export function writeState(file: string, state: unknown): void {
+  writePrivate(file, `${JSON.stringify(state, null, 2)}\n`);
+}

@@ -1,0 +1,19 @@
+import { appendFileSync, renameSync, statSync } from 'node:fs';
+import { maskSecrets } from '../protocol/secrets.ts';
+import { now } from './time.ts';
+
+const ROTATE_AT_BYTES = 1024 * 1024;
+
+export type Log = (message: string) => void;
+
+/** Appends masked lines to `file`, keeping one earlier file as `<file>.1`. */
+export function fileLog(file: string): Log {
+  return (message) => {
+    try {
+      if ((statSync(file, { throwIfNoEntry: false })?.size ?? 0) > ROTATE_AT_BYTES) renameSync(file, `${file}.1`);
+      appendFileSync(file, `${now()} ${maskSecrets(message)}\n`, { mode: 0o600 });
+    } catch {
+      // A full disk or a deleted folder must not stop the work that was being logged.
+    }
+  };
+}

@@ -1,0 +1,88 @@
+// A lock that cannot go stale. Each contender raises a beacon that the system drops when its process dies (a listening
+// socket, or on Windows a file opened exclusively), and owns the folder if no other beacon there is alive.
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { closeSync, constants, existsSync, openSync, renameSync, rmSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
+import { join } from 'pathe';
+import { errnoOf } from '../protocol/errors.ts';
+import { listFolder, makePrivateFolder } from './files.ts';
+import { withShortPath } from './sockets.ts';
+
+export interface OwnerLock {
+  /** Lets others ask, with `isHeld`, whether this very owner still lives. */
+  token: string;
+  /** False once the folder was deleted or replaced. */
+  isIntact(): boolean;
+  release(): void;
+}
+
+interface Beacon {
+  /** Returns the function that lowers it. */
+  raise(file: string): Promise<() => void>;
+  isAlive(file: string): Promise<boolean>;
+}
+
+const socketBeacon: Beacon = {
+  async raise(file) {
+    const server = createServer((socket) => socket.destroy()).unref();
+    // It gets its real name only once it listens, or a rival would take it for dead.
+    await withShortPath(`${file}.new`, (path) => once(server.listen(path), 'listening'));
+    renameSync(`${file}.new`, file);
+    return () => void server.close();
+  },
+  isAlive: (file) =>
+    withShortPath(file, async (path) => {
+      const socket = connect(path);
+      try {
+        await once(socket, 'connect');
+        return true;
+      } catch (error) {
+        if (errnoOf(error) === 'EPERM' || errnoOf(error) === 'EACCES') throw error;
+        // Anything else, such as a full backlog, means that someone is there.
+        return !['ECONNREFUSED', 'ENOENT', 'ENOTSOCK', 'ENOTDIR'].includes(errnoOf(error) ?? '');
+      } finally {
+        socket.destroy();
+      }
+    }),
+};
+
+const LIBUV_EXCLUSIVE_OPEN = 0x10_00_00_00;
+
+const fileBeacon: Beacon = {
+  async raise(file) {
+    const descriptor = openSync(file, constants.O_RDWR | constants.O_CREAT | LIBUV_EXCLUSIVE_OPEN);
+    return () => closeSync(descriptor);
+  },
+  async isAlive(file) {
+    try {
+      closeSync(openSync(file, 'r'));
+      return false;
+    } catch (error) {
+      return errnoOf(error) === 'EBUSY';
+    }
+  },
+};
+
+const beacon = process.platform === 'win32' ? fileBeacon : socketBeacon;
+
+/** One attempt. Two that coincide may both fail, so callers retry. */
+export async function tryLock(folder: string): Promise<OwnerLock | undefined> {
+  makePrivateFolder(folder);
+  const token = `${randomBytes(5).toString('hex')}.lock`;
+  const file = join(folder, token);
+  const lower = await beacon.raise(file);
+  const release = (): void => {
+    lower();
+    rmSync(file, { force: true });
+  };
+  for (const rival of listFolder(folder).filter((name) => name.endsWith('.lock') && name !== token)) {
+    if (await isHeld(folder, rival)) return void release();
+    rmSync(join(folder, rival), { force: true });
+  }
+  return { token, release, isIntact: () => existsSync(file) };
+}
+
+export function isHeld(folder: string, token: string): Promise<boolean> {
+  return beacon.isAlive(join(folder, token));
+}

@@ -1,0 +1,81 @@
+// What the local hub and the Runtime share: one process owns a folder, and says how to reach it in a state file.
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'pathe';
+import { describeError, type ErrorDetail } from '../protocol/errors.ts';
+import { VERSION } from '../protocol/version.ts';
+import { readState, writeState } from './files.ts';
+import { isHeld, tryLock } from './owner-lock.ts';
+import { poll } from './time.ts';
+
+export type ResidentState<Details> = Details & { pid: number; version: string; lock: string };
+
+export interface Residence<Details> {
+  /** Tells clients that this process is ready. */
+  announce(details: Details): void;
+  /** Calls `stop` on a signal, and when the folder is deleted. */
+  onEviction(stop: () => void): void;
+  leave(): void;
+}
+
+export class Resident<Details> {
+  private readonly stateFile: string;
+  private readonly failureFile: string;
+  private readonly lockFolder: string;
+
+  constructor(
+    readonly folder: string,
+    readonly name: 'hub' | 'runtime',
+  ) {
+    this.stateFile = join(folder, `${name}.json`);
+    this.failureFile = join(folder, `${name}-failure.json`);
+    this.lockFolder = join(folder, 'lock');
+  }
+
+  /** The state file, believed only while its writer holds the lock: a pid or an open port proves nothing. */
+  async find(): Promise<ResidentState<Details> | undefined> {
+    const state = readState<ResidentState<Details>>(this.stateFile);
+    return state?.lock && (await this.isAlive(state)) ? state : undefined;
+  }
+
+  isAlive(state: ResidentState<Details>): Promise<boolean> {
+    return isHeld(this.lockFolder, state.lock);
+  }
+
+  /** A process that stops in good order takes its state file along. */
+  async hasCrashed(): Promise<boolean> {
+    return existsSync(this.stateFile) && !(await this.find());
+  }
+
+  forgetCrash(): void {
+    rmSync(this.stateFile, { force: true });
+  }
+
+  /** Makes this process the owner, waiting out one that is leaving. Undefined if another is in charge. */
+  async moveIn(timeoutMs: number): Promise<Residence<Details> | undefined> {
+    const lock = await poll(async () => ((await this.find()) ? 'taken' : tryLock(this.lockFolder)), timeoutMs, 50);
+    if (!lock || lock === 'taken') return undefined;
+    return {
+      announce: (details) =>
+        writeState(this.stateFile, { ...details, pid: process.pid, version: VERSION, lock: lock.token }),
+      onEviction(stop) {
+        for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, stop);
+        setInterval(() => lock.isIntact() || stop(), 1000).unref();
+      },
+      leave: () => {
+        if (lock.isIntact()) rmSync(this.stateFile, { force: true });
+        lock.release();
+      },
+    };
+  }
+
+  /** A detached process has no stderr, so it leaves the reason why it could not start for whoever started it. */
+  reportFailure(error: unknown): void {
+    writeState(this.failureFile, describeError(error));
+  }
+
+  takeFailure(): ErrorDetail | undefined {
+    const failure = readState<ErrorDetail>(this.failureFile);
+    rmSync(this.failureFile, { force: true });
+    return failure;
+  }
+}

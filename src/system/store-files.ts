@@ -1,0 +1,32 @@
+// The files of a store that both its hub and that hub's clients read.
+import { randomUUID } from 'node:crypto';
+import { join } from 'pathe';
+import { readText, writePrivate } from './files.ts';
+import { Resident } from './resident.ts';
+
+export interface LocalHubDetails {
+  url: string;
+  /** The owner's key. It is new at each start and lives only here. */
+  key: string;
+  /** False for `memhub serve`, which a newer client must not replace. */
+  on_demand: boolean;
+}
+
+export function hubOf(store: string): Resident<LocalHubDetails> {
+  return new Resident(store, 'hub');
+}
+
+export function hubLogFile(store: string): string {
+  return join(store, 'hub.log');
+}
+
+export function databaseFile(store: string): string {
+  return join(store, 'hub.db');
+}
+
+/** Gives a store its `store.toml`, once, and returns that file's path. */
+export function ensureIdentityFile(store: string): string {
+  const file = join(store, 'store.toml');
+  if (readText(file) === undefined) writePrivate(file, `[identity]\nlocal_tenant = "${randomUUID()}"\n`);
+  return file;
+}

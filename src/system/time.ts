@@ -1,0 +1,34 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+export const DAY_MS = 24 * 60 * 60 * 1000;
+
+export function now(): string {
+  return new Date().toISOString();
+}
+
+export function daysAgo(days: number): string {
+  return new Date(Date.now() - days * DAY_MS).toISOString();
+}
+
+/** Calls `probe` until it gives a truthy value, or returns undefined when the time is up. */
+export async function poll<Value>(
+  probe: () => Promise<Value | false | undefined> | Value | false | undefined,
+  timeoutMs: number,
+  intervalMs = 20,
+): Promise<Value | undefined> {
+  const deadline = performance.now() + timeoutMs;
+  for (;;) {
+    const value = await probe();
+    if (value) return value;
+    if (performance.now() >= deadline) return undefined;
+    // Uneven pauses keep rival processes from colliding in step.
+    await sleep(intervalMs * (0.5 + Math.random()));
+  }
+}
+
+/** The result of `work`, or undefined if it takes longer. The work itself goes on. */
+export async function within<Value>(timeoutMs: number, work: Promise<Value>): Promise<Value | undefined> {
+  let timer: NodeJS.Timeout | undefined;
+  const timeUp = new Promise<undefined>((resolve) => (timer = setTimeout(resolve, Math.max(0, timeoutMs), undefined)));
+  return Promise.race([work, timeUp]).finally(() => clearTimeout(timer));
+}
