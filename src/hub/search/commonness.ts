@@ -1,0 +1,45 @@
+// What is known about a word before the store has seen it.
+import { stemOf } from './tokens.ts';
+import chineseLevels from './words/common-chinese.txt';
+import englishLevels from './words/common-english.txt';
+import everydayList from './words/everyday.txt';
+
+const COMMONEST_RARITY = 0.3;
+
+/** A list's lines go from the commonest words to the rarest. It is parsed when first needed. */
+function rarities(levels: string): () => Map<string, number> {
+  let parsed: Map<string, number> | undefined;
+  return () => {
+    if (parsed) return parsed;
+    parsed = new Map();
+    const lines = levels.trim().split('\n');
+    for (const [level, line] of lines.entries()) {
+      const rarity = COMMONEST_RARITY + ((1 - COMMONEST_RARITY) * level) / lines.length;
+      for (const term of line.split(' ')) parsed.set(term, rarity);
+    }
+    return parsed;
+  };
+}
+
+const english = rarities(englishLevels);
+const chinese = rarities(chineseLevels);
+let everyday: Set<string> | undefined;
+
+/** Near 0 for the commonest words, and 1 for a word that no list holds. */
+export function priorRarity(term: string): number {
+  return (term < '\u2e80' ? english() : chinese()).get(term) ?? 1;
+}
+
+export function isCommon(term: string): boolean {
+  return priorRarity(term) < 1 || isEveryday(term);
+}
+
+/** Words that people say to a coding agent whatever the subject: "fix", "file", "thanks". */
+export function isEveryday(term: string): boolean {
+  everyday ??= new Set(everydayList.trim().split(/\s+/).map(stemOf));
+  return everyday.has(term);
+}
+
+export function commonEnglishStems(): Iterable<string> {
+  return english().keys();
+}

@@ -1,0 +1,99 @@
+// Splits text into words and turns words into index terms. Memories and queries both go through here.
+import { stem } from 'porter2';
+import irregularList from './words/irregular.txt';
+import stopList from './words/stop.txt';
+
+export const MAX_TERM_LENGTH = 64;
+const MAX_CACHED_WORDS = 20_000;
+
+const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}ー`;
+const LETTER = String.raw`[[\p{L}\p{N}\p{M}]--[${UNSPACED}]]`;
+const WORD = `${LETTER}{1,${MAX_TERM_LENGTH}}(?:(?:[.'’\\-]|_{1,2})${LETTER}{1,${MAX_TERM_LENGTH}}){0,15}`;
+const TOKEN = new RegExp(
+  String.raw`([[${UNSPACED}]&&[\p{L}\p{N}\p{M}]]+)|(${WORD}(?:(?:\+\+|#)(?![a-zA-Z]))?)|[\n。]|[.!?;](?![!-~])`,
+  'gv',
+);
+const PART_BOUNDARY = /[_-]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2})|(?<=[a-zA-Z]{3})(?=\d)/;
+
+export const STOP_WORDS = new Set(stopList.trim().split(/\s+/));
+
+const BASE_FORMS = new Map(
+  irregularList.split('\n').flatMap((line) => {
+    const [base = '', ...forms] = line.split(' ');
+    return forms.map((form) => [form, base] as const);
+  }),
+);
+
+export interface Token {
+  /** A run is a stretch of a script without spaces, such as Chinese. A break ends a line or a sentence. */
+  kind: 'word' | 'run' | 'break';
+  text: string;
+}
+
+export function tokensOf(text: string): Token[] {
+  const tokens: Token[] = [];
+  for (const [token, run, word] of text.normalize('NFKC').matchAll(TOKEN)) {
+    tokens.push({ kind: run ? 'run' : word ? 'word' : 'break', text: token });
+  }
+  return tokens;
+}
+
+export interface WordTerms {
+  /** Absent for a stop word. */
+  whole: string | undefined;
+  /** The pieces of an identifier or a file name; none for a plain word. */
+  parts: string[];
+}
+
+const cache = new Map<string, WordTerms>();
+
+export function termsOfWord(word: string): WordTerms {
+  let terms = cache.get(word);
+  if (!terms) {
+    if (cache.size >= MAX_CACHED_WORDS) cache.clear();
+    cache.set(word, (terms = splitWord(word)));
+  }
+  return terms;
+}
+
+/** The term for one lower-case word without punctuation. */
+export function stemOf(word: string): string {
+  return /^[a-z]+$/.test(word) ? stem(BASE_FORMS.get(word) ?? word) : word;
+}
+
+function splitWord(typed: string): WordTerms {
+  const word = withoutAccents(typed)
+    .replace(/['’](?:s|d|m|re|ve|ll)$/i, '')
+    .replace(/['’]/g, '')
+    .replace(/^cannot$/i, 'cant');
+  const version = /^v?(\d+\.\d+)((?:\.\d+)*)$/i.exec(word);
+  if (version) return { whole: termOf(`${version[1]}${version[2]}`), parts: termsOf(version[2] ? [version[1]!] : []) };
+
+  // Without its separators, wave_generate_job is the same term as waveGenerateJob, and Node.js as nodejs.
+  const segments = word.split(/(?<!\d)\.|\.(?!\d)/);
+  const pieces = segments.flatMap((segment) => {
+    const parts = segment.split(PART_BOUNDARY);
+    return parts.length > 1 && segments.length > 1 ? [parts.join(''), ...parts] : parts;
+  });
+  const whole = termOf(segments.join('').replace(/[_-]/g, ''));
+  return { whole, parts: pieces.length > 1 ? termsOf(pieces).filter((part) => part !== whole) : [] };
+}
+
+function termsOf(words: string[]): string[] {
+  return words.flatMap((word) => termOf(word) ?? []);
+}
+
+function termOf(word: string): string | undefined {
+  const lower = word.toLowerCase();
+  if (lower === '' || STOP_WORDS.has(lower)) return undefined;
+  return stemOf(lower.slice(0, MAX_TERM_LENGTH).replace(/[\ud800-\udbff]$/, ''));
+}
+
+/** People often leave accents out of Latin words. In other scripts a mark makes a different letter. */
+function withoutAccents(word: string): string {
+  if (!/[\u00c0-\u036f\u1e00-\u1eff]/.test(word)) return word;
+  return word
+    .normalize('NFD')
+    .replace(/(?<=[a-zA-Z])[\u0300-\u036f]+/g, '')
+    .normalize('NFC');
+}
