@@ -6,7 +6,7 @@ import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import { stem } from 'porter2';
 
-const OUTPUT = new URL('../src/hub/search/words/', import.meta.url);
+const WORD_LISTS = new URL('../src/hub/search/words/', import.meta.url);
 const WORDS_PER_LIST = 12_800;
 const WORDS_IN_FIRST_LEVEL = 100;
 
@@ -15,7 +15,10 @@ function englishStems(packages) {
   const vocabulary = createRequire(join(packages, 'index.js'))('js-tiktoken/ranks/cl100k_base');
   const encoded = (vocabulary.default ?? vocabulary).bpe_ranks.split(' ').slice(2);
   const tokens = encoded.map((token) => Buffer.from(token, 'base64').toString());
-  return tokens.filter((token) => /^ [a-z]{2,}$/.test(token)).map((token) => stem(token.trim()));
+  const words = tokens.filter((token) => /^ [a-z]{2,}$/.test(token)).map((token) => token.trim());
+  const lines = readFileSync(new URL('unstemmed.txt', WORD_LISTS), 'utf8').split('\n');
+  const unstemmed = new Map(lines.flatMap((line) => line.split(' ').map((form, _, [term]) => [form, term])));
+  return words.map((word) => unstemmed.get(word) ?? stem(word));
 }
 
 /** Only words of two characters, as the index holds bigrams. A word of four counts towards its halves. */
@@ -36,7 +39,7 @@ function writeLevels(file, commonestFirst) {
   for (let start = 0, end = WORDS_IN_FIRST_LEVEL; end <= WORDS_PER_LIST; start = end, end *= 2) {
     levels.push(words.slice(start, end).toSorted().join(' '));
   }
-  writeFileSync(new URL(file, OUTPUT), `${levels.join('\n')}\n`);
+  writeFileSync(new URL(file, WORD_LISTS), `${levels.join('\n')}\n`);
 }
 
 if (!process.argv[2]) throw new Error('Give the folder where js-tiktoken and @node-rs/jieba are installed.');

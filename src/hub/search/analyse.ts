@@ -29,7 +29,7 @@ export function analyseMemory(memory: { title: string; text: string; tags: strin
   return passages;
 }
 
-/** `length` counts words and characters, so that the extra terms of identifiers and Chinese do not lengthen a text. */
+/** `length` is in words, with two Chinese characters to a word, however many terms stand for each. */
 export function analyseText(text: string): { terms: string; length: number } {
   const sentences: string[][] = [[]];
   let length = 0;

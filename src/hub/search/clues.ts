@@ -1,12 +1,14 @@
 // Reads a query as a list of things to look for, before the store is asked anything.
-import { segment } from './segment.ts';
-import { stemOf, termsOfWord, tokensOf } from './tokens.ts';
+import { type Segment, segment } from './segment.ts';
+import { synonymsOf } from './synonyms.ts';
+import { termsOfWord, tokensOf } from './tokens.ts';
 
 /**
- * A `word` is a plain word, a whole identifier or a Chinese word; a `part` is a piece of an identifier.
+ * A `word` is a plain word in any language. An `identifier` is a compound such as `user_id`, and a `part` a piece of one.
+ * `joined` is two words written as one, so that "time zone" finds "timezone" and "user id" finds `user_id`.
  * A `bridge` is a bigram across two Chinese words, and a `character` is a single one.
  */
-export type ClueKind = 'word' | 'part' | 'bridge' | 'character';
+export type ClueKind = 'word' | 'identifier' | 'part' | 'joined' | 'bridge' | 'character';
 
 export interface Clue {
   term: string;
@@ -15,26 +17,35 @@ export interface Clue {
   typed: string;
   /** Which of the query's words this comes from. Clues from one word are not independent evidence. */
   position: number;
-  /** This word and the one before written as one, as in "time zone" and "roll back". */
-  joined?: string;
 }
 
 /** In the order of the text, with repeats. */
 export function cluesOf(text: string): Clue[] {
   const clues: Clue[] = [];
-  for (const token of tokensOf(text)) {
+  let previous = '';
+  for (const { kind, text: typed } of tokensOf(text)) {
     const position = (clues.at(-1)?.position ?? -1) + 1;
-    if (token.kind === 'word') clues.push(...wordClues(token.text, position));
-    if (token.kind === 'run') clues.push(...runClues(token.text, position));
+    if (kind === 'word') clues.push(...joinedClues(previous, typed, position), ...wordClues(typed, position));
+    if (kind === 'run') for (const clue of runClues(typed, position)) clues.push(clue);
+    previous = typed;
   }
-  void stemOf;
   return clues;
 }
 
 function wordClues(typed: string, position: number): Clue[] {
   const { whole, parts } = termsOfWord(typed);
   const clues = parts.map((term): Clue => ({ term, kind: 'part', typed, position }));
-  return whole ? [{ term: whole, kind: 'word', typed, position }, ...clues] : clues;
+  return whole ? [{ term: whole, kind: parts.length > 1 ? 'identifier' : 'word', typed, position }, ...clues] : clues;
+}
+
+function joinedClues(first: string, second: string, position: number): Clue[] {
+  if (!isContentWord(first) || !isContentWord(second)) return [];
+  const { whole } = termsOfWord(`${first}${second}`.toLowerCase());
+  return whole ? [{ term: whole, kind: 'joined', typed: `${first} ${second}`, position }] : [];
+}
+
+function isContentWord(word: string): boolean {
+  return /^[A-Za-z]{2,12}$/.test(word) && termsOfWord(word).whole !== undefined;
 }
 
 function runClues(run: string, firstPosition: number): Clue[] {
@@ -44,14 +55,20 @@ function runClues(run: string, firstPosition: number): Clue[] {
   for (const [index, { text, stop }] of segments.entries()) {
     const previous = segments[index - 1];
     const characters = [...text];
-    if (previous && !(previous.stop && stop)) {
-      const term = [...previous.text].at(-1)! + characters[0];
-      clues.push({ term, kind: previous.stop || stop ? 'character' : 'bridge', typed: term, position });
-    }
+    if (previous && !(previous.stop && stop)) clues.push(clueAcross(previous, { text, stop }, position));
     if (stop && segments.length > 1) continue;
     if (characters.length === 2 && !stop) clues.push({ term: text, kind: 'word', typed: text, position });
     for (const term of characters) clues.push({ term, kind: 'character', typed: text, position });
     position++;
   }
   return clues;
+}
+
+function clueAcross(first: Segment, second: Segment, position: number): Clue {
+  const term = [...first.text].at(-1)! + [...second.text][0]!;
+  if (first.stop || second.stop) return { term, kind: 'character', typed: term, position };
+  // A known word of three characters, such as 数据库, was cut after its second.
+  const endsWord = second.text.length === 1 && synonymsOf(term).length > 0;
+  if (endsWord) return { term, kind: 'joined', typed: first.text + second.text, position };
+  return { term, kind: 'bridge', typed: term, position };
 }

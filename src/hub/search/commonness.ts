@@ -1,5 +1,5 @@
 // What is known about a word before the store has seen it.
-import { stemOf } from './tokens.ts';
+import { stemOf } from './stems.ts';
 import chineseLevels from './words/common-chinese.txt';
 import englishLevels from './words/common-english.txt';
 import everydayList from './words/everyday.txt';
@@ -25,9 +25,14 @@ const english = rarities(englishLevels);
 const chinese = rarities(chineseLevels);
 let everyday: Set<string> | undefined;
 
-/** Near 0 for the commonest words, and 1 for a word that no list holds. */
+/** From 0.3 for the commonest words to 1 for a word that no list holds. */
 export function priorRarity(term: string): number {
-  return (term < '\u2e80' ? english() : chinese()).get(term) ?? 1;
+  return (isUnspaced(term) ? chinese() : english()).get(term) ?? 1;
+}
+
+/** Chinese, Japanese and Korean come after the alphabets in Unicode. */
+export function isUnspaced(term: string): boolean {
+  return term >= '\u2e80';
 }
 
 export function isCommon(term: string): boolean {

@@ -6,7 +6,8 @@ const IN_WORDS = new RegExp(
   String.raw`\b(?:(in|during|of) |${DAY} (?:of )?)?(${MONTH})\b(?: ${DAY})?(?:,? ?(\d{4})\b)?`,
   'gi',
 );
-const IN_DIGITS = /\b(\d{4})-(\d\d)-(\d\d)\b|(?:(\d{4})年)?(\d\d?)月(?:(\d\d?)[日号])?/g;
+/** A date followed by a time is a log's timestamp, not a question about that day. */
+const IN_DIGITS = /\b(\d{4})-(\d\d)-(\d\d)\b(?! \d\d:)|(?:(\d{4})年)?(\d\d?)月(?:(\d\d?)[日号])?/g;
 
 const MAX_DATES = 4;
 const DAY_MS = 86_400_000;

@@ -1,20 +1,15 @@
-import { type Clue, type ClueKind, cluesOf } from './clues.ts';
-import { isEveryday, priorRarity } from './commonness.ts';
+import { cluesOf } from './clues.ts';
 import { type NamedDate, datesIn } from './dates.ts';
+import { type FocusedClue, focusOn } from './focus.ts';
 import { synonymsOf } from './synonyms.ts';
 import { corrections, mayBeTypo } from './typos.ts';
 
-const MAX_CLUES = 200;
 const MAX_SYNONYMS = 100;
 const MAX_TYPOS = 4;
-
-const PART_WEIGHT = 0.7;
-const BRIDGE_WEIGHT = 0.6;
-const CHARACTER_WEIGHT = 0.3;
-const SYNONYM_WEIGHT = 0.6;
-const TYPO_WEIGHT = 0.8;
-const EVERYDAY_WEIGHT = 0.7;
-const PRIOR_POWER = 0.5;
+const SYNONYM_LIKENESS = 0.6;
+const TYPO_LIKENESS = 0.8;
+const WORDS_IN_FULL_MATCH = 5;
+const ASKS_FOR_FACT = /^\W*(?:how (?:do|to|can|should)|where|which|when)\b|怎么(?![样办了回])|如何|在哪|哪个/i;
 
 export interface Corpus {
   passages: number;
@@ -33,7 +28,7 @@ export interface Form {
   weight: number;
 }
 
-export interface WeighedClue extends Clue {
+export interface WeighedClue extends FocusedClue {
   frequency: number;
   forms: Form[];
 }
@@ -42,46 +37,39 @@ export interface Query {
   /** What to look up in the index. All of them occur there. */
   terms: { term: string; frequency: number }[];
   clues: WeighedClue[];
-  /** The weight of a passage that matched every clue that the store can match, and part of the others. */
-  fullWeight: number;
+  /** What a full match would weigh. It is capped, as a long prompt is matched by one of its clauses. */
+  weight: number;
   dates: NamedDate[];
+  /** "How do I run the tests?" wants to be told something, where "run the tests" does not. */
+  asksForFact: boolean;
   passages: number;
   averageLength: number;
 }
 
+type StandIn = Pick<Form, 'term' | 'likeness'> & { clue: FocusedClue };
+
 export async function prepareQuery(text: string, corpus: Corpus): Promise<Query> {
-  const clues = distinctClues(cluesOf(text));
-  const synonyms = synonymsFor(clues);
-  const known = await lookUp(corpus, [...clues.map(({ term }) => term), ...[...synonyms.values()].flat()]);
-  const typos = clues.filter(({ kind, typed, term }) => kind === 'word' && !known.get(term) && mayBeTypo(typed, term));
-  const repairs = new Map(typos.slice(0, MAX_TYPOS).map((clue) => [clue, corrections(clue.typed)]));
-  const frequencies = new Map([...known, ...(await lookUp(corpus, [...repairs.values()].flat()))]);
+  const { passages, averageLength } = corpus;
+  const focused = focusOn(cluesOf(text));
+  const synonyms = focused
+    .flatMap((clue) => synonymsOf(clue.term).map((term) => ({ clue, term, likeness: SYNONYM_LIKENESS })))
+    .slice(0, MAX_SYNONYMS);
+  const known = await lookUp(corpus, [...focused, ...synonyms]);
+  const repairs = focused
+    .filter(({ kind, typed, term }) => kind === 'word' && !known.get(term) && mayBeTypo(typed, term))
+    .slice(0, MAX_TYPOS)
+    .flatMap((clue) => corrections(clue.typed).map((term) => ({ clue, term, likeness: TYPO_LIKENESS })));
+  const frequencies = new Map([...known, ...(await lookUp(corpus, repairs))]);
 
-  const own = new Set(clues.map(({ term }) => term));
-  const weighed = clues.map((clue): WeighedClue => {
-    const frequency = frequencies.get(clue.term) ?? 0;
-    const form = (term: string, likeness: number): Form => {
-      const found = frequencies.get(term) ?? 0;
-      // A rare synonym of a frequent word says no more than the word itself.
-      const weight = likeness * clueWeight(clue) * idf(Math.max(found, frequency), corpus.passages);
-      return { term, frequency: found, likeness, weight };
-    };
-    const others = [
-      ...(synonyms.get(clue) ?? []).map((term) => form(term, SYNONYM_WEIGHT)),
-      ...(repairs.get(clue) ?? []).map((term) => form(term, TYPO_WEIGHT)),
-    ];
-    const forms = [form(clue.term, 1), ...others.filter(({ term }) => !own.has(term))];
-    return { ...clue, frequency, forms: forms.filter((one) => one.frequency > 0) };
-  });
-
-  const terms = new Map(weighed.flatMap(({ forms }) => forms.map(({ term, frequency }) => [term, frequency] as const)));
+  const clues = weigh(focused, [...repairs, ...synonyms], frequencies, passages);
   return {
-    terms: [...terms].map(([term, frequency]) => ({ term, frequency })),
-    clues: weighed,
-    fullWeight: weighed.reduce((sum, clue) => sum + clueWeight(clue) * idf(clue.frequency || 1, corpus.passages), 0),
+    terms: clues.flatMap(({ forms }) => forms.map(({ term, frequency }) => ({ term, frequency }))),
+    clues,
+    weight: fullMatchWeight(clues, passages),
     dates: datesIn(text),
-    passages: corpus.passages,
-    averageLength: corpus.averageLength,
+    asksForFact: ASKS_FOR_FACT.test(text),
+    passages,
+    averageLength,
   };
 }
 
@@ -89,34 +77,36 @@ export function idf(frequency: number, passages: number): number {
   return Math.log(1 + (Math.max(0, passages - frequency) + 0.5) / (frequency + 0.5));
 }
 
-function kindWeight(kind: ClueKind): number {
-  return { word: 1, part: PART_WEIGHT, bridge: BRIDGE_WEIGHT, character: CHARACTER_WEIGHT }[kind];
+async function lookUp(corpus: Corpus, wanted: { term: string }[]): Promise<Map<string, number>> {
+  return wanted.length > 0 ? corpus.frequencies([...new Set(wanted.map(({ term }) => term))]) : new Map();
 }
 
-function clueWeight({ kind, term }: Clue): number {
-  return kindWeight(kind) * priorRarity(term) ** PRIOR_POWER * (isEveryday(term) ? EVERYDAY_WEIGHT : 1);
-}
-
-function distinctClues(clues: Clue[]): Clue[] {
-  const byTerm = new Map<string, Clue>();
-  for (const clue of clues) {
-    const earlier = byTerm.get(clue.term);
-    if (!earlier || kindWeight(clue.kind) > kindWeight(earlier.kind)) byTerm.set(clue.term, clue);
+/** Each term of the store goes to one clue only, so that no match counts twice. */
+function weigh(
+  focused: FocusedClue[],
+  standIns: StandIn[],
+  frequencies: Map<string, number>,
+  passages: number,
+): WeighedClue[] {
+  const weighed = new Map<FocusedClue, WeighedClue>(
+    focused.map((clue) => [clue, { ...clue, frequency: frequencies.get(clue.term) ?? 0, forms: [] }]),
+  );
+  const taken = new Set<string>();
+  const ownTerms = focused.map((clue) => ({ clue, term: clue.term, likeness: 1 }));
+  for (const { clue, term, likeness } of [...ownTerms, ...standIns]) {
+    const frequency = frequencies.get(term);
+    if (!frequency || taken.has(term)) continue;
+    taken.add(term);
+    const owner = weighed.get(clue)!;
+    // A rare synonym of a frequent word says no more than the word itself.
+    const weight = likeness * clue.weight * idf(Math.max(frequency, owner.frequency), passages);
+    owner.forms.push({ term, frequency, likeness, weight });
   }
-  return [...byTerm.values()].slice(0, MAX_CLUES);
+  return [...weighed.values()];
 }
 
-function synonymsFor(clues: Clue[]): Map<Clue, string[]> {
-  const synonyms = new Map<Clue, string[]>();
-  let room = MAX_SYNONYMS;
-  for (const clue of clues) {
-    const terms = synonymsOf(clue.term).slice(0, room);
-    if (terms.length > 0) synonyms.set(clue, terms);
-    room -= terms.length;
-  }
-  return synonyms;
-}
-
-async function lookUp(corpus: Corpus, terms: string[]): Promise<Map<string, number>> {
-  return terms.length > 0 ? corpus.frequencies([...new Set(terms)]) : new Map();
+function fullMatchWeight(clues: WeighedClue[], passages: number): number {
+  const expected = clues.filter(({ kind, forms }) => forms.length > 0 || (kind !== 'joined' && kind !== 'bridge'));
+  const total = expected.reduce((sum, { weight, frequency }) => sum + weight * idf(frequency || 1, passages), 0);
+  return Math.min(total, WORDS_IN_FULL_MATCH * idf(1, passages));
 }

@@ -6,6 +6,8 @@ import { STOP_WORDS } from './tokens.ts';
 const LONGEST_STOP_WORD = 4;
 const LONE_CHARACTER_COST = 1;
 const STOP_WORD_COST = 0.5;
+const RAREST_KNOWN_WORD_COST = 0.9;
+/** Just under two lone characters, so that leftover neighbours pair up. */
 const UNKNOWN_WORD_COST = 1.9;
 
 export interface Segment {
@@ -39,5 +41,7 @@ function costOf(text: string, size: number): number {
   if (STOP_WORDS.has(text)) return STOP_WORD_COST;
   if (size === 1) return LONE_CHARACTER_COST;
   if (size > 2) return Infinity;
-  return isCommon(text) || synonymsOf(text).length > 0 ? Math.min(0.9, priorRarity(text)) : UNKNOWN_WORD_COST;
+  return isCommon(text) || synonymsOf(text).length > 0
+    ? Math.min(RAREST_KNOWN_WORD_COST, priorRarity(text))
+    : UNKNOWN_WORD_COST;
 }

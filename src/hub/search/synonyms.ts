@@ -1,4 +1,4 @@
-import { stemOf } from './tokens.ts';
+import { stemOf } from './stems.ts';
 import synonymList from './words/synonyms.txt';
 
 let groups: Map<string, string[]> | undefined;

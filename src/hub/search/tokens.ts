@@ -1,28 +1,20 @@
 // Splits text into words and turns words into index terms. Memories and queries both go through here.
-import { stem } from 'porter2';
-import irregularList from './words/irregular.txt';
+import { stemOf } from './stems.ts';
 import stopList from './words/stop.txt';
 
-export const MAX_TERM_LENGTH = 64;
-const MAX_CACHED_WORDS = 20_000;
+const MAX_TERM_LENGTH = 64;
+const MAX_CACHED_WORDS = 10_000;
 
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}ー`;
 const LETTER = String.raw`[[\p{L}\p{N}\p{M}]--[${UNSPACED}]]`;
 const WORD = `${LETTER}{1,${MAX_TERM_LENGTH}}(?:(?:[.'’\\-]|_{1,2})${LETTER}{1,${MAX_TERM_LENGTH}}){0,15}`;
 const TOKEN = new RegExp(
-  String.raw`([[${UNSPACED}]&&[\p{L}\p{N}\p{M}]]+)|(${WORD}(?:(?:\+\+|#)(?![a-zA-Z]))?)|[\n。]|[.!?;](?![!-~])`,
+  String.raw`([[${UNSPACED}]&&[\p{L}\p{N}\p{M}]]+)|(${WORD}(?:(?:\+\+|(?<=\b[a-zA-Z])#)(?![a-zA-Z]))?)|[\n。]|[.!?;](?![!-~])`,
   'gv',
 );
 const PART_BOUNDARY = /[_-]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2})|(?<=[a-zA-Z]{3})(?=\d)/;
 
 export const STOP_WORDS = new Set(stopList.trim().split(/\s+/));
-
-const BASE_FORMS = new Map(
-  irregularList.split('\n').flatMap((line) => {
-    const [base = '', ...forms] = line.split(' ');
-    return forms.map((form) => [form, base] as const);
-  }),
-);
 
 export interface Token {
   /** A run is a stretch of a script without spaces, such as Chinese. A break ends a line or a sentence. */
@@ -56,15 +48,11 @@ export function termsOfWord(word: string): WordTerms {
   return terms;
 }
 
-/** The term for one lower-case word without punctuation. */
-export function stemOf(word: string): string {
-  return /^[a-z]+$/.test(word) ? stem(BASE_FORMS.get(word) ?? word) : word;
-}
-
 function splitWord(typed: string): WordTerms {
   const word = withoutAccents(typed)
     .replace(/['’](?:s|d|m|re|ve|ll)$/i, '')
-    .replace(/['’]/g, '')
+    .replace(/n['’]t$/i, 'nt')
+    .replace(/['’]/g, '-')
     .replace(/^cannot$/i, 'cant');
   const version = /^v?(\d+\.\d+)((?:\.\d+)*)$/i.exec(word);
   if (version) return { whole: termOf(`${version[1]}${version[2]}`), parts: termsOf(version[2] ? [version[1]!] : []) };
