@@ -48,6 +48,16 @@ const inertC12 = {
   },
 };
 
+/** `import text from './file?raw'`, for scripts that memhub writes to disk. */
+const rawImports = {
+  name: 'raw-imports',
+  setup({ onLoad }) {
+    onLoad({ filter: /^/ }, ({ path, suffix }) =>
+      suffix === '?raw' ? { contents: readFileSync(path), loader: 'text' } : undefined,
+    );
+  },
+};
+
 /** Returns the program's text, and the files that went into it. */
 export async function bundle(version) {
   const { outputFiles, metafile } = await build({
@@ -71,7 +81,7 @@ export async function bundle(version) {
     loader: { '.md': 'text', '.txt': 'text' },
     banner: { js: HEAD },
     footer: { js: TAIL },
-    plugins: [inlineSqliteWasm, inertC12],
+    plugins: [inlineSqliteWasm, inertC12, rawImports],
   });
   return { code: outputFiles[0].text, inputs: Object.keys(metafile.outputs['memhub.js'].inputs) };
 }

@@ -10,3 +10,8 @@ declare module '*.txt' {
   const text: string;
   export default text;
 }
+
+declare module '*?raw' {
+  const text: string;
+  export default text;
+}

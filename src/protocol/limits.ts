@@ -6,8 +6,8 @@ export const LIMITS = {
   importRows: 500,
   /** Longer prompts are searched by their start and end. */
   promptChars: 8000,
-  /** Longer shell commands meet the rules with their start and end. */
-  commandChars: 200_000,
+  /** Of a longer prompt or shell command, only the start and the end leave the hook. */
+  eventChars: 200_000,
   recalledMemories: 3,
   // Together under 9,000: Codex cuts hook output at 10,000 bytes, Claude Code at 10,000 characters.
   bootBytes: 6000,

@@ -27,3 +27,10 @@ export function ageOf(isoTime: string): string {
   if (minutes < 48 * 60) return `${counted(Math.floor(minutes / 60), 'hour')} ago`;
   return `${counted(Math.floor(minutes / (24 * 60)), 'day')} ago`;
 }
+
+export function splitList(text: string): string[] {
+  return text
+    .split(/[,，]/)
+    .map((item) => item.trim())
+    .filter(Boolean);
+}

@@ -55,8 +55,10 @@ export class Resident<Details> {
     const lock = await poll(async () => ((await this.find()) ? 'taken' : tryLock(this.lockFolder)), timeoutMs, 50);
     if (!lock || lock === 'taken') return undefined;
     return {
-      announce: (details) =>
-        writeState(this.stateFile, { ...details, pid: process.pid, version: VERSION, lock: lock.token }),
+      announce: (details) => {
+        if (lock.isIntact())
+          writeState(this.stateFile, { ...details, pid: process.pid, version: VERSION, lock: lock.token });
+      },
       onEviction(stop) {
         for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, stop);
         setInterval(() => lock.isIntact() || stop(), 1000).unref();

@@ -1,0 +1,95 @@
+// What is in place in a host, read from its files.
+import { existsSync } from 'node:fs';
+import { LAUNCHER } from '../client/paths.ts';
+import { describeError } from '../protocol/errors.ts';
+import type { Edit } from './edits.ts';
+import { type Host, type Obstacle, type Part } from './host.ts';
+import { isDetected, programOf, THIS_MACHINE } from './machine.ts';
+import { isChange, planInstall, planRemoval } from './planner.ts';
+import { isVerified } from './verification.ts';
+
+/** Permissions are an offer, so a host is whole without them. */
+const NEEDED_PARTS = ['hook', 'mcp', 'skill', 'policy'] as const satisfies Part[];
+
+export type InstallState = 'installed' | 'partial' | 'missing';
+
+export interface HostState {
+  agent: string;
+  detected: boolean;
+  status: InstallState;
+  parts: Partial<Record<Part, InstallState>>;
+  /** Files that cannot be read. */
+  problems: string[];
+}
+
+export interface HookState {
+  agent: string;
+  status: 'missing' | 'registered_pending_runtime_verification' | 'active';
+  blocking_reason?: Obstacle['reason'] | 'hook_pending_runtime_verification';
+  message: string;
+  fix?: string;
+}
+
+export function inspectHost(host: Host): HostState {
+  const problems = new Set<string>();
+  const parts: HostState['parts'] = {};
+  for (const part of NEEDED_PARTS) {
+    try {
+      const edits = host.edits(THIS_MACHINE)[part];
+      if (edits) parts[part] = stateOf(edits);
+    } catch (error) {
+      parts[part] = 'missing';
+      problems.add(describeError(error).message);
+    }
+  }
+  const states = new Set(Object.values(parts));
+  const status = states.size === 1 ? [...states][0]! : 'partial';
+  return { agent: host.id, detected: isDetected(host), status, parts, problems: [...problems] };
+}
+
+function stateOf(edits: Edit[]): InstallState {
+  const byFile = [...new Set(edits.map((edit) => edit.file))].map(
+    (file) => [file, edits.filter((edit) => edit.file === file)] as const,
+  );
+  if (!byFile.some(([file, own]) => isChange(planInstall(file, own))))
+    return existsSync(LAUNCHER) ? 'installed' : 'partial';
+  return byFile.some(([file, own]) => isChange(planRemoval(file, own))) ? 'partial' : 'missing';
+}
+
+/** With `askHost`, the host's own program is asked too, which notices trust that was lost after the hook first ran. */
+export async function inspectHook(host: Host, { askHost = false } = {}): Promise<HookState> {
+  const agent = host.id;
+  const { parts, problems } = inspectHost(host);
+  if (parts.hook !== 'installed') {
+    const message =
+      problems[0] ?? `The hooks are ${parts.hook === 'partial' ? 'incomplete or out of date' : 'not installed'}.`;
+    return {
+      agent,
+      status: 'missing',
+      blocking_reason: 'hook_inactive',
+      message,
+      fix: `Run \`memhub install --agent ${agent}\`.`,
+    };
+  }
+
+  const status = 'registered_pending_runtime_verification';
+  const program = askHost ? programOf(host) : undefined;
+  const report = program ? await host.ask?.(program) : undefined;
+  const obstacle = obstaclesOf(host)[0] ?? report?.obstacle;
+  if (obstacle)
+    return { agent, status, blocking_reason: obstacle.reason, message: obstacle.message, fix: obstacle.fix };
+  if (isVerified(host) && !report?.untrusted)
+    return { agent, status: 'active', message: `${host.name} has run the hooks.` };
+  const message = report?.untrusted
+    ? `${host.name} does not trust the hooks yet.`
+    : `${host.name} has not run the hooks yet.`;
+  return { agent, status, blocking_reason: 'hook_pending_runtime_verification', message, fix: host.activation };
+}
+
+function obstaclesOf(host: Host): Obstacle[] {
+  try {
+    return host.obstacles(THIS_MACHINE);
+  } catch (error) {
+    return [{ reason: 'hook_inactive', message: describeError(error).message, fix: 'Correct that file.' }];
+  }
+}

@@ -1,0 +1,23 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { resolve } from 'pathe';
+import which from 'which';
+import { LAUNCHER } from '../client/paths.ts';
+import { readText } from '../system/files.ts';
+import type { Host, Machine } from './host.ts';
+
+export const THIS_MACHINE: Machine = {
+  home: resolve(homedir()),
+  env: process.env,
+  platform: process.platform,
+  launcher: LAUNCHER,
+  read: (file) => readText(file) ?? '',
+};
+
+export function programOf(host: Host): string | undefined {
+  return which.sync(host.program, { nothrow: true }) ?? undefined;
+}
+
+export function isDetected(host: Host): boolean {
+  return existsSync(host.folder(THIS_MACHINE)) || programOf(host) !== undefined;
+}

@@ -1,0 +1,35 @@
+import type { ArgsDef, ParsedArgs } from 'citty';
+import type { Session } from './session.ts';
+
+export interface Invocation<Args extends ArgsDef> extends Session {
+  args: ParsedArgs<Args>;
+  /** Every value of an option, whether it was repeated or written with commas. */
+  list(option: keyof Args & string): string[];
+}
+
+/** A command returns a value. Printing it and choosing the exit code are left to `run.ts`: `ok: false` exits 1. */
+export interface Command<Args extends ArgsDef = ArgsDef, Result = unknown> {
+  purpose: string;
+  args: Args;
+  /** The last positional takes all the remaining words, so that they need no quotes. */
+  takesWords?: boolean;
+  examples: string[];
+  /** Used by memhub itself, and left out of the help. */
+  hidden?: boolean;
+  /** Returns undefined if it has written its own output. */
+  run(invocation: Invocation<Args>): Promise<Result>;
+  text(result: Result): string;
+}
+
+export interface Group {
+  purpose: string;
+  commands: Record<string, Command>;
+}
+
+export function defineCommand<const Args extends ArgsDef, Result>(command: Command<Args, Result>): Command {
+  return command as unknown as Command;
+}
+
+export function isGroup(entry: Command | Group): entry is Group {
+  return 'commands' in entry;
+}

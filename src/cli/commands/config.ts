@@ -1,0 +1,112 @@
+import { canonicalKey, updateJsonFile } from '../../client/json-file.ts';
+import { displayPath, PATHS } from '../../client/paths.ts';
+import { findRepository } from '../../client/repository.ts';
+import * as settings from '../../client/settings.ts';
+import type { Caller } from '../../client/workspace.ts';
+import { MemhubError } from '../../protocol/errors.ts';
+import { defineCommand, type Group } from '../command.ts';
+import { suggest, usageError } from '../parse.ts';
+import { columns, dim, MARKS } from '../style.ts';
+import { messages } from '../terminal.ts';
+
+const KEY = { key: { type: 'positional', required: true, description: 'A name from `memhub config list`' } } as const;
+const IN_REPO = {
+  repo: { type: 'boolean', description: "In this repository's memhub.config.jsonc, for everyone who clones it" },
+} as const;
+
+interface Setting {
+  key: settings.SettingName;
+  value: unknown;
+  source: string;
+  description?: string;
+}
+
+const list = defineCommand({
+  purpose: 'Show every setting and where its value comes from.',
+  args: {},
+  examples: ['memhub config list'],
+  run: async ({ caller }) => ({ items: await currentSettings(caller) }),
+  text: ({ items }) =>
+    columns(
+      items.map(({ key, value, source, description }) => [
+        key,
+        String(value ?? ''),
+        dim(source === 'default' ? `${description}` : `from ${displayPath(source)}`),
+      ]),
+    ),
+});
+
+const get = defineCommand({
+  purpose: 'Show one setting.',
+  args: KEY,
+  examples: ['memhub config get hook_timeout_ms'],
+  async run({ args, caller }) {
+    const key = settingNamed(args.key);
+    return (await currentSettings(caller)).find((setting) => setting.key === key)!;
+  },
+  text: ({ value }) => String(value ?? ''),
+});
+
+const set = defineCommand({
+  purpose: "Change a setting. The hub's own take effect after `memhub hub stop`.",
+  args: { ...KEY, value: { type: 'positional', required: true, description: 'The new value' }, ...IN_REPO },
+  examples: ['memhub config set hook_timeout_ms 3000', 'memhub config set enabled false --repo'],
+  run: async ({ args, caller }) => change(settingNamed(args.key), args.value, args.repo, caller),
+  text: ({ key, value, file }) => `${MARKS.ok} ${key} is ${value} in ${displayPath(file)}`,
+});
+
+const unset = defineCommand({
+  purpose: 'Return a setting to its default.',
+  args: { ...KEY, ...IN_REPO },
+  examples: ['memhub config unset hook_timeout_ms'],
+  run: async ({ args, caller }) => change(settingNamed(args.key), undefined, args.repo, caller),
+  text: ({ key, file }) => `${MARKS.ok} ${key} is no longer set in ${displayPath(file)}`,
+});
+
+export const command: Group = {
+  purpose: "Settings come from MEMHUB_<NAME>, then the repository's memhub.config.jsonc, then ~/.memhub/config.jsonc.",
+  commands: { list, get, set, unset },
+};
+
+async function currentSettings({ cwd, env }: Caller): Promise<Setting[]> {
+  const loaded = await settings.loadSettings(env, findRepository(cwd)?.root);
+  for (const warning of loaded.warnings) messages.warn(warning);
+  return settings.SETTING_NAMES.map((key) => ({
+    key,
+    value: loaded.settings[key] ?? null,
+    source: loaded.sources[key] ?? 'default',
+    description: settings.Settings.shape[key].description,
+  }));
+}
+
+function settingNamed(typed: string): settings.SettingName {
+  const key = settings.SETTING_NAMES.find((name) => name === canonicalKey(typed));
+  if (key) return key;
+  const guess = suggest(canonicalKey(typed), settings.SETTING_NAMES);
+  const hint = /url|key|token/i.test(typed)
+    ? 'The address and key are set by `memhub login`.'
+    : 'See `memhub config list`.';
+  throw usageError(`Unknown setting "${typed}".${guess ? ` Did you mean ${guess}?` : ''}`, hint);
+}
+
+function change(
+  key: settings.SettingName,
+  text: string | undefined,
+  inRepo: boolean | undefined,
+  { cwd, env }: Caller,
+): { key: string; value: unknown; file: string } {
+  const root = inRepo ? findRepository(cwd)?.root : undefined;
+  if (inRepo && !root)
+    throw new MemhubError(
+      'invalid_input',
+      'This folder is in no git repository.',
+      'Run it inside one, or leave out --repo.',
+    );
+  if (root && !settings.REPO_SETTINGS.includes(key))
+    throw usageError(`A repository can set only ${settings.REPO_SETTINGS.join(' and ')}.`, 'Leave out --repo.');
+  const value = text === undefined ? undefined : settings.parseSetting(key, text, 'this command');
+  const file = root ? settings.repoSettingsFile(root) : PATHS.settings;
+  updateJsonFile(file, { [key]: value }, root ? 0o644 : undefined);
+  if (env[settings.variableOf(key)]) messages.warn(`${settings.variableOf(key)} is set, and overrides this.`);
+  return { key, value: value ?? null, file };
+}

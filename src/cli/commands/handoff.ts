@@ -1,0 +1,24 @@
+import { saveOrQueue } from '../../client/outbox.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { defineCommand } from '../command.ts';
+import { savedText } from '../memory-text.ts';
+import { textOrStdin } from '../terminal.ts';
+
+export const command = defineCommand({
+  purpose: `Say where the work stands. For ${LIMITS.handoffDays} days, a new session on this branch starts with it, in any agent.`,
+  args: {
+    text: {
+      type: 'positional',
+      required: false,
+      description: 'What is done and what is next (default: standard input)',
+    },
+  },
+  takesWords: true,
+  examples: ['memhub handoff "The migration is written. Next: backfill old orders, then drop the column."'],
+  async run({ args, workspace }) {
+    const text = await textOrStdin(args.text, 'memhub handoff "Next: backfill old orders"');
+    const { hub, place } = await workspace();
+    return saveOrQueue(hub, 'saveHandoff', { text, origin: 'cli', ...place });
+  },
+  text: savedText,
+});

@@ -1,0 +1,94 @@
+import { claudeDialect } from '../../agents/claude-dialect.ts';
+import { MAX_PAYLOAD_BYTES } from '../../agents/handle-hook.ts';
+import { HOSTS } from '../../agents/hosts/index.ts';
+import { type HookState, inspectHook } from '../../agents/inspect.ts';
+import { isDetected } from '../../agents/machine.ts';
+import { dispatchEvent } from '../../client/dispatch.ts';
+import { resolveUserPath } from '../../client/paths.ts';
+import { MemhubError } from '../../protocol/errors.ts';
+import { HookEvent } from '../../protocol/recall.ts';
+import { validate } from '../../protocol/validate.ts';
+import { readText } from '../../system/files.ts';
+import { namedHosts } from '../agent-choice.ts';
+import { defineCommand, type Group } from '../command.ts';
+import { changesText, installInto, removeFrom } from '../host-changes.ts';
+import { hookText } from '../host-text.ts';
+import { AGENT, DRY_RUN } from '../options.ts';
+import { usageError } from '../parse.ts';
+import { readStdin } from '../terminal.ts';
+
+const WORST_FIRST: HookState['status'][] = ['missing', 'registered_pending_runtime_verification', 'active'];
+const EXAMPLE = `memhub hook run --event '{"type":"prompt","prompt":"how do we deploy?"}'`;
+
+const install = defineCommand({
+  purpose: 'Add only the hooks.',
+  args: { ...AGENT, ...DRY_RUN },
+  examples: ['memhub hook install --agent codex'],
+  run: ({ args, list }) => installInto(list('agent'), ['hook'], Boolean(args['dry-run'])),
+  text: changesText,
+});
+
+const uninstall = defineCommand({
+  purpose: 'Remove only the hooks.',
+  args: { ...AGENT, ...DRY_RUN },
+  examples: ['memhub hook uninstall --agent codex'],
+  run: async ({ args, list }) => removeFrom(list('agent'), ['hook'], Boolean(args['dry-run'])),
+  text: changesText,
+});
+
+const doctor = defineCommand({
+  purpose: 'Show whether the hooks are missing, registered, or active: run by the agent itself.',
+  args: AGENT,
+  examples: ['memhub hook doctor'],
+  async run({ list }) {
+    const hosts = namedHosts(list('agent')) ?? HOSTS.filter(isDetected);
+    const agents = await Promise.all(hosts.map((host) => inspectHook(host, { askHost: true })));
+    const worst = agents.toSorted((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status))[0];
+    return { status: worst?.status ?? 'missing', blocking_reason: worst?.blocking_reason, agents };
+  },
+  text: ({ agents }) => agents.map(hookText).join('\n') || 'No agent was found on this machine.',
+});
+
+const run = defineCommand({
+  purpose: 'Dispatch one event and print the reply. This never makes a hook active.',
+  args: {
+    event: {
+      type: 'string',
+      valueHint: 'JSON',
+      description: "An event, or an agent's own payload (default: standard input)",
+    },
+    'event-file': { type: 'string', valueHint: 'FILE', description: 'Read it from this file' },
+    agent: { ...AGENT.agent, valueHint: 'NAME', description: 'The agent that it is from' },
+  },
+  examples: [EXAMPLE, `memhub hook run --event '{"type":"pre_exec","command":"git push --force"}'`],
+  async run({ args, list, caller }) {
+    const [host] = namedHosts(list('agent')) ?? [];
+    const payload = parseEvent(args.event ?? (await readEvent(args['event-file'])));
+    const event =
+      'hook_event_name' in payload ? (host?.dialect ?? claudeDialect).toEvent(payload) : validate(HookEvent, payload);
+    return event
+      ? dispatchEvent({ ...event, agent: event.agent ?? host?.id }, caller, performance.now())
+      : { decision: 'allow' };
+  },
+  text: (answer) => JSON.stringify(answer, null, 2),
+});
+
+export const command: Group = {
+  purpose: 'Hooks bring memory into each session and prompt, and apply rules to shell commands.',
+  commands: { install, uninstall, doctor, run },
+};
+
+async function readEvent(file: string | undefined): Promise<string> {
+  if (!file) return process.stdin.isTTY ? '' : readStdin(MAX_PAYLOAD_BYTES);
+  const text = readText(resolveUserPath(file));
+  if (text === undefined) throw new MemhubError('not_found', `There is no file ${file}.`, 'Check the path.');
+  return text;
+}
+
+function parseEvent(text: string): Record<string, unknown> {
+  try {
+    return { ...JSON.parse(text) };
+  } catch {
+    throw usageError(text.trim() ? 'The event is not valid JSON.' : 'No event was given.', `For example: ${EXAMPLE}`);
+  }
+}

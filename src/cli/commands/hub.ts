@@ -1,0 +1,37 @@
+import { ensureLocalHub, findLocalHub, stopLocalHub } from '../../client/local-hub.ts';
+import { displayPath } from '../../client/paths.ts';
+import { localStore } from '../../client/target.ts';
+import { type Command, defineCommand, type Group } from '../command.ts';
+
+function hubCommand(name: string, purpose: string, act: (store: string) => Promise<unknown>): Command {
+  return defineCommand({
+    purpose,
+    args: {},
+    examples: [`memhub hub ${name}`],
+    async run({ caller }) {
+      const store = localStore(caller.flags, caller.env);
+      await act(store);
+      const hub = await findLocalHub(store);
+      return {
+        running: hub !== undefined,
+        url: hub?.url ?? null,
+        pid: hub?.pid ?? null,
+        version: hub?.version ?? null,
+        store,
+      };
+    },
+    text: ({ running, url, pid, store }) =>
+      running
+        ? `The local hub serves ${displayPath(store)} at ${url} (pid ${pid}).`
+        : `The local hub of ${displayPath(store)} is not running. The next request starts it.`,
+  });
+}
+
+export const command: Group = {
+  purpose: 'The local hub starts by itself when it is needed, and exits when it is idle.',
+  commands: {
+    start: hubCommand('start', 'Start the local hub.', ensureLocalHub),
+    status: hubCommand('status', 'Show whether it runs, and where.', async () => {}),
+    stop: hubCommand('stop', 'Stop it until the next request.', stopLocalHub),
+  },
+};

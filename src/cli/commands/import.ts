@@ -1,0 +1,72 @@
+import { readFileSync, statSync } from 'node:fs';
+import { SLOW } from '../../client/hub-client.ts';
+import { inBatches, parseRows } from '../../client/import-file.ts';
+import { resolveUserPath } from '../../client/paths.ts';
+import { describeError, type ErrorDetail, MemhubError } from '../../protocol/errors.ts';
+import { counted } from '../../protocol/text.ts';
+import { decodeText } from '../../system/files.ts';
+import { defineCommand } from '../command.ts';
+import { KB, SCOPE } from '../options.ts';
+import { lines, MARKS } from '../style.ts';
+import { readStdin, showProgress } from '../terminal.ts';
+
+const MAX_FILE_BYTES = 500 * 1024 * 1024;
+const SHOWN_ERRORS = 20;
+
+export const command = defineCommand({
+  purpose:
+    'Read memories from JSON Lines: {"text", "uri"?, "title"?, "tags"?, "created_at"?, …}. Running it again is safe.',
+  args: {
+    file: { type: 'positional', required: true, description: 'A file of up to 500 MB, or - for standard input' },
+    scope: { ...SCOPE.scope, description: 'For rows without one (default: repo inside a git repository, else global)' },
+    ...KB,
+  },
+  examples: ['memhub import memories.jsonl', 'memhub export --store ~/old-store | memhub import -'],
+  async run({ args: { file, scope, kb }, upToDate }) {
+    const { rows, errors } = parseRows(
+      file === '-' ? await readStdin(MAX_FILE_BYTES) : readFile(resolveUserPath(file)),
+    );
+    const { hub, place } = await upToDate();
+    const counts = { created: 0, updated: 0, unchanged: 0 };
+    let done = 0;
+    for (const batch of inBatches(rows)) {
+      showProgress(`Importing… ${done} of ${rows.length}`);
+      const result = await hub
+        .call('importMemories', { rows: batch.map(({ row }) => row), scope, kb, ...place }, SLOW)
+        .catch((cause) => {
+          const { code, message } = describeError(cause);
+          throw done === 0
+            ? cause
+            : new MemhubError(
+                code,
+                message,
+                `${done} of ${rows.length} rows were read. Run the import again for the rest.`,
+              );
+        });
+      for (const status of ['created', 'updated', 'unchanged'] as const) counts[status] += result[status];
+      errors.push(...result.errors.map(({ index, message }) => ({ line: batch[index]?.line ?? 0, message })));
+      done += batch.length;
+    }
+    errors.sort((a, b) => a.line - b.line);
+    const error: ErrorDetail | undefined = errors[0] && {
+      code: 'invalid_input',
+      message: `${counted(errors.length, 'row')} could not be imported; line ${errors[0].line}: ${errors[0].message}`,
+      hint: 'Correct those lines and run the import again.',
+    };
+    return { ...counts, failed: errors.length, ...(error && { ok: false, error, errors }) };
+  },
+  text: ({ created, updated, unchanged, failed, errors = [] }) =>
+    lines(
+      `${failed > 0 ? MARKS.fail : MARKS.ok} ${created} created, ${updated} updated, ${unchanged} unchanged, ${failed} failed`,
+      ...errors.slice(0, SHOWN_ERRORS).map(({ line, message }) => `  line ${line}: ${message}`),
+      failed > SHOWN_ERRORS && `  and ${failed - SHOWN_ERRORS} more; --json lists them all`,
+    ),
+});
+
+function readFile(file: string): string {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats || stats.isDirectory()) throw new MemhubError('not_found', `There is no file ${file}.`, 'Check the path.');
+  if (stats.size > MAX_FILE_BYTES)
+    throw new MemhubError('too_large', `${file} is over the limit of 500 MB.`, 'Split it between lines.');
+  return decodeText(readFileSync(file), file);
+}

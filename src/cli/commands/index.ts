@@ -1,0 +1,54 @@
+import type { Command, Group } from '../command.ts';
+
+export interface Entry {
+  summary: string;
+  /** Lazy, so that one command does not pay for loading the others. */
+  load(): Promise<Command | Group>;
+}
+
+function entry(summary: string, load: () => Promise<{ command: Command | Group }>): Entry {
+  return { summary, load: async () => (await load()).command };
+}
+
+/** By their heading in the help. */
+export const COMMANDS: Record<string, Record<string, Entry>> = {
+  Memory: {
+    memorize: entry('Save a memory', () => import('./memorize.ts')),
+    search: entry('Search memories', () => import('./search.ts')),
+    get: entry('Read a memory, or its history', () => import('./get.ts')),
+    list: entry('List memories', () => import('./list.ts')),
+    forget: entry('Forget a memory, or erase it for good', () => import('./forget.ts')),
+    restore: entry('Bring back a memory or an earlier version', () => import('./restore.ts')),
+    handoff: entry('Tell the next session where the work stands', () => import('./handoff.ts')),
+    recall: entry('Show what a prompt gets, and why', () => import('./recall.ts')),
+    import: entry('Read memories from JSON Lines', () => import('./import.ts')),
+    export: entry('Write all memories as JSON Lines', () => import('./export.ts')),
+    repo: entry("Show or link this repository's identity", () => import('./repo.ts')),
+  },
+  Agents: {
+    setup: entry('Set everything up, step by step', () => import('./setup.ts')),
+    install: entry('Connect agents', () => import('./install.ts')),
+    uninstall: entry('Disconnect agents, or remove memhub', () => import('./uninstall.ts')),
+    status: entry('Show which agents are connected', () => import('./status.ts')),
+    doctor: entry('Check everything, and say how to fix it', () => import('./doctor.ts')),
+    rule: entry('Deny or warn about shell commands', () => import('./rule.ts')),
+    pause: entry('Stop sending prompts and commands to the hub', () => import('./pause.ts')),
+    resume: entry('Undo a pause', () => import('./resume.ts')),
+    hook: entry('Manage or try the hooks alone', () => import('./hook.ts')),
+    mcp: entry('Serve the MCP tools on standard input and output', () => import('./mcp.ts')),
+  },
+  'Hub and machine': {
+    hub: entry('Start, stop or inspect the local hub', () => import('./hub.ts')),
+    serve: entry('Run a hub in the foreground', () => import('./serve.ts')),
+    runtime: entry('Start, stop or inspect the background Runtime', () => import('./runtime.ts')),
+    login: entry('Use a remote hub', () => import('./login.ts')),
+    auth: entry('Show or drop the key in use', () => import('./auth.ts')),
+    key: entry('Create, list or revoke API keys', () => import('./key.ts')),
+    drain: entry('Send writes that waited for the hub', () => import('./drain.ts')),
+    request: entry('Call any route of the HTTP API', () => import('./request.ts')),
+    config: entry('Read or change settings', () => import('./config.ts')),
+    self: entry('Install this file as the memhub command', () => import('./self.ts')),
+  },
+};
+
+export const ALIASES: Record<string, string[]> = { init: ['install'], me: ['auth', 'status'] };

@@ -1,0 +1,33 @@
+import { ageOf } from '../../protocol/text.ts';
+import { defineCommand } from '../command.ts';
+import { scopeText } from '../memory-text.ts';
+import { ALL, KB, SCOPE, TAG_FILTER } from '../options.ts';
+import { wholeNumber } from '../parse.ts';
+import { accent, dim, lines } from '../style.ts';
+
+export const command = defineCommand({
+  purpose: 'List global memories and those of this repository and branch, newest first.',
+  args: {
+    limit: { type: 'string', valueHint: 'N', description: 'At most this many, up to 1000 (default: 50)' },
+    cursor: { type: 'string', description: 'Go on where the last page ended' },
+    scope: { ...SCOPE.scope, description: 'Only this scope' },
+    deleted: { type: 'boolean', description: 'List forgotten memories instead' },
+    ...TAG_FILTER,
+    ...KB,
+    ...ALL,
+  },
+  examples: ['memhub list', 'memhub list --all --tag ops'],
+  async run({ args: { limit, cursor, scope, deleted, kb, all }, list, upToDate }) {
+    const request = { limit: wholeNumber(limit, 'limit'), cursor, scope, deleted, tags: list('tag'), kb, all };
+    const { hub, place } = await upToDate();
+    return hub.call('listMemories', { ...request, ...place });
+  },
+  text({ items, next_cursor }) {
+    if (items.length === 0) return 'No memories here. (--all also lists other repositories and branches.)';
+    const rows = items.map(
+      (memory) =>
+        `${accent(memory.uri)} ${dim(`(${scopeText(memory)}, ${ageOf(memory.updated_at)})`)}\n  ${memory.title}`,
+    );
+    return lines(...rows, next_cursor && dim(`\nFor more, add --cursor ${next_cursor}`));
+  },
+});

@@ -1,0 +1,40 @@
+import { saveOrQueue } from '../../client/outbox.ts';
+import { defineCommand } from '../command.ts';
+import { savedText } from '../memory-text.ts';
+import { KB, SCOPE } from '../options.ts';
+import { textOrStdin } from '../terminal.ts';
+
+export const command = defineCommand({
+  purpose: 'Save a memory. Secrets in it are masked, and the same text twice is one memory.',
+  args: {
+    text: { type: 'positional', required: false, description: 'What to remember (default: standard input)' },
+    title: { type: 'string', alias: 't', description: 'A title (default: the first sentence)' },
+    tag: { type: 'string', valueHint: 'TAG', description: 'A tag; may be repeated' },
+    uri: { type: 'string', valueHint: 'URI', description: 'Its address; saving to it again makes a new version' },
+    ...SCOPE,
+    ...KB,
+    origin: { type: 'string', description: 'Where it came from (default: cli)' },
+  },
+  takesWords: true,
+  examples: [
+    'memhub memorize "Refund webhooks need an idempotency key; the provider retries for 3 days."',
+    'memhub memorize --uri preferences://user "Answer briefly. Use pnpm."',
+    'memhub memorize -t "Release steps" --tag ops < RELEASING.md',
+  ],
+  async run({ args, list, workspace }) {
+    const text = await textOrStdin(args.text, 'memhub memorize "Use pnpm, not npm"');
+    const { hub, place, settings } = await workspace();
+    const { title, uri, scope, kb, origin = settings.agent_id ? `cli:${settings.agent_id}` : 'cli' } = args;
+    return saveOrQueue(hub, 'saveMemory', {
+      text,
+      title,
+      tags: args.tag ? list('tag') : undefined,
+      uri,
+      scope,
+      kb,
+      origin,
+      ...place,
+    });
+  },
+  text: savedText,
+});

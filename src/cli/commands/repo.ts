@@ -1,0 +1,65 @@
+import { existsSync } from 'node:fs';
+import { resolveUserPath } from '../../client/paths.ts';
+import { findRepository, normaliseRemote } from '../../client/repository.ts';
+import { defineCommand, type Group } from '../command.ts';
+import { columns, indented, MARKS } from '../style.ts';
+
+const status = defineCommand({
+  purpose: 'Show how memhub knows this repository.',
+  args: {},
+  examples: ['memhub repo status'],
+  async run({ workspace }) {
+    const { repo = null, branch = null, project = null } = (await workspace()).place;
+    return { repo, branch, project };
+  },
+  text: ({ repo, branch, project }) =>
+    repo
+      ? columns([
+          ['Repository', repo],
+          ['Branch', branch ?? ''],
+          ['Project', project ?? ''],
+        ])
+      : 'This folder is in no git repository, so new memories are global.',
+});
+
+const link = defineCommand({
+  purpose: "Join another repository's memories and rules to this one's, as after a move or a rename.",
+  args: {
+    other: {
+      type: 'positional',
+      required: true,
+      description: 'Its remote, its folder (even a former one), or its name in `memhub list --all`',
+    },
+  },
+  examples: ['memhub repo link git@example.com:acme/old-name.git', 'memhub repo link ~/old/place'],
+  async run({ args, workspace }) {
+    const { hub, place } = await workspace();
+    return hub.call('linkRepo', { other: identityFrom(args.other), ...place });
+  },
+  text: ({ repos }) => `${MARKS.ok} These are now one repository:\n${indented(repos.join('\n'))}`,
+});
+
+const unlink = defineCommand({
+  purpose: 'Part this repository from those that were joined to it. Each memory stays with the one it was saved in.',
+  args: {},
+  examples: ['memhub repo unlink'],
+  async run({ workspace }) {
+    const { hub, place } = await workspace();
+    return hub.call('unlinkRepo', place);
+  },
+  text: ({ repos }) => `${MARKS.ok} ${repos[0]} stands alone.`,
+});
+
+export const command: Group = {
+  purpose: 'A repository is known by its remote, or else by its git folder. A changed remote is followed by itself.',
+  commands: { status, link, unlink },
+};
+
+function identityFrom(other: string): string {
+  if (other.startsWith('folder:')) return other;
+  const path = resolveUserPath(other);
+  const present = existsSync(path) ? findRepository(path)?.place.repo : undefined;
+  if (present) return present;
+  if (/^([./~]|[a-z]:[\\/])/i.test(other)) return `folder:${path.replace(/\/\.git$/, '')}/.git`;
+  return normaliseRemote(other) ?? normaliseRemote(`https://${other}`) ?? other;
+}

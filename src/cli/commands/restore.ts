@@ -1,0 +1,19 @@
+import { defineCommand } from '../command.ts';
+import { MEMORY_REF } from '../options.ts';
+import { wholeNumber } from '../parse.ts';
+import { accent, MARKS } from '../style.ts';
+
+export const command = defineCommand({
+  purpose: 'Bring back a forgotten memory, or an earlier version of one.',
+  args: { ...MEMORY_REF, version: { type: 'string', valueHint: 'N', description: 'Make this version the newest' } },
+  examples: ['memhub restore project://checkout/refund-webhooks', 'memhub restore preferences://user --version 2'],
+  async run({ args: { uri: ref, scope, kb, all, version }, upToDate }) {
+    const request = { ref, scope, kb, all, version: wholeNumber(version, 'version') };
+    const { hub, place } = await upToDate();
+    return hub.call('restoreMemory', { ...request, ...place });
+  },
+  text: ({ status, uri, version }) =>
+    status === 'unchanged'
+      ? `${accent(uri)} is already so; nothing to restore.`
+      : `${MARKS.ok} Restored ${accent(uri)} as version ${version}`,
+});

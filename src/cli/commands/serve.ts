@@ -1,0 +1,52 @@
+import { loadSettings } from '../../client/settings.ts';
+import { localStore } from '../../client/target.ts';
+import { startHub } from '../../hub/server.ts';
+import { hubOf } from '../../system/store-files.ts';
+import { defineCommand } from '../command.ts';
+import { usageError } from '../parse.ts';
+
+export const command = defineCommand({
+  purpose:
+    'Run a hub in the foreground until Ctrl-C. Every route but /api/health needs a key: see `memhub key create`.',
+  args: {
+    host: {
+      type: 'string',
+      default: '127.0.0.1',
+      valueHint: 'ADDRESS',
+      description: 'The address to listen on (default: 127.0.0.1)',
+    },
+    port: {
+      type: 'string',
+      valueHint: 'N',
+      description: "The port; 0 takes any free one (default: the store's usual port)",
+    },
+    'on-demand': { type: 'boolean', description: 'Exit when idle, as the local hub does' },
+  },
+  examples: ['memhub serve', 'memhub serve --host 0.0.0.0 --port 3100 --store /srv/memhub'],
+  async run({ args, caller, json }) {
+    if (args.port !== undefined && !(/^\d+$/.test(args.port) && Number(args.port) <= 65_535)) {
+      throw usageError(`--port takes a number from 0 to 65535, not "${args.port}".`, 'For example: --port 3100');
+    }
+    const store = localStore(caller.flags, caller.env);
+    const onDemand = args['on-demand'];
+    try {
+      const { settings } = await loadSettings(caller.env);
+      const { url, stopped } = await startHub({
+        store,
+        host: args.host,
+        port: args.port === undefined ? undefined : Number(args.port),
+        driver: settings.sqlite_driver,
+        retention: { promptDays: settings.prompt_retention_days, auditDays: settings.audit_retention_days },
+        idleMs: onDemand ? settings.hub_idle_minutes * 60_000 : undefined,
+      });
+      // Printed now, not returned: whoever waits for the address cannot wait for the end.
+      const status = { running: true, url, pid: process.pid, store };
+      process.stdout.write(`${json ? JSON.stringify(status) : `memhub serves ${store} at ${url}`}\n`);
+      await stopped;
+    } catch (error) {
+      if (onDemand && !(await hubOf(store).find())) hubOf(store).reportFailure(error);
+      throw error;
+    }
+  },
+  text: () => '',
+});

@@ -1,0 +1,79 @@
+import { PARTS } from '../../agents/host.ts';
+import { HOSTS } from '../../agents/hosts/index.ts';
+import { isDetected } from '../../agents/machine.ts';
+import { HubClient } from '../../client/hub-client.ts';
+import { namedHosts } from '../agent-choice.ts';
+import { defineCommand } from '../command.ts';
+import { warnOfUnsavedStore } from '../connection.ts';
+import { AGENT, ALLOW_RULES, RUNTIME_OPTIONS } from '../options.ts';
+import { usageError, wholeNumber } from '../parse.ts';
+import { runtimeEnvOf, runtimeOptionsFrom } from '../runtime-options.ts';
+import { planText, resultOf, resultText } from '../setup/report.ts';
+import { carryOutSetup, type Plan } from '../setup/steps.ts';
+import { askForHosts, askForHub, localTarget } from '../setup/wizard.ts';
+import { messages } from '../terminal.ts';
+
+const TRUST_TIMEOUT_MS = 300_000;
+
+export const command = defineCommand({
+  purpose:
+    'Choose a hub, connect your agents, start the Runtime, and check that all of it works. Running it again is safe.',
+  args: {
+    agent: { ...AGENT.agent, description: 'Which agents, or none (default: all that are detected)' },
+    local: { type: 'boolean', description: 'Use the hub on this machine, and drop a saved remote one' },
+    strict: { type: 'boolean', description: 'Fail unless the hooks have really run and the Runtime is online' },
+    'wait-trust': { type: 'boolean', description: 'Wait until the agents have run the hooks' },
+    'trust-timeout-ms': {
+      type: 'string',
+      valueHint: 'MS',
+      description: `How long to wait (default: ${TRUST_TIMEOUT_MS})`,
+    },
+    'skip-hook': { type: 'boolean', description: 'Install no hooks' },
+    ...ALLOW_RULES,
+    ...RUNTIME_OPTIONS,
+  },
+  examples: [
+    'memhub setup',
+    'memhub setup --agent codex --yes --strict --wait-trust',
+    'memhub setup --base-url https://memhub.example.com --api-key KEY --yes',
+  ],
+  async run({ args, list, caller, interactive, confirm, workspace }) {
+    const { flags, env } = caller;
+    const { strict = false, 'skip-hook': skipHook, 'wait-trust': waitTrust } = args;
+    if (skipHook && (strict || waitTrust))
+      throw usageError(
+        `--skip-hook leaves no hook for ${strict ? '--strict' : '--wait-trust'} to check.`,
+        'Leave out one of them.',
+      );
+    if (args.local && (flags.baseUrl || env.MEMHUB_BASE_URL))
+      throw usageError('--local contradicts --base-url or MEMHUB_BASE_URL.', 'Leave out one of them.');
+    const trustTimeoutMs = wholeNumber(args['trust-timeout-ms'], 'trust-timeout-ms') ?? TRUST_TIMEOUT_MS;
+    const [named, runtime] = [namedHosts(list('agent')), runtimeOptionsFrom(args)];
+    warnOfUnsavedStore(flags);
+
+    const { hub, settings } = await workspace();
+    const isHubGiven = args.local || flags.baseUrl || flags.store || env.MEMHUB_BASE_URL || env.MEMHUB_STORE;
+    const target =
+      args.local && !flags.store
+        ? localTarget(env)
+        : interactive && !isHubGiven
+          ? await askForHub(hub.target, env)
+          : hub.target;
+    const plan: Plan = {
+      hub: new HubClient(target, settings.request_timeout_ms),
+      leavesRemote: target.kind === 'local' && (Boolean(args.local) || !isHubGiven),
+      hosts: named ?? (interactive ? await askForHosts() : HOSTS.filter(isDetected)),
+      parts: PARTS.filter(
+        (part) => !(part === 'hook' && skipHook) && !(part === 'permissions' && !args['allow-rules']),
+      ),
+      runtime,
+      // A remote hub's address and key are saved, so the Runtime finds them as hooks will.
+      runtimeEnv: target.kind === 'remote' ? env : runtimeEnvOf(caller),
+      trustWaitMs: waitTrust ? trustTimeoutMs : 0,
+    };
+    messages.log(planText(plan));
+    await confirm('Go ahead?', true);
+    return resultOf(plan, await carryOutSetup(plan), strict);
+  },
+  text: resultText,
+});

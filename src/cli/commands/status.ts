@@ -1,0 +1,42 @@
+import type { Part } from '../../agents/host.ts';
+import { HOSTS } from '../../agents/hosts/index.ts';
+import { type HostState, inspectHost } from '../../agents/inspect.ts';
+import { isPaused } from '../../client/pause.ts';
+import { findRepository } from '../../client/repository.ts';
+import { namedHosts, nameOfAgent } from '../agent-choice.ts';
+import { defineCommand } from '../command.ts';
+import { PART_NAMES } from '../host-text.ts';
+import { AGENT } from '../options.ts';
+import { columns, dim, lines, MARKS } from '../style.ts';
+
+export const command = defineCommand({
+  purpose:
+    'Show, for each agent, whether memhub is installed, partial or missing. `memhub doctor` checks that it works.',
+  args: { agent: { ...AGENT.agent, description: 'Which agents (default: all)' } },
+  examples: ['memhub status'],
+  run: async ({ list, caller }) => ({
+    agents: (namedHosts(list('agent')) ?? HOSTS).map(inspectHost),
+    paused: isPaused(findRepository(caller.cwd)?.place ?? {}),
+  }),
+  text: ({ agents, paused }) =>
+    lines(
+      columns(
+        agents.map((state) => [`${markOf(state)} ${nameOfAgent(state.agent)}`, state.status, dim(remarkOn(state))]),
+      ),
+      paused && 'memhub is paused here; `memhub resume` ends that.',
+    ),
+});
+
+function markOf({ status, detected }: HostState): string {
+  if (status === 'installed') return MARKS.ok;
+  return status === 'partial' || detected ? MARKS.warn : MARKS.skip;
+}
+
+function remarkOn({ agent, status, detected, parts, problems }: HostState): string {
+  if (problems.length > 0) return problems.join('; ');
+  if (status === 'installed') return '';
+  if (status === 'missing')
+    return detected ? `connect it with \`memhub install --agent ${agent}\`` : 'not found on this machine';
+  const lacking = Object.entries(parts).filter(([, state]) => state !== 'installed');
+  return `lacks: ${lacking.map(([part]) => PART_NAMES[part as Part]).join(', ')}`;
+}

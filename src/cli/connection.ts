@@ -1,0 +1,59 @@
+// Saving and describing the connection to a hub, for `login`, `install`, `setup` and `doctor`.
+import { existsSync } from 'node:fs';
+import type { HubClient } from '../client/hub-client.ts';
+import { type KeyCheck, saveConnection } from '../client/login.ts';
+import { displayPath } from '../client/paths.ts';
+import { localStore, readCredentials, type Target, type TargetFlags } from '../client/target.ts';
+import { previewKey } from '../protocol/secrets.ts';
+import { databaseFile } from '../system/store-files.ts';
+import { messages } from './terminal.ts';
+
+export interface Connection {
+  hub: Target['kind'];
+  base_url: string | null;
+  store: string | null;
+  key: { present: boolean; source: 'flag' | 'env' | 'credentials' | 'local' | null; preview: string | null };
+}
+
+const KEY_SOURCES = { flag: '--api-key', env: 'MEMHUB_API_KEY', credentials: 'credentials.json' };
+
+export function connectionOf(target: Target): Connection {
+  const isLocal = target.kind === 'local';
+  const source = target.key?.source ?? (isLocal ? 'local' : null);
+  return {
+    hub: target.kind,
+    base_url: isLocal ? null : target.url,
+    store: isLocal ? target.store : null,
+    key: { present: source !== null, source, preview: target.key ? previewKey(target.key.value) : null },
+  };
+}
+
+export function hubText({ base_url, store }: Connection): string {
+  return base_url ?? `this machine (${displayPath(store ?? '')})`;
+}
+
+export function keyText({ key: { source, preview } }: Connection): string {
+  if (source === 'local') return "the local owner's, kept in the store";
+  return source ? `${preview}, from ${KEY_SOURCES[source]}` : 'none';
+}
+
+export async function saveAndExplain(hub: HubClient): Promise<KeyCheck> {
+  const wasLocal = !readCredentials().base_url;
+  const check = await saveConnection(hub);
+  if (hub.target.kind === 'local' || check.error?.code === 'auth_failed') return check;
+  if (check.error) messages.warn(`The connection is saved, but unverified. ${check.error.message}`);
+  const store = localStore({}, process.env);
+  if (wasLocal && existsSync(databaseFile(store))) {
+    messages.info(
+      `Local memories stay behind. To copy them: memhub export --store ${displayPath(store)} | memhub import -`,
+    );
+  }
+  return check;
+}
+
+export function warnOfUnsavedStore({ store }: TargetFlags): void {
+  if (store)
+    messages.warn(
+      `--store applies to this command only. For agents to use that store, start them with MEMHUB_STORE=${store}.`,
+    );
+}

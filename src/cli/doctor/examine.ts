@@ -1,0 +1,111 @@
+import { existsSync } from 'node:fs';
+import type { Host } from '../../agents/host.ts';
+import { HOSTS } from '../../agents/hosts/index.ts';
+import { inspectHook, inspectHost } from '../../agents/inspect.ts';
+import { THIS_MACHINE } from '../../agents/machine.ts';
+import { LAUNCHER, PATHS } from '../../client/paths.ts';
+import { isPaused } from '../../client/pause.ts';
+import { installedFile, readInstallation } from '../../client/program.ts';
+import { type Caller, openWorkspace, type Workspace } from '../../client/workspace.ts';
+import { VERSION } from '../../protocol/version.ts';
+import { runtimeStatus } from '../../runtime/control.ts';
+import { type Connection, connectionOf } from '../connection.ts';
+import { runtimeText } from '../runtime-options.ts';
+import { type Check, failedCheck } from './check.ts';
+import { hubChecks, outboxChecks } from './hub-checks.ts';
+
+/** One check that cannot run must not hide the others. */
+export async function examine(
+  caller: Caller,
+  named: Host[] | undefined,
+): Promise<{ checks: Check[]; connection?: Connection }> {
+  const checks = [programCheck()];
+  const workspace = await openWorkspace(caller).catch((error) => void checks.push(failedCheck('settings', error)));
+  if (workspace) checks.push(...settingsChecks(workspace), ...(await hubChecks(workspace)));
+  checks.push(...outboxChecks(), await runtimeCheck().catch((error) => failedCheck('runtime', error)));
+  for (const host of named ?? HOSTS) checks.push(...(await hostChecks(host, named !== undefined)));
+  return { checks, connection: workspace && connectionOf(workspace.hub.target) };
+}
+
+function programCheck(): Check {
+  const engine = process.versions.deno ? `Deno ${process.versions.deno}` : `Node ${process.versions.node}`;
+  const installed = readInstallation()?.version;
+  const check = { name: 'version', message: `memhub ${VERSION} on ${engine}`, detail: `launcher: ${LAUNCHER}` };
+  if (!installed)
+    return { ...check, status: 'warn', message: `${check.message}, not installed yet`, fix: 'Run `memhub setup`.' };
+  if (!existsSync(LAUNCHER) || !existsSync(installedFile(installed))) {
+    return {
+      ...check,
+      status: 'fail',
+      message: 'The installed program is incomplete.',
+      fix: 'Run `memhub self install`.',
+    };
+  }
+  return {
+    ...check,
+    status: 'ok',
+    message: installed === VERSION ? check.message : `${check.message}; agents use ${installed}`,
+  };
+}
+
+function settingsChecks({ warnings, settings, sources, place }: Workspace): Check[] {
+  const warning = (message: string, fix: string): Check => ({ name: 'settings', status: 'warn', message, fix });
+  return [
+    ...warnings.map((message) => warning(message, 'Remove that key.')),
+    ...(isPaused(place) ? [warning('memhub is paused here.', 'Run `memhub resume`.')] : []),
+    ...(settings.enabled ? [] : [warning('memhub is switched off here.', `Change "enabled" in ${sources.enabled}.`)]),
+  ];
+}
+
+async function runtimeCheck(): Promise<Check> {
+  const status = await runtimeStatus();
+  const check = {
+    name: 'runtime',
+    message: runtimeText(status),
+    detail: `node key ${status.node_key}; log: ${PATHS.runtimeLog}`,
+  };
+  if (!status.running)
+    return {
+      name: 'runtime',
+      status: 'warn',
+      message: 'not running, so hooks are slower',
+      fix: 'Run `memhub runtime start`.',
+    };
+  return status.gateway.connected
+    ? { ...check, status: 'ok' }
+    : { ...check, status: 'warn', fix: 'Run `memhub runtime restart`.' };
+}
+
+async function hostChecks(host: Host, isNamed: boolean): Promise<Check[]> {
+  const { status, detected, parts, problems } = inspectHost(host);
+  const install = `Run \`memhub install --agent ${host.id}\`.`;
+  const unreadable = problems.map((message): Check => ({
+    name: host.id,
+    status: 'fail',
+    message,
+    fix: `Correct that line. ${install}`,
+  }));
+  if (status === 'missing' && problems.length === 0) {
+    if (!detected && !isNamed) return [{ name: host.id, status: 'skip', message: 'not found on this machine' }];
+    return [{ name: host.id, status: isNamed ? 'fail' : 'warn', message: 'not connected', fix: install }];
+  }
+
+  const hook = await inspectHook(host, { askHost: true });
+  // A part that is wholly absent may have been left out on purpose.
+  const isSoft = hook.blocking_reason === 'hook_pending_runtime_verification' || parts.hook === 'missing';
+  const hookCheck: Check = {
+    name: `${host.id} hook`,
+    status: hook.status === 'active' ? 'ok' : isSoft ? 'warn' : 'fail',
+    message: hook.status === 'active' ? 'active' : hook.message,
+    fix: hook.fix,
+    detail: `${hook.status}; ${host.folder(THIS_MACHINE)}`,
+  };
+  const others = (['mcp', 'skill', 'policy'] as const).flatMap((part): Check[] => {
+    const name = `${host.id} ${part}`;
+    if (parts[part] === 'installed') return [{ name, status: 'ok', message: 'installed' }];
+    if (parts[part] === 'partial')
+      return [{ name, status: part === 'mcp' ? 'fail' : 'warn', message: 'incomplete or out of date', fix: install }];
+    return parts[part] ? [{ name, status: 'warn', message: 'missing', fix: install }] : [];
+  });
+  return [...unreadable, hookCheck, ...others];
+}

@@ -1,0 +1,92 @@
+import { type HubClient, SLOW } from '../../client/hub-client.ts';
+import { findLocalHub } from '../../client/local-hub.ts';
+import { checkKey } from '../../client/login.ts';
+import { REJECTED_FOLDER, waitingWrites } from '../../client/outbox.ts';
+import { displayPath } from '../../client/paths.ts';
+import type { Workspace } from '../../client/workspace.ts';
+import { counted } from '../../protocol/text.ts';
+import { listFolder } from '../../system/files.ts';
+import { hubLogFile } from '../../system/store-files.ts';
+import { connectionOf, hubText, keyText } from '../connection.ts';
+import { type Check, failedCheck } from './check.ts';
+
+export async function hubChecks(workspace: Workspace): Promise<Check[]> {
+  const { hub } = workspace;
+  const key = keyText(connectionOf(hub.target));
+  const reached = await reachCheck(hub);
+  if (reached.status === 'fail')
+    return [reached, { name: 'login', status: 'skip', message: `not checked; key: ${key}` }];
+
+  const { me, error } = await checkKey(hub);
+  if (error) {
+    const fix =
+      hub.target.kind === 'local'
+        ? 'Unset MEMHUB_API_KEY: the local hub needs no key.'
+        : 'Run `memhub login`, or `memhub setup --local` for the local hub.';
+    return [reached, { name: 'login', status: 'fail', message: `${error.message} Key: ${key}.`, fix }];
+  }
+  const login: Check = {
+    name: 'login',
+    status: 'ok',
+    message: `${me.user.name}; key: ${key}`,
+    detail: `user ${me.user.id}`,
+  };
+  return [reached, login, await storeCheck(workspace).catch((failure) => failedCheck('store', failure))];
+}
+
+async function reachCheck(hub: HubClient): Promise<Check> {
+  const { target } = hub;
+  const where = hubText(connectionOf(target));
+  try {
+    const { version } = await hub.call('health', {});
+    const local =
+      target.kind === 'local' && `${(await findLocalHub(target.store))?.url}; log: ${hubLogFile(target.store)}`;
+    return { name: 'hub', status: 'ok', message: `${where}, version ${version}`, detail: local || undefined };
+  } catch (error) {
+    const fix =
+      target.kind === 'local'
+        ? `See ${displayPath(hubLogFile(target.store))}.`
+        : 'Check the address, the network and any proxy. Writes are queued meanwhile.';
+    const check = failedCheck('hub', error);
+    return { ...check, fix: check.fix ?? fix };
+  }
+}
+
+async function storeCheck({ hub, place }: Workspace): Promise<Check> {
+  // A remote store is its admin's to check.
+  const health = hub.target.kind === 'local' ? await hub.call('checkStore', {}, SLOW) : undefined;
+  if (health && !health.ok) {
+    const fix = 'Save what `memhub export` can still read, run `memhub hub stop`, move the store aside, and import.';
+    return { name: 'store', status: 'fail', message: `The database is damaged: ${health.problems[0]}`, fix };
+  }
+  const { memories, memories_here, rules_here } = await hub.call('overview', place);
+  const message = `${counted(memories, 'memory', 'memories')}; ${memories_here} and ${counted(rules_here, 'rule')} apply here`;
+  return {
+    name: 'store',
+    status: 'ok',
+    message,
+    detail: [health && `${health.driver}, format ${health.format}`, place.repo].filter(Boolean).join('; '),
+  };
+}
+
+export function outboxChecks(): Check[] {
+  const [waiting, rejected] = [waitingWrites().length, listFolder(REJECTED_FOLDER).length];
+  const checks: Check[] = [];
+  if (waiting > 0)
+    checks.push({
+      name: 'outbox',
+      status: 'warn',
+      message: `${counted(waiting, 'write')} waiting for a hub`,
+      fix: 'Run `memhub drain`.',
+    });
+  if (rejected > 0) {
+    const fix = `Save again what you need from ${displayPath(REJECTED_FOLDER)}, then delete that folder.`;
+    checks.push({
+      name: 'outbox',
+      status: 'warn',
+      message: `${counted(rejected, 'queued write')} refused by the hub`,
+      fix,
+    });
+  }
+  return checks;
+}

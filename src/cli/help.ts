@@ -1,0 +1,75 @@
+// Every help page has one shape: purpose, usage, options, examples.
+import type { ArgDef, ArgsDef } from 'citty';
+import { VERSION } from '../protocol/version.ts';
+import type { Command, Group } from './command.ts';
+import { COMMANDS } from './commands/index.ts';
+import { GLOBAL_OPTIONS } from './options.ts';
+import { spellingsOf } from './parse.ts';
+import { accent, bold, columns, indented } from './style.ts';
+
+export function mainHelp(): string {
+  const sections = Object.entries(COMMANDS).map(([heading, entries]) =>
+    section(heading, columns(Object.entries(entries).map(([name, { summary }]) => [accent(name.padEnd(9)), summary]))),
+  );
+  const examples = [
+    'memhub setup',
+    'memhub memorize "The staging database is on port 6543"',
+    'memhub recall "which port is staging on?"',
+  ];
+  return page(
+    `memhub ${VERSION}: one long-term memory for all of your coding agents.`,
+    'memhub COMMAND [options]',
+    sections,
+    {},
+    examples,
+  );
+}
+
+export function groupHelp(path: string, { purpose, commands }: Group): string {
+  const shown = Object.entries(commands).filter(([, command]) => !command.hidden);
+  const list = section(
+    'Commands',
+    columns(shown.map(([name, command]) => [accent(name), command.purpose.split('\n')[0]!])),
+  );
+  return page(
+    purpose,
+    `${path} COMMAND [options]`,
+    [list],
+    {},
+    shown.flatMap(([, command]) => command.examples.slice(0, 1)),
+  );
+}
+
+export function commandHelp(path: string, { purpose, args, examples }: Command): string {
+  const positionals = Object.entries(args).filter(([, definition]) => definition.type === 'positional');
+  const usage = positionals.map(([name, { required }]) =>
+    required === false ? `[${name.toUpperCase()}]` : name.toUpperCase(),
+  );
+  return page(purpose, [path, ...usage, '[options]'].join(' '), [], args, examples);
+}
+
+function page(purpose: string, usage: string, sections: string[], args: ArgsDef, examples: string[]): string {
+  const options = Object.entries<ArgDef>({ ...args, ...GLOBAL_OPTIONS, ...args }).map(([name, option]) => [
+    accent(labelOf(name, option)),
+    option.description ?? '',
+  ]);
+  return [
+    purpose,
+    section('Usage', usage),
+    ...sections,
+    section('Options', columns(options)),
+    section('Examples', examples.join('\n')),
+  ].join('\n\n');
+}
+
+function labelOf(name: string, option: ArgDef): string {
+  if (option.type === 'positional') return name.toUpperCase();
+  const value =
+    option.type === 'enum' ? option.options?.join('|') : option.type === 'string' && (option.valueHint ?? 'TEXT');
+  const [long, ...aliases] = spellingsOf(name, option);
+  return [...aliases.filter((alias) => alias.length === 2), long].join(', ') + (value ? ` ${value}` : '');
+}
+
+function section(heading: string, body: string): string {
+  return `${bold(heading)}\n${indented(body)}`;
+}

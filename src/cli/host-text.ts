@@ -1,0 +1,52 @@
+// How changes to agents' files are shown.
+import type { Part } from '../agents/host.ts';
+import type { HookState } from '../agents/inspect.ts';
+import type { FileOutcome, HostOutcome } from '../agents/install.ts';
+import { displayPath } from '../client/paths.ts';
+import { nameOfAgent } from './agent-choice.ts';
+import { bold, columns, dim, indented, lines, MARKS } from './style.ts';
+
+export const PART_NAMES: Record<Part, string> = {
+  hook: 'hooks',
+  mcp: 'MCP server',
+  permissions: 'allow rules for the tools that destroy nothing',
+  skill: 'skill',
+  policy: 'memory policy',
+};
+
+const STATUS_TEXT: Record<HostOutcome['status'], string> = {
+  installed: 'installed',
+  removed: 'removed',
+  planned: 'to change',
+  unchanged: 'nothing to change',
+  skipped: 'skipped, not found on this machine',
+  failed: 'failed',
+};
+
+export function outcomeText({ agent, status, files, error }: HostOutcome, { diffs = true } = {}): string {
+  const mark = status === 'failed' ? MARKS.fail : status === 'skipped' || status === 'planned' ? MARKS.skip : MARKS.ok;
+  const touched = files.filter((file) => file.action !== 'unchanged');
+  const rows = touched.map(({ action, path, parts }) => [
+    action,
+    displayPath(path),
+    dim(parts.map((part) => PART_NAMES[part]).join(', ')),
+  ]);
+  const details = (file: FileOutcome): (string | undefined)[] => [
+    file.note,
+    file.error?.message,
+    diffs ? file.diff : undefined,
+  ];
+  const body = lines(
+    rows.length > 0 && columns(rows),
+    ...touched.flatMap(details),
+    files.length === 0 && error?.message,
+    error?.hint,
+  );
+  return lines(`${mark} ${bold(nameOfAgent(agent))}: ${STATUS_TEXT[status]}`, body !== '' && indented(body, '    '));
+}
+
+export function hookText({ agent, status, blocking_reason, message, fix }: HookState): string {
+  const mark =
+    status === 'active' ? MARKS.ok : blocking_reason === 'hook_pending_runtime_verification' ? MARKS.warn : MARKS.fail;
+  return lines(`${mark} ${bold(nameOfAgent(agent))}: ${status}`, indented(lines(message, fix), '    '));
+}

@@ -1,0 +1,69 @@
+// Options that several commands share.
+import type { ArgsDef } from 'citty';
+
+export const GLOBAL_OPTIONS = {
+  json: { type: 'boolean', description: 'Print one JSON value' },
+  'base-url': { type: 'string', valueHint: 'URL', description: 'Use the hub at this address' },
+  'api-key': { type: 'string', alias: 'api-token', valueHint: 'KEY', description: 'Use this key' },
+  store: { type: 'string', valueHint: 'DIR', description: 'Use the local hub of this store' },
+  yes: { type: 'boolean', alias: 'y', description: 'Skip confirmations' },
+  help: { type: 'boolean', alias: 'h', description: 'Show help' },
+} satisfies ArgsDef;
+
+export const SCOPE = {
+  scope: {
+    type: 'enum',
+    options: ['global', 'repo', 'branch'] as ('global' | 'repo' | 'branch')[],
+    description: 'Where it applies (default: repo inside a git repository, else global)',
+  },
+} satisfies ArgsDef;
+
+export const KB = {
+  kb: { type: 'string', valueHint: 'NAME', description: 'A knowledge base, by name or id' },
+} satisfies ArgsDef;
+export const ALL = { all: { type: 'boolean', description: 'Look in every repository and branch' } } satisfies ArgsDef;
+
+export const TAG_FILTER = {
+  tag: { type: 'string', valueHint: 'TAG', description: 'Only memories with this tag; may be repeated' },
+} satisfies ArgsDef;
+
+/** Names one memory. */
+export const MEMORY_REF = {
+  uri: { type: 'positional', required: true, description: "The memory's URI or id" },
+  scope: { ...SCOPE.scope, description: 'Which one, if several scopes have this URI (default: the narrowest)' },
+  ...KB,
+  ...ALL,
+} satisfies ArgsDef;
+
+export const AGENT = {
+  agent: {
+    type: 'string',
+    alias: ['host', 'channels'],
+    valueHint: 'A,B',
+    description: 'Which agents (default: all that are detected)',
+  },
+} satisfies ArgsDef;
+
+export const DRY_RUN = {
+  'dry-run': { type: 'boolean', description: 'Show the changes without making them' },
+} satisfies ArgsDef;
+
+export const RUNTIME_OPTIONS = {
+  entry: { type: 'string', valueHint: 'FILE', description: 'Run the Runtime from this program file' },
+  'node-key': { type: 'string', valueHint: 'KEY', description: "This machine's name at the gateway" },
+  gateway: {
+    type: 'string',
+    valueHint: 'URL',
+    description: "The gateway's address, which gets your key (default: the hub's)",
+  },
+  startup: { type: 'boolean', default: true, description: 'Do not start at login (this version never does)' },
+  'skip-connectors': { type: 'boolean', description: 'Run no learning connectors (this version has none)' },
+} satisfies ArgsDef;
+
+export const ALLOW_RULES = {
+  'allow-rules': {
+    type: 'boolean',
+    default: true,
+    description: 'Let Claude Code ask before every memhub tool, even a search',
+  },
+} satisfies ArgsDef;

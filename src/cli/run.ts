@@ -1,0 +1,83 @@
+// Finds the command, runs it, prints its value as text or JSON, and gives the exit code.
+import { describeError } from '../protocol/errors.ts';
+import { splitList } from '../protocol/text.ts';
+import { VERSION } from '../protocol/version.ts';
+import { type Command, isGroup } from './command.ts';
+import { ALIASES, COMMANDS } from './commands/index.ts';
+import { commandHelp, groupHelp, mainHelp } from './help.ts';
+import { hasSwitch, parseArguments, suggest, takeCommandName, usageError } from './parse.ts';
+import { messages, printable, showProgress } from './terminal.ts';
+
+interface Output {
+  value: unknown;
+  text(): string;
+}
+
+export async function runCli(argv: string[]): Promise<number> {
+  const json = hasSwitch(argv, '--json');
+  const print = (text: string): void => void (text && process.stdout.write(`${text}\n`));
+  try {
+    const { value, text } = await route(argv).finally(showProgress);
+    if (value !== undefined) print(json ? JSON.stringify(value, null, 2) : printable(text()));
+    return (value as { ok?: unknown } | null | undefined)?.ok === false ? 1 : 0;
+  } catch (thrown) {
+    const error = describeError(thrown);
+    if (json) print(JSON.stringify({ ok: false, error }, null, 2));
+    else messages.error([error.message, error.hint].filter(Boolean).join('\n'));
+    return error.code === 'usage' ? 2 : 1;
+  }
+}
+
+async function route(argv: string[]): Promise<Output> {
+  const [typed, rest] = takeCommandName(argv);
+  if (typed === 'help') return route(['--help', ...rest]);
+  if (typed === 'version' || (!typed && hasSwitch(argv, '--version', '-v', '-V')))
+    return { value: { version: VERSION }, text: () => VERSION };
+  if (!typed) return helpUnlessWrong(argv, 'memhub', mainHelp());
+  if (Object.hasOwn(ALIASES, typed)) return route([...ALIASES[typed]!, ...rest]);
+
+  const entry = await pick(
+    Object.fromEntries(Object.values(COMMANDS).flatMap((section) => Object.entries(section))),
+    typed,
+    'memhub',
+  ).load();
+  const path = `memhub ${typed}`;
+  if (!isGroup(entry)) return execute(entry, rest, path);
+  const [subcommand, subRest] = takeCommandName(rest);
+  if (subcommand) return execute(pick(entry.commands, subcommand, path), subRest, `${path} ${subcommand}`);
+  if (hasSwitch(rest, '--help', '-h')) return asHelp(groupHelp(path, entry));
+  const names = Object.keys(entry.commands).filter((name) => !entry.commands[name]?.hidden);
+  throw usageError(`${path} needs one of: ${names.join(', ')}.`, `See \`${path} --help\`.`);
+}
+
+function pick<Entry>(entries: Record<string, Entry>, name: string, path: string): Entry {
+  if (Object.hasOwn(entries, name)) return entries[name]!;
+  const guess = suggest(name, Object.keys(entries));
+  throw usageError(
+    `Unknown command "${name}".${guess ? ` Did you mean \`${path} ${guess}\`?` : ''}`,
+    `See \`${path} --help\`.`,
+  );
+}
+
+async function execute(command: Command, argv: string[], path: string): Promise<Output> {
+  if (hasSwitch(argv, '--help', '-h')) return asHelp(commandHelp(path, command));
+  const { args, values } = parseArguments(argv, command, path);
+  const { createSession } = await import('./session.ts');
+  const { adoptThisVersion } = await import('./upgrade.ts');
+  if (!command.hidden) await adoptThisVersion();
+  const value = await command.run({
+    ...createSession(args),
+    args,
+    list: (option) => (values.get(option) ?? []).flatMap(splitList),
+  });
+  return { value, text: () => command.text(value) };
+}
+
+function helpUnlessWrong(argv: string[], path: string, help: string): Output {
+  parseArguments(argv, { args: {} }, path);
+  return asHelp(help);
+}
+
+function asHelp(help: string): Output {
+  return { value: { help }, text: () => help };
+}

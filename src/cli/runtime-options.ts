@@ -1,0 +1,33 @@
+import type { ParsedArgs } from 'citty';
+import { type Env, resolveUserPath } from '../client/paths.ts';
+import type { RuntimeStatus } from '../runtime/control.ts';
+import type { RuntimeOptions } from '../runtime/state.ts';
+import type { RUNTIME_OPTIONS } from './options.ts';
+import { usageError } from './parse.ts';
+import type { Session } from './session.ts';
+
+/** Only those that were given. */
+export function runtimeOptionsFrom(
+  args: Pick<ParsedArgs<typeof RUNTIME_OPTIONS>, 'entry' | 'gateway' | 'node-key'>,
+): RuntimeOptions {
+  const { entry, gateway, 'node-key': nodeKey } = args;
+  if (gateway && !/^(ws|http)s?:$/.test(URL.parse(gateway)?.protocol ?? '')) {
+    throw usageError(`"${gateway}" is not a gateway's address.`, 'Write it like wss://memhub.example.com.');
+  }
+  return { ...(entry && { entry: resolveUserPath(entry) }), ...(gateway && { gateway }), ...(nodeKey && { nodeKey }) };
+}
+
+/** Flags reach the Runtime as variables, which keeps the key out of its command line. */
+export function runtimeEnvOf({ env, flags: { baseUrl, apiKey, store } }: Session['caller']): Env {
+  return {
+    ...env,
+    ...(baseUrl && { MEMHUB_BASE_URL: baseUrl }),
+    ...(apiKey && { MEMHUB_API_KEY: apiKey }),
+    ...(store && { MEMHUB_STORE: resolveUserPath(store), MEMHUB_BASE_URL: undefined }),
+  };
+}
+
+export function runtimeText({ running, pid, gateway }: RuntimeStatus): string {
+  if (!running) return 'not running';
+  return `running (pid ${pid}); gateway ${gateway.connected ? 'connected' : `not connected: ${gateway.error ?? 'still trying'}`}`;
+}

@@ -1,0 +1,53 @@
+// What every command is given, made from the global options.
+import type { ParsedArgs } from 'citty';
+import { drain } from '../client/outbox.ts';
+import type { TargetFlags } from '../client/target.ts';
+import { type Caller, openWorkspace, type Workspace } from '../client/workspace.ts';
+import { MemhubError } from '../protocol/errors.ts';
+import { usageError } from './parse.ts';
+import { confirm, hasTerminal, messages } from './terminal.ts';
+
+export interface Session {
+  caller: Caller & { flags: TargetFlags };
+  json: boolean;
+  /** Questions may be asked: there is a terminal, and neither --yes nor --json was given. */
+  interactive: boolean;
+  workspace(): Promise<Workspace>;
+  /** The workspace after queued writes were sent, so that a read sees them. */
+  upToDate(): Promise<Workspace>;
+  /** Returns if the user agrees or gave --yes, and throws otherwise. */
+  confirm(question: string, initial?: boolean): Promise<void>;
+}
+
+export function createSession(args: ParsedArgs): Session {
+  const option = (name: string): string | undefined => args[name] as string | undefined;
+  const flags = { baseUrl: option('base-url'), apiKey: option('api-key'), store: option('store') };
+  const caller = { cwd: process.cwd(), env: process.env, flags };
+  const json = Boolean(args.json);
+  const interactive = hasTerminal() && !json && !args.yes;
+
+  async function workspace(): Promise<Workspace> {
+    const opened = await openWorkspace(caller);
+    for (const warning of opened.warnings) messages.warn(warning);
+    return opened;
+  }
+
+  return {
+    caller,
+    json,
+    interactive,
+    workspace,
+    async upToDate() {
+      const opened = await workspace();
+      const { error } = await drain(opened.hub);
+      // The read would only wait for the same failure again.
+      if (error?.code === 'server_unreachable') throw new MemhubError(error.code, error.message, error.hint);
+      return opened;
+    },
+    async confirm(question, initial = false) {
+      if (interactive) return confirm(question, initial);
+      if (!args.yes)
+        throw usageError(`This needs your confirmation, and there is no terminal to ask on: ${question}`, 'Add --yes.');
+    },
+  };
+}

@@ -1,0 +1,99 @@
+// What `memhub setup` says before and after.
+import { existsSync } from 'node:fs';
+import { POLICY } from '../../agents/guidance.ts';
+import { HOSTS } from '../../agents/hosts/index.ts';
+import { changeHost } from '../../agents/install.ts';
+import { displayPath, LAUNCHER } from '../../client/paths.ts';
+import { VERSION } from '../../protocol/version.ts';
+import { type Connection, connectionOf, hubText, keyText } from '../connection.ts';
+import { stepsText } from '../host-changes.ts';
+import { outcomeText } from '../host-text.ts';
+import { runtimeText } from '../runtime-options.ts';
+import { bold, columns, indented, lines, MARKS } from '../style.ts';
+import type { Blocker, BlockingReason, Plan, Progress } from './steps.ts';
+
+/** Memory works in spite of these, so they fail only a strict setup. */
+const TOLERABLE: BlockingReason[] = [
+  'hook_pending_runtime_verification',
+  'gateway_unreachable',
+  'gateway_node_offline',
+];
+
+const THINGS_TO_TRY = [
+  'memhub memorize "The staging database is on port 6543"',
+  'memhub search staging',
+  'memhub recall "which port is the staging database on?"',
+];
+
+export interface SetupResult extends Omit<Progress, 'blockers'>, Connection {
+  ok: boolean;
+  strict: boolean;
+  blocking_reason?: BlockingReason;
+  error?: { code: BlockingReason; message: string; hint?: string };
+  /** With the hooks not running, this text in the host's global instructions still has the agent use memory. */
+  fallback_prompt?: { available: true; files: string[]; text: string };
+  next_steps: string[];
+}
+
+export function planText({ hub, hosts, parts }: Plan): string {
+  const connection = connectionOf(hub.target);
+  const facts = [
+    ['Program', `memhub ${VERSION}, as ${displayPath(LAUNCHER)}`],
+    ['Hub', hubText(connection)],
+    ...(connection.hub === 'remote' ? [['Key', keyText(connection)]] : []),
+    ['Runtime', 'a background process that answers hooks'],
+    ['Agents', hosts.map((host) => host.name).join(', ') || 'none'],
+  ];
+  const changes = hosts.map((host) =>
+    indented(outcomeText(changeHost(host, 'install', parts, true), { diffs: false })),
+  );
+  return lines(bold('Plan'), columns(facts, '  '), ...changes, '');
+}
+
+export function resultOf(plan: Plan, { blockers, ...progress }: Progress, strict: boolean): SetupResult {
+  const noHook: Blocker = {
+    reason: 'hook_inactive',
+    message: 'No agent is connected, so no hook can run.',
+    hint: 'Name one with --agent.',
+  };
+  const blocker = strict
+    ? (blockers[0] ?? (plan.hosts.length === 0 ? noHook : undefined))
+    : blockers.find(({ reason }) => !TOLERABLE.includes(reason));
+  const next_steps = blockers
+    .filter((other) => other !== blocker && other.message !== blocker?.message)
+    .map(({ message, hint }) => [message, hint].filter(Boolean).join(' '));
+  if (plan.hosts.length === 0 && !blocker) {
+    const names = HOSTS.map((host) => host.id).join(',');
+    next_steps.push(
+      `Connect your agents: run \`memhub setup\` in a terminal, or \`memhub setup --agent ${names} --yes\`.`,
+      'Meanwhile, try:',
+      ...THINGS_TO_TRY.map((line) => `  ${line}`),
+    );
+  }
+  const result = { ok: !blocker, strict, ...connectionOf(plan.hub.target), ...progress, next_steps };
+  if (!blocker) return result;
+
+  const { reason, ...detail } = blocker;
+  const files = progress.agents
+    .flatMap((outcome) => outcome.files)
+    .filter((file) => file.parts.includes('policy') && !file.error && existsSync(file.path));
+  const fallback_prompt = { available: true as const, files: files.map((file) => file.path), text: POLICY };
+  return { ...result, blocking_reason: reason, error: { code: reason, ...detail }, fallback_prompt };
+}
+
+export function resultText(result: SetupResult): string {
+  const { user, agents, runtime, error, fallback_prompt, next_steps } = result;
+  return lines(
+    user && `${MARKS.ok} ${bold('Hub')}: ${hubText(result)}`,
+    ...agents.map((outcome) =>
+      outcomeText({ ...outcome, files: outcome.files.filter((file) => file.error || file.note) }),
+    ),
+    runtime && `${runtime.gateway.connected ? MARKS.ok : MARKS.warn} ${bold('Runtime')}: ${runtimeText(runtime)}`,
+    error
+      ? lines(`\n${MARKS.fail} ${bold(`Not ready (${error.code})`)}`, indented(lines(error.message, error.hint)))
+      : `\n${bold('memhub is set up.')}`,
+    Boolean(fallback_prompt?.files.length) &&
+      '  Until then, the memory policy in their instructions has agents search through MCP.',
+    stepsText(next_steps),
+  );
+}

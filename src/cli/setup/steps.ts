@@ -1,0 +1,170 @@
+// What `memhub setup` does once the plan is agreed, and what keeps it from being ready.
+import type { Host, Part } from '../../agents/host.ts';
+import { type HookState, inspectHook } from '../../agents/inspect.ts';
+import { changeHost, type HostOutcome } from '../../agents/install.ts';
+import type { HubClient } from '../../client/hub-client.ts';
+import { findLocalHub, stopLocalHub } from '../../client/local-hub.ts';
+import { forgetRemoteHub } from '../../client/login.ts';
+import type { Env } from '../../client/paths.ts';
+import type { Me } from '../../protocol/accounts.ts';
+import { describeError, type ErrorDetail } from '../../protocol/errors.ts';
+import type { RuntimeNode, RuntimeSession } from '../../protocol/gateway.ts';
+import { restartRuntime, type RuntimeStatus } from '../../runtime/control.ts';
+import type { RuntimeOptions } from '../../runtime/state.ts';
+import { installSelf, type SelfInstall } from '../../self/install.ts';
+import { poll } from '../../system/time.ts';
+import { saveAndExplain } from '../connection.ts';
+import { messages, showProgress } from '../terminal.ts';
+
+export type BlockingReason =
+  | 'auth_failed'
+  | 'server_unreachable'
+  | 'cli_install_failed'
+  | 'hook_install_failed'
+  | NonNullable<HookState['blocking_reason']>
+  | 'runtime_worker_missing'
+  | 'runtime_worker_not_running'
+  | 'gateway_unreachable'
+  | 'gateway_node_offline';
+
+export interface Blocker {
+  reason: BlockingReason;
+  message: string;
+  hint?: string;
+}
+
+export interface Plan {
+  hub: HubClient;
+  /** The user chose the local hub over a saved remote one. */
+  leavesRemote: boolean;
+  hosts: Host[];
+  parts: Part[];
+  runtime: RuntimeOptions;
+  runtimeEnv: Env;
+  /** How long to wait for the hosts to run their hooks. */
+  trustWaitMs: number;
+}
+
+export interface Progress {
+  blockers: Blocker[];
+  program?: SelfInstall;
+  user?: Me['user'];
+  agents: HostOutcome[];
+  hooks: HookState[];
+  runtime?: RuntimeStatus;
+  node?: RuntimeNode;
+  session?: RuntimeSession;
+}
+
+export async function carryOutSetup(plan: Plan): Promise<Progress> {
+  const progress: Progress = { blockers: [], agents: [], hooks: [] };
+  const block = (reason: BlockingReason, { message, hint }: Omit<ErrorDetail, 'code'>): Progress => {
+    progress.blockers.push({ reason, message, hint });
+    return progress;
+  };
+
+  try {
+    progress.program = installSelf();
+  } catch (error) {
+    return block('cli_install_failed', describeError(error));
+  }
+
+  showProgress('Reaching the hub…');
+  const { target } = plan.hub;
+  // The version alone cannot tell a hub that runs an earlier build of it.
+  if (target.kind === 'local' && progress.program.status === 'updated' && (await findLocalHub(target.store))?.on_demand)
+    await stopLocalHub(target.store);
+  if (plan.leavesRemote) forgetRemoteHub();
+  const { me, error } = await saveAndExplain(plan.hub);
+  if (error)
+    return block(
+      error.code === 'auth_failed' || error.code === 'forbidden' ? 'auth_failed' : 'server_unreachable',
+      error,
+    );
+  progress.user = me.user;
+
+  progress.agents = plan.hosts.map((host) => changeHost(host, 'install', plan.parts, false));
+  for (const outcome of progress.agents) if (outcome.error) block('hook_install_failed', outcome.error);
+
+  showProgress('Starting the Runtime…');
+  progress.blockers.push(...(await connectRuntime(plan, progress)));
+  showProgress();
+
+  if (plan.parts.includes('hook'))
+    progress.hooks = await awaitHooks(plan.hosts, progress.blockers.length > 0 ? 0 : plan.trustWaitMs);
+  // Waiting for trust comes last: it is pointless while anything else is wrong.
+  for (const hook of progress.hooks.toSorted((a, b) => Number(isPending(a)) - Number(isPending(b)))) {
+    if (hook.blocking_reason) block(hook.blocking_reason, { message: hook.message, hint: hook.fix });
+  }
+  return progress;
+}
+
+async function connectRuntime({ hub, runtime: options, runtimeEnv }: Plan, progress: Progress): Promise<Blocker[]> {
+  try {
+    progress.runtime = await restartRuntime(options, runtimeEnv);
+  } catch (failure) {
+    const { code, ...detail } = describeError(failure);
+    return [{ reason: code === 'runtime_worker_missing' ? code : 'runtime_worker_not_running', ...detail }];
+  }
+  const { running, gateway, node_key } = progress.runtime;
+  if (!running)
+    return [
+      {
+        reason: 'runtime_worker_not_running',
+        message: 'The Runtime stopped right after it started.',
+        hint: 'Run `memhub doctor --verbose`.',
+      },
+    ];
+  if (!gateway.connected) {
+    const hint = 'Check --gateway, and that any proxy in front of the hub passes WebSocket upgrades.';
+    return [
+      {
+        reason: 'gateway_unreachable',
+        message: `The Runtime cannot reach the gateway: ${gateway.error ?? 'no answer'}.`,
+        hint,
+      },
+    ];
+  }
+
+  try {
+    progress.node = (await hub.call('listNodes', { limit: 1000 })).items.find((node) => node.node_key === node_key);
+    progress.session = (await hub.call('listSessions', { limit: 1000 })).items.find(
+      (session) => session.id === gateway.session_id,
+    );
+  } catch (failure) {
+    const { message, hint } = describeError(failure);
+    return [{ reason: 'gateway_node_offline', message, hint }];
+  }
+  if (progress.node?.status === 'online' && progress.session?.status === 'open') return [];
+  return [
+    {
+      reason: 'gateway_node_offline',
+      message: 'The hub does not list this machine as online.',
+      hint: 'Check that the gateway belongs to this hub.',
+    },
+  ];
+}
+
+async function awaitHooks(hosts: Host[], waitMs: number): Promise<HookState[]> {
+  const inspect = (which: Host[], askHost: boolean): Promise<HookState[]> =>
+    Promise.all(which.map((host) => inspectHook(host, { askHost })));
+  // Only a host that has run the hooks before can have lost its trust in them, and asking is slow.
+  async function current(): Promise<HookState[]> {
+    const states = await inspect(hosts, false);
+    return states.some(isPending) ? states : inspect(hosts, true);
+  }
+  const first = await current();
+  const pending = first.filter(isPending);
+  if (waitMs === 0 || pending.length === 0 || first.some((hook) => hook.blocking_reason && !isPending(hook)))
+    return first;
+
+  messages.info(
+    `Waiting up to ${Math.ceil(waitMs / 1000)} s for the hooks to run. In another terminal:\n${pending.map((hook) => `  ${hook.fix}`).join('\n')}`,
+  );
+  await poll(async () => !(await current()).some(isPending), waitMs, 500);
+  return current();
+}
+
+function isPending(hook: HookState): boolean {
+  return hook.blocking_reason === 'hook_pending_runtime_verification';
+}

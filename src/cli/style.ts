@@ -1,0 +1,35 @@
+import { colors } from 'consola/utils';
+import stringWidth from 'string-width';
+
+const hasColour = process.stdout.isTTY && !process.env.NO_COLOR;
+
+function painter(colour: keyof typeof colors): (text: string) => string {
+  return hasColour ? colors[colour] : (text) => text;
+}
+
+export const bold = painter('bold');
+export const dim = painter('dim');
+export const accent = painter('cyan');
+
+export const MARKS = {
+  ok: painter('green')('✔'),
+  warn: painter('yellow')('!'),
+  fail: painter('red')('✘'),
+  skip: dim('-'),
+};
+
+/** Rows with their columns lined up, counting Chinese characters as two cells. */
+export function columns(rows: string[][], indent = ''): string {
+  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => stringWidth(row[column] ?? ''))));
+  const pad = (cell: string, column: number): string => cell + ' '.repeat(widths[column]! - stringWidth(cell));
+  return rows.map((row) => (indent + row.map(pad).join('  ')).trimEnd()).join('\n');
+}
+
+export function indented(text: string, indent = '  '): string {
+  return text.replace(/^(?=.)/gm, indent);
+}
+
+/** The parts that are there, each on its own line. */
+export function lines(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter((part) => typeof part === 'string').join('\n');
+}

@@ -1,0 +1,82 @@
+// Takes an agent's event to the hub, and always comes back in time with an answer.
+import { messageOf } from '../protocol/errors.ts';
+import { LIMITS } from '../protocol/limits.ts';
+import type { HookEvent, HookReply } from '../protocol/recall.ts';
+import { decide, matchingRules } from '../protocol/rule-match.ts';
+import { clipMiddle } from '../protocol/text.ts';
+import { within } from '../system/time.ts';
+import type { HubClient } from './hub-client.ts';
+import { knownRules, refreshRules } from './known-rules.ts';
+import { isTooSoonToRetry, type Outage, readOutage, writeOutage } from './outage.ts';
+import { isPaused } from './pause.ts';
+import { findRepository } from './repository.ts';
+import { resolveTarget, type Target } from './target.ts';
+import { type Caller, openWorkspace, type Workspace } from './workspace.ts';
+
+/** Left of the time limit for answering without the hub, and for the way back. */
+const RESERVE_MS = 300;
+
+export interface Answer extends Omit<HookReply, 'rules_digest'> {
+  /** For the user, not the model. */
+  notice?: string;
+}
+
+/** `startedAt` is when the hook began, on the clock of `performance.now()`. */
+export async function dispatchEvent(given: HookEvent, caller: Caller, startedAt: number): Promise<Answer> {
+  const clip = (text: string | undefined): string | undefined => text && clipMiddle(text, LIMITS.eventChars);
+  const cwd = given.cwd || caller.cwd;
+  const clipped = { ...given, cwd, prompt: clip(given.prompt), command: clip(given.command) };
+
+  let workspace: Workspace;
+  try {
+    workspace = await openWorkspace({ ...caller, cwd });
+  } catch (error) {
+    // The broken file may be the one that turns memhub off here, so nothing is sent.
+    const notice = given.type === 'session_start' ? `memhub is off: ${messageOf(error)}` : undefined;
+    if (given.type !== 'pre_exec') return { decision: 'allow', notice };
+    return withoutHub({ ...findRepository(cwd)?.place, ...clipped }, resolveTarget(caller.flags ?? {}, caller.env));
+  }
+
+  const { hub, place, settings } = workspace;
+  const event = { ...(!given.repo && place), ...clipped, agent: given.agent ?? settings.agent_id };
+  if (!settings.enabled || isPaused(place)) return withoutHub(event, hub.target);
+  const outage = readOutage(hub.target);
+  if (outage && isTooSoonToRetry(outage)) return duringOutage(event, hub.target, outage);
+
+  const askedAt = performance.now();
+  try {
+    return await askHub(hub, event, startedAt + settings.hook_timeout_ms - RESERVE_MS);
+  } catch (error) {
+    const failure = { cause: messageOf(error), failed_at: Date.now(), took_ms: performance.now() - askedAt };
+    return duringOutage(event, hub.target, { ...failure, told: outage?.told ?? false }, true);
+  }
+}
+
+async function askHub(hub: HubClient, event: HookEvent, deadline: number): Promise<Answer> {
+  const reply = await within(deadline - performance.now(), hub.call('dispatch', event));
+  if (!reply) throw new Error('The hub did not answer in time.');
+  const { decision, reason, context, rules_digest } = reply;
+  if (rules_digest !== knownRules(hub.target)?.digest)
+    await within(
+      deadline - performance.now(),
+      refreshRules(hub).catch(() => {}),
+    );
+  return { decision, reason, context };
+}
+
+/** Rules protect the user, so they hold even while nothing may leave the hook. */
+function withoutHub(event: HookEvent, target: Target): Answer {
+  if (event.type !== 'pre_exec') return { decision: 'allow' };
+  return decide(matchingRules(knownRules(target)?.items ?? [], event.command ?? '', event));
+}
+
+function duringOutage(event: HookEvent, target: Target, outage: Outage, isNews = false): Answer {
+  const tell = !outage.told && (event.type === 'session_start' || event.type === 'prompt');
+  try {
+    if (tell || isNews) writeOutage(target, { ...outage, told: outage.told || tell });
+  } catch {
+    // With a full disk the rules must still be applied.
+  }
+  const notice = `memhub: recall is off until the hub is back; the last known rules still apply. ${outage.cause} (\`memhub doctor\` has more.)`;
+  return { ...withoutHub(event, target), ...(tell && { notice }) };
+}

@@ -1,0 +1,179 @@
+import { errnoOf, HTTP_STATUS, MemhubError, messageOf, type ErrorCode, type ErrorDetail } from '../protocol/errors.ts';
+import { LIMITS } from '../protocol/limits.ts';
+import {
+  IDEMPOTENCY_HEADER,
+  type Route,
+  type RouteInput,
+  type RouteName,
+  type RouteOutput,
+  ROUTES,
+} from '../protocol/routes.ts';
+import { validate } from '../protocol/validate.ts';
+import { hubOf } from '../system/store-files.ts';
+import { poll, within } from '../system/time.ts';
+import { ensureLocalHub, findLocalHub, type LocalHub, sandboxErrorFor } from './local-hub.ts';
+import { clearOutage } from './outage.ts';
+import type { Target } from './target.ts';
+import { type HttpReply, send } from './transport.ts';
+
+/** For work whose time grows with the store: imports, exports, purges and checks. */
+export const SLOW: CallOptions = { timeoutMs: 300_000 };
+const HUB_EXIT_MS = 4000;
+
+export interface CallOptions {
+  timeoutMs?: number;
+  /** Makes a save safe to send again. */
+  writeId?: string;
+}
+
+export class HubClient {
+  constructor(
+    readonly target: Target,
+    private readonly timeoutMs: number,
+    /** False for background work, which must not undo `hub stop`. */
+    private readonly policy = { startsLocalHub: true },
+  ) {}
+
+  async call<Name extends RouteName>(
+    name: Name,
+    input: RouteInput<Name>,
+    options?: CallOptions,
+  ): Promise<RouteOutput<Name>> {
+    const route: Route = ROUTES[name];
+    const fields = validate(route.input, input);
+    const path = route.path.replace(/:(\w+)/, (_, field: string) => {
+      const value = String(fields[field]);
+      delete fields[field];
+      return encodeURIComponent(value.toWellFormed());
+    });
+    const reply = await (route.method === 'POST'
+      ? this.request('POST', path, fields, options)
+      : this.request(route.method, path + queryOf(fields), undefined, options));
+    if (!route.output.safeParse(reply).success) throw this.notAHub('The reply');
+    clearOutage(this.target);
+    return reply as RouteOutput<Name>;
+  }
+
+  /** Any route, unchecked. */
+  async request(method: string, path: string, input?: unknown, options: CallOptions = {}): Promise<unknown> {
+    const body = input === undefined ? undefined : JSON.stringify(input);
+    if (body && Buffer.byteLength(body) > LIMITS.requestBytes)
+      throw new MemhubError('too_large', 'The request is over the limit of 10 MB.', 'Split it.');
+    const sandboxed = sandboxErrorFor();
+    if (sandboxed) throw sandboxed;
+    const { status, text } = await this.deliver(method, path, body, options).catch((error) => {
+      throw (
+        sandboxErrorFor(error) ??
+        (error instanceof MemhubError && error.code !== 'too_large' ? error : this.unreachable(error))
+      );
+    });
+    const reply = parseJson(text);
+    if (status >= 200 && status < 300 && reply !== undefined) return reply;
+    throw this.failureOf(status, (reply as { error?: Partial<ErrorDetail> } | undefined)?.error);
+  }
+
+  private async deliver(
+    method: string,
+    path: string,
+    body: string | undefined,
+    options: CallOptions,
+  ): Promise<HttpReply> {
+    const { timeoutMs = this.timeoutMs, writeId } = options;
+    const sendTo = async (url: string, key: string | undefined): Promise<HttpReply> => {
+      const headers = {
+        ...(key && { authorization: `Bearer ${key}` }),
+        ...(body && { 'content-type': 'application/json' }),
+        ...(writeId && { [IDEMPOTENCY_HEADER]: writeId }),
+      };
+      const abort = new AbortController();
+      const reply = await within(timeoutMs, send(new URL(url + path), { method, headers, body, signal: abort.signal }));
+      if (reply) return reply;
+      abort.abort();
+      throw new Error(`no answer within ${(timeoutMs / 1000).toFixed(1)} s`);
+    };
+
+    const { target } = this;
+    if (target.kind === 'remote') return sendTo(target.url, target.key?.value);
+    const hub = await this.localHub(target.store);
+    try {
+      return await sendTo(hub.url, target.key?.value ?? hub.key);
+    } catch (error) {
+      // The hub may have been on its way out. Its successor takes what is safe to send again.
+      const wasCut =
+        ['ECONNRESET', 'EPIPE'].includes(errnoOf(error) ?? '') && (method === 'GET' || writeId !== undefined);
+      if (!wasCut && errnoOf(error) !== 'ECONNREFUSED') throw error;
+      if (!wasCut) await poll(async () => !(await hubOf(target.store).isAlive(hub)), HUB_EXIT_MS);
+      const successor = await this.localHub(target.store);
+      return sendTo(successor.url, target.key?.value ?? successor.key);
+    }
+  }
+
+  private async localHub(store: string): Promise<LocalHub> {
+    const hub = await (this.policy.startsLocalHub ? ensureLocalHub(store) : findLocalHub(store));
+    if (!hub) throw new Error('it is stopped');
+    return hub;
+  }
+
+  private get name(): string {
+    return this.target.kind === 'local' ? 'the local hub' : this.target.url;
+  }
+
+  private unreachable(cause: unknown): MemhubError {
+    const hint =
+      this.target.kind === 'local'
+        ? 'Run `memhub doctor`.'
+        : 'Check the address, the network and any proxy; `memhub doctor` shows what is in use.';
+    return new MemhubError(
+      'server_unreachable',
+      `Cannot reach ${this.name}: ${messageOf(cause) || errnoOf(cause)}`,
+      hint,
+    );
+  }
+
+  private notAHub(subject: string): MemhubError {
+    return new MemhubError(
+      'bad_reply',
+      `${subject} from ${this.name} is not what a memhub hub sends.`,
+      'Check the address and any proxy in between.',
+    );
+  }
+
+  private failureOf(status: number, detail: Partial<ErrorDetail> | undefined): MemhubError {
+    const withoutKey = (text: string): string =>
+      this.target.key ? text.replaceAll(this.target.key.value, '[REDACTED]') : text;
+    const codeOfStatus = Object.entries(HTTP_STATUS).find(([, known]) => known === status)?.[0] as
+      | ErrorCode
+      | undefined;
+    if (typeof detail?.message === 'string' && typeof detail.code === 'string') {
+      const hint = typeof detail.hint === 'string' ? withoutKey(detail.hint) : undefined;
+      return new MemhubError(codeOfStatus ?? detail.code, `HTTP ${status}: ${withoutKey(detail.message)}`, hint);
+    }
+    if (status === 401)
+      return new MemhubError(
+        'auth_failed',
+        `HTTP 401: ${this.name} refused the key.`,
+        'Check the key; `memhub auth status` shows which is in use.',
+      );
+    return this.notAHub(`HTTP ${status}: The reply`);
+  }
+}
+
+/** True when the hub looked at the request and said no, so that sending it again cannot help. */
+export function isRefusal(error: unknown): boolean {
+  return error instanceof MemhubError && ['invalid_input', 'forbidden', 'not_found', 'too_large'].includes(error.code);
+}
+
+function queryOf(fields: Record<string, unknown>): string {
+  const pairs = Object.entries(fields).flatMap(([name, value]) =>
+    [value ?? []].flat().map((item): [string, string] => [name, String(item)]),
+  );
+  return pairs.length > 0 ? `?${new URLSearchParams(pairs)}` : '';
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,117 @@
+// Reads a file of memories as people and other tools write it.
+import { MemhubError, messageOf } from '../protocol/errors.ts';
+import { LIMITS } from '../protocol/limits.ts';
+import { TransferRow } from '../protocol/memories.ts';
+import { splitList } from '../protocol/text.ts';
+import { validate } from '../protocol/validate.ts';
+import { withCanonicalKeys } from './json-file.ts';
+
+const BATCH_ROWS = 200;
+/** Leaves room in a request for everything but the rows. */
+const BATCH_BYTES = LIMITS.requestBytes - 64 * 1024;
+
+export interface NumberedRow {
+  line: number;
+  row: TransferRow;
+}
+
+export interface LineError {
+  line: number;
+  message: string;
+}
+
+/** JSON Lines, or one JSON array, whose items then count as its lines. */
+export function parseRows(text: string): { rows: NumberedRow[]; errors: LineError[] } {
+  const rows: NumberedRow[] = [];
+  const errors: LineError[] = [];
+  for (const [index, source] of linesOf(text).entries()) {
+    const line = index + 1;
+    if (/^\s*(#|\/\/|$)/.test(source)) continue;
+    try {
+      for (const row of splitIfLarge(validate(TransferRow, tidy(parseObject(source))))) rows.push({ line, row });
+    } catch (error) {
+      errors.push({ line, message: messageOf(error) });
+    }
+  }
+  return { rows, errors };
+}
+
+export function* inBatches(rows: NumberedRow[]): Generator<NumberedRow[]> {
+  let [batch, bytes] = [[] as NumberedRow[], 0];
+  for (const numbered of rows) {
+    const size = sizeOf(numbered.row);
+    if (batch.length === BATCH_ROWS || (batch.length > 0 && bytes + size > BATCH_BYTES)) {
+      yield batch;
+      [batch, bytes] = [[], 0];
+    }
+    batch.push(numbered);
+    bytes += size;
+  }
+  if (batch.length > 0) yield batch;
+}
+
+function linesOf(text: string): string[] {
+  if (!/^\s*\[/.test(text)) return text.split(/\r\n?|\n/);
+  try {
+    return (JSON.parse(text) as unknown[]).map((item) => JSON.stringify(item));
+  } catch (error) {
+    throw new MemhubError(
+      'invalid_file',
+      `The file starts as a JSON array, but is not one: ${messageOf(error)}`,
+      'Write one JSON object on each line.',
+    );
+  }
+}
+
+function parseObject(source: string): object {
+  let value: unknown;
+  try {
+    value = JSON.parse(source.trim().replace(/,$/, ''));
+  } catch {
+    // Reported below; the parser's own message would quote the line, secrets and all.
+  }
+  if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value;
+  throw new Error('not a JSON object on one line, such as {"text": "…"}');
+}
+
+function tidy(object: object): object {
+  const given = Object.entries(withCanonicalKeys(object)).filter(
+    ([name, value]) => name === 'text' || (value !== null && value !== ''),
+  );
+  const row = Object.fromEntries(given);
+  if (typeof row.tags === 'string') row.tags = splitList(row.tags);
+  if (typeof row.scope === 'string') row.scope = row.scope.trim().toLowerCase();
+  if (typeof row.id !== 'string') delete row.id;
+  for (const field of ['created_at', 'updated_at']) if (field in row) row[field] = toIsoTime(row[field]);
+  return row;
+}
+
+/** Completes the forms that can mean only one time; with no zone, that is UTC. The schema refuses the rest, such as 01/02/2026. */
+function toIsoTime(value: unknown): unknown {
+  if (typeof value === 'number' && value > 1e8 && value < 1e13)
+    return new Date(value < 1e11 ? value * 1000 : value).toISOString();
+  const parts =
+    /^(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[T ](\d\d?):(\d\d)(:\d\d(?:\.\d+)?)?)? ?(?:Z|UTC|([+-]\d\d):?(\d\d)?)?$/i.exec(
+      String(value).trim(),
+    );
+  if (!parts) return value;
+  const [, year, month = '', day = '', hour = '0', minute = '00', second = ':00', zoneHour, zoneMinute = '00'] = parts;
+  const [mm, dd, hh] = [month, day, hour].map((part) => part.padStart(2, '0'));
+  return `${year}-${mm}-${dd}T${hh}:${minute}${second}${zoneHour ? `${zoneHour}:${zoneMinute}` : 'Z'}`;
+}
+
+/** A memory whose versions do not fit one request goes as a series of saves, oldest first. */
+function splitIfLarge(row: TransferRow): TransferRow[] {
+  if (sizeOf(row) <= BATCH_BYTES) return [row];
+  const { history = [], ...current } = row;
+  const series = [
+    ...history.toSorted((a, b) => a.version - b.version).map((revision) => ({ ...current, ...revision })),
+    current,
+  ];
+  if (series.some((part) => sizeOf(part) > BATCH_BYTES)) throw new Error('over the limit of 10 MB for one request');
+  return series;
+}
+
+function sizeOf(row: TransferRow): number {
+  return Buffer.byteLength(JSON.stringify(row)) + 1;
+}

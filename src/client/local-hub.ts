@@ -1,0 +1,51 @@
+import { errnoOf, MemhubError } from '../protocol/errors.ts';
+import { ROUTES } from '../protocol/routes.ts';
+import { isNewer, VERSION } from '../protocol/version.ts';
+import type { ResidentState } from '../system/resident.ts';
+import { hubLogFile, hubOf, type LocalHubDetails } from '../system/store-files.ts';
+import { pickVariables, spawnDetached } from './program.ts';
+import { startResident, stopResident } from './residents.ts';
+import { SETTING_NAMES, variableOf } from './settings.ts';
+import { send } from './transport.ts';
+
+export type LocalHub = ResidentState<LocalHubDetails>;
+
+export function findLocalHub(store: string): Promise<LocalHub | undefined> {
+  return hubOf(store).find();
+}
+
+/** The store's hub, started if need be, and replaced if it is older than this program. */
+export async function ensureLocalHub(store: string): Promise<LocalHub> {
+  const running = await findLocalHub(store);
+  if (running && !(running.on_demand && isNewer(VERSION, running.version))) return running;
+  if (running) await stopLocalHub(store, running);
+  return startResident(
+    hubOf(store),
+    () =>
+      spawnDetached(
+        ['serve', '--store', store, '--on-demand'],
+        pickVariables(process.env, SETTING_NAMES.map(variableOf)),
+      ),
+    (problem) =>
+      new MemhubError(
+        'server_unreachable',
+        `The local hub did not start: ${problem}.`,
+        `See ${hubLogFile(store)}, or run \`memhub serve\`.`,
+      ),
+  );
+}
+
+export async function stopLocalHub(store: string, running?: LocalHub): Promise<boolean> {
+  return stopResident(hubOf(store), running ?? (await findLocalHub(store)), ({ url, key }, signal) =>
+    send(new URL(ROUTES.stopHub.path, url), { method: 'POST', headers: { authorization: `Bearer ${key}` }, signal }),
+  );
+}
+
+/** Codex runs shell commands where no socket can be opened; hooks and MCP servers run outside that sandbox. */
+export function sandboxErrorFor(error?: unknown): MemhubError | undefined {
+  const isSocketRefused =
+    errnoOf(error) === 'EPERM' && /^(connect|listen|bind)$/.test((error as NodeJS.ErrnoException).syscall ?? '');
+  if (!isSocketRefused && !process.env.CODEX_SANDBOX_NETWORK_DISABLED) return undefined;
+  const hint = "Use memhub's MCP tools (memorize, search, get, handoff), which run outside it.";
+  return new MemhubError('sandboxed', "The agent's sandbox blocks the connection to the hub.", hint);
+}

@@ -1,0 +1,97 @@
+import { loadConfig } from 'c12';
+import { join } from 'pathe';
+import * as z from 'zod';
+import { MemhubError } from '../protocol/errors.ts';
+import { Name } from '../protocol/fields.ts';
+import { readJsonFile } from './json-file.ts';
+import { type Env, PATHS } from './paths.ts';
+
+const Switch = z.union([z.boolean(), z.stringbool()], 'expected true or false');
+const numberFrom = (min: number, max: number): z.ZodCoercedNumber =>
+  z.coerce.number('expected a number').min(min).max(max);
+
+export const Settings = z.object({
+  enabled: Switch.default(true).describe('Whether hooks send prompts and commands to the hub'),
+  project: Name.optional().describe("The project's name in new URIs; by default the repository's"),
+  agent_id: Name.optional().describe('Names the agent in events and saves that name none'),
+  hook_timeout_ms: numberFrom(500, 9000).int().default(2000).describe('A hook gives up after this long'),
+  request_timeout_ms: numberFrom(100, 600_000).default(10_000).describe('Any other request gives up after this long'),
+  hub_idle_minutes: numberFrom(0.01, 10_000).default(30).describe('The local hub exits when unused for this long'),
+  prompt_retention_days: numberFrom(0, 36_500).default(30).describe('How long the recall log keeps prompts'),
+  audit_retention_days: numberFrom(0, 36_500).default(90).describe('How long the audit trail is kept'),
+  sqlite_driver: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(['auto', 'node', 'wasm']))
+    .default('auto')
+    .describe('auto, node or wasm'),
+});
+export type Settings = z.infer<typeof Settings>;
+export type SettingName = keyof Settings;
+export const SETTING_NAMES = Object.keys(Settings.shape) as SettingName[];
+
+/** All that a repository may set. Anyone can write that file, so it never holds an address, key, store or command. */
+export const REPO_SETTINGS: SettingName[] = ['enabled', 'project'];
+
+export interface LoadedSettings {
+  settings: Settings;
+  /** Where each setting that is not a default came from. */
+  sources: Partial<Record<SettingName, string>>;
+  warnings: string[];
+}
+
+export function variableOf(name: SettingName): string {
+  return `MEMHUB_${name.toUpperCase()}`;
+}
+
+export function repoSettingsFile(root: string): string {
+  return join(root, 'memhub.config.jsonc');
+}
+
+export function parseSetting(name: SettingName, value: unknown, source: string): unknown {
+  const parsed = Settings.shape[name].safeParse(value);
+  if (parsed.success) return parsed.data;
+  throw new MemhubError(
+    'invalid_input',
+    `${name} in ${source}: ${parsed.error.issues[0]?.message}`,
+    'Correct or remove it.',
+  );
+}
+
+export async function loadSettings(env: Env, repoRoot?: string): Promise<LoadedSettings> {
+  const sources: LoadedSettings['sources'] = {};
+  const warnings: string[] = [];
+  function layer(
+    entries: [string, unknown][],
+    allowed: SettingName[],
+    sourceOf: (name: SettingName) => string,
+  ): Partial<Settings> {
+    const values: Record<string, unknown> = {};
+    for (const [name, value] of entries as [SettingName, unknown][]) {
+      if (value === undefined || value === null || value === '') continue;
+      if (allowed.includes(name)) values[name] = parseSetting(name, value, (sources[name] = sourceOf(name)));
+      else warnings.push(`"${name}" in ${sourceOf(name)} is ignored: that file can set only ${allowed.join(', ')}.`);
+    }
+    return values;
+  }
+  const fileLayer = (file: string, allowed: SettingName[]): Partial<Settings> =>
+    layer(Object.entries(readJsonFile(file)), allowed, () => file);
+
+  const user = fileLayer(PATHS.settings, SETTING_NAMES);
+  const repository = repoRoot ? fileLayer(repoSettingsFile(repoRoot), REPO_SETTINGS) : {};
+  const overrides = layer(
+    SETTING_NAMES.map((name) => [name, env[variableOf(name)]]),
+    SETTING_NAMES,
+    variableOf,
+  );
+  // c12 only merges: left to find files itself, it would run a repository's `memhub.config.js`.
+  const { config } = await loadConfig<Partial<Settings>>({
+    cwd: PATHS.home,
+    overrides,
+    resolve: () => ({ config: repository, configFile: 'memhub.config.jsonc' }),
+    defaultConfig: user,
+    rcFile: false,
+    extend: false,
+  });
+  return { settings: Settings.parse(config), sources, warnings };
+}

@@ -1,0 +1,27 @@
+import type { Place } from '../protocol/fields.ts';
+import { HubClient } from './hub-client.ts';
+import type { Env } from './paths.ts';
+import { findRepository } from './repository.ts';
+import { type LoadedSettings, loadSettings } from './settings.ts';
+import { resolveTarget, type TargetFlags } from './target.ts';
+
+/** Where a command, a tool call or a hook comes from. */
+export interface Caller {
+  cwd: string;
+  env: Env;
+  flags?: TargetFlags;
+}
+
+export interface Workspace extends LoadedSettings {
+  hub: HubClient;
+  place: Place;
+}
+
+/** Cheap, and meant to be called for each request, so that a new branch, setting or key counts at once. */
+export async function openWorkspace({ cwd, env, flags = {} }: Caller): Promise<Workspace> {
+  const repository = findRepository(cwd);
+  const loaded = await loadSettings(env, repository?.root);
+  const { project = repository?.place.project, request_timeout_ms } = loaded.settings;
+  const hub = new HubClient(resolveTarget(flags, env), request_timeout_ms);
+  return { ...loaded, hub, place: repository ? { ...repository.place, project } : {} };
+}

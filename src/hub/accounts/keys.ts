@@ -1,0 +1,77 @@
+import { randomBytes } from 'node:crypto';
+import type { ApiKey, NewApiKey } from '../../protocol/accounts.ts';
+import { MemhubError } from '../../protocol/errors.ts';
+import type { Page, Paging } from '../../protocol/fields.ts';
+import { maskSecrets, previewKey } from '../../protocol/secrets.ts';
+import { sha256 } from '../../system/hash.ts';
+import { now } from '../../system/time.ts';
+import { audit } from '../audit.ts';
+import { type Caller, type Context, newRow, type Writing } from '../context.ts';
+import { newestFirst } from '../db/paging.ts';
+import type { Db, Row } from '../db/tables.ts';
+
+const PUBLIC_COLUMNS = ['id', 'name', 'preview', 'created_at', 'revoked_at'] as const;
+export const OWNER_KEY = { id: 'local-owner', name: 'local owner' };
+
+export type Authenticate = (authorization: string | undefined) => Promise<Caller>;
+
+export function generateKey(): string {
+  return `mh_${randomBytes(32).toString('base64url')}`;
+}
+
+/** `ownerKey` is accepted beside the stored keys, and is never stored. */
+export function authenticator(db: Db, owner: Row<'users'>, ownerKey: string): Authenticate {
+  const ownerHash = sha256(ownerKey);
+  return async (authorization) => {
+    const hint =
+      'Make one with `memhub key create` on the hub, and send it as `Authorization: Bearer KEY` or --api-key.';
+    const presented = /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
+    if (!presented) throw new MemhubError('auth_failed', 'This hub needs an API key.', hint);
+    // Keys are long and random, so a fast hash is enough, and comparing hashes leaks nothing by its timing.
+    const hash = sha256(presented);
+    if (hash === ownerHash) return { user: owner, key: OWNER_KEY };
+    const found = await db
+      .selectFrom('api_keys')
+      .innerJoin('users', 'users.id', 'api_keys.owner_id')
+      .selectAll('users')
+      .select(['api_keys.id as key_id', 'api_keys.name as key_name'])
+      .where('hash', '=', hash)
+      .where('revoked_at', 'is', null)
+      .executeTakeFirst();
+    if (!found) throw new MemhubError('auth_failed', 'The API key is unknown to this hub, or was revoked.', hint);
+    const { key_id, key_name, ...user } = found;
+    return { user, key: { id: key_id, name: key_name } };
+  };
+}
+
+export async function createKey(writing: Writing, name: string): Promise<NewApiKey> {
+  const api_key = generateKey();
+  const key = await writing.db
+    .insertInto('api_keys')
+    .values({ ...newRow(writing), name: maskSecrets(name), hash: sha256(api_key), preview: previewKey(api_key) })
+    .returning(PUBLIC_COLUMNS)
+    .executeTakeFirstOrThrow();
+  await audit(writing, 'key.created', key.id, { name: key.name });
+  return { ...key, api_key };
+}
+
+export function listKeys({ db, user }: Context, paging: Paging): Promise<Page<ApiKey>> {
+  return newestFirst(
+    db.selectFrom('api_keys').select(PUBLIC_COLUMNS).where('owner_id', '=', user.id),
+    'created_at',
+    paging,
+  );
+}
+
+export async function revokeKey(writing: Writing, id: string): Promise<ApiKey> {
+  const key = await writing.db
+    .updateTable('api_keys')
+    .set((row) => ({ revoked_at: row.fn.coalesce('revoked_at', row.val(now())) }))
+    .where('id', '=', id)
+    .where('owner_id', '=', writing.user.id)
+    .returning(PUBLIC_COLUMNS)
+    .executeTakeFirst();
+  if (!key) throw new MemhubError('not_found', `No key has the id ${id}.`, 'See `memhub key list`.');
+  await audit(writing, 'key.revoked', key.id, { name: key.name });
+  return key;
+}

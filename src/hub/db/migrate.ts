@@ -1,0 +1,48 @@
+// kysely's own migrator refuses a store that has migrations it does not know. Here an older hub may open a newer
+// store, as long as it is no older than the reader that the store names.
+import { MemhubError } from '../../protocol/errors.ts';
+import { isNewer, VERSION } from '../../protocol/version.ts';
+import type { Database, TextIndex } from './database.ts';
+import { readMeta, writeMeta } from './meta.ts';
+import { firstTables } from './migrations/first-tables.ts';
+import type { Db } from './tables.ts';
+
+export interface Migration {
+  /** The oldest memhub that can still use a store after this migration. */
+  oldestReader: string;
+  apply(db: Db, textIndex: TextIndex): Promise<void>;
+}
+
+/** A store's format is the number of these that it has had. Add at the end; never edit a released one. */
+const MIGRATIONS: Migration[] = [firstTables];
+
+export async function formatOf(db: Db): Promise<number> {
+  return Number((await readMeta(db, 'format')) ?? 0);
+}
+
+export async function migrate(database: Database, migrations = MIGRATIONS): Promise<void> {
+  const { db, textIndex } = database;
+  await db.schema
+    .createTable('meta')
+    .ifNotExists()
+    .addColumn('key', 'text', (column) => column.primaryKey())
+    .addColumn('value', 'text', (column) => column.notNull())
+    .execute();
+
+  const oldestReader = await readMeta(db, 'oldest_reader');
+  if (oldestReader && isNewer(oldestReader, VERSION)) {
+    const message = `This store needs memhub ${oldestReader} or later, and this is ${VERSION}.`;
+    throw new MemhubError('store_too_new', message, 'Install the newer memhub. The store was not changed.');
+  }
+
+  const format = await formatOf(db);
+  if (format >= migrations.length) return;
+  if (format > 0) await database.backUp(`format-${format}`);
+  await db.transaction().execute(async (transaction) => {
+    for (const migration of migrations.slice(format)) {
+      await migration.apply(transaction, textIndex);
+      await writeMeta(transaction, 'oldest_reader', migration.oldestReader);
+    }
+    await writeMeta(transaction, 'format', String(migrations.length));
+  });
+}

@@ -1,0 +1,104 @@
+// What an agent is told when a session starts, and again after compaction.
+import { BOOT_TAG, defuseTags } from '../../protocol/injected.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import type { HookEvent } from '../../protocol/recall.ts';
+import { ageOf, clipBytes } from '../../protocol/text.ts';
+import { daysAgo } from '../../system/time.ts';
+import { type Context, transact } from '../context.ts';
+import type { Row } from '../db/tables.ts';
+import { GUIDANCE_URI, HANDOFF_URI } from '../memory/naming.ts';
+import { memoriesNamed } from '../memory/read.ts';
+import { isVisible, type View, viewFor } from '../memory/scopes.ts';
+import DEFAULT_GUIDANCE from './guidance.md';
+import { forgetShown, markShown } from './shown.ts';
+
+const TOP_MEMORIES = 8;
+const TAG_BYTES = 40;
+
+interface Section {
+  text: string;
+  memory?: Row<'memories'>;
+}
+
+export async function boot(context: Context, event: HookEvent): Promise<string> {
+  const sections = await gather(context, await viewFor(context, event), event.agent);
+  const shares = fairShares(
+    sections.map(({ text }) => Buffer.byteLength(text) + 2),
+    LIMITS.bootBytes - TAG_BYTES,
+  );
+  const texts = sections.map((section, index) => fit(section, shares[index]! - 2));
+  const shownWhole = sections.flatMap(({ text, memory }, index) =>
+    memory && texts[index] === text ? memory.text_hash : [],
+  );
+  await transact(context, async (writing) => {
+    // A resumed session still holds what it was shown.
+    if (event.source !== 'resume') await forgetShown(writing, event.session_id);
+    await markShown(writing, event.session_id, shownWhole);
+  });
+  return `<${BOOT_TAG}>\n${texts.join('\n\n')}\n</${BOOT_TAG}>`;
+}
+
+async function gather(context: Context, view: View, agent: string | undefined): Promise<Section[]> {
+  const read = async (uri: string): Promise<Row<'memories'>[]> =>
+    (await memoriesNamed(context, view, uri)).filter((row) => !row.deleted_at);
+  const [guidance] = await read(GUIDANCE_URI);
+  const sections: Section[] = [{ text: (guidance?.text ?? DEFAULT_GUIDANCE).trim(), memory: guidance }];
+
+  for (const uri of [
+    'core://agent',
+    'core://soul',
+    'preferences://user',
+    ...(agent ? [`core://agent/${agent.toLowerCase()}`] : []),
+  ]) {
+    const [memory] = await read(uri);
+    if (memory) sections.push({ text: `## ${memory.uri}\n${memory.text.trim()}`, memory });
+  }
+
+  // One left outside any repository is about no repository's work.
+  const handoff = (await read(HANDOFF_URI)).find((row) => Boolean(row.repo) === Boolean(view.repo));
+  if (handoff && handoff.updated_at > daysAgo(LIMITS.handoffDays)) {
+    const heading = `## Handoff${handoff.branch && ` on ${handoff.branch}`}, left ${ageOf(handoff.updated_at)}`;
+    sections.push({ text: `${heading}\n${handoff.text.trim()}`, memory: handoff });
+  }
+
+  const top = await topTitles(context, view);
+  if (top.length > 0)
+    sections.push({
+      text: [`## Some of what is remembered ${view.repo ? 'about this project' : 'so far'}`, ...top].join('\n'),
+    });
+  return sections.map((section) => ({ ...section, text: defuseTags(section.text) }));
+}
+
+async function topTitles({ db }: Context, view: View): Promise<string[]> {
+  const rows = await db
+    .selectFrom('memories')
+    .select(['uri', 'title'])
+    .where('repo', 'in', view.repo ? view.repos : [''])
+    .where(isVisible(view, 'memories'))
+    .where('deleted_at', 'is', null)
+    .where((where) =>
+      where.and(['core:%', 'preferences:%', 'handoff:%'].map((scheme) => where('uri', 'not like', scheme))),
+    )
+    .orderBy('use_count', 'desc')
+    .orderBy('updated_at', 'desc')
+    .limit(TOP_MEMORIES)
+    .execute();
+  return rows.map(({ uri, title }) => `- ${clipBytes(title, 160)} (${uri})`);
+}
+
+/** Small sections get all they need, and the large ones share what is left. */
+function fairShares(sizes: number[], budget: number): number[] {
+  const shares = [...sizes];
+  const smallestFirst = [...sizes.entries()].toSorted(([, a], [, b]) => a - b);
+  for (const [done, [index, size]] of smallestFirst.entries()) {
+    shares[index] = Math.min(size, Math.floor(budget / (sizes.length - done)));
+    budget -= shares[index];
+  }
+  return shares;
+}
+
+function fit({ text, memory }: Section, maxBytes: number): string {
+  if (Buffer.byteLength(text) <= maxBytes) return text;
+  const pointer = memory ? `\n(Cut short. \`get\` ${memory.uri} for the rest.)` : '';
+  return clipBytes(text, maxBytes - Buffer.byteLength(pointer)) + pointer;
+}

@@ -1,0 +1,100 @@
+import { MemhubError } from '../../protocol/errors.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import type { HookEvent, HookReply } from '../../protocol/recall.ts';
+import type { RouteRequest } from '../../protocol/routes.ts';
+import { decide, matchingRules } from '../../protocol/rule-match.ts';
+import type { Rule, RuleList } from '../../protocol/rules.ts';
+import { maskSecrets } from '../../protocol/secrets.ts';
+import { clipMiddle } from '../../protocol/text.ts';
+import { fingerprint } from '../../system/hash.ts';
+import { now } from '../../system/time.ts';
+import { audit } from '../audit.ts';
+import { type Context, newRow, transact, type Writing } from '../context.ts';
+import type { Db, Row } from '../db/tables.ts';
+import { identitiesOf, locate } from '../memory/repos.ts';
+import { scopeAt } from '../memory/scopes.ts';
+
+const AUDITED_COMMAND_CHARS = 1000;
+
+async function toRule(
+  db: Db,
+  { id, action, pattern, reason, scope, repo, branch, created_at }: Row<'rules'>,
+): Promise<Rule> {
+  return {
+    id,
+    action,
+    pattern,
+    reason,
+    scope,
+    repos: repo ? await identitiesOf(db, repo) : [],
+    branch: branch || null,
+    created_at,
+  };
+}
+
+export async function listRules({ db, user }: Context): Promise<RuleList> {
+  const rows = await db
+    .selectFrom('rules')
+    .selectAll()
+    .where('owner_id', '=', user.id)
+    .where('deleted_at', 'is', null)
+    .orderBy('id')
+    .execute();
+  const items = await Promise.all(rows.map((row) => toRule(db, row)));
+  return { items, next_cursor: null, digest: fingerprint(JSON.stringify(items)) };
+}
+
+/** A rule with the same pattern and scope is replaced. */
+export async function addRule(context: Context, draft: RouteRequest<'addRule'>): Promise<Rule> {
+  const scoped = scopeAt(await locate(context, draft), draft.scope);
+  const [pattern, reason] = [maskSecrets(draft.pattern), maskSecrets(draft.reason)];
+  if (pattern !== draft.pattern) {
+    throw new MemhubError(
+      'invalid_input',
+      'The pattern seems to hold a secret, and secrets are not stored.',
+      'Write * in its place.',
+    );
+  }
+  return transact(context, async (writing) => {
+    const identity = { owner_id: writing.user.id, pattern, ...scoped };
+    await writing.db
+      .updateTable('rules')
+      .set({ deleted_at: now() })
+      .where((where) => where.and(identity))
+      .where('deleted_at', 'is', null)
+      .execute();
+    const row = { ...newRow(writing), ...identity, action: draft.action, reason, deleted_at: null };
+    await writing.db.insertInto('rules').values(row).execute();
+    await audit(writing, 'rule.added', row.id, { action: row.action, pattern });
+    return toRule(writing.db, row);
+  });
+}
+
+export async function removeRule(writing: Writing, id: string): Promise<Rule> {
+  const row = await writing.db
+    .updateTable('rules')
+    .set({ deleted_at: now() })
+    .where('id', '=', id)
+    .where('owner_id', '=', writing.user.id)
+    .where('deleted_at', 'is', null)
+    .returningAll()
+    .executeTakeFirst();
+  if (!row) throw new MemhubError('not_found', `No rule has the id ${id}.`, 'See `memhub rule list`.');
+  await audit(writing, 'rule.removed', id, { action: row.action, pattern: row.pattern });
+  return toRule(writing.db, row);
+}
+
+export async function checkCommand(context: Context, event: HookEvent): Promise<HookReply> {
+  const { repo, branch } = await locate(context, event);
+  const command = clipMiddle(event.command ?? '', LIMITS.eventChars);
+  const matched = matchingRules((await listRules(context)).items, command, { repo, branch });
+  for (const rule of matched) {
+    const detail = {
+      command: clipMiddle(maskSecrets(command), AUDITED_COMMAND_CHARS),
+      agent: event.agent,
+      session_id: event.session_id,
+    };
+    await audit(context, rule.action === 'deny' ? 'command.denied' : 'command.warned', rule.id, detail);
+  }
+  return decide(matched);
+}

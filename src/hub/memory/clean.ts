@@ -1,0 +1,32 @@
+// What happens to text on its way into the store.
+import { MemhubError } from '../../protocol/errors.ts';
+import { withoutInjectedText } from '../../protocol/injected.ts';
+import { maskSecrets } from '../../protocol/secrets.ts';
+import { oneLine } from '../../protocol/text.ts';
+import { sha256 } from '../../system/hash.ts';
+
+export function cleanText(text: string): string {
+  const own = withoutInjectedText(text);
+  if (own.trim() === '') {
+    throw new MemhubError(
+      'invalid_input',
+      'This text is what memhub itself recalled, so it is already stored.',
+      'Save only what is new.',
+    );
+  }
+  return maskSecrets((own === text ? text : own.trim()).toWellFormed());
+}
+
+export function cleanLabel(label: string): string {
+  return maskSecrets(oneLine(label.replace(/\p{Cc}/gu, ' ')).toWellFormed());
+}
+
+/** As the JSON that the `tags` column holds. */
+export function cleanTags(tags: string[]): string {
+  return JSON.stringify([...new Set(tags.map(cleanLabel))]);
+}
+
+/** Equal for texts that differ only in line endings or in the space around them. */
+export function hashText(text: string): string {
+  return sha256(text.trim().replaceAll('\r\n', '\n')).slice(0, 32);
+}

@@ -1,0 +1,57 @@
+import { MemhubError } from '../../protocol/errors.ts';
+import type { SavedMemory } from '../../protocol/memories.ts';
+import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
+import { now } from '../../system/time.ts';
+import { audit } from '../audit.ts';
+import { type Context, transact, type Writing } from '../context.ts';
+import { dropRecallsOf } from '../search/recall-log.ts';
+import { earlierVersions, findMemory } from './read.ts';
+import { contentOf, toMemory } from './rows.ts';
+import { revise } from './save.ts';
+
+export async function forgetMemory(
+  context: Context,
+  request: RouteRequest<'forgetMemory'>,
+): Promise<RouteOutput<'forgetMemory'>> {
+  const row = await findMemory(context, request, request.purge ? 'any' : 'live');
+  const deleted_at = row.deleted_at ?? now();
+  await transact(context, async (writing) => {
+    await writing.db.updateTable('memories').set({ deleted_at }).where('id', '=', row.id).execute();
+    await writing.index.remove(row.id);
+    if (request.purge) await erase(writing, row.id);
+    await audit(writing, request.purge ? 'memory.purged' : 'memory.forgotten', row.id);
+  });
+  if (!request.purge) return { ...toMemory(row), deleted_at, status: 'forgotten' };
+  await context.database.scrub();
+  return { ...toMemory(row), title: '', text: '', tags: [], deleted_at, status: 'purged' };
+}
+
+/** Leaves a tombstone with nothing but the id. The URI goes too, since it may be made from the text. */
+async function erase({ db }: Writing, id: string): Promise<void> {
+  const blank = { uri: `purged://${id}`, title: '', text: '', tags: '[]', text_hash: '', purged_at: now() };
+  await db.updateTable('memories').set(blank).where('id', '=', id).execute();
+  await db.deleteFrom('memory_versions').where('memory_id', '=', id).execute();
+  await dropRecallsOf(db, id);
+}
+
+export async function restoreMemory(context: Context, request: RouteRequest<'restoreMemory'>): Promise<SavedMemory> {
+  const { id } = await findMemory(context, request, request.version ? 'any' : 'forgotten first');
+  return transact(context, async (writing) => {
+    const current = await writing.db.selectFrom('memories').selectAll().where('id', '=', id).executeTakeFirstOrThrow();
+    const versions = [current, ...(await earlierVersions(writing.db, id))];
+    const wanted = versions.find(({ version }) => version === (request.version ?? current.version));
+    if (!wanted)
+      throw new MemhubError(
+        'not_found',
+        `${request.ref} has no version ${request.version}.`,
+        'See `memhub get URI --history`.',
+      );
+    const { row, status } = await revise(writing, current, {
+      ...contentOf(wanted),
+      version: current.version + 1,
+      updated_at: now(),
+    });
+    if (status !== 'unchanged') await audit(writing, 'memory.restored', id, { version: wanted.version });
+    return { ...toMemory(row), status };
+  });
+}

@@ -1,0 +1,53 @@
+import { oneLine } from '../../protocol/text.ts';
+
+export const GUIDANCE_URI = 'core://guidance';
+export const HANDOFF_URI = 'handoff://current';
+
+const TITLE_CHARS = 72;
+const SLUG_CHARS = 48;
+
+/** The title of a memory that was given none: its first sentence, shortened. */
+export function titleFrom(text: string): string {
+  const [firstLine = ''] = text.trimStart().slice(0, 400).split('\n');
+  const [sentence = ''] = oneLine(firstLine.replace(/^(#+|[-*>]) /, '')).split(/(?<=\S{3})[.;!?](?: |$)|[。；！？]/);
+  const title = sentence || oneLine(firstLine);
+  return title.length > TITLE_CHARS ? `${cutAt(title, ' ', TITLE_CHARS)}…` : title;
+}
+
+export function hasOwnTitle({ title, text }: { title: string; text: string }): boolean {
+  return title !== titleFrom(text);
+}
+
+export function slugOf(words: string): string {
+  const slug = words
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/['’]/g, '')
+    .replace(/[^\p{L}\p{N}\p{M}]+/gu, '-')
+    .replace(/^-|-$/g, '');
+  // A Chinese character says about as much as three letters.
+  return cutAt(slug, '-', /\p{sc=Han}/u.test(slug) ? SLUG_CHARS / 2 : SLUG_CHARS) || 'note';
+}
+
+/** `project://checkout/refund-webhooks` in a repository, `memory://refund-webhooks` for a global memory. */
+export function uriFrom(title: string, repo: string, project: string | undefined): string {
+  if (!repo) return `memory://${slugOf(title)}`;
+  return `project://${slugOf(project ?? repo.slice(repo.lastIndexOf('/') + 1))}/${slugOf(title)}`;
+}
+
+/** Schemes ignore case, and `claudecode` is another name for `claude`. */
+export function canonicalUri(uri: string): string {
+  return uri
+    .replace(/^[^:]+(?=:\/\/)/, (scheme) => scheme.toLowerCase())
+    .replace(/^(core:\/\/agent\/claude)-?code$/i, '$1');
+}
+
+export function isAboutTheUser(uri: string): boolean {
+  return /^(core|preferences):/.test(uri);
+}
+
+function cutAt(text: string, separator: string, maxChars: number): string {
+  if (text.length <= maxChars) return text;
+  const boundary = text.lastIndexOf(separator, maxChars);
+  return text.slice(0, boundary > maxChars / 2 ? boundary : maxChars).replace(/[\uD800-\uDBFF]$/, '');
+}

@@ -1,0 +1,97 @@
+import { type Expression, sql, type SqlBool } from 'kysely';
+import { MemhubError } from '../../protocol/errors.ts';
+import type { Page } from '../../protocol/fields.ts';
+import type { Memory, MemoryRef } from '../../protocol/memories.ts';
+import type { RouteRequest } from '../../protocol/routes.ts';
+import type { Context } from '../context.ts';
+import { mapPage, newestFirst } from '../db/paging.ts';
+import type { Content, Db, Row } from '../db/tables.ts';
+import { markUsed } from '../search/recall-log.ts';
+import { canonicalUri } from './naming.ts';
+import { toMemory, toRevision } from './rows.ts';
+import { liveAndNewestFirst } from './save.ts';
+import { isVisible, SCOPE_ORDER, type View, viewFor } from './scopes.ts';
+
+/** Every memory in view with this id or URI, forgotten ones too: the narrowest scope first, then the caller's own. */
+export async function memoriesNamed({ db, user }: Context, view: View, ref: string): Promise<Row<'memories'>[]> {
+  const isUri = ref.includes('://');
+  const rows = await db
+    .selectFrom('memories')
+    .selectAll()
+    .where(isUri ? 'uri' : 'id', '=', isUri ? canonicalUri(ref) : ref.toLowerCase())
+    .where(isVisible(isUri ? view : { ...view, everyScope: true }, 'memories'))
+    .where('purged_at', 'is', null)
+    .execute();
+  const isOthers = (row: Row<'memories'>): number => Number(row.owner_id !== user.id);
+  return rows.toSorted(
+    (a, b) => SCOPE_ORDER[a.scope] - SCOPE_ORDER[b.scope] || isOthers(a) - isOthers(b) || liveAndNewestFirst(a, b),
+  );
+}
+
+/** The memory that a caller means. `accept` says whether it may be a forgotten one, and which kind comes first. */
+export async function findMemory(
+  context: Context,
+  request: MemoryRef,
+  accept: 'live' | 'any' | 'forgotten first',
+): Promise<Row<'memories'>> {
+  const { ref, scope } = request;
+  const view = await viewFor(context, request);
+  const inScope = async (within: View): Promise<Row<'memories'>[]> =>
+    (await memoriesNamed(context, within, ref)).filter((row) => !scope || row.scope === scope);
+  const here = await inScope({ ...view, everyScope: false });
+  const rows = here.length > 0 ? here : await inScope({ ...view, everyScope: true });
+  const ids = rows.map((row) => row.id).join(', ');
+  if (rows.length === 0)
+    throw new MemhubError('not_found', `No memory is called ${ref}.`, 'Find it with `memhub search` or `memhub list`.');
+  if (here.length === 0 && (!request.all || rows.length > 1)) {
+    throw new MemhubError('not_found', `${ref} belongs to another repository or branch.`, `Name it by its id: ${ids}.`);
+  }
+  const [live, forgotten] = [rows.find((row) => !row.deleted_at), rows.find((row) => row.deleted_at)];
+  const found = { live, any: rows[0], 'forgotten first': forgotten ?? live }[accept];
+  if (found) return found;
+  throw new MemhubError('not_found', `${ref} was forgotten.`, `Bring it back with \`memhub restore ${ids}\`.`);
+}
+
+export async function getMemory(context: Context, request: RouteRequest<'getMemory'>): Promise<Memory> {
+  const row = await findMemory(context, request, request.history ? 'any' : 'live');
+  if (request.query_id) await markUsed(context, request.query_id, row.id);
+  if (!request.history) return toMemory(row);
+  return { ...toMemory(row), history: [row, ...(await earlierVersions(context.db, row.id))].map(toRevision) };
+}
+
+/** Newest first. */
+export function earlierVersions(db: Db, memoryId: string): Promise<Content[]> {
+  return db
+    .selectFrom('memory_versions')
+    .selectAll()
+    .where('memory_id', '=', memoryId)
+    .orderBy('version', 'desc')
+    .execute();
+}
+
+export function hasTag(tag: string): Expression<SqlBool> {
+  const pattern = `%${JSON.stringify(tag).replace(/[%_!]/g, '!$&')}%`;
+  return sql`lower(memories.tags) like lower(${pattern}) escape '!'`;
+}
+
+export async function listMemories(context: Context, request: RouteRequest<'listMemories'>): Promise<Page<Memory>> {
+  let query = context.db
+    .selectFrom('memories')
+    .selectAll()
+    .where(isVisible(await viewFor(context, request), 'memories'))
+    .where('deleted_at', request.deleted ? 'is not' : 'is', null)
+    .where('purged_at', 'is', null);
+  if (request.scope) query = query.where('scope', '=', request.scope);
+  for (const tag of request.tags ?? []) query = query.where(hasTag(tag));
+  return mapPage(await newestFirst(query, 'updated_at', request), toMemory);
+}
+
+export async function countMemories({ db }: Context, view: View): Promise<number> {
+  const { count } = await db
+    .selectFrom('memories')
+    .select(db.fn.countAll().as('count'))
+    .where(isVisible(view, 'memories'))
+    .where('deleted_at', 'is', null)
+    .executeTakeFirstOrThrow();
+  return Number(count);
+}

@@ -1,0 +1,92 @@
+// A repository can have several identities over time. They are linked, and no memory is moved, so a link can be undone.
+import { MemhubError } from '../../protocol/errors.ts';
+import type { Place } from '../../protocol/fields.ts';
+import { audit } from '../audit.ts';
+import { type Context, newRow, transact, type Writing } from '../context.ts';
+import type { Db } from '../db/tables.ts';
+
+/** A place with every identity of its repository; none outside one. */
+export interface Location extends Place {
+  repos: string[];
+}
+
+export async function identitiesOf(db: Db, repo: string): Promise<string[]> {
+  const current = db.selectFrom('repo_links').select('current').where('repo', '=', repo);
+  const linked = await db
+    .selectFrom('repo_links')
+    .select('repo')
+    .where('current', 'in', current)
+    .orderBy('repo')
+    .execute();
+  return linked.length > 0 ? linked.map((row) => row.repo) : [repo];
+}
+
+/** Call it outside a transaction: it may start one, to follow a checkout whose remote has changed. */
+export async function locate(context: Context, place: Place): Promise<Location> {
+  const { repo, branch, project } = place;
+  if (!repo) return { repos: [] };
+  await followCheckout(context, repo, place);
+  return { repo, branch, project, repos: await identitiesOf(context.db, repo) };
+}
+
+async function followCheckout(
+  context: Context,
+  repo: string,
+  { checkout, checkout_created = '' }: Place,
+): Promise<void> {
+  if (!checkout) return;
+  const before = await context.db
+    .selectFrom('checkouts')
+    .select(['repo', 'checkout_created'])
+    .where('owner_id', '=', context.user.id)
+    .where('checkout', '=', checkout)
+    .executeTakeFirst();
+  if (before?.repo === repo && before.checkout_created === checkout_created) return;
+  await transact(context, async (writing) => {
+    // Another clone at the same path is another repository, and one with nothing stored has nothing to keep.
+    const changedRemote = before?.checkout_created === checkout_created;
+    if (changedRemote && (await hasContent(writing.db, before.repo))) await linkRepos(writing, repo, before.repo);
+    await writing.db
+      .insertInto('checkouts')
+      .values({ ...newRow(writing), checkout, checkout_created, repo })
+      .onConflict((conflict) => conflict.columns(['owner_id', 'checkout']).doUpdateSet({ checkout_created, repo }))
+      .execute();
+  });
+}
+
+export async function hasContent(db: Db, repo: string): Promise<boolean> {
+  const repos = await identitiesOf(db, repo);
+  const isUsedIn = async (table: 'memories' | 'rules'): Promise<boolean> =>
+    (await db.selectFrom(table).select('id').where('repo', 'in', repos).limit(1).execute()).length > 0;
+  return (await isUsedIn('memories')) || isUsedIn('rules');
+}
+
+export async function linkRepos(writing: Writing, current: string, other: string): Promise<string[]> {
+  const repos = [
+    ...new Set([...(await identitiesOf(writing.db, current)), ...(await identitiesOf(writing.db, other))]),
+  ];
+  await writing.db
+    .insertInto('repo_links')
+    .values(repos.map((repo) => ({ ...newRow(writing), repo, current })))
+    .onConflict((conflict) => conflict.column('repo').doUpdateSet({ current }))
+    .execute();
+  await audit(writing, 'repo.linked', null, { repos });
+  return repos;
+}
+
+export async function unlinkRepo(writing: Writing, repo: string): Promise<string[]> {
+  const [heir] = (await identitiesOf(writing.db, repo)).filter((identity) => identity !== repo);
+  await writing.db.deleteFrom('repo_links').where('repo', '=', repo).execute();
+  if (heir) await writing.db.updateTable('repo_links').set({ current: heir }).where('current', '=', repo).execute();
+  await audit(writing, 'repo.unlinked', null, { repo });
+  return [repo];
+}
+
+export function requireRepo({ repo }: Place, purpose: string): string {
+  if (repo) return repo;
+  throw new MemhubError(
+    'invalid_input',
+    `${purpose} needs a git repository, and this folder is in none.`,
+    'Run it inside the repository.',
+  );
+}

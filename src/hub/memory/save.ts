@@ -1,0 +1,115 @@
+import type { SaveStatus, TransferRow } from '../../protocol/memories.ts';
+import { maskSecrets } from '../../protocol/secrets.ts';
+import { now } from '../../system/time.ts';
+import { writableKb } from '../accounts/access.ts';
+import { newId, newRow, type Writing } from '../context.ts';
+import type { Content, Row, Scoped } from '../db/tables.ts';
+import { cleanLabel, cleanTags, cleanText, hashText } from './clean.ts';
+import { canonicalUri, HANDOFF_URI, hasOwnTitle, isAboutTheUser, titleFrom, uriFrom } from './naming.ts';
+import type { Location } from './repos.ts';
+import { contentOf } from './rows.ts';
+import { scopeAt } from './scopes.ts';
+
+export interface Saved {
+  row: Row<'memories'>;
+  status: SaveStatus;
+}
+
+/** Within one shelf a URI is unique. */
+interface Shelf extends Scoped {
+  kb_id: string;
+  repos: string[];
+}
+
+/** Creates a memory or gives it a new version. The id, version and times of a draft come from an import. */
+export async function saveMemory(writing: Writing, draft: TransferRow, location: Location): Promise<Saved> {
+  const text = cleanText(draft.text);
+  const uri = draft.uri && canonicalUri(maskSecrets(draft.uri));
+  const scoped = scopeAt(location, draft.scope ?? (uri && isAboutTheUser(uri) ? 'global' : undefined));
+  const shelf = { ...scoped, kb_id: await writableKb(writing, draft.kb), repos: scoped.repo ? location.repos : [''] };
+  const existing = await (uri
+    ? findOnShelf(writing, shelf, 'uri', uri)
+    : findOnShelf(writing, shelf, 'text_hash', hashText(text)));
+
+  const keptTitle = existing && hasOwnTitle(existing) ? existing.title : titleFrom(text);
+  const keptTags: string[] = existing ? JSON.parse(existing.tags) : [];
+  const content: Content = {
+    text: existing && !uri ? existing.text : text,
+    title: cleanLabel(draft.title ?? '') || keptTitle,
+    // Saving the same text again can add tags; only a save by URI replaces them.
+    tags: cleanTags(uri ? (draft.tags ?? keptTags) : [...keptTags, ...(draft.tags ?? [])]),
+    origin: cleanLabel(draft.origin ?? 'api'),
+    version: Math.max(draft.version ?? 1, (existing?.version ?? 0) + 1),
+    updated_at: draft.updated_at ?? (existing ? undefined : draft.created_at) ?? now(),
+  };
+  if (existing) return revise(writing, existing, content);
+
+  const { repos: _, ...columns } = shelf;
+  const row: Row<'memories'> = {
+    ...newRow(writing),
+    ...(draft.id && { id: draft.id }),
+    ...columns,
+    ...content,
+    created_at: draft.created_at ?? content.updated_at,
+    uri: uri || (await freeUri(writing, shelf, uriFrom(content.title, shelf.repo, location.project))),
+    text_hash: hashText(text),
+    use_count: 0,
+    deleted_at: null,
+    purged_at: null,
+  };
+  await writing.db.insertInto('memories').values(row).execute();
+  await writing.index.add(row);
+  return { row, status: 'created' };
+}
+
+/** Makes `content` the current version, if it differs, and brings the memory back if it was forgotten. */
+export async function revise(writing: Writing, existing: Row<'memories'>, content: Content): Promise<Saved> {
+  const isSame = (['text', 'title', 'tags'] as const).every((field) => content[field] === existing[field]);
+  // Repeating a handoff says that it still holds, so it starts its 14 days again.
+  const isRenewed = existing.uri === HANDOFF_URI && content.updated_at > existing.updated_at;
+  const changed = !isSame || isRenewed;
+  if (!changed && !existing.deleted_at) return { row: existing, status: 'unchanged' };
+
+  if (changed) await keepVersion(writing, existing.id, existing);
+  const update = { ...(changed && { ...content, text_hash: hashText(content.text) }), deleted_at: null };
+  await writing.db.updateTable('memories').set(update).where('id', '=', existing.id).execute();
+  const row = { ...existing, ...update };
+  await writing.index.remove(row.id);
+  await writing.index.add(row);
+  return { row, status: existing.deleted_at ? 'created' : 'updated' };
+}
+
+export async function keepVersion({ db, user }: Writing, memoryId: string, content: Content): Promise<void> {
+  await db
+    .insertInto('memory_versions')
+    .values({ id: newId(), owner_id: user.id, memory_id: memoryId, ...contentOf(content) })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+}
+
+async function findOnShelf(
+  { db }: Writing,
+  shelf: Shelf,
+  column: 'uri' | 'text_hash',
+  value: string,
+): Promise<Row<'memories'> | undefined> {
+  // Filtered here, so that the planner cannot prefer the index on `repo`, which would read the whole repository.
+  const rows = await db.selectFrom('memories').selectAll().where(column, '=', value).execute();
+  const found = rows.filter(
+    (row) => row.kb_id === shelf.kb_id && row.branch === shelf.branch && shelf.repos.includes(row.repo),
+  );
+  const candidates = column === 'uri' ? found : found.filter((row) => row.uri !== HANDOFF_URI);
+  return candidates.toSorted(liveAndNewestFirst)[0];
+}
+
+export function liveAndNewestFirst(a: Row<'memories'>, b: Row<'memories'>): number {
+  return Number(a.deleted_at !== null) - Number(b.deleted_at !== null) || b.updated_at.localeCompare(a.updated_at);
+}
+
+async function freeUri(writing: Writing, shelf: Shelf, wanted: string): Promise<string> {
+  for (let attempt = 1; ; attempt++) {
+    // Counting on without end would make many equal titles quadratic.
+    const uri = attempt === 1 ? wanted : `${wanted}-${attempt <= 3 ? attempt : newId().slice(-6)}`;
+    if (!(await findOnShelf(writing, shelf, 'uri', uri))) return uri;
+  }
+}

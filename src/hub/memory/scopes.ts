@@ -1,0 +1,51 @@
+import type { Expression, ExpressionBuilder, SqlBool } from 'kysely';
+import { MemhubError } from '../../protocol/errors.ts';
+import type { Place, Scope } from '../../protocol/fields.ts';
+import type { MemoryFilter } from '../../protocol/memories.ts';
+import { readableKbs } from '../accounts/access.ts';
+import type { Context } from '../context.ts';
+import type { Scoped, Tables } from '../db/tables.ts';
+import { locate, type Location, requireRepo } from './repos.ts';
+
+/** Narrowest first. */
+export const SCOPE_ORDER: Record<Scope, number> = { branch: 0, repo: 1, global: 2 };
+
+/** What one read may see. */
+export interface View extends Location {
+  kbs: string[];
+  everyScope: boolean;
+}
+
+export async function viewFor(context: Context, filter: MemoryFilter): Promise<View> {
+  return {
+    ...(await locate(context, filter)),
+    kbs: await readableKbs(context, filter.kb),
+    everyScope: filter.all ?? false,
+  };
+}
+
+/** Rows of `memories` or `passages` that are global, or of this repository, or of this branch. */
+export function isVisible(
+  view: View,
+  table: 'memories' | 'passages',
+): (where: ExpressionBuilder<Tables, never>) => Expression<SqlBool> {
+  return (where) => {
+    const isOneOf = (column: string, values: string[]): Expression<SqlBool> =>
+      (where as ExpressionBuilder<any, any>)(`${table}.${column}`, 'in', values);
+    if (view.everyScope) return isOneOf('kb_id', view.kbs);
+    return where.and([
+      isOneOf('kb_id', view.kbs),
+      isOneOf('repo', ['', ...view.repos]),
+      isOneOf('branch', ['', view.branch ?? '']),
+    ]);
+  };
+}
+
+/** The scope columns of something new. */
+export function scopeAt(place: Place, scope: Scope = place.repo ? 'repo' : 'global'): Scoped {
+  if (scope === 'global') return { scope, repo: '', branch: '' };
+  const repo = requireRepo(place, `The scope "${scope}"`);
+  if (scope === 'repo') return { scope, repo, branch: '' };
+  if (!place.branch) throw new MemhubError('invalid_input', 'The scope "branch" needs a branch.');
+  return { scope, repo, branch: place.branch };
+}

@@ -1,0 +1,22 @@
+import { daysAgo } from '../system/time.ts';
+import type { Db } from './db/tables.ts';
+
+export interface Retention {
+  promptDays: number;
+  auditDays: number;
+}
+
+const SESSION_DAYS = 30;
+
+/** `applied_writes` is kept for good: an outbox may be sent again after any length of time. */
+export async function dropExpiredRows(db: Db, { promptDays, auditDays }: Retention): Promise<void> {
+  await db.transaction().execute(async (transaction) => {
+    const promptsBefore = daysAgo(promptDays);
+    const oldRecalls = transaction.selectFrom('recalls').select('id').where('created_at', '<', promptsBefore);
+    await transaction.deleteFrom('recall_hits').where('recall_id', 'in', oldRecalls).execute();
+    await transaction.deleteFrom('recalls').where('created_at', '<', promptsBefore).execute();
+    await transaction.deleteFrom('activities').where('created_at', '<', daysAgo(auditDays)).execute();
+    await transaction.deleteFrom('shown_texts').where('created_at', '<', daysAgo(SESSION_DAYS)).execute();
+    await transaction.deleteFrom('node_sessions').where('last_heartbeat_at', '<', daysAgo(SESSION_DAYS)).execute();
+  });
+}

@@ -1,0 +1,95 @@
+import { MemhubError } from '../../protocol/errors.ts';
+import type { RouteName, RouteOutput, RouteRequest } from '../../protocol/routes.ts';
+import { appliesAt } from '../../protocol/rule-match.ts';
+import { requireAdmin } from '../accounts/access.ts';
+import { createKey, listKeys, OWNER_KEY, revokeKey } from '../accounts/keys.ts';
+import { listActivities } from '../audit.ts';
+import { type Context, transact } from '../context.ts';
+import { formatOf } from '../db/migrate.ts';
+import { listNodes, listSessions } from '../gateway/nodes.ts';
+import { dispatch } from '../hooks/dispatch.ts';
+import { previewRecall } from '../hooks/recall.ts';
+import { addRule, listRules, removeRule } from '../hooks/rules.ts';
+import { forgetMemory, restoreMemory } from '../memory/forget.ts';
+import { handOff, memorize } from '../memory/memorize.ts';
+import { countMemories, getMemory, listMemories } from '../memory/read.ts';
+import { hasContent, linkRepos, requireRepo, unlinkRepo } from '../memory/repos.ts';
+import { viewFor } from '../memory/scopes.ts';
+import { exportMemories, importMemories } from '../memory/transfer.ts';
+import { listRecalls } from '../search/recall-log.ts';
+import { search } from '../search/search.ts';
+
+export interface RequestContext extends Context {
+  /** The request's idempotency key. */
+  writeId?: string;
+  stopHub(): void;
+}
+
+/** Every route that needs a key. */
+export type PrivateRoute = Exclude<RouteName, 'health'>;
+
+type Handlers = {
+  [Name in PrivateRoute]: (context: RequestContext, request: RouteRequest<Name>) => Promise<RouteOutput<Name>>;
+};
+
+export const HANDLERS: Handlers = {
+  me: async ({ user: { id, name, role }, key }) => ({ user: { id, name, role }, key }),
+  async overview(context, place) {
+    const view = await viewFor(context, place);
+    return {
+      memories: await countMemories(context, { ...view, everyScope: true }),
+      memories_here: await countMemories(context, view),
+      rules_here: (await listRules(context)).items.filter((rule) => appliesAt(rule, view)).length,
+    };
+  },
+  async checkStore(context) {
+    requireAdmin(context);
+    const problems = await context.database.findDamage();
+    return { ok: problems.length === 0, driver: context.database.driver, format: await formatOf(context.db), problems };
+  },
+  async stopHub(context) {
+    if (context.key.id !== OWNER_KEY.id)
+      throw new MemhubError('forbidden', 'A hub is stopped from its own machine.', 'Run `memhub hub stop` there.');
+    context.stopHub();
+    return { ok: true };
+  },
+
+  saveMemory: (context, draft) => memorize(context, draft, context.writeId),
+  saveHandoff: (context, draft) => handOff(context, draft, context.writeId),
+  listMemories,
+  getMemory,
+  forgetMemory,
+  restoreMemory,
+  importMemories,
+  exportMemories,
+  async linkRepo(context, { other, ...place }) {
+    if (!(await hasContent(context.db, other))) {
+      throw new MemhubError(
+        'not_found',
+        `Nothing is stored for ${other}.`,
+        '`memhub list --all` shows the repository of each memory.',
+      );
+    }
+    return { repos: await transact(context, (writing) => linkRepos(writing, requireRepo(place, 'Linking'), other)) };
+  },
+  unlinkRepo: async (context, place) => ({
+    repos: await transact(context, (writing) => unlinkRepo(writing, requireRepo(place, 'Unlinking'))),
+  }),
+
+  search,
+  previewRecall: (context, { prompt, ...place }) => previewRecall(context, prompt, place),
+  listRecalls,
+  dispatch,
+
+  addRule,
+  listRules,
+  removeRule: (context, { id }) => transact(context, (writing) => removeRule(writing, id)),
+
+  createKey: (context, { name }) => transact(context, (writing) => createKey(writing, name)),
+  listKeys,
+  revokeKey: (context, { id }) => transact(context, (writing) => revokeKey(writing, id)),
+  listActivities,
+
+  listNodes,
+  listSessions,
+};

@@ -1,0 +1,103 @@
+// What each prompt and search got, and what was then opened. It names memories by id and never copies their text.
+import type { Page, Paging } from '../../protocol/fields.ts';
+import type { JudgedHit, LoggedRecall, SearchHit } from '../../protocol/recall.ts';
+import { clipBytes, clipMiddle } from '../../protocol/text.ts';
+import { now } from '../../system/time.ts';
+import { type Context, newRow, transact, type Writing } from '../context.ts';
+import { mapPage, newestFirst } from '../db/paging.ts';
+import type { Db, Row } from '../db/tables.ts';
+
+const LOGGED_PROMPT_CHARS = 2000;
+const SNIPPET_BYTES = 400;
+
+interface Asked {
+  phase: Row<'recalls'>['phase'];
+  /** Already masked. */
+  prompt: string;
+  repo?: string;
+  agent?: string;
+  session_id?: string;
+}
+
+/** Returns the query id. */
+export async function logRecall(
+  writing: Writing,
+  asked: Asked,
+  hits: (SearchHit & Partial<JudgedHit>)[],
+): Promise<string> {
+  const recall = {
+    ...newRow(writing),
+    ...asked,
+    repo: asked.repo ?? '',
+    prompt: clipMiddle(asked.prompt, LOGGED_PROMPT_CHARS),
+  };
+  await writing.db.insertInto('recalls').values(recall).execute();
+  const rows = hits.map(({ id, score, matched_terms, evidence, needed, verdict }, position) => ({
+    recall_id: recall.id,
+    position,
+    memory_id: id,
+    detail: JSON.stringify({ score, matched_terms, evidence, needed, verdict }),
+  }));
+  if (rows.length > 0) await writing.db.insertInto('recall_hits').values(rows).execute();
+  return recall.id;
+}
+
+export function markUsed(context: Context, queryId: string, memoryId: string): Promise<void> {
+  return transact(context, async ({ db, user }) => {
+    const ownRecall = db.selectFrom('recalls').select('id').where('id', '=', queryId).where('owner_id', '=', user.id);
+    const firstUse = await db
+      .updateTable('recall_hits')
+      .set({ used_at: now() })
+      .where('recall_id', 'in', ownRecall)
+      .where('memory_id', '=', memoryId)
+      .where('used_at', 'is', null)
+      .returning('position')
+      .executeTakeFirst();
+    if (!firstUse) return;
+    await db
+      .updateTable('memories')
+      .set((row) => ({ use_count: row('use_count', '+', 1) }))
+      .where('id', '=', memoryId)
+      .execute();
+  });
+}
+
+/** A prompt that found a memory may well quote it, so a purge takes those along. */
+export async function dropRecallsOf(db: Db, memoryId: string): Promise<void> {
+  const finders = db.selectFrom('recall_hits').select('recall_id').where('memory_id', '=', memoryId);
+  await db.deleteFrom('recalls').where('id', 'in', finders).execute();
+  await db.deleteFrom('recall_hits').where('recall_id', 'in', finders).execute();
+}
+
+export async function listRecalls({ db, user }: Context, paging: Paging): Promise<Page<LoggedRecall>> {
+  const prompts = db.selectFrom('recalls').selectAll().where('owner_id', '=', user.id).where('phase', '=', 'prompt');
+  const page = await newestFirst(prompts, 'created_at', paging);
+  const hits = await db
+    .selectFrom('recall_hits')
+    .innerJoin('memories', 'memories.id', 'recall_hits.memory_id')
+    .select(['recall_id', 'detail', 'used_at', 'id', 'uri', 'title', 'text', 'scope', 'updated_at'])
+    .where('recall_id', 'in', ['', ...page.items.map((recall) => recall.id)])
+    .orderBy('position')
+    .execute();
+  return mapPage(page, ({ id: query_id, prompt, agent, session_id, created_at }) => {
+    const own = hits.filter((hit) => hit.recall_id === query_id);
+    const results = own.map(({ id, uri, title, text, scope, updated_at, detail }): JudgedHit => {
+      return { id, uri, title, snippet: clipBytes(text, SNIPPET_BYTES), scope, updated_at, ...JSON.parse(detail) };
+    });
+    const used = own.filter((hit) => hit.used_at).map((hit) => hit.uri);
+    return {
+      query_id,
+      prompt,
+      agent,
+      session_id,
+      created_at,
+      results,
+      injected: injectedOf(results).map((hit) => hit.uri),
+      used,
+    };
+  });
+}
+
+export function injectedOf<Hit extends JudgedHit>(hits: Hit[]): Hit[] {
+  return hits.filter((hit) => hit.verdict === 'injected');
+}

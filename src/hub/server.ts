@@ -1,0 +1,116 @@
+// The life of a hub process: own the store, open it, serve, and leave in good order.
+import { createServer } from 'node:http';
+import { getRequestListener } from '@hono/node-server';
+import { MemhubError, messageOf } from '../protocol/errors.ts';
+import { VERSION } from '../protocol/version.ts';
+import { fileLog } from '../system/log.ts';
+import type { Residence } from '../system/resident.ts';
+import { databaseFile, ensureIdentityFile, hubLogFile, hubOf, type LocalHubDetails } from '../system/store-files.ts';
+import { within } from '../system/time.ts';
+import { authenticator, generateKey } from './accounts/keys.ts';
+import { ensureOwner } from './accounts/users.ts';
+import type { Context } from './context.ts';
+import type { Database } from './db/database.ts';
+import { migrate } from './db/migrate.ts';
+import type { SqliteDriverName } from './db/sqlite-drivers.ts';
+import { openSqlite } from './db/sqlite.ts';
+import { Gateway } from './gateway/gateway.ts';
+import { closeSessions } from './gateway/nodes.ts';
+import { listen } from './listen.ts';
+import { dropExpiredRows, type Retention } from './retention.ts';
+import { createApp } from './routes/app.ts';
+import { ensureIndex } from './search/index-writer.ts';
+
+const WAIT_FOR_STORE_MS = 10_000;
+const FINISH_REQUESTS_MS = 3000;
+const SWEEP_EVERY_MS = 60 * 60 * 1000;
+
+export interface HubOptions {
+  store: string;
+  host: string;
+  port?: number;
+  driver: SqliteDriverName | 'auto';
+  retention: Retention;
+  /** Given for a hub that a client started: it exits after this long with no request and no Runtime. */
+  idleMs?: number;
+}
+
+export interface RunningHub {
+  url: string;
+  stopped: Promise<void>;
+}
+
+export async function startHub(options: HubOptions): Promise<RunningHub> {
+  const residence = await hubOf(options.store).moveIn(WAIT_FOR_STORE_MS);
+  if (!residence) {
+    throw new MemhubError(
+      'store_in_use',
+      `Another hub is using ${options.store}.`,
+      'Stop it with `memhub hub stop`, or choose another --store.',
+    );
+  }
+  let database: Database | undefined;
+  const leave = async (): Promise<void> => {
+    await database?.db.destroy();
+    residence.leave();
+  };
+  try {
+    ensureIdentityFile(options.store);
+    database = await openSqlite(databaseFile(options.store), options.driver);
+    await migrate(database);
+    await ensureIndex(database);
+    const { url, stopped } = await serve(database, residence, options);
+    return { url, stopped: stopped.finally(leave) };
+  } catch (error) {
+    await leave();
+    throw error;
+  }
+}
+
+async function serve(
+  database: Database,
+  residence: Residence<LocalHubDetails>,
+  options: HubOptions,
+): Promise<RunningHub> {
+  const { db } = database;
+  const log = fileLog(hubLogFile(options.store));
+  const key = generateKey();
+  const authenticate = authenticator(db, await ensureOwner(db), key);
+  const contextFor = async (authorization: string | undefined): Promise<Context> => ({
+    ...(await authenticate(authorization)),
+    db,
+    database,
+  });
+  let stopHub = (): void => {};
+  const stopRequested = new Promise<void>((resolve) => (stopHub = resolve));
+
+  const gateway = new Gateway(contextFor, log);
+  const server = createServer(getRequestListener(createApp({ contextFor, stopHub, log }).fetch));
+  server.on('upgrade', (request, socket, head) => void gateway.upgrade(request, socket, head));
+  // Longer than clients keep a connection, so that none is closed under a request.
+  server.keepAliveTimeout = 65_000;
+
+  const sweep = (): Promise<void> =>
+    dropExpiredRows(db, options.retention).catch((error) => log(`retention: ${messageOf(error)}`));
+  await sweep();
+  await closeSessions(db);
+  const url = await listen(server, db, options.host, options.port);
+  setInterval(sweep, SWEEP_EVERY_MS).unref();
+  if (options.idleMs !== undefined) {
+    const idle = setTimeout(() => (gateway.connections > 0 ? idle.refresh() : stopHub()), options.idleMs).unref();
+    server.on('request', () => idle.refresh());
+  }
+  residence.onEviction(stopHub);
+  residence.announce({ url, key, on_demand: options.idleMs !== undefined });
+  log(`memhub ${VERSION} serves ${url} with ${database.driver}`);
+
+  async function shutDown(): Promise<void> {
+    gateway.close();
+    const closeIdle = setInterval(() => server.closeIdleConnections(), 10);
+    await within(FINISH_REQUESTS_MS, new Promise((resolve) => server.close(resolve)));
+    clearInterval(closeIdle);
+    server.closeAllConnections();
+    log('stopped');
+  }
+  return { url, stopped: stopRequested.then(shutDown) };
+}

@@ -1,0 +1,18 @@
+// The entry. Each branch imports only what it needs, so that a hook never pays for the CLI.
+async function main(argv: string[]): Promise<number> {
+  if (argv[0] === 'hook' && argv[1] === 'handle') {
+    const { runHookHere } = await import('./runtime/hook-fallback.ts');
+    process.stdout.write(await runHookHere(argv[2] ?? ''));
+    return 0;
+  }
+  const { runCli } = await import('./cli/run.ts');
+  return runCli(argv);
+}
+
+// A reader that leaves early, such as `head`, is no failure.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => process.exit(0));
+
+void main(process.argv.slice(2)).then((exitCode) => {
+  // Work that ran out of time may still hold the process open, but exiting before a pipe is flushed cuts the output.
+  process.stdout.write('', () => process.stderr.write('', () => process.exit(exitCode)));
+});

@@ -1,0 +1,51 @@
+import { finished } from 'node:stream/promises';
+import { type CallToolResult, McpServer } from '@modelcontextprotocol/server';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { type Caller, openWorkspace } from '../client/workspace.ts';
+import { describeError } from '../protocol/errors.ts';
+import { VERSION } from '../protocol/version.ts';
+import { type Tool, TOOLS } from './tools.ts';
+
+const INSTRUCTIONS =
+  "memhub is the user's long-term memory, shared by all of their coding agents. Call `search` before you re-derive an earlier " +
+  'decision or fix. Call `memorize` for a correction, a lasting preference, a decision with its reason, or a hard-won fix. ' +
+  'Call `handoff` when you stop with work unfinished.';
+
+/** Resolves when stdin has closed and the calls under way have ended. Nothing touches the hub before a tool is called. */
+export async function serveMcp(caller: Caller): Promise<void> {
+  const underWay = new Set<Promise<unknown>>();
+  serveStdio(() => {
+    const server = new McpServer({ name: 'memhub', version: VERSION }, { instructions: INSTRUCTIONS });
+    for (const tool of TOOLS) {
+      const { name, description, input: inputSchema, annotations } = tool;
+      const _meta = tool.alwaysLoad ? { 'anthropic/alwaysLoad': true } : undefined;
+      server.registerTool(name, { description, inputSchema, annotations, _meta }, (input) => {
+        const call = callTool(tool, input, caller, server.server.getClientVersion()?.name);
+        underWay.add(call);
+        return call.finally(() => underWay.delete(call));
+      });
+    }
+    return server;
+  });
+  await finished(process.stdin).catch(() => {});
+  // A save that arrived with the last bytes has yet to start.
+  await new Promise(setImmediate);
+  await Promise.all(underWay);
+  await new Promise(setImmediate);
+}
+
+async function callTool(
+  tool: Tool,
+  input: Record<string, unknown>,
+  caller: Caller,
+  client: string | undefined,
+): Promise<CallToolResult> {
+  const asText = (value: object): CallToolResult => ({ content: [{ type: 'text', text: JSON.stringify(value) }] });
+  try {
+    const workspace = await openWorkspace(caller);
+    const agent = workspace.settings.agent_id ?? client?.replace(/-mcp-client$/, '').slice(0, 100);
+    return asText(await tool.run(input, workspace, agent ? `mcp:${agent}` : 'mcp'));
+  } catch (error) {
+    return { ...asText({ ok: false, error: describeError(error) }), isError: true };
+  }
+}

@@ -1,0 +1,25 @@
+// A hook in a process of its own, for when the Runtime is down or runs with another hub.
+import { handleHook, MAX_PAYLOAD_BYTES } from '../agents/handle-hook.ts';
+import { PATHS } from '../client/paths.ts';
+import { messageOf } from '../protocol/errors.ts';
+import { fileLog } from '../system/log.ts';
+import { readAll } from '../system/streams.ts';
+import { within } from '../system/time.ts';
+import { reviveRuntime } from './control.ts';
+
+const PAYLOAD_WAIT_MS = 1500;
+/** `performance.now()` counts from the start of the process. */
+const PROCESS_START = 0;
+
+/** Never throws: whatever happens, the host gets valid output or nothing. */
+export async function runHookHere(host: string): Promise<string> {
+  const logFailure = (error: unknown): string => (fileLog(PATHS.runtimeLog)(`hook: ${messageOf(error)}`), '');
+  const handle = async (): Promise<string> => {
+    const input = await within(PAYLOAD_WAIT_MS, readAll(process.stdin, MAX_PAYLOAD_BYTES, 'The payload'));
+    return input ? handleHook(host, input, { cwd: process.cwd(), env: process.env }, PROCESS_START) : '';
+  };
+  const output = await handle().catch(logFailure);
+  // Afterwards, so that its start does not compete with this hook.
+  await reviveRuntime(process.env).catch(logFailure);
+  return output;
+}

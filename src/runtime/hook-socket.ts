@@ -1,0 +1,52 @@
+// The private socket that the launcher sends hooks to. A request is `POST /hook/<host>`; its body is the caller's folder
+// and NAME=value variables, each ended by a NUL, then one more NUL, then the host's payload. A key never enters argv.
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { renameSync } from 'node:fs';
+import { createServer, type IncomingMessage, type Server } from 'node:http';
+import { handleHook, MAX_PAYLOAD_BYTES } from '../agents/handle-hook.ts';
+import { messageOf } from '../protocol/errors.ts';
+import type { Log } from '../system/log.ts';
+import { withShortPath } from '../system/sockets.ts';
+import { readAll } from '../system/streams.ts';
+import { HOOK_SOCKET, overridesOf } from './state.ts';
+
+/** Tells the launcher to handle the hook itself. */
+const NOT_FOR_ME = 409;
+
+export async function openHookSocket(stop: () => void, log: Log): Promise<{ server: Server; socket: string }> {
+  const ownOverrides = overridesOf(process.env);
+
+  async function answer(request: IncomingMessage): Promise<[status: number, output: string]> {
+    const startedAt = performance.now();
+    const [, action, host = ''] = (request.url ?? '').split('/');
+    if (action === 'stop') setImmediate(stop);
+    if (action !== 'hook') return [action === 'stop' ? 200 : 404, ''];
+
+    const body = await readAll(request, MAX_PAYLOAD_BYTES, 'The payload');
+    const headEnd = body.indexOf('\0\0');
+    const [cwd = '', ...variables] = body.toString('utf8', 0, Math.max(0, headEnd)).split('\0');
+    const env = Object.fromEntries(variables.map((variable) => variable.split(/=(.*)/s, 2)));
+    if (headEnd < 0 || overridesOf(env) !== ownOverrides) return [NOT_FOR_ME, ''];
+    return [200, await handleHook(host, body.subarray(headEnd + 2), { cwd, env }, startedAt)];
+  }
+
+  const server = createServer(async (request, response) => {
+    const [status, output] = await answer(request).catch((error): [number, string] => {
+      log(`hook: ${messageOf(error)}`);
+      return [500, ''];
+    });
+    response.writeHead(status, { 'content-length': Buffer.byteLength(output), connection: 'close' }).end(output);
+  });
+
+  if (process.platform === 'win32') {
+    const pipe = `\\\\.\\pipe\\memhub-${randomBytes(16).toString('hex')}`;
+    await once(server.listen(pipe), 'listening');
+    return { server, socket: pipe };
+  }
+  // Renamed into place: it replaces a dead Runtime's socket, and closing it later cannot delete a successor's.
+  const fresh = `${HOOK_SOCKET}.${randomBytes(3).toString('hex')}`;
+  await withShortPath(fresh, (path) => once(server.listen(path), 'listening'));
+  renameSync(fresh, HOOK_SOCKET);
+  return { server, socket: HOOK_SOCKET };
+}

@@ -1,0 +1,45 @@
+// What the Runtime and those who start it both know.
+import { join } from 'pathe';
+import { type Env, PATHS, stateFile } from '../client/paths.ts';
+import { TARGET_VARIABLES } from '../client/target.ts';
+import { fingerprint } from '../system/hash.ts';
+import { Resident } from '../system/resident.ts';
+
+export interface RuntimeOptions {
+  /** Another program file to run as the Runtime. */
+  entry?: string;
+  nodeKey?: string;
+  gateway?: string;
+}
+
+export interface GatewayState {
+  connected: boolean;
+  url?: string;
+  session_id?: string;
+  error?: string;
+}
+
+export interface RuntimeDetails {
+  socket: string;
+  node_key: string;
+  gateway: GatewayState;
+}
+
+/** How the Runtime was last started by hand, or that the user stopped it. */
+export interface RuntimeWish extends RuntimeOptions {
+  stopped?: boolean;
+  /** The `overridesOf` its environment. */
+  overrides?: string;
+}
+
+export const runtime = new Resident<RuntimeDetails>(PATHS.run, 'runtime');
+export const WISH_FILE = stateFile('runtime');
+
+// The launcher and the relay script know these by name.
+export const HOOK_SOCKET = join(PATHS.run, 'hook.sock');
+export const HOOK_TIMEOUT_FILE = join(PATHS.run, 'hook-timeout');
+
+/** Equal for two environments that choose the same hub and key. */
+export function overridesOf(env: Env): string {
+  return fingerprint(TARGET_VARIABLES.map((name) => env[name] ?? '').join('\n'));
+}
