@@ -11,13 +11,14 @@ if (!process.getBuiltinModule) {
   console.error('memhub needs Node 20.18.1 or later, or Deno 2. This is Node ' + process.versions.node + '.');
   process.exit(1);
 }
-((require, __url, module, exports) => {`;
+((require, __filename, __url, module, exports) => {`;
 const TAIL = `})(
   (id) => {
     const builtin = process.getBuiltinModule(id);
     if (builtin) return builtin;
     throw Object.assign(new Error('Cannot find module ' + id), { code: 'MODULE_NOT_FOUND' });
   },
+  process.argv[1],
   process.getBuiltinModule('node:url').pathToFileURL(process.argv[1]).href,
   { exports: {} },
   {},
@@ -70,8 +71,10 @@ export async function bundle(version) {
     platform: 'node',
     format: 'cjs',
     target: 'node20',
-    minify: true,
-    keepNames: true,
+    // Names stay as they are. Restoring them with `keepNames` costs a property definition on every closure made.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 500,
     legalComments: 'none',
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': '__url', BUILD_VERSION: JSON.stringify(version) },

@@ -9,6 +9,7 @@ import {
   ROUTES,
 } from '../protocol/routes.ts';
 import { validate } from '../protocol/validate.ts';
+import { VERSION } from '../protocol/version.ts';
 import { hubOf } from '../system/store-files.ts';
 import { poll, within } from '../system/time.ts';
 import { ensureLocalHub, findLocalHub, type LocalHub, sandboxErrorFor } from './local-hub.ts';
@@ -81,6 +82,7 @@ export class HubClient {
     const { timeoutMs = this.timeoutMs, writeId } = options;
     const sendTo = async (url: string, key: string | undefined): Promise<HttpReply> => {
       const headers = {
+        'user-agent': `memhub/${VERSION}`,
         ...(key && { authorization: `Bearer ${key}` }),
         ...(body && { 'content-type': 'application/json' }),
         ...(writeId && { [IDEMPOTENCY_HEADER]: writeId }),

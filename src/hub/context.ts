@@ -1,4 +1,6 @@
 import { v7 as newId } from 'uuid';
+import { messageOf } from '../protocol/errors.ts';
+import type { Log } from '../system/log.ts';
 import { now } from '../system/time.ts';
 import type { Database } from './db/database.ts';
 import type { Db, Row } from './db/tables.ts';
@@ -15,6 +17,7 @@ export interface Caller {
 export interface Context extends Caller {
   db: Db;
   database: Database;
+  log: Log;
 }
 
 /** A context inside a transaction. */
@@ -30,6 +33,11 @@ export function transact<Value>(context: Context, work: (writing: Writing) => Pr
     await index.flush();
     return value;
   });
+}
+
+/** For the records that a read leaves. The reply does not wait for the disk, and a full disk does not fail it. */
+export function transactAfterReply(context: Context, work: (writing: Writing) => Promise<unknown>): void {
+  setImmediate(() => transact(context, work).catch((error) => context.log(`not recorded: ${messageOf(error)}`)));
 }
 
 /** The columns that every new row starts with. */

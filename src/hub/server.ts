@@ -80,6 +80,7 @@ async function serve(
     ...(await authenticate(authorization)),
     db,
     database,
+    log,
   });
   let stopHub = (): void => {};
   const stopRequested = new Promise<void>((resolve) => (stopHub = resolve));
@@ -98,7 +99,11 @@ async function serve(
   setInterval(sweep, SWEEP_EVERY_MS).unref();
   if (options.idleMs !== undefined) {
     const idle = setTimeout(() => (gateway.connections > 0 ? idle.refresh() : stopHub()), options.idleMs).unref();
-    server.on('request', () => idle.refresh());
+    server.prependListener('request', (request, response) => {
+      idle.refresh();
+      // This hub comes and goes on one port. memhub's client copes with a pooled connection that died; a script may not.
+      if (!request.headers['user-agent']?.startsWith('memhub/')) response.shouldKeepAlive = false;
+    });
   }
   residence.onEviction(stopHub);
   residence.announce({ url, key, on_demand: options.idleMs !== undefined });

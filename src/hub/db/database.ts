@@ -1,18 +1,23 @@
 // What differs between kinds of database. Everything else is written once, with kysely.
-import type { RawBuilder } from 'kysely';
-import type { Db, Row } from './tables.ts';
+import type { Db } from './tables.ts';
 
-export type IndexedPassage = Pick<Row<'passages'>, 'id' | 'title_terms' | 'terms'>;
+/** The ids of the passages that hold a term. */
+export interface Postings {
+  anywhere: number[];
+  inTitle: number[];
+}
 
+/** An inverted index over the rows of `passages`. It only finds; all scoring is in TypeScript, so databases agree. */
 export interface TextIndex {
   create(db: Db): Promise<void>;
-  add(db: Db, passage: IndexedPassage): Promise<void>;
-  remove(db: Db, passage: IndexedPassage): Promise<void>;
+  add(db: Db, passageIds: number[]): Promise<void>;
+  /** Call it before the passages are deleted. */
+  remove(db: Db, memoryId: string): Promise<void>;
   clear(db: Db): Promise<void>;
   /** Adds each change to that term's count of passages. */
   countTerms(db: Db, changes: Map<string, number>): Promise<void>;
-  /** A table of the passages that hold any of the terms. A lower `cost` is a better match. */
-  matches(terms: string[]): RawBuilder<{ id: number; cost: number }>;
+  /** One entry for each term, in order. */
+  postings(db: Db, terms: string[]): Promise<Postings[]>;
 }
 
 export interface Database {

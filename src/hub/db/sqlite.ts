@@ -3,44 +3,11 @@ import { Kysely, sql, SqliteDialect } from 'kysely';
 import { dirname, join } from 'pathe';
 import { MemhubError, messageOf } from '../../protocol/errors.ts';
 import { makePrivateFolder } from '../../system/files.ts';
-import type { Database, TextIndex } from './database.ts';
+import type { Database } from './database.ts';
+import { fts5 } from './fts5.ts';
 import { chooseDriver, type SqliteDriverName } from './sqlite-drivers.ts';
 import { SqliteFile } from './sqlite-file.ts';
 import type { Tables } from './tables.ts';
-
-/** The analyser has already made the terms, so FTS5 only splits them at spaces. */
-const fts5: TextIndex = {
-  async create(db) {
-    await sql`create virtual table passage_index using fts5(
-      title_terms, terms, content = 'passages', content_rowid = 'id', tokenize = "ascii tokenchars '+#._'")`.execute(
-      db,
-    );
-  },
-  async add(db, { id, title_terms, terms }) {
-    await sql`insert into passage_index (rowid, title_terms, terms) values (cast(${id} as integer), ${title_terms}, ${terms})`.execute(
-      db,
-    );
-  },
-  async remove(db, { id, title_terms, terms }) {
-    await sql`insert into passage_index (passage_index, rowid, title_terms, terms)
-      values ('delete', cast(${id} as integer), ${title_terms}, ${terms})`.execute(db);
-  },
-  async clear(db) {
-    await sql`insert into passage_index (passage_index) values ('delete-all')`.execute(db);
-  },
-  async countTerms(db, changes) {
-    const json = JSON.stringify(Object.fromEntries(changes));
-    await sql`insert into terms (term, passages) select key, value from json_each(${json}) where true
-      on conflict (term) do update set passages = passages + excluded.passages`.execute(db);
-    await sql`delete from terms where passages <= 0 and term in (select key from json_each(${json}) where value <= 0)`.execute(
-      db,
-    );
-  },
-  matches(terms) {
-    const anyTerm = terms.map((term) => `"${term.replaceAll('"', '""')}"`).join(' OR ');
-    return sql`(select rowid as id, bm25(passage_index) as cost from passage_index where passage_index match ${anyTerm})`;
-  },
-};
 
 /** The caller must hold the store's owner lock. */
 export async function openSqlite(file: string, wanted: SqliteDriverName | 'auto'): Promise<Database> {

@@ -4,7 +4,7 @@ import { LIMITS } from '../../protocol/limits.ts';
 import type { HookEvent } from '../../protocol/recall.ts';
 import { ageOf, clipBytes } from '../../protocol/text.ts';
 import { daysAgo } from '../../system/time.ts';
-import { type Context, transact } from '../context.ts';
+import { type Context, transactAfterReply } from '../context.ts';
 import type { Row } from '../db/tables.ts';
 import { GUIDANCE_URI, HANDOFF_URI } from '../memory/naming.ts';
 import { memoriesNamed } from '../memory/read.ts';
@@ -30,7 +30,7 @@ export async function boot(context: Context, event: HookEvent): Promise<string> 
   const shownWhole = sections.flatMap(({ text, memory }, index) =>
     memory && texts[index] === text ? memory.text_hash : [],
   );
-  await transact(context, async (writing) => {
+  transactAfterReply(context, async (writing) => {
     // A resumed session still holds what it was shown.
     if (event.source !== 'resume') await forgetShown(writing, event.session_id);
     await markShown(writing, event.session_id, shownWhole);

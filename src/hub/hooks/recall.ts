@@ -3,7 +3,7 @@ import { defuseTags, RECALL_TAG } from '../../protocol/injected.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { HookEvent, JudgedHit, RecallReport } from '../../protocol/recall.ts';
 import { ageOf, clipBytes } from '../../protocol/text.ts';
-import { type Context, transact } from '../context.ts';
+import { type Context, newId, transactAfterReply } from '../context.ts';
 import type { Row } from '../db/tables.ts';
 import { HANDOFF_URI, hasOwnTitle, slugOf } from '../memory/naming.ts';
 import { viewFor } from '../memory/scopes.ts';
@@ -64,13 +64,14 @@ export async function recall(context: Context, event: HookEvent): Promise<string
   const { agent, session_id, repo } = event;
   const { words, hits } = await judgePrompt(context, event.prompt ?? '', event, session_id);
   const injected = injectedOf(hits);
-  const queryId = await transact(context, async (writing) => {
+  const queryId = newId();
+  transactAfterReply(context, async (writing) => {
     await markShown(
       writing,
       session_id,
       injected.map(({ memory }) => memory.text_hash),
     );
-    return logRecall(writing, { phase: 'prompt', prompt: words, repo, agent, session_id }, hits);
+    await logRecall(writing, { id: queryId, phase: 'prompt', prompt: words, repo, agent, session_id }, hits);
   });
   if (injected.length === 0) return undefined;
 

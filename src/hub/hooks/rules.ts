@@ -9,7 +9,7 @@ import { clipMiddle } from '../../protocol/text.ts';
 import { fingerprint } from '../../system/hash.ts';
 import { now } from '../../system/time.ts';
 import { audit } from '../audit.ts';
-import { type Context, newRow, transact, type Writing } from '../context.ts';
+import { type Context, newRow, transact, transactAfterReply, type Writing } from '../context.ts';
 import type { Db, Row } from '../db/tables.ts';
 import { identitiesOf, locate } from '../memory/repos.ts';
 import { scopeAt } from '../memory/scopes.ts';
@@ -94,7 +94,8 @@ export async function checkCommand(context: Context, event: HookEvent): Promise<
       agent: event.agent,
       session_id: event.session_id,
     };
-    await audit(context, rule.action === 'deny' ? 'command.denied' : 'command.warned', rule.id, detail);
+    const action = rule.action === 'deny' ? 'command.denied' : 'command.warned';
+    transactAfterReply(context, (writing) => audit(writing, action, rule.id, detail));
   }
   return decide(matched);
 }

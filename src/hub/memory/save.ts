@@ -95,21 +95,28 @@ async function findOnShelf(
 ): Promise<Row<'memories'> | undefined> {
   // Filtered here, so that the planner cannot prefer the index on `repo`, which would read the whole repository.
   const rows = await db.selectFrom('memories').selectAll().where(column, '=', value).execute();
-  const found = rows.filter(
-    (row) => row.kb_id === shelf.kb_id && row.branch === shelf.branch && shelf.repos.includes(row.repo),
-  );
-  const candidates = column === 'uri' ? found : found.filter((row) => row.uri !== HANDOFF_URI);
-  return candidates.toSorted(liveAndNewestFirst)[0];
+  return rows
+    .filter((row) => isOn(shelf, row) && (column === 'uri' || row.uri !== HANDOFF_URI))
+    .toSorted(liveAndNewestFirst)[0];
+}
+
+function isOn(shelf: Shelf, row: Pick<Row<'memories'>, 'kb_id' | 'repo' | 'branch'>): boolean {
+  return row.kb_id === shelf.kb_id && row.branch === shelf.branch && shelf.repos.includes(row.repo);
 }
 
 export function liveAndNewestFirst(a: Row<'memories'>, b: Row<'memories'>): number {
   return Number(a.deleted_at !== null) - Number(b.deleted_at !== null) || b.updated_at.localeCompare(a.updated_at);
 }
 
-async function freeUri(writing: Writing, shelf: Shelf, wanted: string): Promise<string> {
-  for (let attempt = 1; ; attempt++) {
-    // Counting on without end would make many equal titles quadratic.
-    const uri = attempt === 1 ? wanted : `${wanted}-${attempt <= 3 ? attempt : newId().slice(-6)}`;
-    if (!(await findOnShelf(writing, shelf, 'uri', uri))) return uri;
-  }
+async function freeUri({ db }: Writing, shelf: Shelf, wanted: string): Promise<string> {
+  // Counting on without end would make many equal titles quadratic.
+  const choices = [wanted, `${wanted}-2`, `${wanted}-3`];
+  const rows = await db
+    .selectFrom('memories')
+    .select(['uri', 'kb_id', 'repo', 'branch'])
+    .where('uri', 'in', choices)
+    .execute();
+  return (
+    choices.find((uri) => !rows.some((row) => row.uri === uri && isOn(shelf, row))) ?? `${wanted}-${newId().slice(-10)}`
+  );
 }

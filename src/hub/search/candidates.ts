@@ -6,15 +6,20 @@ import type { Db, Row } from '../db/tables.ts';
 import { HANDOFF_URI } from '../memory/naming.ts';
 import { hasTag } from '../memory/read.ts';
 import { isVisible, type View } from '../memory/scopes.ts';
-import type { Corpus, Query } from './query.ts';
+import type { Corpus, Form, Query } from './query.ts';
 
-const CANDIDATES = 100;
+const LEAST_CANDIDATES = 50;
 const PASSAGES_PER_MEMORY = 3;
-/** The time of a lookup follows the number of passages that its terms occur in, so the common terms are left out. */
-const POSTINGS_BUDGET = 1500;
+/** The time of a lookup follows the number of passages that its terms occur in, so the commonest terms are left out. */
+const POSTINGS_BUDGET = 2000;
+const MAX_IDS_PER_QUERY = 5000;
+const TITLE_BONUS = 0.5;
+const LENGTH_PENALTY = 0.25;
 
 export type Found = Pick<Row<'passages'>, 'id' | 'memory_id' | 'start' | 'end' | 'length' | 'title_terms' | 'terms'> &
   Pick<Row<'memories'>, 'uri' | 'scope' | 'kb_id' | 'repo' | 'created_at'>;
+
+type Sized = Pick<Found, 'id' | 'memory_id' | 'length'>;
 
 export async function corpusOf(db: Db): Promise<Corpus> {
   const { passages, length } = await db.selectFrom('index_totals').selectAll().executeTakeFirstOrThrow();
@@ -36,15 +41,17 @@ export async function findCandidates(
   tags: string[],
   wanted: number,
 ): Promise<Found[]> {
-  const rarestFirst = query.terms
-    .filter(({ frequency }) => frequency > 0)
-    .toSorted((a, b) => a.frequency - b.frequency);
+  const rarestFirst = query.terms.toSorted((a, b) => a.frequency - b.frequency);
   let postings = 0;
   const rare = rarestFirst.filter(({ frequency }, index) => (postings += frequency) <= POSTINGS_BUDGET || index === 0);
-  let ids = await bestMatches(context, rare, view, tags);
+  const shortlistBy = async (terms: Form[]): Promise<number[]> => {
+    const count = Math.max(LEAST_CANDIDATES, 2 * wanted);
+    const weights = await weighPassages(context, terms);
+    return bestOf(await heaviestVisible(context.db, weights, view, tags, 2 * count), weights, query, count);
+  };
+  let ids = await shortlistBy(rare);
   // The rare terms may occur only in other repositories.
-  if (ids.length < wanted && rare.length < rarestFirst.length)
-    ids = await bestMatches(context, rarestFirst, view, tags);
+  if (ids.length < wanted && rare.length < rarestFirst.length) ids = await shortlistBy(rarestFirst);
   if (ids.length === 0) return [];
 
   return (
@@ -63,21 +70,35 @@ export async function findCandidates(
   );
 }
 
-async function bestMatches(
-  { db, database }: Context,
-  terms: Query['terms'],
+/** For each passage, the weight of the terms that it holds. */
+async function weighPassages({ db, database }: Context, terms: Form[]): Promise<Map<number, number>> {
+  const weights = new Map<number, number>();
+  const postings =
+    terms.length > 0
+      ? await database.textIndex.postings(
+          db,
+          terms.map(({ term }) => term),
+        )
+      : [];
+  for (const [index, { anywhere, inTitle }] of postings.entries()) {
+    const { weight } = terms[index]!;
+    for (const id of anywhere) weights.set(id, (weights.get(id) ?? 0) + weight);
+    for (const id of inTitle) weights.set(id, weights.get(id)! + TITLE_BONUS * weight);
+  }
+  return weights;
+}
+
+/** Goes down the passages from the heaviest, until those of enough memories in view are found. */
+async function heaviestVisible(
+  db: Db,
+  weights: Map<number, number>,
   view: View,
   tags: string[],
-): Promise<number[]> {
-  if (terms.length === 0) return [];
-  let matches = db
-    .selectFrom(database.textIndex.matches([...new Set(terms.map(({ term }) => term))]).as('match'))
-    // SQLite keeps the order of a cross join, so the text index always leads.
-    .crossJoin('passages')
-    .whereRef('passages.id', '=', 'match.id')
-    .where(isVisible(view, 'passages'));
+  count: number,
+): Promise<Sized[]> {
+  let visible = db.selectFrom('passages').select(['id', 'memory_id', 'length']).where(isVisible(view, 'passages'));
   for (const tag of tags) {
-    matches = matches.where(({ exists, selectFrom }) =>
+    visible = visible.where(({ exists, selectFrom }) =>
       exists(
         selectFrom('memories')
           .select('memories.id')
@@ -86,17 +107,24 @@ async function bestMatches(
       ),
     );
   }
-  const rows = await matches
-    .select(['passages.id', 'passages.memory_id'])
-    .orderBy('match.cost')
-    .limit(2 * CANDIDATES)
-    .execute();
+  const remaining = [...weights].sort(([idA, a], [idB, b]) => b - a || idB - idA).map(([id]) => id);
+  const found: Sized[] = [];
+  const isEnough = (): boolean => new Set(found.map((passage) => passage.memory_id)).size >= count / 2;
+  for (let step = count; remaining.length > 0 && !isEnough(); step = Math.min(4 * step, MAX_IDS_PER_QUERY)) {
+    found.push(...(await visible.where('id', 'in', remaining.splice(0, step)).execute()));
+  }
+  return found;
+}
 
+/** A long passage holds many terms by chance, and a long memory must not take every place. */
+function bestOf(passages: Sized[], weights: Map<number, number>, { averageLength }: Query, count: number): number[] {
+  const worth = ({ id, length }: Sized): number => weights.get(id)! / (1 + (LENGTH_PENALTY * length) / averageLength);
   const taken = new Map<string, number>();
-  const hasRoom = (memoryId: string): boolean =>
-    taken.set(memoryId, (taken.get(memoryId) ?? 0) + 1).get(memoryId)! <= PASSAGES_PER_MEMORY;
-  return rows
-    .filter((row) => hasRoom(row.memory_id))
-    .slice(0, CANDIDATES)
-    .map((row) => row.id);
+  const hasRoom = ({ memory_id }: Sized): boolean =>
+    taken.set(memory_id, (taken.get(memory_id) ?? 0) + 1).get(memory_id)! <= PASSAGES_PER_MEMORY;
+  return passages
+    .toSorted((a, b) => worth(b) - worth(a) || b.id - a.id)
+    .filter(hasRoom)
+    .slice(0, count)
+    .map(({ id }) => id);
 }

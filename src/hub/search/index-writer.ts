@@ -5,8 +5,9 @@ import { ANALYSER_VERSION, analyseMemory, type Passage } from './analyse.ts';
 
 const REBUILD_BATCH = 200;
 
-/** Keeps the search index in step with `memories` inside one transaction. Counts are written once, by `flush`. */
+/** Keeps the search index in step with `memories` inside one transaction. Most is written in bulk, by `flush`. */
 export class IndexWriter {
+  private readonly unindexed: number[] = [];
   private readonly termChanges = new Map<string, number>();
   private readonly totalChanges = { passages: 0, length: 0 };
 
@@ -29,23 +30,25 @@ export class IndexWriter {
         .values({ memory_id, kb_id, scope, repo, branch, ...passage })
         .returning('id')
         .executeTakeFirstOrThrow();
-      await this.textIndex.add(this.db, { id, title_terms, terms });
+      this.unindexed.push(id);
       this.count(passage, 1);
     }
   }
 
   async remove(memoryId: string): Promise<void> {
+    await this.indexPassages();
+    await this.textIndex.remove(this.db, memoryId);
     for (const passage of await this.db
       .deleteFrom('passages')
       .where('memory_id', '=', memoryId)
       .returningAll()
       .execute()) {
-      await this.textIndex.remove(this.db, passage);
       this.count(passage, -1);
     }
   }
 
   async flush(): Promise<void> {
+    await this.indexPassages();
     const { passages, length } = this.totalChanges;
     if (this.termChanges.size === 0 && passages === 0) return;
     await this.textIndex.countTerms(this.db, this.termChanges);
@@ -53,6 +56,10 @@ export class IndexWriter {
       .updateTable('index_totals')
       .set((total) => ({ passages: total('passages', '+', passages), length: total('length', '+', length) }))
       .execute();
+  }
+
+  private async indexPassages(): Promise<void> {
+    if (this.unindexed.length > 0) await this.textIndex.add(this.db, this.unindexed.splice(0));
   }
 
   private count(passage: Passage, change: 1 | -1): void {

@@ -35,7 +35,7 @@ export interface WeighedClue extends FocusedClue {
 
 export interface Query {
   /** What to look up in the index. All of them occur there. */
-  terms: { term: string; frequency: number }[];
+  terms: Form[];
   clues: WeighedClue[];
   /** What a full match would weigh. It is capped, as a long prompt is matched by one of its clauses. */
   weight: number;
@@ -63,7 +63,7 @@ export async function prepareQuery(text: string, corpus: Corpus): Promise<Query>
 
   const clues = weigh(focused, [...repairs, ...synonyms], frequencies, passages);
   return {
-    terms: clues.flatMap(({ forms }) => forms.map(({ term, frequency }) => ({ term, frequency }))),
+    terms: clues.flatMap(({ forms }) => forms),
     clues,
     weight: fullMatchWeight(clues, passages),
     dates: datesIn(text),

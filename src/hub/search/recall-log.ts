@@ -11,6 +11,8 @@ const LOGGED_PROMPT_CHARS = 2000;
 const SNIPPET_BYTES = 400;
 
 interface Asked {
+  /** The query id. */
+  id: string;
   phase: Row<'recalls'>['phase'];
   /** Already masked. */
   prompt: string;
@@ -19,12 +21,11 @@ interface Asked {
   session_id?: string;
 }
 
-/** Returns the query id. */
 export async function logRecall(
   writing: Writing,
   asked: Asked,
   hits: (SearchHit & Partial<JudgedHit>)[],
-): Promise<string> {
+): Promise<void> {
   const recall = {
     ...newRow(writing),
     ...asked,
@@ -39,7 +40,6 @@ export async function logRecall(
     detail: JSON.stringify({ score, matched_terms, evidence, needed, verdict }),
   }));
   if (rows.length > 0) await writing.db.insertInto('recall_hits').values(rows).execute();
-  return recall.id;
 }
 
 export function markUsed(context: Context, queryId: string, memoryId: string): Promise<void> {

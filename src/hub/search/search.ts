@@ -4,7 +4,7 @@ import type { SearchHit } from '../../protocol/recall.ts';
 import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
 import { maskSecrets } from '../../protocol/secrets.ts';
 import { clipMiddle } from '../../protocol/text.ts';
-import { type Context, transact } from '../context.ts';
+import { type Context, newId, transactAfterReply } from '../context.ts';
 import type { Row } from '../db/tables.ts';
 import { SCOPE_ORDER, type View, viewFor } from '../memory/scopes.ts';
 import { corpusOf, findCandidates, type Found } from './candidates.ts';
@@ -61,10 +61,11 @@ export async function search(context: Context, request: RouteRequest<'search'>):
   const view = await viewFor(context, request);
   const { words, query, matches } = await findMatches(context, request.query, view, request.limit, request.tags);
   const results = matches.map((match) => toHit(query, match, SNIPPET_BYTES));
-  const query_id = await transact(context, (writing) =>
-    logRecall(writing, { phase: 'search', prompt: words, repo: view.repo }, results),
+  const id = newId();
+  transactAfterReply(context, (writing) =>
+    logRecall(writing, { id, phase: 'search', prompt: words, repo: view.repo }, results),
   );
-  return { query_id, results };
+  return { query_id: id, results };
 }
 
 function bestPerMemory(ranked: Ranked<Found>[]): Ranked<Found>[] {
