@@ -13,6 +13,8 @@ export interface Edit {
   apply(text: string): string;
   /** `original` is the file as it was before memhub first changed it, where that is known. */
   remove(text: string, original: string): string;
+  /** Whether removing it moves entries of the user's to other positions. */
+  movesOthers?(text: string): boolean;
   /** The host ignores the whole file if it starts with a byte order mark. */
   forbidsBom?: boolean;
 }
@@ -90,7 +92,8 @@ export function hookGroup(file: string, event: string, group: HookGroup, isOurs:
       rest,
     );
   }
-  return jsonEdit(file, path, apply, remove);
+  const movesOthers = (text: string): boolean => arrayAt(text, path).slice(0, -1).some(isOurGroup);
+  return { ...jsonEdit(file, path, apply, remove), movesOthers };
 }
 
 function jsonEdit(file: string, path: string[], apply: Edit['apply'], remove: Edit['remove']): Edit {

@@ -49,7 +49,7 @@ export interface Host {
   dialect: Dialect;
   /** What the user must do before the host first runs the hooks. */
   activation: string;
-  /** Said after hooks are removed from a file that still holds others'. */
+  /** Said when removing memhub's hooks moves others. */
   afterRemoval?: string;
   /** Asks the installed program. It is slow, so only the doctors do. */
   ask?(program: string): Promise<HostReport | undefined>;

@@ -51,7 +51,8 @@ export function changeHost(
       if (!dryRun) carryOut(change);
       if (!dryRun && changesHooks) resetVerification(host);
       if (!isChange(change)) return { ...outcome, action: 'unchanged' };
-      const movesOthers = direction === 'remove' && changesHooks && change.after !== undefined;
+      const movesOthers =
+        direction === 'remove' && inThisFile(parts).some((edit) => edit.movesOthers?.(textOf(change.before, path)));
       const note = isUtf16(change.before)
         ? `It was UTF-16 and becomes UTF-8; the original is ${path}.bak.`
         : movesOthers

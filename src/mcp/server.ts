@@ -1,5 +1,5 @@
 import { finished } from 'node:stream/promises';
-import { type CallToolResult, McpServer } from '@modelcontextprotocol/server';
+import { type CallToolResult, CLIENT_INFO_META_KEY, McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { type Caller, openWorkspace } from '../client/workspace.ts';
 import { describeError } from '../protocol/errors.ts';
@@ -19,8 +19,11 @@ export async function serveMcp(caller: Caller): Promise<void> {
     for (const tool of TOOLS) {
       const { name, description, input: inputSchema, annotations } = tool;
       const _meta = tool.alwaysLoad ? { 'anthropic/alwaysLoad': true } : undefined;
-      server.registerTool(name, { description, inputSchema, annotations, _meta }, (input) => {
-        const call = callTool(tool, input, caller, server.server.getClientVersion()?.name);
+      server.registerTool(name, { description, inputSchema, annotations, _meta }, (input, { mcpReq }) => {
+        // The newer protocol names the client in each request, the older one once.
+        const envelope: Record<string, { name?: string } | undefined> = mcpReq.envelope ?? {};
+        const client = envelope[CLIENT_INFO_META_KEY] ?? server.server.getClientVersion();
+        const call = callTool(tool, input, caller, client?.name);
         underWay.add(call);
         return call.finally(() => underWay.delete(call));
       });

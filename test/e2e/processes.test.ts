@@ -1,0 +1,84 @@
+import { readFileSync, readlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { bundle } from '../../dist-scripts/bundle.mjs';
+import { connectedUser, eventually, newUser, write } from '../support/user.ts';
+
+const isConnected = async (user) => (await user.json(['runtime', 'status'])).gateway.connected;
+
+test('`hub stop` holds until the next real request, and a crash is mended by the Runtime', async () => {
+  const user = await connectedUser();
+  expect(Number(user.read('.memhub/runtime.pid'))).toBe((await user.json(['runtime', 'status'])).pid);
+  await user.json(['hub', 'stop']);
+  await sleep(2000);
+  expect(await user.json(['hub', 'status'])).toMatchObject({ running: false, url: null, pid: null });
+  expect(await isConnected(user)).toBe(false);
+
+  await user.json(['list']);
+  await eventually(async () => expect(await isConnected(user)).toBe(true));
+  const { pid } = await user.json(['hub', 'status']);
+  process.kill(pid, 'SIGKILL');
+  await eventually(async () => expect([null, pid]).not.toContain((await user.json(['hub', 'status'])).pid));
+  await eventually(async () => expect(await isConnected(user)).toBe(true));
+});
+
+test('an idle hub exits, but not while a Runtime is connected', async () => {
+  const user = await connectedUser({ env: { MEMHUB_HUB_IDLE_MINUTES: '0.05' } });
+  await sleep(4000);
+  expect((await user.json(['hub', 'status'])).running).toBe(true);
+  await user.json(['runtime', 'stop']);
+  await eventually(async () => expect((await user.json(['hub', 'status'])).running).toBe(false));
+});
+
+test('a frozen hub is stopped all the same', async () => {
+  const user = newUser();
+  process.kill((await user.json(['hub', 'start'])).pid, 'SIGSTOP');
+  expect((await user.json(['hub', 'stop'])).running).toBe(false);
+});
+
+test.runIf(process.platform === 'linux')(
+  "background processes keep neither the caller's secrets nor its folder",
+  async () => {
+    const user = await connectedUser({ env: { ANTHROPIC_API_KEY: 'private' } });
+    for (const name of ['hub', 'runtime']) {
+      const { pid } = await user.json([name, 'status']);
+      expect(readFileSync(`/proc/${pid}/environ`, 'utf8')).not.toContain('private');
+      expect(readlinkSync(`/proc/${pid}/cwd`)).toBe('/');
+    }
+  },
+);
+
+test('the Runtime follows a login, and keeps its options over a restart', async () => {
+  const { flags, call } = await newUser().api();
+  const user = newUser();
+  await user.json(['runtime', 'start', '--node-key', 'my-box', '--no-startup', '--skip-connectors']);
+  await user.json(['login', ...flags]);
+  await eventually(async () =>
+    expect((await call('GET', '/runtime/nodes')).items).toMatchObject([{ node_key: 'my-box', status: 'online' }]),
+  );
+  expect(await user.json(['runtime', 'restart'])).toMatchObject({
+    running: true,
+    node_key: 'my-box',
+    gateway: { connected: true },
+  });
+});
+
+test('a newer program replaces the launcher, the hub and the Runtime; an older one never does', async () => {
+  const user = await connectedUser();
+  await user.json(['memorize', 'kept']);
+  const hooks = user.read('.claude/settings.json');
+  const newer = write(join(user.tmp, 'newer.js'), (await bundle('99.0.0')).code);
+  const versions = async () => [
+    (await user.exec([user.launcher, '--version'])).stdout.trim(),
+    (await user.json(['hub', 'status'])).version,
+    (await user.json(['runtime', 'status'])).version,
+  ];
+
+  expect((await user.exec(['node', newer, 'list'])).stdout).toContain('kept');
+  await eventually(async () => expect(await versions()).toEqual(['99.0.0', '99.0.0', '99.0.0']));
+  await user.json(['hub', 'stop']);
+  expect((await user.json(['setup', '--yes'])).program.status).toBe('kept_newer');
+  expect(await versions()).toEqual(['99.0.0', '99.0.0', '99.0.0']);
+  expect(user.read('.claude/settings.json')).toBe(hooks);
+});

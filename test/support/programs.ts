@@ -1,0 +1,39 @@
+// Outside programs that some suites need.
+import { existsSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { describe } from 'vitest';
+import which from 'which';
+
+const inTools = (path) => fileURLToPath(new URL(`../../.ci/tools/${path}`, import.meta.url));
+const ifPresent = (path) => (existsSync(path) ? path : undefined);
+const onPath = (name) => which.sync(name, { nothrow: true, path: `${process.env.PATH}:/usr/sbin:/sbin` }) ?? undefined;
+
+export const PROGRAMS = {
+  codex: ifPresent(inTools('node_modules/.bin/codex')),
+  claude: ifPresent(inTools('node_modules/.bin/claude')),
+  deno: ifPresent(inTools('node_modules/deno/deno')),
+  'a current Node': ifPresent(inTools('node/bin/node')),
+  curl: onPath('curl'),
+  ip: onPath('ip'),
+  unshare: onPath('unshare'),
+  sqlite3: onPath('sqlite3'),
+  tmux: onPath('tmux'),
+};
+
+/** `describe`, but skipped, with the reason in its name, when a program is missing. */
+export function describeWith(needed, name, body) {
+  const missing = needed.filter((program) => !PROGRAMS[program]).join(', ');
+  if (!missing) return describe(name, body);
+  const reason = `${name} (needs ${missing}: run .ci/install-tools)`;
+  if (process.env.FAIL_ON_SKIP) throw new Error(reason);
+  process.stderr.write(`skipped: ${reason}\n`);
+  return describe.skip(reason, body);
+}
+
+/** Runs a suite once on each SQLite driver. `body` gets the options for `newUser`. */
+export function describeOnBothDrivers(name, body) {
+  describe(`${name} (wasm driver)`, () => body({ env: { MEMHUB_SQLITE_DRIVER: 'wasm' } }, 'sqlite-wasm'));
+  describeWith(['a current Node'], `${name} (node:sqlite)`, () =>
+    body({ runtime: [PROGRAMS['a current Node']] }, 'sqlite-node'),
+  );
+}

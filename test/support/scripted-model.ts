@@ -1,0 +1,68 @@
+// A model that follows a script. It speaks the Responses API (Codex) and the Messages API (Claude Code).
+// A step is { text }, { shell } or { tool, input } for one of memhub's MCP tools; after the last it says "done".
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { text as readText } from 'node:stream/consumers';
+
+function responsesEvents(step, n) {
+  const call = (name, input, extra) => ({
+    type: 'function_call',
+    call_id: `call_${n}`,
+    name,
+    arguments: JSON.stringify(input),
+    ...extra,
+  });
+  let item = { type: 'message', role: 'assistant', content: [{ type: 'output_text', text: step.text }] };
+  if (step.shell) item = call('exec_command', { cmd: step.shell });
+  if (step.tool) item = call(step.tool, step.input, { namespace: 'mcp__memhub' });
+  // Reporting many tokens makes the host compact its context.
+  const usage = { input_tokens: step.tokens ?? 10, output_tokens: 1, total_tokens: (step.tokens ?? 10) + 1 };
+  return [
+    { type: 'response.output_item.done', item },
+    { type: 'response.completed', response: { id: `resp_${n}`, usage } },
+  ];
+}
+
+function messagesEvents(step, n, model) {
+  const name = step.shell ? 'Bash' : step.tool && `mcp__memhub__${step.tool}`;
+  const input = JSON.stringify(step.shell ? { command: step.shell } : step.input);
+  const message = {
+    id: `msg_${n}`,
+    type: 'message',
+    role: 'assistant',
+    model,
+    content: [],
+    usage: { input_tokens: 10, output_tokens: 0 },
+  };
+  const block = name ? { type: 'tool_use', id: `toolu_${n}`, name, input: {} } : { type: 'text', text: '' };
+  const delta = name ? { type: 'input_json_delta', partial_json: input } : { type: 'text_delta', text: step.text };
+  return [
+    { type: 'message_start', message },
+    { type: 'content_block_start', index: 0, content_block: block },
+    { type: 'content_block_delta', index: 0, delta },
+    { type: 'content_block_stop', index: 0 },
+    { type: 'message_delta', delta: { stop_reason: name ? 'tool_use' : 'end_turn' }, usage: { output_tokens: 1 } },
+    { type: 'message_stop' },
+  ];
+}
+
+export async function startModel(socketPath) {
+  const model = { steps: [], requests: [] };
+  let count = 0;
+  const server = createServer(async (request, response) => {
+    const path = request.url.split('?')[0];
+    const eventsOf = path.endsWith('/responses') ? responsesEvents : path.endsWith('/messages') && messagesEvents;
+    if (request.method !== 'POST' || !eventsOf) return response.writeHead(404).end();
+    const body = JSON.parse(await readText(request));
+    // Requests for titles and summaries offer no tools, and must not use up a step.
+    const isAside = body.tools?.length === 0;
+    if (!isAside) model.requests.push(body);
+    const step = (!isAside && model.steps.shift()) || { text: 'done' };
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    for (const event of eventsOf(step, ++count, body.model))
+      response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+    response.end();
+  });
+  await once(server.listen(socketPath), 'listening');
+  return Object.assign(model, { close: () => server.close().closeAllConnections() });
+}
