@@ -3,6 +3,7 @@ import { stemOf } from './stems.ts';
 import chineseLevels from './words/common-chinese.txt';
 import englishLevels from './words/common-english.txt';
 import everydayList from './words/everyday.txt';
+import vagueList from './words/vague.txt';
 
 const COMMONEST_RARITY = 0.3;
 
@@ -24,6 +25,7 @@ function rarities(levels: string): () => Map<string, number> {
 const english = rarities(englishLevels);
 const chinese = rarities(chineseLevels);
 let everyday: Set<string> | undefined;
+let vague: Set<string> | undefined;
 
 /** From 0.3 for the commonest words to 1 for a word that no list holds. */
 export function priorRarity(term: string): number {
@@ -41,8 +43,16 @@ export function isCommon(term: string): boolean {
 
 /** Words that people say to a coding agent whatever the subject: "fix", "file", "thanks". */
 export function isEveryday(term: string): boolean {
-  everyday ??= new Set(everydayList.trim().split(/\s+/).map(stemOf));
-  return everyday.has(term);
+  return (everyday ??= stemsOf(everydayList)).has(term);
+}
+
+/** Words that turn up in any project, and so say little about the subject: "half", "config", "page". */
+export function isVague(term: string): boolean {
+  return (vague ??= stemsOf(vagueList)).has(term);
+}
+
+function stemsOf(list: string): Set<string> {
+  return new Set(list.trim().split(/\s+/).map(stemOf));
 }
 
 export function commonEnglishStems(): Iterable<string> {

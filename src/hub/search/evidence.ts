@@ -1,11 +1,12 @@
 // How strongly matches say that a memory is about the prompt. One rare word is worth about 1.
 import type { Clue, ClueKind } from './clues.ts';
-import { isEveryday, isUnspaced, priorRarity } from './commonness.ts';
+import { isEveryday, isUnspaced, isVague, priorRarity } from './commonness.ts';
+import type { Crowd } from './crowd.ts';
 import type { Match } from './matches.ts';
 import { type Query, idf } from './query.ts';
 
 const MAX_STORE_SHARE = 0.6;
-const HALF_TRUSTED_PASSAGES = 20;
+const HALF_TRUSTED_PASSAGES = 10;
 const RARITY_POWER = 1.5;
 const KIND_WORTH: Record<ClueKind, number> = {
   word: 1,
@@ -13,16 +14,18 @@ const KIND_WORTH: Record<ClueKind, number> = {
   part: 0.6,
   joined: 0.7,
   bridge: 0.25,
-  character: 0.15,
+  character: 0.17,
 };
 const EVERYDAY_WORTH = 0.3;
 const LETTER_OR_SMALL_NUMBER_WORTH = 0.2;
+const VAGUE_WORTH = 0.6;
 /** The Chinese prior comes from general prose, so it takes ordinary software words for rare ones. */
 const CHINESE_WORTH = 0.85;
 const PHRASE_BONUS = 0.5;
-const WORDS_PER_MENTION = 40;
+const OPENING_WORDS = 4;
+const DEPTH_POWER = 0.25;
 const CLAUSE_WORDS = 16;
-const NEXT_WORD_SHARE = 0.8;
+const NEXT_WORD_SHARE = 0.9;
 
 interface MatchedWord {
   position: number;
@@ -32,11 +35,11 @@ interface MatchedWord {
   links: number;
 }
 
-export function evidenceOf(query: Query, matches: Match[], passageLength: number): number {
+export function evidenceOf(matches: Match[], crowd: Crowd): number {
   const worthOfMatch = (match: Match): number => {
     const { clue, form } = match;
-    const worth = worthOf(clue, Math.max(clue.frequency, form.frequency), query.passages);
-    return worth * clue.focus * Math.sqrt(form.likeness) * prominence(match, passageLength);
+    const worth = worthOf(clue, crowd.frequencyOf(match), crowd.passages);
+    return worth * clue.focus * Math.sqrt(form.likeness) * prominence(match);
   };
   const words = new Map<number, MatchedWord>();
   for (const match of matches) {
@@ -69,12 +72,13 @@ function worthOf({ term, kind }: Clue, frequency: number, passages: number): num
 function discountOf(term: string): number {
   if (/^(?:\d\d?|[a-z])$/.test(term)) return LETTER_OR_SMALL_NUMBER_WORTH;
   if (isEveryday(term)) return EVERYDAY_WORTH;
+  if (isVague(term)) return VAGUE_WORTH;
   return isUnspaced(term) ? CHINESE_WORTH : 1;
 }
 
-/** One mention in a long text is often in passing. */
-function prominence({ inTitle, count }: Match, passageLength: number): number {
-  return inTitle ? 1 : Math.min(1, (count * WORDS_PER_MENTION) / passageLength) ** 0.25;
+/** A note names its subject first or often. One late mention is usually in passing. */
+function prominence({ inTitle, depth, count }: Match): number {
+  return inTitle ? 1 : (1 + depth / (count * OPENING_WORDS)) ** -DEPTH_POWER;
 }
 
 /** Only words that are close in the prompt add up, each less than the last, so that a long paste gains little. */

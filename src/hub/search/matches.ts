@@ -3,6 +3,9 @@ import type { Form, Query, WeighedClue } from './query.ts';
 /** Allows for one word, or one part of an identifier, in between. */
 const MAX_PHRASE_GAP = 2;
 const SHAPES = 4096;
+const FIRST_UNSPACED = 0x2e80;
+/** A Chinese word is indexed as two characters and two bigrams. */
+const WORDS_PER_UNSPACED_TERM = 0.25;
 
 /** Where and how one clue occurs in a passage. */
 export interface Match {
@@ -11,6 +14,8 @@ export interface Match {
   form: Form;
   count: number;
   inTitle: boolean;
+  /** How many words come before its first mention. */
+  depth: number;
   /** The sentences of the text that hold it, in order. */
   sentences: number[];
   /** The match of the query's previous word, if the two stand together in the passage too. */
@@ -23,6 +28,8 @@ interface Occurrence {
   sentence: number;
   /** Counted in terms. */
   offset: number;
+  /** Counted in words. */
+  depth: number;
 }
 
 export function matcherFor(query: Query): (titleTerms: string, terms: string) => Match[] {
@@ -42,11 +49,12 @@ function scannerFor(query: Query): (terms: string) => Occurrence[] {
   for (const term of wanted.keys()) wantedShapes[shapeOf(term, 0, term.length)] = 1;
   return (terms) => {
     const occurrences: Occurrence[] = [];
-    for (let start = 0, sentence = 0, offset = 0; start < terms.length; offset++) {
+    for (let start = 0, sentence = 0, offset = 0, depth = 0; start < terms.length; offset++) {
       let end = start;
       while (end < terms.length && terms.charCodeAt(end) > 0x20) end++;
       const found = wantedShapes[shapeOf(terms, start, end)] && wanted.get(terms.slice(start, end));
-      if (found) occurrences.push({ clue: found.clue, form: found.form, sentence, offset });
+      if (found) occurrences.push({ clue: found.clue, form: found.form, sentence, offset, depth });
+      depth += terms.charCodeAt(start) < FIRST_UNSPACED ? 1 : WORDS_PER_UNSPACED_TERM;
       if (end < terms.length && terms[end] === '\n') sentence++;
       start = end + 1;
     }
@@ -60,9 +68,12 @@ function shapeOf(text: string, start: number, end: number): number {
 
 function record(occurrences: Occurrence[], matches: Map<WeighedClue, Match>, inTitle: boolean): void {
   occurrences.forEach((occurrence, index) => {
-    const { clue, form, sentence } = occurrence;
+    const { clue, form, sentence, depth } = occurrence;
     let match = matches.get(clue);
-    if (!match) matches.set(clue, (match = { clue, form, count: 0, inTitle, sentences: [], phraseWith: undefined }));
+    if (!match) {
+      match = { clue, form, count: 0, inTitle, depth, sentences: [], phraseWith: undefined };
+      matches.set(clue, match);
+    }
     if (form.weight > match.form.weight) match.form = form;
     match.count++;
     if (!inTitle) match.sentences.push(sentence);

@@ -1,15 +1,17 @@
 import { cluesOf } from './clues.ts';
 import { type NamedDate, datesIn } from './dates.ts';
 import { type FocusedClue, focusOn } from './focus.ts';
-import { synonymsOf } from './synonyms.ts';
+import { type Mood, moodOf } from './mood.ts';
+import { relativesOf, synonymsOf } from './synonyms.ts';
 import { corrections, mayBeTypo } from './typos.ts';
 
 const MAX_SYNONYMS = 100;
+const MAX_RELATIVES = 50;
 const MAX_TYPOS = 4;
 const SYNONYM_LIKENESS = 0.6;
+const RELATIVE_LIKENESS = 0.4;
 const TYPO_LIKENESS = 0.8;
 const WORDS_IN_FULL_MATCH = 5;
-const ASKS_FOR_FACT = /^\W*(?:how (?:do|to|can|should)|where|which|when)\b|怎么(?![样办了回])|如何|在哪|哪个/i;
 
 export interface Corpus {
   passages: number;
@@ -18,7 +20,7 @@ export interface Corpus {
   frequencies(terms: string[]): Promise<Map<string, number>>;
 }
 
-/** A term of the store that answers to a clue: the clue's own, a synonym or a corrected spelling. */
+/** A term of the store that answers to a clue: the clue's own, a synonym, a related term or a corrected spelling. */
 export interface Form {
   term: string;
   frequency: number;
@@ -40,8 +42,7 @@ export interface Query {
   /** What a full match would weigh. It is capped, as a long prompt is matched by one of its clauses. */
   weight: number;
   dates: NamedDate[];
-  /** "How do I run the tests?" wants to be told something, where "run the tests" does not. */
-  asksForFact: boolean;
+  mood: Mood;
   passages: number;
   averageLength: number;
 }
@@ -51,23 +52,22 @@ type StandIn = Pick<Form, 'term' | 'likeness'> & { clue: FocusedClue };
 export async function prepareQuery(text: string, corpus: Corpus): Promise<Query> {
   const { passages, averageLength } = corpus;
   const focused = focusOn(cluesOf(text));
-  const synonyms = focused
-    .flatMap((clue) => synonymsOf(clue.term).map((term) => ({ clue, term, likeness: SYNONYM_LIKENESS })))
-    .slice(0, MAX_SYNONYMS);
-  const known = await lookUp(corpus, [...focused, ...synonyms]);
+  const synonyms = standInsFor(focused, synonymsOf, SYNONYM_LIKENESS).slice(0, MAX_SYNONYMS);
+  const relatives = standInsFor(focused, relativesOf, RELATIVE_LIKENESS).slice(0, MAX_RELATIVES);
+  const known = await lookUp(corpus, [...focused, ...synonyms, ...relatives]);
   const repairs = focused
     .filter(({ kind, typed, term }) => kind === 'word' && !known.get(term) && mayBeTypo(typed, term))
     .slice(0, MAX_TYPOS)
     .flatMap((clue) => corrections(clue.typed).map((term) => ({ clue, term, likeness: TYPO_LIKENESS })));
   const frequencies = new Map([...known, ...(await lookUp(corpus, repairs))]);
 
-  const clues = weigh(focused, [...repairs, ...synonyms], frequencies, passages);
+  const clues = weigh(focused, [...repairs, ...synonyms, ...relatives], frequencies, passages);
   return {
     terms: clues.flatMap(({ forms }) => forms),
     clues,
     weight: fullMatchWeight(clues, passages),
     dates: datesIn(text),
-    asksForFact: ASKS_FOR_FACT.test(text),
+    mood: moodOf(text),
     passages,
     averageLength,
   };
@@ -75,6 +75,10 @@ export async function prepareQuery(text: string, corpus: Corpus): Promise<Query>
 
 export function idf(frequency: number, passages: number): number {
   return Math.log(1 + (Math.max(0, passages - frequency) + 0.5) / (frequency + 0.5));
+}
+
+function standInsFor(clues: FocusedClue[], termsFor: (term: string) => string[], likeness: number): StandIn[] {
+  return clues.flatMap((clue) => termsFor(clue.term).map((term) => ({ clue, term, likeness })));
 }
 
 async function lookUp(corpus: Corpus, wanted: { term: string }[]): Promise<Map<string, number>> {

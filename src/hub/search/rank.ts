@@ -1,3 +1,4 @@
+import { type Crowd, crowdOf } from './crowd.ts';
 import { dateCloseness } from './dates.ts';
 import { type Match, matcherFor } from './matches.ts';
 import type { Query } from './query.ts';
@@ -26,16 +27,20 @@ export interface Ranked<C> {
   /** As the user typed them. */
   matchedTerms: string[];
   matches: Match[];
+  /** The same for all of a query's candidates. */
+  crowd: Crowd;
 }
 
 /** Best first; equal candidates keep their order. */
 export function rank<C extends Candidate>(query: Query, candidates: C[]): Ranked<C>[] {
   const matchesIn = matcherFor(query);
+  const matchesByCandidate = candidates.map(({ title_terms, terms }) => matchesIn(title_terms, terms));
+  const crowd = crowdOf(query, matchesByCandidate);
   return candidates
-    .map((candidate) => {
-      const matches = matchesIn(candidate.title_terms, candidate.terms);
+    .map((candidate, index) => {
+      const matches = matchesByCandidate[index]!;
       const share = matches.length > 0 ? relevance(query, candidate, matches) / query.weight : 0;
-      return { candidate, score: share / (share + HALF_SCORE), matchedTerms: typedWords(matches), matches };
+      return { candidate, score: share / (share + HALF_SCORE), matchedTerms: typedWords(matches), matches, crowd };
     })
     .sort((a, b) => b.score - a.score);
 }

@@ -1,21 +1,45 @@
+// The vocabulary of software work, in English and Chinese.
 import { stemOf } from './stems.ts';
+import relatedList from './words/related.txt';
 import synonymList from './words/synonyms.txt';
 
-let groups: Map<string, string[]> | undefined;
+type Links = Map<string, Set<string>>;
 
-/** Other terms for the same thing in software work, in English and Chinese. */
+let synonyms: Links | undefined;
+let related: Links | undefined;
+
+/** Other terms for the same thing. A word with several meanings is on several lines, and gets the terms of each. */
 export function synonymsOf(term: string): string[] {
-  groups ??= readGroups();
-  return groups.get(term)?.filter((other) => other !== term) ?? [];
+  synonyms ??= readLinks(synonymList);
+  return [...(synonyms.get(term) ?? [])];
 }
 
-function readGroups(): Map<string, string[]> {
-  const byTerm = new Map<string, string[]>();
-  for (const line of synonymList.trim().split('\n')) {
-    const terms = [...new Set(line.split(' ').map(indexedForm))];
-    for (const term of terms) byTerm.set(term, terms);
+/** A subject's tools, parts and symptoms, and for each of those its subject. */
+export function relativesOf(term: string): string[] {
+  related ??= readLinks(relatedList);
+  return [...(related.get(term) ?? [])];
+}
+
+export function isTechnical(term: string): boolean {
+  return synonymsOf(term).length > 0 || relativesOf(term).length > 0;
+}
+
+/** Links the words before a line's colon with those after it, or all with all if it has none. */
+function readLinks(list: string): Links {
+  const links: Links = new Map();
+  const link = (from: string, to: string): void => {
+    if (from !== to) links.set(from, (links.get(from) ?? new Set<string>()).add(to));
+  };
+  for (const line of list.trim().split('\n')) {
+    const [subjects = [], members = subjects] = line.split(': ').map((side) => side.split(' ').map(indexedForm));
+    for (const subject of subjects) {
+      for (const member of members) {
+        link(subject, member);
+        link(member, subject);
+      }
+    }
   }
-  return byTerm;
+  return links;
 }
 
 /** The index holds Chinese as bigrams, so a longer word is known by its last two characters. */

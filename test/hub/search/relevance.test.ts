@@ -17,8 +17,8 @@ interface Outcome {
   lookUps: string[][];
 }
 
-async function ask(prompt: string, notes: Note[]): Promise<Outcome> {
-  const passages = notes.map((note) => {
+async function ask(prompt: string, notes: Note[], outOfView: string[] = []): Promise<Outcome> {
+  const passages = [...notes, ...outOfView].map((note) => {
     const memory = {
       title: '',
       tags: [],
@@ -38,7 +38,9 @@ async function ask(prompt: string, notes: Note[]): Promise<Outcome> {
     },
   };
   const query = await prepareQuery(prompt, corpus);
-  const candidates = passages.filter(({ held }) => query.terms.some(({ term }) => held.has(term)));
+  const candidates = passages
+    .slice(0, notes.length)
+    .filter(({ held }) => query.terms.some(({ term }) => held.has(term)));
   const ranked = rank(query, candidates);
   const found = ranked.map(({ candidate }) => candidate.text);
   const verdicts = judge(query, ranked).map(({ verdict }) => verdict);
@@ -62,6 +64,9 @@ describe('search', () => {
     ['time zone', 'Store the timezone'],
     ['k8s', 'It runs on Kubernetes'],
     ['数据库', 'The database is shared'],
+    ['kafka', 'The queue keeps a week'],
+    ['镜像', 'Push the image'],
+    ['图片', 'Crop the image'],
     ['migartion', 'Squash old migrations'],
     ['kuberentes', 'It runs on Kubernetes'],
   ])('%s finds "%s"', async (prompt, note) => {
@@ -98,6 +103,7 @@ describe('search', () => {
 describe('ranking', () => {
   test.each<[string, string, Note, Note]>([
     ['the word to a synonym', 'postgres', 'Use psql', 'Use postgres'],
+    ['a synonym to a related term', 'database', 'Use sqlite', 'Use db'],
     ['a phrase', 'refund webhook', 'refund otter mascot webhook', 'otter mascot refund webhook'],
     ['the title', 'otter', { title: 'Mascot', text: 'otter' }, { title: 'Otter', text: 'mascot' }],
     ['the named day', 'outage on 3 May 2024', 'Outage one', { text: 'Outage two', created_at: '2024-05-04' }],
@@ -142,6 +148,32 @@ describe('the gate', () => {
       .join(' ');
     expect((await ask(log, [note, ...OTHERS])).injected).toEqual([]);
     expect((await ask(`${log}\nis this the refund worker?`, [note, ...OTHERS])).injected).toEqual([note]);
+  });
+
+  test('is not put off by memories that are out of view', async () => {
+    const notes = ['Migrations must be reversible', ...OTHERS];
+    const elsewhere = Array.from(
+      { length: 5000 },
+      (_, index) => `Tenant t${index} needs a ${index % 9 || 'migration'}`,
+    );
+    expect((await ask('write the migration', notes, elsewhere)).injected).toEqual([notes[0]]);
+  });
+
+  test('prefers silence when the word comes late and in passing', async () => {
+    const rest = 'Invoices get numbers per tenant, without gaps, as auditors in several countries demand sequences';
+    const [early, late] = [`Tooltips: ${rest}`, `${rest}, ${rest}, ${rest}: tooltips`];
+    expect((await ask('add tooltips', [early, ...OTHERS])).injected).toEqual([early]);
+    expect((await ask('add tooltips', [late, ...OTHERS])).injected).toEqual([]);
+  });
+
+  test('needs less for a question, and more when the prompt is about other things', async () => {
+    const neededFor = async (prompt: string): Promise<number> => {
+      const { query, ranked } = await ask(prompt, OTHERS);
+      return judge(query, ranked)[0]!.needed;
+    };
+    const plain = await neededFor('change the mascot');
+    expect(await neededFor('should we change the mascot?')).toBeLessThan(plain);
+    expect(await neededFor('change the mascot font and animation')).toBeGreaterThan(plain);
   });
 
   test('injects three at most', async () => {
