@@ -20,8 +20,10 @@ export const MARKS = {
 
 /** Rows with their columns lined up, counting Chinese characters as two cells. */
 export function columns(rows: string[][], indent = ''): string {
-  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => stringWidth(row[column] ?? ''))));
-  const pad = (cell: string, column: number): string => cell + ' '.repeat(widths[column]! - stringWidth(cell));
+  // string-width takes the marks for emoji; terminals draw them in one cell.
+  const widthOf = (cell = ''): number => stringWidth(cell.replace(/[✔✘]/g, '*'));
+  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => widthOf(row[column]))));
+  const pad = (cell: string, column: number): string => cell + ' '.repeat(widths[column]! - widthOf(cell));
   return rows.map((row) => (indent + row.map(pad).join('  ')).trimEnd()).join('\n');
 }
 

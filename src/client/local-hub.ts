@@ -10,12 +10,21 @@ import { send } from './transport.ts';
 
 export type LocalHub = ResidentState<LocalHubDetails>;
 
+const attempts = new Map<string, Promise<LocalHub>>();
+
 export function findLocalHub(store: string): Promise<LocalHub | undefined> {
   return hubOf(store).find();
 }
 
 /** The store's hub, started if need be, and replaced if it is older than this program. */
-export async function ensureLocalHub(store: string): Promise<LocalHub> {
+export function ensureLocalHub(store: string): Promise<LocalHub> {
+  // Calls within one process share an attempt, and do not contend for the lock with each other.
+  const attempt = attempts.get(store) ?? findOrStart(store).finally(() => attempts.delete(store));
+  attempts.set(store, attempt);
+  return attempt;
+}
+
+async function findOrStart(store: string): Promise<LocalHub> {
   const running = await findLocalHub(store);
   if (running && !(running.on_demand && isNewer(VERSION, running.version))) return running;
   if (running) await stopLocalHub(store, running);

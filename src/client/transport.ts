@@ -23,14 +23,15 @@ export function isLoopback({ hostname }: URL): boolean {
   return /^(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/.test(hostname);
 }
 
-let direct: Dispatcher | undefined;
-let proxied: Dispatcher | undefined;
+const dispatchers: Partial<Record<'direct' | 'forwarded' | 'tunnelled', Dispatcher>> = {};
 
 /** Follows HTTP_PROXY, HTTPS_PROXY and NO_PROXY, except for loopback. */
 export async function dispatcherFor(url: URL): Promise<Dispatcher> {
   const { Agent, EnvHttpProxyAgent } = await import('undici');
-  // Many proxies allow CONNECT only to port 443, so plain HTTP is forwarded.
-  return isLoopback(url) ? (direct ??= new Agent()) : (proxied ??= new EnvHttpProxyAgent({ proxyTunnel: false }));
+  if (isLoopback(url)) return (dispatchers.direct ??= new Agent());
+  // Many proxies allow CONNECT only to port 443, so what can be forwarded is.
+  if (url.protocol === 'http:') return (dispatchers.forwarded ??= new EnvHttpProxyAgent({ proxyTunnel: false }));
+  return (dispatchers.tunnelled ??= new EnvHttpProxyAgent());
 }
 
 /** Redirects are not followed: they would carry the key to another address. */

@@ -1,9 +1,9 @@
-import { finished } from 'node:stream/promises';
 import { type CallToolResult, CLIENT_INFO_META_KEY, McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { type Caller, openWorkspace } from '../client/workspace.ts';
 import { describeError } from '../protocol/errors.ts';
 import { VERSION } from '../protocol/version.ts';
+import { DrainingStdio } from './stdio.ts';
 import { type Tool, TOOLS } from './tools.ts';
 
 const INSTRUCTIONS =
@@ -11,30 +11,26 @@ const INSTRUCTIONS =
   'decision or fix. Call `memorize` for a correction, a lasting preference, a decision with its reason, or a hard-won fix. ' +
   'Call `handoff` when you stop with work unfinished.';
 
-/** Resolves when stdin has closed and the calls under way have ended. Nothing touches the hub before a tool is called. */
-export async function serveMcp(caller: Caller): Promise<void> {
-  const underWay = new Set<Promise<unknown>>();
-  serveStdio(() => {
-    const server = new McpServer({ name: 'memhub', version: VERSION }, { instructions: INSTRUCTIONS });
-    for (const tool of TOOLS) {
-      const { name, description, input: inputSchema, annotations } = tool;
-      const _meta = tool.alwaysLoad ? { 'anthropic/alwaysLoad': true } : undefined;
-      server.registerTool(name, { description, inputSchema, annotations, _meta }, (input, { mcpReq }) => {
-        // The newer protocol names the client in each request, the older one once.
-        const envelope: Record<string, { name?: string } | undefined> = mcpReq.envelope ?? {};
-        const client = envelope[CLIENT_INFO_META_KEY] ?? server.server.getClientVersion();
-        const call = callTool(tool, input, caller, client?.name);
-        underWay.add(call);
-        return call.finally(() => underWay.delete(call));
-      });
-    }
-    return server;
-  });
-  await finished(process.stdin).catch(() => {});
-  // A save that arrived with the last bytes has yet to start.
-  await new Promise(setImmediate);
-  await Promise.all(underWay);
-  await new Promise(setImmediate);
+/** Resolves when stdin has closed and every call is answered. Nothing touches the hub before a tool is called. */
+export function serveMcp(caller: Caller): Promise<void> {
+  const transport = new DrainingStdio();
+  serveStdio(() => createServer(caller), { transport });
+  return transport.closed;
+}
+
+function createServer(caller: Caller): McpServer {
+  const server = new McpServer({ name: 'memhub', version: VERSION }, { instructions: INSTRUCTIONS });
+  for (const tool of TOOLS) {
+    const { name, description, input: inputSchema, annotations } = tool;
+    const _meta = tool.alwaysLoad ? { 'anthropic/alwaysLoad': true } : undefined;
+    server.registerTool(name, { description, inputSchema, annotations, _meta }, (input, { mcpReq }) => {
+      // The newer protocol names the client in each request, the older one once.
+      const envelope: Record<string, { name?: string } | undefined> = mcpReq.envelope ?? {};
+      const client = envelope[CLIENT_INFO_META_KEY] ?? server.server.getClientVersion();
+      return callTool(tool, input, caller, client?.name);
+    });
+  }
+  return server;
 }
 
 async function callTool(

@@ -16,7 +16,10 @@ export function matchingRules(rules: Rule[], commandLine: string, place: Place):
   const local = rules.filter((rule) => appliesAt(rule, place));
   if (local.length === 0) return [];
   const commands = commandsIn(commandLine);
-  return local.filter(({ pattern }) => commands.some((command) => matchesGlob(oneLine(pattern), command)));
+  // A pattern with an operator, such as `curl*| sh`, is about more than one command. In any other, `*` stays within one.
+  const matches = (pattern: string): boolean =>
+    commands.some(({ text, hasOperator }) => (!hasOperator || /[|&<>]/.test(pattern)) && matchesGlob(pattern, text));
+  return local.filter(({ pattern }) => matches(oneLine(pattern)));
 }
 
 export function decide(matched: Rule[]): HookReply {

@@ -37,7 +37,7 @@ const QUOTED = /"[^"\n]{1,300}"|'[^'\n]{1,300}'|`[^`\n]{1,300}`|“[^”\n]{1,30
 // Printable ASCII except quotes, so that a value ends where Chinese text resumes.
 const BARE = /[!#-&(-_a-~]{1,300}/.source;
 const NAMED_VALUE = new RegExp(
-  `(?:(${PASSWORD_NAME})|${KEY_NAME})["']?( {0,4}(?:=>|:=|[=:：＝]|(?:设置|改|设)?[是为成][:：]?) {0,4}| (?:is|was):? | )(${QUOTED}|${BARE})`,
+  `(?:(${PASSWORD_NAME})|${KEY_NAME})["']?( {0,4}(?:=>|:=|[=:：＝]|(?:设置|改|设)?[是为成][:：]?) {0,4}|(?: (?:for|of|on|to)(?: [\\w.@-]{1,40}){1,4}?)?(?: is:? | was |: )| )(${QUOTED}|${BARE})`,
   'gi',
 );
 

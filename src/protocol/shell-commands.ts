@@ -2,6 +2,7 @@ import { forEachChild, parse, type SyntaxNode } from 'unbash';
 import { oneLine } from './text.ts';
 
 const MAX_NESTING = 8;
+const MAX_WRITTEN_CHARS = 2000;
 const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash', 'ksh', 'fish', 'su']);
 
 /** Programs that run their arguments, each with its flags that take a value. */
@@ -21,32 +22,44 @@ const WRAPPERS = new Map<string, string[]>([
 ]);
 const GIT_VALUE_FLAGS = ['-C', '-c', '--git-dir', '--work-tree'];
 
+export interface ShellCommand {
+  text: string;
+  /** A pipeline, a list or a command with redirections, as it was written. */
+  hasOperator: boolean;
+}
+
 /** The commands that a line would run, each as its words joined by spaces, with wrappers and without. */
-export function commandsIn(line: string, depth = 0): string[] {
-  const found: string[] = [];
+export function commandsIn(line: string, depth = 0): ShellCommand[] {
+  const found: ShellCommand[] = [];
   const pending: SyntaxNode[] = [parse(line)];
   for (let node = pending.pop(); node; node = pending.pop()) {
     if (node.type === 'Command' && node.name) {
       const args = node.args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text));
       for (const command of unwrap([node.name.value, ...args], depth)) found.push(command);
     }
-    // As written too, for patterns that span a pipe or name a redirection: `curl*| sh`, `*> .env`.
-    const spansMore =
+    const hasOperator =
       node.type === 'Pipeline' || node.type === 'AndOr' || (node.type === 'Command' && node.redirects.length > 0);
-    if (spansMore) found.push(oneLine(line.slice(node.pos, Math.min(node.end, node.pos + 2000))));
+    if (hasOperator)
+      found.push({
+        text: oneLine(line.slice(node.pos, Math.min(node.end, node.pos + MAX_WRITTEN_CHARS))),
+        hasOperator,
+      });
     forEachChild(node, (child) => void pending.push(child));
   }
   return found;
 }
 
-function unwrap(words: string[], depth: number): string[] {
+function unwrap(words: string[], depth: number): ShellCommand[] {
   const [path = '', ...args] = words;
   const program = path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1).replace(/\.(exe|cmd)$/i, '');
-  const forms = [...new Set([path, program])].map((name) => oneLine([name, ...args].join(' ')));
+  const forms = [...new Set([path, program])].map((name): ShellCommand => ({
+    text: oneLine([name, ...args].join(' ')),
+    hasOperator: false,
+  }));
   return depth < MAX_NESTING ? forms.concat(innerCommands(program, args, depth + 1)) : forms;
 }
 
-function innerCommands(program: string, args: string[], depth: number): string[] {
+function innerCommands(program: string, args: string[], depth: number): ShellCommand[] {
   if (program === 'eval') return commandsIn(args.join(' '), depth);
   if (SHELLS.has(program)) {
     const flag = args.findIndex((arg) => /^-[a-z]{0,9}c[a-z]{0,9}$/.test(arg));

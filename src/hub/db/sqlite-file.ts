@@ -18,6 +18,8 @@ export class SqliteFile implements SqliteDatabase {
   prepare(sql: string): SqliteStatement {
     const all = (parameters: readonly unknown[]): unknown[] => {
       const rows = this.execute(sql, [...parameters]);
+      // A prepared statement remembers the columns that its table had.
+      if (/^(alter|drop) /.test(sql)) this.evictAll();
       if (!sql.startsWith('select') && this.connection.hasLostLog()) this.reopen();
       return rows;
     };
@@ -26,7 +28,7 @@ export class SqliteFile implements SqliteDatabase {
   }
 
   close(): void {
-    for (const sql of this.statements.keys()) this.evict(sql);
+    this.evictAll();
     this.connection.close();
   }
 
@@ -44,6 +46,10 @@ export class SqliteFile implements SqliteDatabase {
       if (sql === 'rollback') return [];
       throw error;
     }
+  }
+
+  private evictAll(): void {
+    for (const sql of this.statements.keys()) this.evict(sql);
   }
 
   private evict(sql: string): void {

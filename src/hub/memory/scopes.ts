@@ -1,4 +1,4 @@
-import type { Expression, ExpressionBuilder, SqlBool } from 'kysely';
+import { type Expression, expressionBuilder, type SqlBool } from 'kysely';
 import { MemhubError } from '../../protocol/errors.ts';
 import type { Place, Scope } from '../../protocol/fields.ts';
 import type { MemoryFilter } from '../../protocol/memories.ts';
@@ -25,20 +25,15 @@ export async function viewFor(context: Context, filter: MemoryFilter): Promise<V
 }
 
 /** Rows of `memories` or `passages` that are global, or of this repository, or of this branch. */
-export function isVisible(
-  view: View,
-  table: 'memories' | 'passages',
-): (where: ExpressionBuilder<Tables, never>) => Expression<SqlBool> {
-  return (where) => {
-    const isOneOf = (column: string, values: string[]): Expression<SqlBool> =>
-      (where as ExpressionBuilder<any, any>)(`${table}.${column}`, 'in', values);
-    if (view.everyScope) return isOneOf('kb_id', view.kbs);
-    return where.and([
-      isOneOf('kb_id', view.kbs),
-      isOneOf('repo', ['', ...view.repos]),
-      isOneOf('branch', ['', view.branch ?? '']),
-    ]);
-  };
+export function isVisible(view: View, table: 'memories' | 'passages'): Expression<SqlBool> {
+  const where = expressionBuilder<Tables, typeof table>();
+  const inReadableKb = where(`${table}.kb_id`, 'in', view.kbs);
+  if (view.everyScope) return inReadableKb;
+  return where.and([
+    inReadableKb,
+    where(`${table}.repo`, 'in', ['', ...view.repos]),
+    where(`${table}.branch`, 'in', ['', view.branch ?? '']),
+  ]);
 }
 
 /** The scope columns of something new. */

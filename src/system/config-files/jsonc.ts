@@ -1,7 +1,14 @@
 // Edits JSON with comments by splicing, so that everything else keeps its bytes. jsonc-parser's own `modify` reformats
 // the neighbouring lines and drops the comments beside a member that it removes.
 import { isDeepStrictEqual } from 'node:util';
-import { createScanner, findNodeAtLocation, getNodeValue, parseTree, printParseErrorCode } from 'jsonc-parser';
+import {
+  createScanner,
+  findNodeAtLocation,
+  getNodeValue,
+  parseTree,
+  printParseErrorCode,
+  stripComments,
+} from 'jsonc-parser';
 import type { JSONPath, Node, ParseError } from 'jsonc-parser';
 import { lineEndingOf, SyntaxFault, splice } from './splice.ts';
 
@@ -75,7 +82,8 @@ export function removeJson(text: string, path: JSONPath): string {
   const rest = ownComma === undefined ? text : splice(text, ownComma, ownComma + 1, '');
   const [before, after] = [rest.slice(0, node.offset), rest.slice(endOf(node))];
   // A line comment must keep the line break that ends it.
-  const followsComment = /\/\/[^\n]*$/.test(before.trimEnd().slice(previous ? endOf(previous) : node.parent.offset));
+  const gap = before.trimEnd().slice(previous ? endOf(previous) : node.parent.offset);
+  const followsComment = stripComments(`${gap} x`).at(-1) !== 'x';
   const lead = followsComment && !/^[ \t]*\r?\n/.test(after) ? before : before.trimEnd();
   if (siblings.length === 1 && lead.length === node.parent.offset + 1) return lead + after.replace(/^\s+(?=[\]}])/, '');
   const spareComma = ownComma === undefined && previous ? commaAfter(text, previous) : undefined;

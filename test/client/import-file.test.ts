@@ -1,0 +1,47 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { inBatches, parseRows } from '../../src/client/import-file.ts';
+import { holds } from '../support/properties.ts';
+
+const rowsOf = (text) => parseRows(text).rows.map(({ row }) => row);
+
+test('line endings, blank lines, comments, key case and an array all give the same rows', () => {
+  const rows = fc.array(fc.record({ text: fc.string({ unit: 'grapheme' }).map((text) => `x${text}`) }), {
+    maxLength: 5,
+  });
+  holds(
+    rows,
+    fc.constantFrom('\n', '\r\n', '\r', '\n\n', '\n# note\n', ',\n  // note\n'),
+    fc.constantFrom('text', 'Text', 'TEXT'),
+    (expected, gap, key) => {
+      const written = expected.map(({ text }) => ({ [key]: text }));
+      expect(rowsOf(written.map((row) => JSON.stringify(row)).join(gap))).toEqual(expected);
+      expect(rowsOf(JSON.stringify(written, null, 2))).toEqual(expected);
+    },
+  );
+});
+
+test.each([
+  ['2026-03-01', '2026-03-01T00:00:00Z'],
+  ['2026/3/1 9:05', '2026-03-01T09:05:00Z'],
+  ['2026年3月1日', '2026-03-01T00:00:00Z'],
+  ['2026-03-01T09:05:07.5+0800', '2026-03-01T09:05:07.5+08:00'],
+  [1_772_323_200, '2026-03-01T00:00:00.000Z'],
+  ['03/01/2026', undefined],
+  ['2026-02-30', undefined],
+])('the time %j is read as %j', (createdAt, expected) => {
+  expect(rowsOf(JSON.stringify({ text: 'x', createdAt }))[0]?.created_at).toBe(expected);
+});
+
+test('versions too large for one request go one by one, oldest first', () => {
+  const revision = (version) => ({
+    version,
+    title: 't',
+    text: String(version).repeat(4e6),
+    tags: [],
+    origin: 'cli',
+    updated_at: '2026-01-01T00:00:00Z',
+  });
+  const { rows } = parseRows(JSON.stringify({ uri: 'a://b', ...revision(3), history: [revision(2), revision(1)] }));
+  expect([...inBatches(rows)].map((batch) => batch.map(({ row }) => row.version))).toEqual([[1, 2], [3]]);
+});

@@ -1,0 +1,20 @@
+import { expect, test } from 'vitest';
+import { normaliseRemote } from '../../src/client/repository.ts';
+
+test.each([
+  'git@github.com:Acme/Shop.git',
+  'github.com:/acme/shop',
+  'https://user:p%40ss@github.com/acme/shop/',
+  'https://www.github.com:443/acme/shop.git/',
+  'ssh://git@ssh.github.com:443/acme/shop.git',
+  'git+ssh://git@github.com/acme/shop',
+])('%s is github.com/acme/shop', (remote) => {
+  expect(normaliseRemote(remote)).toBe('github.com/acme/shop');
+});
+
+test.each(['/srv/git/shop.git', '../shop', 'file:///srv/shop', 'C:\\repos\\shop', 'C:/repos/shop'])(
+  '%s is a folder',
+  (remote) => {
+    expect(normaliseRemote(remote)).toBeUndefined();
+  },
+);

@@ -1,0 +1,33 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { scoreRecall } from '../bench/score-recall.mjs';
+import { BUNDLE, connectedUser, newUser, ROOT, write } from '../support/user.ts';
+
+const CODING = join(ROOT, 'test/fixtures/recall/coding');
+
+test('the coding set keeps its scores', async () => {
+  const scores = await scoreRecall(CODING);
+  expect(scores.mrr10).toBeGreaterThanOrEqual(0.86);
+  expect(scores.rightMemoryInjected).toBeGreaterThanOrEqual(0.75);
+  expect(scores.injectedWhenNoneFits).toBeLessThanOrEqual(0.1);
+  expect(scores.injectedOnChatter).toBeLessThanOrEqual(0.03);
+});
+
+test('the score measures the product: it falls when the shipped analyser is broken', async () => {
+  const dropsWords = `function analyseMemory(memory){return intact({...memory,title:'',text:memory.text.slice(0,3)})}function intact(`;
+  const program = write(
+    join(newUser().tmp, 'broken.js'),
+    readFileSync(BUNDLE, 'utf8').replace('function analyseMemory(', dropsWords),
+  );
+  expect((await scoreRecall(CODING, { program })).mrr10).toBeLessThan(0.3);
+});
+
+test('the installed hook finds the one memory in 5,000', async () => {
+  const user = await connectedUser({ env: { MEMHUB_HOOK_TIMEOUT_MS: '9000' } });
+  const rows = Array.from({ length: 5000 }, (_, n) => ({
+    text: `Service svc${n} listens on port ${10_000 + n} in staging`,
+  }));
+  expect((await user.json(['import', '-'], { input: JSON.stringify(rows) })).created).toBe(5000);
+  expect((await user.recalled('which port does svc1234 use in staging?')).split('\n')[1]).toContain('port 11234');
+});

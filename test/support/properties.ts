@@ -1,0 +1,13 @@
+import fc from 'fast-check';
+
+/** Seeded, so that a failure repeats. */
+export function holds(...arbitrariesAndCheck) {
+  fc.assert(fc.property(...arbitrariesAndCheck), {
+    seed: 20_260_101,
+    numRuns: Number(process.env.PROPERTY_RUNS ?? 300),
+  });
+}
+
+/** Text joined from these pieces. */
+export const textOf = (pieces, maxLength = 30) =>
+  fc.array(fc.constantFrom(...pieces), { maxLength }).map((parts) => parts.join(''));
