@@ -11,6 +11,7 @@ export default defineConfig({
     },
   ],
   test: {
+    maxWorkers: 2,
     include: ['test/**/*.test.ts'],
     // Tests start real processes; the limit only catches a hang.
     testTimeout: 120_000,

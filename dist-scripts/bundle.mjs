@@ -7,7 +7,7 @@ const ROOT = fileURLToPath(new URL('..', import.meta.url));
 
 // No import, export or outer require: the file then runs beside any package.json, on Node and on Deno.
 const HEAD = `#!/usr/bin/env node
-if (!process.getBuiltinModule) {
+if (!process.getBuiltinModule || !URL.parse) {
   console.error('memhub needs Node 20.18.1 or later, or Deno 2. This is Node ' + process.versions.node + '.');
   process.exit(1);
 }

@@ -1,9 +1,14 @@
 import type { Me } from '../protocol/accounts.ts';
 import { describeError, type ErrorDetail } from '../protocol/errors.ts';
+import { inFile } from '../system/config-files/splice.ts';
+import { getToml, removeToml, setToml } from '../system/config-files/toml.ts';
+import { readText, writePrivate } from '../system/files.ts';
+import { ensureIdentityFile } from '../system/store-files.ts';
+import { now } from '../system/time.ts';
 import type { HubClient } from './hub-client.ts';
 import { updateJsonFile } from './json-file.ts';
 import { PATHS } from './paths.ts';
-import { readCredentials } from './target.ts';
+import { localStore, readCredentials } from './target.ts';
 
 export type KeyCheck = { me: Me; error?: undefined } | { me?: undefined; error: ErrorDetail };
 
@@ -26,6 +31,7 @@ export async function saveConnection(hub: HubClient): Promise<KeyCheck> {
   const isSame = saved.base_url === target.url && saved.api_key === target.key?.value;
   const user_id = check.me?.user.id ?? (isSame ? saved.user_id : undefined);
   updateJsonFile(PATHS.credentials, { base_url: target.url, api_key: target.key?.value, user_id });
+  linkStoreTo(user_id);
   return check;
 }
 
@@ -33,10 +39,24 @@ export async function saveConnection(hub: HubClient): Promise<KeyCheck> {
 export function forgetKey(): boolean {
   if (!readCredentials().api_key) return false;
   updateJsonFile(PATHS.credentials, { api_key: undefined, user_id: undefined });
+  linkStoreTo(undefined);
   return true;
 }
 
 export function forgetRemoteHub(): void {
-  if (readCredentials().base_url)
-    updateJsonFile(PATHS.credentials, { base_url: undefined, api_key: undefined, user_id: undefined });
+  forgetKey();
+  if (readCredentials().base_url) updateJsonFile(PATHS.credentials, { base_url: undefined });
+}
+
+/** Notes in the local store's `store.toml` which remote account goes with it. Its memories are not touched. */
+function linkStoreTo(account: string | undefined): void {
+  const file = ensureIdentityFile(localStore({}, process.env));
+  const before = readText(file) ?? '';
+  inFile(file, () => {
+    if (getToml(before, ['identity', 'linked_account']) === account) return;
+    const fields = Object.entries({ linked_at: account && now(), linked_account: account });
+    const set = (text: string, [key, value]: (typeof fields)[number]): string =>
+      value ? setToml(text, ['identity', key], value) : removeToml(text, ['identity', key]);
+    writePrivate(file, fields.reduce(set, before));
+  });
 }

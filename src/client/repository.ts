@@ -38,12 +38,14 @@ export function normaliseRemote(remote: string): string | undefined {
 function placeOf(gitFolder: string): Required<Place> {
   const common = commonFolderOf(gitFolder);
   const repo = identityOf(common);
+  const { birthtimeMs, ctimeMs } = statSync(common);
   return {
     repo,
     project: basename(repo.replace(/\/?\.(git|bare)$/, '')).slice(0, 200) || 'project',
     branch: branchOf(gitFolder),
     checkout: folderKey(common),
-    checkout_created: String(Math.floor(statSync(common).birthtimeMs)),
+    // Where the file system keeps no time of birth, Node gives the time of the last change.
+    checkout_created: birthtimeMs === ctimeMs ? '' : String(Math.floor(birthtimeMs)),
   };
 }
 

@@ -1,8 +1,9 @@
 // Every repeat below is bounded or anchored to the start of a run, so masking takes linear time on any input.
 const MASK = '[REDACTED]';
 
+/** Up to its END line or, in a key that was cut short, as far as the base64 goes. */
 const PRIVATE_KEY =
-  /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:[\w+/=\s:,\\]|-(?!--)){0,16000}(?:-----END [A-Z ]{0,40}-----)?/g;
+  /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?:[\w+/=\s:,\\]|-(?!--)){0,16000}-----END [A-Z ]{0,40}-----|(?:(?:\s|\\n){0,20}[A-Za-z0-9+/=]{20,200}){1,400})/g;
 
 /** Credentials that their issuers made recognisable. */
 const TOKENS = new RegExp(
@@ -48,7 +49,7 @@ const REFERENCE =
 /** Replaces credentials with a mark. Masking twice changes nothing more. */
 export function maskSecrets(text: string): string {
   return text
-    .replace(PRIVATE_KEY, (block) => MASK + /\s*$/.exec(block.slice(-20))?.[0])
+    .replace(PRIVATE_KEY, MASK)
     .replace(TOKENS, MASK)
     .replace(URL_PASSWORD, maskUnlessReference)
     .replace(USER_FLAG, maskUnlessReference)

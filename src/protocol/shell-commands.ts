@@ -31,8 +31,8 @@ export interface ShellCommand {
 /** The commands that a line would run, each as its words joined by spaces, with wrappers and without. */
 export function commandsIn(line: string, depth = 0): ShellCommand[] {
   const found: ShellCommand[] = [];
-  const pending: SyntaxNode[] = [parse(line)];
-  for (let node = pending.pop(); node; node = pending.pop()) {
+  const pending: SyntaxNode[] = [parse(withoutDeepNesting(line))];
+  for (const node of pending) {
     if (node.type === 'Command' && node.name) {
       const args = node.args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text));
       for (const command of unwrap([node.name.value, ...args], depth)) found.push(command);
@@ -47,6 +47,16 @@ export function commandsIn(line: string, depth = 0): ShellCommand[] {
     forEachChild(node, (child) => void pending.push(child));
   }
   return found;
+}
+
+/** The parser reads the rest of the line again for each open bracket, which for thousands of them takes seconds. */
+function withoutDeepNesting(line: string): string {
+  let open = 0;
+  return line.replace(/[()]/g, (bracket) => {
+    const level = bracket === '(' ? ++open : open;
+    if (bracket === ')' && open > 0) open--;
+    return level > MAX_NESTING ? ' ' : bracket;
+  });
 }
 
 function unwrap(words: string[], depth: number): ShellCommand[] {

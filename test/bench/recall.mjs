@@ -6,5 +6,9 @@ import { scoreRecall } from './score-recall.mjs';
 
 const fixtures = join(ROOT, 'test/fixtures/recall');
 const folders =
-  process.argv.length > 2 ? process.argv.slice(2) : readdirSync(fixtures).map((name) => join(fixtures, name));
+  process.argv.length > 2
+    ? process.argv.slice(2)
+    : readdirSync(fixtures)
+        .filter((name) => !name.endsWith('.md'))
+        .map((name) => join(fixtures, name));
 for (const folder of folders) console.log(basename(folder), JSON.stringify(await scoreRecall(folder)));

@@ -22,7 +22,10 @@ test('login saves a good key, keeps it over a refused one, and logout removes on
     (await user.json(['auth', 'status', '--api-token', key], { env: { MEMHUB_API_KEY: 'wrong' } })).key.source,
   ).toBe('flag');
 
+  const linked = user.read(`${user.store}/store.toml`);
+  expect(linked).toMatch(/^\[identity]\nlinked_account = ".+"\nlinked_at = ".+"\nlocal_tenant = ".+"\n$/);
   await user.json(['auth', 'logout']);
+  expect(user.read(`${user.store}/store.toml`)).toBe(linked.replace(/linked_.*\n/g, ''));
   expect(user.readJson('.memhub/credentials.json')).toEqual({ note: 'mine', base_url: url });
   expect(await user.json(['me'], { code: 1 })).toMatchObject({
     key: { present: false },

@@ -93,6 +93,11 @@ test('whatever follows a command, it is still seen', () => {
   );
 });
 
+test('a command is seen before, and after, thousands of brackets', () => {
+  expect(matches(FORCE, `git push --force; ${'$('.repeat(50_000)}`)).toBe(true);
+  expect(matches(FORCE, `echo ${'$('.repeat(5000)}x${')'.repeat(5000)}; git push --force`)).toBe(true);
+});
+
 test('a glob means what the same regular expression means', () => {
   holds(textOf(['a', 'b', '/', '*', '?'], 6), textOf(['a', 'b', '/', '*'], 8), (pattern, text) => {
     expect(matchesGlob(pattern, text)).toBe(

@@ -28,6 +28,7 @@ test.each([
   ['use % here', token('ghp_', 36)],
   ['用%调用', token('sk-ant-', 40)],
   ['%', token('mh_', 43)],
+  ['% and so on', `-----${'BEGIN'} PRIVATE KEY-----\n${token('', 50)}\n${token('', 30)}`],
   ['%', `AKIA${'A1'.repeat(8)}`],
   ['%', [token('eyJ', 12), token('', 12), token('', 12)].join('.')],
   ['key:\n%\nafter', ['BEGIN', 'END'].map((edge) => `-----${edge} RSA PRIVATE KEY-----`).join('\nMIIEow\nAB+/==\n')],
@@ -46,6 +47,7 @@ test.each([
   'Send it as a Bearer token to git@example.com:acme/shop or https://example.com:8443/a@b',
   '密码是加密存储的，令牌是 JWT',
   'task-1234567890-abcdefghijklmnop, commit 3f786850e387550fdab836ed7e6dc881de23001b',
+  `The key must start with -----${'BEGIN'} RSA PRIVATE KEY----- and have mode 600`,
   'mkdir -p build && mysql -p -h db',
   'the password reset link is valid 24h',
 ])('leaves %j alone', (text) => {

@@ -35,21 +35,21 @@ async function followCheckout(
   { checkout, checkout_created = '' }: Place,
 ): Promise<void> {
   if (!checkout) return;
+  // Another clone at the same path, later or on another machine, is another checkout.
+  const identity = { owner_id: context.user.id, checkout, checkout_created };
   const before = await context.db
     .selectFrom('checkouts')
-    .select(['repo', 'checkout_created'])
-    .where('owner_id', '=', context.user.id)
-    .where('checkout', '=', checkout)
+    .select('repo')
+    .where((where) => where.and(identity))
     .executeTakeFirst();
-  if (before?.repo === repo && before.checkout_created === checkout_created) return;
+  if (before?.repo === repo) return;
   await transact(context, async (writing) => {
-    // Another clone at the same path is another repository, and one with nothing stored has nothing to keep.
-    const changedRemote = before?.checkout_created === checkout_created;
-    if (changedRemote && (await hasContent(writing.db, before.repo))) await linkRepos(writing, repo, before.repo);
+    // A repository with nothing stored, such as a template that was just cloned, has nothing to keep.
+    if (before && (await hasContent(writing.db, before.repo))) await linkRepos(writing, repo, before.repo);
     await writing.db
       .insertInto('checkouts')
-      .values({ ...newRow(writing), checkout, checkout_created, repo })
-      .onConflict((conflict) => conflict.columns(['owner_id', 'checkout']).doUpdateSet({ checkout_created, repo }))
+      .values({ ...newRow(writing), ...identity, repo })
+      .onConflict((conflict) => conflict.columns(['owner_id', 'checkout', 'checkout_created']).doUpdateSet({ repo }))
       .execute();
   });
 }

@@ -18,7 +18,7 @@ run() {
 find_runtime() {
   for runtime in node /opt/homebrew/bin/node /usr/local/bin/node "$HOME/.volta/bin/node" \
     "${NVM_DIR:-$HOME/.nvm}"/versions/node/*/bin/node "$HOME/.local/share/fnm/aliases/default/bin/node"; do
-    "$runtime" -e 'process.exit(process.getBuiltinModule ? 0 : 1)' </dev/null >/dev/null 2>&1 && return
+    "$runtime" -e 'process.exit(process.getBuiltinModule && URL.parse ? 0 : 1)' </dev/null >/dev/null 2>&1 && return
   done
   for runtime in deno "$HOME/.deno/bin/deno"; do
     command -v "$runtime" >/dev/null 2>&1 && return

@@ -49,7 +49,7 @@ export const firstTables: Migration = {
     await createIndex(db, 'repo_links', ['repo'], 'unique');
     await createIndex(db, 'repo_links', ['current']);
     await createTable(db, 'checkouts', { ...OWNED, checkout: 'text', checkout_created: 'text', repo: 'text' });
-    await createIndex(db, 'checkouts', ['owner_id', 'checkout'], 'unique');
+    await createIndex(db, 'checkouts', ['owner_id', 'checkout', 'checkout_created'], 'unique');
 
     await createTable(db, 'rules', {
       ...OWNED,
