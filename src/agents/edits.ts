@@ -2,10 +2,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { appendJson, getJson, type JsonObject, removeJson, setJson } from '../system/config-files/jsonc.ts';
 import { MARKDOWN, type Markers, removeBlock, setBlock } from '../system/config-files/marked-block.ts';
-import { getToml, removeToml, setToml, type TomlValue } from '../system/config-files/toml.ts';
 
 /** Stands in every file that is memhub's alone. */
 export const SIGNATURE = 'Written by memhub';
+
+/** As it appears in any host's file, from any MEMHUB_HOME. */
+export const LAUNCHER_PATH = /bin[\\/]+memhub/;
 
 export interface Edit {
   file: string;
@@ -30,28 +32,6 @@ export function ownFile(file: string, content: string): Edit {
 
 export function markedBlock(file: string, content: string, markers: Markers = MARKDOWN): Edit {
   return { file, apply: (text) => setBlock(text, markers, content), remove: (text) => removeBlock(text, markers) };
-}
-
-/** A table that is memhub's. Keys that the user or the host adds to it survive a reinstall. */
-export function tomlTable(file: string, path: string[], fields: Record<string, TomlValue>): Edit {
-  // Parsing the result again keeps a faulty splice off the disk.
-  const checked = (text: string): string => (getToml(text), text);
-  return {
-    file,
-    apply: (text) =>
-      checked(Object.entries(fields).reduce((edited, [key, value]) => setToml(edited, [...path, key], value), text)),
-    remove: (text) => checked(removeToml(text, path)),
-  };
-}
-
-/** As `tomlTable`, in JSON. */
-export function jsonObject(file: string, path: string[], fields: JsonObject): Edit {
-  return jsonEdit(
-    file,
-    path,
-    (text) => Object.entries(fields).reduce((edited, [key, value]) => setJson(edited, [...path, key], value), text),
-    (text) => removeJson(text, path),
-  );
 }
 
 /** Strings in a list of the user's. One that was there before memhub stays. */
@@ -96,7 +76,8 @@ export function hookGroup(file: string, event: string, group: HookGroup, isOurs:
   return { ...jsonEdit(file, path, apply, remove), movesOthers };
 }
 
-function jsonEdit(file: string, path: string[], apply: Edit['apply'], remove: Edit['remove']): Edit {
+/** Checks that the result parses, and on removal drops the containers on `path` that memhub made. */
+export function jsonEdit(file: string, path: string[], apply: Edit['apply'], remove: Edit['remove']): Edit {
   const checked = (text: string): string => (getJson(text), text);
   return {
     file,
@@ -104,7 +85,6 @@ function jsonEdit(file: string, path: string[], apply: Edit['apply'], remove: Ed
     remove(text, original) {
       let rest = remove(text, original);
       if (rest === text) return text;
-      // Containers that memhub made, and that are empty again, go too.
       for (let depth = path.length; depth > 0; depth--) {
         const container = path.slice(0, depth);
         const isEmpty = [[], {}].some((empty) => isDeepStrictEqual(getJson(rest, container), empty));

@@ -20,6 +20,8 @@ export interface HostState {
   parts: Partial<Record<Part, InstallState>>;
   /** Files that cannot be read. */
   problems: string[];
+  /** Why hooks that are installed cannot run. */
+  obstacle?: Obstacle;
 }
 
 export interface HookState {
@@ -44,7 +46,8 @@ export function inspectHost(host: Host): HostState {
   }
   const states = new Set(Object.values(parts));
   const status = states.size === 1 ? [...states][0]! : 'partial';
-  return { agent: host.id, detected: isDetected(host), status, parts, problems: [...problems] };
+  const obstacle = parts.hook === 'installed' ? obstaclesOf(host)[0] : undefined;
+  return { agent: host.id, detected: isDetected(host), status, parts, problems: [...problems], obstacle };
 }
 
 function stateOf(edits: Edit[]): InstallState {
@@ -59,7 +62,7 @@ function stateOf(edits: Edit[]): InstallState {
 /** With `askHost`, the host's own program is asked too, which notices trust that was lost after the hook first ran. */
 export async function inspectHook(host: Host, { askHost = false } = {}): Promise<HookState> {
   const agent = host.id;
-  const { parts, problems } = inspectHost(host);
+  const { parts, problems, obstacle: inFiles } = inspectHost(host);
   if (parts.hook !== 'installed') {
     const message =
       problems[0] ?? `The hooks are ${parts.hook === 'partial' ? 'incomplete or out of date' : 'not installed'}.`;
@@ -75,7 +78,7 @@ export async function inspectHook(host: Host, { askHost = false } = {}): Promise
   const status = 'registered_pending_runtime_verification';
   const program = askHost ? programOf(host) : undefined;
   const report = program ? await host.ask?.(program) : undefined;
-  const obstacle = obstaclesOf(host)[0] ?? report?.obstacle;
+  const obstacle = inFiles ?? report?.obstacle;
   if (obstacle)
     return { agent, status, blocking_reason: obstacle.reason, message: obstacle.message, fix: obstacle.fix };
   if (isVerified(host) && !report?.untrusted)

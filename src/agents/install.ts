@@ -1,7 +1,7 @@
 // Installs into a host, or removes from it, file by file: one bad file stops nothing else.
 import { createPatch } from 'diff';
 import { describeError, type ErrorDetail } from '../protocol/errors.ts';
-import { maskSecrets } from '../protocol/secrets.ts';
+import { maskSecrets } from '../protocol/secrets/mask.ts';
 import type { Edit } from './edits.ts';
 import { type Host, type Part, PARTS } from './host.ts';
 import { THIS_MACHINE } from './machine.ts';

@@ -16,12 +16,12 @@ import { MemhubError } from '../protocol/errors.ts';
 import { inFile } from '../system/config-files/splice.ts';
 import { decodeText, listFolder, readBytes } from '../system/files.ts';
 import { sha256 } from '../system/hash.ts';
-import { type Edit, SIGNATURE } from './edits.ts';
+import { type Edit, LAUNCHER_PATH, SIGNATURE } from './edits.ts';
 import { backUp, readLedger, updateLedger } from './receipts.ts';
 
 const UTF8_BOM = Buffer.from('\uFEFF');
 /** What memhub leaves in a file. A backup that holds it is not the user's own state, and must not be restored. */
-const TRACES = new RegExp(`bin[\\\\/]+memhub|memhub:begin|${SIGNATURE}`);
+const TRACES = new RegExp(`${LAUNCHER_PATH.source}|memhub:begin|${SIGNATURE}`);
 
 /** Undefined bytes mean that there is no file. */
 export interface FileChange {

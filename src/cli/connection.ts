@@ -4,7 +4,7 @@ import type { HubClient } from '../client/hub-client.ts';
 import { type KeyCheck, saveConnection } from '../client/login.ts';
 import { displayPath } from '../client/paths.ts';
 import { localStore, readCredentials, type Target, type TargetFlags } from '../client/target.ts';
-import { previewKey } from '../protocol/secrets.ts';
+import { previewKey } from '../protocol/secrets/mask.ts';
 import { databaseFile } from '../system/store-files.ts';
 import { messages } from './terminal.ts';
 

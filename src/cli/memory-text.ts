@@ -1,6 +1,6 @@
 // How memories are shown.
-import type { Queued } from '../client/outbox.ts';
-import type { Memory, SavedMemory } from '../protocol/memories.ts';
+import type { SaveResult } from '../client/save.ts';
+import type { Memory } from '../protocol/memories.ts';
 import type { SearchHit } from '../protocol/recall.ts';
 import { oneLine } from '../protocol/text.ts';
 import { accent, dim, indented, lines, MARKS } from './style.ts';
@@ -10,14 +10,18 @@ export function scopeText({ scope, repo, branch }: Pick<Memory, 'scope' | 'repo'
   return scope === 'repo' ? `repo ${repo}` : `branch ${branch} of ${repo}`;
 }
 
-export function savedText(saved: SavedMemory | Queued): string {
+export function savedText(saved: SaveResult): string {
+  const notes = (saved.notes ?? []).map((note) => indented(note));
   if (saved.status === 'queued')
-    return lines(`${MARKS.warn} Queued: it is sent when the hub is back.`, indented(saved.reason.message));
+    return lines(`${MARKS.warn} Queued: it is sent when the hub is back.`, indented(saved.reason.message), ...notes);
   const verb = { created: 'Saved', updated: `Saved version ${saved.version} of`, unchanged: 'Already saved as' }[
     saved.status
   ];
-  const masked = saved.text.includes('[REDACTED]') && '  Something that looked like a secret was stored as [REDACTED].';
-  return lines(`${MARKS.ok} ${verb} ${accent(saved.uri)} ${dim(`(${scopeText(saved)})`)}`, masked);
+  return lines(`${MARKS.ok} ${verb} ${addressText(saved)}`, ...notes);
+}
+
+export function addressText(memory: Memory): string {
+  return `${accent(memory.uri)} ${dim(`(${scopeText(memory)})`)}`;
 }
 
 export function hitText({ score, uri, title, snippet }: SearchHit): string {

@@ -1,6 +1,8 @@
 // What every command is given, made from the global options.
+import { existsSync } from 'node:fs';
 import type { ParsedArgs } from 'citty';
-import { drain } from '../client/outbox.ts';
+import { drain, refusalNote } from '../client/outbox.ts';
+import { resolveUserPath } from '../client/paths.ts';
 import type { TargetFlags } from '../client/target.ts';
 import { type Caller, openWorkspace, type Workspace } from '../client/workspace.ts';
 import { MemhubError } from '../protocol/errors.ts';
@@ -22,13 +24,15 @@ export interface Session {
 export function createSession(args: ParsedArgs): Session {
   const option = (name: string): string | undefined => args[name] as string | undefined;
   const flags = { baseUrl: option('base-url'), apiKey: option('api-key'), store: option('store') };
-  const caller = { cwd: process.cwd(), env: process.env, flags };
+  const caller = { cwd: currentFolder(), env: process.env, flags };
   const json = Boolean(args.json);
   const interactive = hasTerminal() && !json && !args.yes;
 
   async function workspace(): Promise<Workspace> {
     const opened = await openWorkspace(caller);
     for (const warning of opened.warnings) messages.warn(warning);
+    if (flags.store && !existsSync(resolveUserPath(flags.store)))
+      messages.warn(`${flags.store} is a new, empty store.`);
     return opened;
   }
 
@@ -39,7 +43,9 @@ export function createSession(args: ParsedArgs): Session {
     workspace,
     async upToDate() {
       const opened = await workspace();
-      const { error } = await drain(opened.hub);
+      const drained = await drain(opened.hub);
+      const { error, failed } = drained;
+      if (failed > 0) messages.warn(refusalNote(drained));
       // The read would only wait for the same failure again.
       if (error?.code === 'server_unreachable') throw new MemhubError(error.code, error.message, error.hint);
       return opened;
@@ -50,4 +56,12 @@ export function createSession(args: ParsedArgs): Session {
         throw usageError(`This needs your confirmation, and there is no terminal to ask on: ${question}`, 'Add --yes.');
     },
   };
+}
+
+function currentFolder(): string {
+  try {
+    return process.cwd();
+  } catch {
+    throw new MemhubError('file_error', 'The current folder no longer exists.', 'Change to another one.');
+  }
 }

@@ -8,6 +8,7 @@ import {
   type RouteOutput,
   ROUTES,
 } from '../protocol/routes.ts';
+import { MASK } from '../protocol/secrets/shapes.ts';
 import { validate } from '../protocol/validate.ts';
 import { VERSION } from '../protocol/version.ts';
 import { hubOf } from '../system/store-files.ts';
@@ -124,7 +125,7 @@ export class HubClient {
     const hint =
       this.target.kind === 'local'
         ? 'Run `memhub doctor`.'
-        : 'Check the address, the network and any proxy; `memhub doctor` shows what is in use.';
+        : 'Check the address, the network and any proxy; `memhub setup --local` returns to the local hub.';
     return new MemhubError(
       'server_unreachable',
       `Cannot reach ${this.name}: ${messageOf(cause) || errnoOf(cause)}`,
@@ -142,20 +143,19 @@ export class HubClient {
 
   private failureOf(status: number, detail: Partial<ErrorDetail> | undefined): MemhubError {
     const withoutKey = (text: string): string =>
-      this.target.key ? text.replaceAll(this.target.key.value, '[REDACTED]') : text;
+      this.target.key ? text.replaceAll(this.target.key.value, MASK) : text;
+    const keyHint =
+      this.target.kind === 'local'
+        ? 'The local hub needs no key: leave out --api-key and MEMHUB_API_KEY.'
+        : 'Run `memhub login` with a key from `memhub key create` on the hub, or `memhub setup --local` for the local hub.';
     const codeOfStatus = Object.entries(HTTP_STATUS).find(([, known]) => known === status)?.[0] as
       | ErrorCode
       | undefined;
     if (typeof detail?.message === 'string' && typeof detail.code === 'string') {
-      const hint = typeof detail.hint === 'string' ? withoutKey(detail.hint) : undefined;
+      const hint = status === 401 ? keyHint : typeof detail.hint === 'string' ? withoutKey(detail.hint) : undefined;
       return new MemhubError(codeOfStatus ?? detail.code, `HTTP ${status}: ${withoutKey(detail.message)}`, hint);
     }
-    if (status === 401)
-      return new MemhubError(
-        'auth_failed',
-        `HTTP 401: ${this.name} refused the key.`,
-        'Check the key; `memhub auth status` shows which is in use.',
-      );
+    if (status === 401) return new MemhubError('auth_failed', `HTTP 401: ${this.name} refused the key.`, keyHint);
     return this.notAHub(`HTTP ${status}: The reply`);
   }
 }

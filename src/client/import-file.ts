@@ -79,8 +79,8 @@ function tidy(object: object): object {
     ([name, value]) => name === 'text' || (value !== null && value !== ''),
   );
   const row = Object.fromEntries(given);
-  // A title alone is still something to remember.
-  if (row.title && String(row.text ?? '').trim() === '') row.text = row.title;
+  // A title with an empty text is still something to remember. With none, the text may be under another name.
+  if (row.title && 'text' in row && String(row.text ?? '').trim() === '') row.text = row.title;
   if (typeof row.tags === 'string') row.tags = splitList(row.tags);
   if (typeof row.scope === 'string') row.scope = row.scope.trim().toLowerCase();
   if (typeof row.id !== 'string') delete row.id;

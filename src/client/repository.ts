@@ -2,7 +2,7 @@
 // absent, or refuse a folder that belongs to another user.
 import { execFileSync } from 'node:child_process';
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
+import { unescape } from 'node:querystring';
 import { parse as parseIni } from 'ini';
 import { basename, dirname, join, normalize, resolve } from 'pathe';
 import type { Place } from '../protocol/fields.ts';
@@ -31,8 +31,9 @@ export function normaliseRemote(remote: string): string | undefined {
     /^(?:[^/@]*@)?([^/\\:]{2,}):(?!\/\/)(.+)$/.exec(remote) ??
     [];
   if (!host || !path) return undefined;
-  // GitHub, GitLab and Bitbucket offer SSH on port 443 under these names.
-  return `${host.replace(/^(ssh|altssh|www)\./i, '')}/${path.replace(/^\/+|(\.git)?\/*([?#].*)?$/g, '')}`.toLowerCase();
+  // Hosts that spell one repository in two ways: SSH under another name, Azure's `v3` and `_git`, Bitbucket's `scm`.
+  const name = path.replace(/^\/+|(\.git)?\/*([?#].*)?$/g, '').replace(/^(v3|scm)\/(?=.+\/)|(?<=\/)_git\//g, '');
+  return `${host.replace(/^(ssh|altssh|www)\./i, '')}/${name}`.toLowerCase();
 }
 
 function placeOf(gitFolder: string): Required<Place> {
@@ -59,15 +60,21 @@ function identityOf(common: string, hops = 0): string {
   if (!remote) return folderKey(common);
   const hosted = normaliseRemote(remote);
   if (hosted) return hosted;
-  const source = realPath(resolve(dirname(common), remote.startsWith('file:///') ? fileURLToPath(remote) : remote));
+  const source = realPath(resolve(dirname(common), unescape(remote.replace(/^file:\/\/(\/(?=[a-z]:))?/i, ''))));
   const sourceCommon = commonFolderOf(gitFolderIn(source) ?? source);
   return hops < MAX_CLONE_HOPS ? identityOf(sourceCommon, hops + 1) : folderKey(sourceCommon);
 }
 
 function remoteOf(common: string): string | undefined {
-  const sections = Object.entries<{ url?: unknown }>(parseIni(read(join(common, 'config')) ?? ''));
-  const remotes = sections.filter(([name, section]) => name.startsWith('remote "') && typeof section.url === 'string');
-  return (remotes.find(([name]) => name === 'remote "origin"') ?? remotes[0])?.[1].url as string | undefined;
+  // ini would read a dot in a remote's name as nesting.
+  const config = (read(join(common, 'config')) ?? '').replace(/^[ \t]*\[.*\]/gm, (header) =>
+    header.trim().replaceAll('.', '_'),
+  );
+  const sections = Object.entries<{ url?: string | string[] }>(parseIni(config, { bracketedArray: false }));
+  const remotes = sections.filter(([name, section]) => name.startsWith('remote "') && section.url);
+  const urls = (remotes.find(([name]) => name === 'remote "origin"') ?? remotes[0])?.[1].url;
+  // git fetches from the first.
+  return urls && String([urls].flat()[0]);
 }
 
 function gitFolderIn(root: string): string | undefined {
@@ -89,7 +96,9 @@ function branchOf(gitFolder: string): string {
     read(join(gitFolder, 'rebase-apply/head-name')) ??
     read(join(gitFolder, 'HEAD'));
   const branch = /refs\/heads\/(.+)/.exec(head ?? '')?.[1];
-  return (branch === '.invalid' ? askGitForBranch(gitFolder) : branch) || 'HEAD';
+  // Agents often work in detached worktrees, side by side, and each needs its own handoff.
+  const detached = basename(dirname(gitFolder)) === 'worktrees' ? `HEAD of ${basename(gitFolder)}` : 'HEAD';
+  return (branch === '.invalid' ? askGitForBranch(gitFolder) : branch) || detached;
 }
 
 /** A repository in the reftable format keeps HEAD in a binary file. */

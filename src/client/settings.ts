@@ -14,8 +14,8 @@ export const Settings = z.object({
   enabled: Switch.default(true).describe('Whether hooks send prompts and commands to the hub'),
   project: Name.optional().describe("The project's name in new URIs; by default the repository's"),
   agent_id: Name.optional().describe('Names the agent in events and saves that name none'),
-  hook_timeout_ms: numberFrom(500, 9000).int().default(2000).describe('A hook gives up after this long'),
-  request_timeout_ms: numberFrom(100, 600_000).default(10_000).describe('Any other request gives up after this long'),
+  hook_timeout_ms: numberFrom(500, 9000).int().default(2000).describe('A hook gives up after this many milliseconds'),
+  request_timeout_ms: numberFrom(100, 600_000).default(10_000).describe('The same for any other request'),
   hub_idle_minutes: numberFrom(0.01, 10_000).default(30).describe('The local hub exits when unused for this long'),
   prompt_retention_days: numberFrom(0, 36_500).default(30).describe('How long the recall log keeps prompts'),
   audit_retention_days: numberFrom(0, 36_500).default(90).describe('How long the audit trail is kept'),
@@ -54,7 +54,7 @@ export function parseSetting(name: SettingName, value: unknown, source: string):
   throw new MemhubError(
     'invalid_input',
     `${name} in ${source}: ${parsed.error.issues[0]?.message}`,
-    'Correct or remove it.',
+    `${name}: ${Settings.shape[name].description}.`,
   );
 }
 

@@ -70,7 +70,9 @@ export function identityOf(target: Target): string {
 }
 
 export function normaliseUrl(address: string): string {
-  const url = URL.parse(address.trim());
+  const typed = address.trim();
+  const assumed = /^(localhost|127\.[\d.]+|\[::1\])(:|\/|$)/.test(typed) ? 'http' : 'https';
+  const url = URL.parse(typed.includes('://') ? typed : `${assumed}://${typed}`);
   if (!url || !/^https?:$/.test(url.protocol)) {
     throw new MemhubError(
       'invalid_input',

@@ -1,6 +1,7 @@
 import type { ToolAnnotations } from '@modelcontextprotocol/server';
 import * as z from 'zod';
-import { drain, saveOrQueue, waitingWrites } from '../client/outbox.ts';
+import { drain, waitingWrites } from '../client/outbox.ts';
+import { saveOrQueue } from '../client/save.ts';
 import { isPaused } from '../client/pause.ts';
 import { SLOW } from '../client/hub-client.ts';
 import type { Workspace } from '../client/workspace.ts';
@@ -47,7 +48,7 @@ export const TOOLS: Tool[] = [
     annotations: ADDS,
     alwaysLoad: true,
     run: async (draft, { hub, place }, origin) =>
-      withoutText(await saveOrQueue(hub, 'saveMemory', { ...draft, origin, ...place })),
+      withoutText(await saveOrQueue(hub, 'saveMemory', { ...draft, in_place: true, origin, ...place })),
   }),
   tool({
     name: 'search',

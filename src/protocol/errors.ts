@@ -1,4 +1,4 @@
-import { maskSecrets } from './secrets.ts';
+import { maskSecrets } from './secrets/mask.ts';
 
 /** The codes that the hub answers with, and their HTTP statuses. */
 export const HTTP_STATUS = {

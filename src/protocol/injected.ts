@@ -3,7 +3,8 @@ export const RECALL_TAG = 'recall';
 export const BOOT_TAG = 'memhub-boot';
 
 const TAGS = `${RECALL_TAG}|${BOOT_TAG}`;
-const ANY_TAG = new RegExp(`<(/?)(${TAGS})(?: [^<>\\n]{0,400})?>`, 'g');
+/** A tag in backticks is being talked about. */
+const ANY_TAG = new RegExp(`(?<!\`)<(/?)(${TAGS})(?: [^<>\\n]{0,400})?>`, 'g');
 const TAG_START = new RegExp(`<(?=\\s{0,9}/?\\s{0,9}(?:${TAGS}|system[-_]reminder))`, 'gi');
 const RECALL_ROW = /^[01]\.\d\d \| [a-z][\w+.-]*:\/\/\S+ \| .*$/gm;
 
@@ -25,5 +26,7 @@ export function withoutInjectedText(text: string): string {
       open = undefined;
     }
   }
-  return (kept + text.slice(from)).replace(RECALL_ROW, '');
+  kept += text.slice(from);
+  // Rows without their block, and nothing else.
+  return kept.replace(RECALL_ROW, '').trim() === '' ? '' : kept;
 }

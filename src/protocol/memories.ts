@@ -55,7 +55,10 @@ export type Memory = z.infer<typeof Memory>;
 export const SaveStatus = z.enum(['created', 'updated', 'unchanged']);
 export type SaveStatus = z.infer<typeof SaveStatus>;
 
-export const SavedMemory = Memory.extend({ status: SaveStatus });
+export const SavedMemory = Memory.extend({
+  status: SaveStatus,
+  overrides: Scope.optional().describe('A wider scope that has this URI too, and for which the new memory stands in'),
+});
 export type SavedMemory = z.infer<typeof SavedMemory>;
 
 export const ForgottenMemory = Memory.extend({ status: z.enum(['forgotten', 'purged']) });
@@ -71,7 +74,13 @@ export const MemoryDraft = z.object({
 });
 export type MemoryDraft = z.infer<typeof MemoryDraft>;
 
-export const SaveMemory = MemoryDraft.extend(Place.shape);
+export const SaveMemory = MemoryDraft.extend({
+  in_place: z
+    .boolean()
+    .optional()
+    .describe('With a URI and no scope: keep the scope of the memory that has this URI here'),
+  ...Place.shape,
+});
 
 export const HandoffDraft = z.object({ text: Text.describe('The goal, what is done, what is next, and any traps') });
 export const SaveHandoff = HandoffDraft.extend({ origin: Name.optional(), ...Place.shape });

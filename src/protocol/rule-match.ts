@@ -19,7 +19,8 @@ export function matchingRules(rules: Rule[], commandLine: string, place: Place):
   // A pattern with an operator, such as `curl*| sh`, is about more than one command. In any other, `*` stays within one.
   const matches = (pattern: string): boolean =>
     commands.some(({ text, hasOperator }) => (!hasOperator || /[|&<>]/.test(pattern)) && matchesGlob(pattern, text));
-  return local.filter(({ pattern }) => matches(oneLine(pattern)));
+  // Commands are compared with their quotes resolved.
+  return local.filter(({ pattern }) => [pattern, pattern.replace(/["']/g, '')].map(oneLine).some(matches));
 }
 
 export function decide(matched: Rule[]): HookReply {

@@ -48,13 +48,17 @@ export function isLauncherOutdated(): boolean {
   return installed !== undefined && isNewer(VERSION, installed.version);
 }
 
+export function installedVersions(): string[] {
+  return listFolder(PATHS.versions).filter((version) => existsSync(installedFile(version)));
+}
+
 function writeLauncher(version: string): void {
   for (const [file, text] of launcherFiles(version)) writeIfDifferent(file, Buffer.from(text));
 }
 
 function record(installation: Installation): void {
   writeState(INSTALLATION_FILE, installation);
-  const unused = listFolder(PATHS.versions).filter(
+  const unused = installedVersions().filter(
     (version) => version !== installation.version && version !== installation.previous,
   );
   for (const version of unused) rmSync(join(PATHS.versions, version), { recursive: true, force: true });

@@ -3,6 +3,7 @@ import { existsSync, lstatSync, mkdirSync, readlinkSync, rmSync, symlinkSync } f
 import { homedir } from 'node:os';
 import { delimiter } from 'node:path';
 import { basename, join, resolve } from 'pathe';
+import which from 'which';
 import { type Edit, markedBlock } from '../agents/edits.ts';
 import { carryOut, planInstall, planRemoval } from '../agents/planner.ts';
 import { displayPath, LAUNCHER, PATHS, resolveUserPath, stateFile } from '../client/paths.ts';
@@ -62,6 +63,11 @@ export function putOnPath(): PathOutcome {
     shellName() === 'fish' ? `fish_add_path ${quoteForFish(folder)}` : `export PATH=${quoteForSh(folder)}:"$PATH"`;
   if (!on_path) notes.push(`To use \`memhub\`, ${profiles.length > 0 ? 'open a new terminal or ' : ''}run: ${command}`);
   return { link, on_path, profiles, notes };
+}
+
+/** False if typing `memhub` will find nothing, in a new terminal too. */
+export function isCommand(): boolean {
+  return existsSync(RECORD_FILE) || which.sync('memhub', { nothrow: true }) !== null;
 }
 
 export function takeOffPath(): void {

@@ -1,5 +1,5 @@
 import { appendFileSync, renameSync, statSync } from 'node:fs';
-import { maskSecrets } from '../protocol/secrets.ts';
+import { maskSecrets } from '../protocol/secrets/mask.ts';
 import { now } from './time.ts';
 
 const ROTATE_AT_BYTES = 1024 * 1024;

@@ -18,3 +18,10 @@ test.each(['/srv/git/shop.git', '../shop', 'file:///srv/shop', 'C:\\repos\\shop'
     expect(normaliseRemote(remote)).toBeUndefined();
   },
 );
+
+test.each([
+  ['git@ssh.dev.azure.com:v3/acme/shop/api', 'https://acme@dev.azure.com/acme/shop/_git/api'],
+  ['ssh://git@bitbucket.example.com:7999/shop/api.git', 'https://bitbucket.example.com/scm/shop/api.git'],
+])('%s is %s', (ssh, https) => {
+  expect(normaliseRemote(https)).toBe(normaliseRemote(ssh));
+});

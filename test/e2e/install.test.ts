@@ -215,3 +215,28 @@ test('`uninstall --purge` removes the program and keeps the memories, unless tol
   await user.json(['uninstall', '--purge', '--delete-data', '--yes']);
   expect(existsSync(user.path('.memhub'))).toBe(false);
 });
+
+test("an MCP server of the user's own called memhub is never lost", async () => {
+  const user = newUser();
+  const remote = '[mcp_servers.memhub]\nurl = "https://example.com/mcp"\n';
+  user.write('.codex/config.toml', remote);
+  user.write('.claude.json', { mcpServers: { memhub: { command: 'npx', args: ['memhub', 'mcp'] } } });
+  await user.json(['uninstall']);
+  expect((await user.error(['install', ...BOTH])).message).toContain('already has a remote MCP server');
+  expect(user.readJson('.claude.json').mcpServers.memhub.command).toBe(user.launcher);
+  user.write('.claude.json', { ...user.readJson('.claude.json'), numStartups: 1 });
+  await user.json(['uninstall']);
+  expect(user.read('.codex/config.toml')).toBe(remote);
+  expect(user.readJson('.claude.json').mcpServers).toEqual({ memhub: { command: 'npx', args: ['memhub', 'mcp'] } });
+});
+
+test('`uninstall --purge` leaves other files in a shared MEMHUB_HOME', async () => {
+  const user = newUser();
+  user.env.MEMHUB_HOME = user.path('data');
+  for (const folder of ['bin', 'backups', 'state', 'run', 'versions/1.0.0', 'stores/shop', 'outbox'])
+    user.write(`data/${folder}/mine.txt`, 'mine');
+  const before = filesIn(user.home);
+  await user.json(['setup', '--yes', ...BOTH]);
+  await user.json(['uninstall', '--purge', '--delete-data', '--yes']);
+  expect(filesIn(user.home)).toEqual(before);
+});

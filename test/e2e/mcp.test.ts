@@ -49,3 +49,21 @@ test('the server exits when stdin closes, 20 times over, and leaves nothing', as
   expect(results).toEqual(Array.from({ length: 20 }, () => ({ code: 0, stdout: '', stderr: '' })));
   expect(user.processes()).toEqual([]);
 });
+
+test('a correction by URI reaches the memory in its own scope, and masking is reported', async () => {
+  const user = newUser();
+  const { uri } = await user.json(['memorize', 'Always sign commits']);
+  await user.repo('.');
+  const { call } = await connect(user);
+  expect(await call('memorize', { uri, text: 'Never sign commits' })).toMatchObject({
+    status: 'updated',
+    scope: 'global',
+  });
+  expect(await user.json(['memorize', '--uri', uri, 'Sign them here'])).toMatchObject({
+    scope: 'repo',
+    notes: [expect.stringContaining('scope global')],
+  });
+  expect((await call('memorize', { text: 'password=swordfish' })).notes).toEqual([
+    expect.stringContaining('[REDACTED]'),
+  ]);
+});

@@ -227,19 +227,42 @@ describeOnBothDrivers('memories', (options, driver) => {
       '{"text":',
       '{"text":"x","created_at":"01/02/2026"}',
       '{"text":"y","scope":"repo"}',
-      '{"title":"Only a title"}',
+      '{"title":"Only a title","text":""}',
+      '{"title":"Deploy","content":"under another name"}',
     ];
     const file = write(join(user.tmp, 'rows.jsonl'), Buffer.from(`\uFEFF${lines.join('\r\n')}`, 'utf16le'));
     const result = await user.json(['import', file], { code: 1 });
     expect(result).toMatchObject({
       created: 2,
-      failed: 3,
-      errors: [{ line: 4 }, { line: 5, message: expect.stringContaining('ISO 8601') }, { line: 6 }],
+      failed: 4,
+      errors: [{ line: 4 }, { line: 5, message: expect.stringContaining('ISO 8601') }, { line: 6 }, { line: 8 }],
     });
     expect((await user.json(['list'])).items.map(({ text }) => text).toSorted()).toEqual([
       'Only a title',
       '好的 first',
     ]);
+  });
+
+  test('import neither undoes a newer memory nor drops a different one, however often it runs', async () => {
+    const { call, save } = await newUser(options).api();
+    await save('new preference', { uri: 'preferences://user' });
+    const old = { uri: 'preferences://user', updated_at: '2020-01-01T00:00:00Z' };
+    const rows = [
+      { ...old, text: 'an earlier version' },
+      { ...old, text: 'from the old laptop', id: crypto.randomUUID() },
+      ...['A', 'B'].map((service) => ({ title: `Timeout of ${service}`, text: '30 seconds' })),
+    ];
+    expect(await call('POST', '/import', { rows })).toMatchObject({ created: 3, updated: 0, unchanged: 1 });
+    expect(await call('POST', '/import', { rows })).toMatchObject({ unchanged: 4 });
+    expect((await call('GET', `/memories/${encodeURIComponent(old.uri)}`)).text).toBe('new preference');
+  });
+
+  test('markup makes no title, and only what memhub injects is taken out of a text', async () => {
+    const { save } = await newUser(options).api();
+    expect((await save('---\ntags: x\n---\n\n```sh\nmake ship\n```')).title).toBe('make ship');
+    expect((await save('build \u001B[31mfailed\u001B[0m')).text).toBe('build failed');
+    for (const text of ['Use `<recall>x</recall>` tags', 'Scores:\n0.95 | https://example.com | best'])
+      expect((await save(text)).text).toBe(text);
   });
 
   test('a 5 MB memory is found by its passage; a larger one or a larger request is refused', async () => {

@@ -66,6 +66,7 @@ test('a write that the hub then refuses is kept aside, and does not block the re
   front.handle = hangUp;
   await user.json(['memorize', 'misfiled', '--kb', 'nope']);
   await user.json(['memorize', 'fine']);
+  expect((await user.error(['memorize', 'nowhere', '--scope', 'repo'])).code).toBe('invalid_input');
   front.handle = passTo(hub.url);
   expect(await user.json(['drain'], { code: 1 })).toMatchObject({ sent: 1, failed: 1 });
   expect(await texts()).toEqual(['fine']);

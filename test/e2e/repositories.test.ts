@@ -66,3 +66,16 @@ test('`repo link` joins a moved repository to its past, and `repo unlink` undoes
   await user.json(['repo', 'unlink'], { cwd });
   expect(await sees(cwd)).toBe(false);
 });
+
+test('odd remotes are read as git reads them, and each detached worktree has its own branch', async () => {
+  const user = newUser();
+  const cwd = await user.repo('odd');
+  const status = (folder = cwd) => user.json(['repo', 'status'], { cwd: folder });
+  await user.git(cwd, 'remote', 'add', 'my.fork', 'git@example.com:me/api.git');
+  await user.git(cwd, 'remote', 'set-url', '--add', 'my.fork', 'git@mirror.example.com:me/api.git');
+  expect((await status()).repo).toBe('example.com/me/api');
+  await user.git(cwd, 'remote', 'add', 'origin', 'file:///srv/100%');
+  expect((await status()).repo).toBe('folder:/srv/100%');
+  await user.git(cwd, 'worktree', 'add', '-q', '--detach', '../review');
+  expect((await status(join(cwd, '../review'))).branch).toBe('HEAD of review');
+});

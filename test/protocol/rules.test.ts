@@ -46,6 +46,10 @@ test('a pattern may span a pipe or name a redirection', () => {
   expect(matches('*> .env', 'true; echo A=1 > .env')).toBe(true);
 });
 
+test('a pattern may be written with the quotes that the command has', () => {
+  expect(matches('git commit -m "wip"', "git commit -m 'wip'")).toBe(true);
+});
+
 test('no stack of wrappers hides a command', () => {
   const wrappers = [
     (c) => `sudo ${c}`,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { maskSecrets } from '../../src/protocol/secrets.ts';
+import { maskSecrets } from '../../src/protocol/secrets/mask.ts';
 import { holds, textOf } from '../support/properties.ts';
 
 // Joined here, so that no scanner takes this file for a leak.
@@ -16,6 +16,29 @@ test.each([
   ['mysql --password % -h db', 'made-up-Pw-4821'],
   ['mysql -uroot -p% shop', 'swordfish'],
   ['curl -u admin:% https://example.com', 'swordfish'],
+  ...[
+    '**Password:** %',
+    '**Password**: %',
+    '| password | % |',
+    '<password>%</password>',
+    '数据库密码%',
+    '密码(测试环境):%',
+    'Uid=sa;Pwd=%;',
+  ].map((template) => [template, 'madeupPw4821']),
+  ...[
+    'POSTGRES_PASSWORD: %',
+    'PASS=%',
+    'redis-cli -h cache -a %',
+    'sshpass -p % ssh box',
+    'docker login -u ci -p %',
+  ].map((template) => [template, 'swordfish']),
+  ...['Summer.Rain', 'MADEUP_PW4821', '{x9Kq2madeup'].map((secret) => ['DB_PASSWORD=%', secret]),
+  ...['SECRET_KEY_BASE=%', 'STRIPE_KEY=%', 'AccountKey=%;', 'https://hooks.slack.com/services/%'].map((template) => [
+    template,
+    token('', 40),
+  ]),
+  ['aws_secret_access_key = %', '/JalrXUtnFEMI/K7MDENG/bPxRfiCYMADEUPKEY1'],
+  ['the token is %', token('', 20)],
   ['密码是 %', 'made-up-Pw-4821'],
   ['数据库密码：%，别外传', 'made-up-Pw-4821'],
   ['密码为%然后重启', '88886666'],
@@ -48,6 +71,15 @@ test.each([
   '密码是加密存储的，令牌是 JWT',
   'task-1234567890-abcdefghijklmnop, commit 3f786850e387550fdab836ed7e6dc881de23001b',
   `The key must start with -----${'BEGIN'} RSA PRIVATE KEY----- and have mode 600`,
+  'The TLS secret is wildcard-tls-2025; use the k8s secret db-credentials-v2; the design token is color-gray-500',
+  'The private key is id_ed25519, the signing key is release-2025.asc, and the access token is OAuth2-based',
+  'docker run --name mysql -p3307:3306 mysql:8',
+  'connect(user=user, password=password), and csrf_token=csrf_token',
+  '令牌是OAuth2.0签发的，密码至少8位',
+  'Branch sk-1234-fix-refund-webhook-retries',
+  'http://localhost:3000?email=dev@example.com',
+  'curl -u admin:$ADMIN_PW1',
+  '| token | expires |',
   'mkdir -p build && mysql -p -h db',
   'the password reset link is valid 24h',
 ])('leaves %j alone', (text) => {

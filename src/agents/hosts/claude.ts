@@ -1,9 +1,10 @@
 import { join, resolve } from 'pathe';
 import { claudeDialect, COMMON_EVENTS, hookEdits, ignoredFile } from '../claude-dialect.ts';
 import { mcpCommand, needsPowerShell } from '../commands.ts';
-import { jsonObject, jsonStrings, ownFile } from '../edits.ts';
+import { jsonStrings, ownFile } from '../edits.ts';
 import { HARMLESS_TOOLS, POLICY_FILE, SKILL_FILE } from '../guidance.ts';
 import type { Host, Machine } from '../host.ts';
+import { jsonMcpEntry } from '../mcp-entry.ts';
 
 const folder = ({ env, home }: Machine): string => resolve(env.CLAUDE_CONFIG_DIR || join(home, '.claude'));
 const settingsFile = (machine: Machine): string => join(folder(machine), 'settings.json');
@@ -27,7 +28,7 @@ export const claude: Host = {
     }),
     // `mcpServers` in settings.json would be ignored.
     mcp: [
-      jsonObject(resolve(machine.env.CLAUDE_CONFIG_DIR || machine.home, '.claude.json'), ['mcpServers', 'memhub'], {
+      jsonMcpEntry(resolve(machine.env.CLAUDE_CONFIG_DIR || machine.home, '.claude.json'), ['mcpServers', 'memhub'], {
         type: 'stdio',
         ...mcpCommand(machine),
       }),

@@ -6,9 +6,10 @@ import { getToml } from '../../system/config-files/toml.ts';
 import { claudeDialect, COMMON_EVENTS, hookEdits, ignoredFile } from '../claude-dialect.ts';
 import { askCodexAboutHooks } from '../codex-app-server.ts';
 import { mcpCommand } from '../commands.ts';
-import { type Edit, leftover, markedBlock, ownFile, tomlTable } from '../edits.ts';
+import { type Edit, leftover, markedBlock, ownFile } from '../edits.ts';
 import { POLICY, SKILL_FILE } from '../guidance.ts';
 import type { Host, Machine, Obstacle } from '../host.ts';
+import { tomlMcpEntry } from '../mcp-entry.ts';
 
 /** Codex gives an MCP server only the variables that it names. */
 const MCP_VARIABLES = ['MEMHUB_HOME', ...TARGET_VARIABLES, 'MEMHUB_PROJECT', 'MEMHUB_AGENT_ID', ...NETWORK_VARIABLES];
@@ -58,7 +59,7 @@ export const codex: Host = {
       }),
     ),
     mcp: [
-      tomlTable(configFile(machine), ['mcp_servers', 'memhub'], { ...mcpCommand(machine), env_vars: MCP_VARIABLES }),
+      tomlMcpEntry(configFile(machine), ['mcp_servers', 'memhub'], { ...mcpCommand(machine), env_vars: MCP_VARIABLES }),
     ],
     skill: [ownFile(join(machine.home, '.agents/skills/memhub/SKILL.md'), SKILL_FILE)],
     policy: policyEdits(machine),

@@ -1,5 +1,4 @@
-import { drain, REJECTED_FOLDER } from '../../client/outbox.ts';
-import { displayPath } from '../../client/paths.ts';
+import { drain, refusalNote } from '../../client/outbox.ts';
 import { counted } from '../../protocol/text.ts';
 import { defineCommand } from '../command.ts';
 import { lines, MARKS } from '../style.ts';
@@ -12,11 +11,11 @@ export const command = defineCommand({
     const result = await drain((await workspace()).hub);
     return { ok: result.remaining + result.failed === 0, ...result };
   },
-  text: ({ ok, sent, failed, remaining, skipped, error }) =>
+  text: (result) =>
     lines(
-      `${ok ? MARKS.ok : MARKS.fail} ${counted(sent, 'write')} sent.`,
-      remaining > 0 && `  ${remaining} still waiting. ${error?.message}`,
-      failed > 0 && `  ${failed} refused by the hub, and kept in ${displayPath(REJECTED_FOLDER)}.`,
-      skipped > 0 && `  ${skipped} waiting for another hub or key; run this again with that one.`,
+      `${result.ok ? MARKS.ok : MARKS.fail} ${counted(result.sent, 'write')} sent.`,
+      result.remaining > 0 && `${result.remaining} still waiting. ${result.error?.message}`,
+      refusalNote(result),
+      result.skipped > 0 && `${result.skipped} waiting for another hub or key; run this again with that one.`,
     ),
 });

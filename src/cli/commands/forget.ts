@@ -1,7 +1,8 @@
 import { SLOW } from '../../client/hub-client.ts';
 import { defineCommand } from '../command.ts';
+import { addressText } from '../memory-text.ts';
 import { MEMORY_REF } from '../options.ts';
-import { accent, MARKS } from '../style.ts';
+import { MARKS } from '../style.ts';
 
 export const command = defineCommand({
   purpose: 'Take a memory out of search and recall. `memhub restore` brings it back, unless it was purged.',
@@ -13,8 +14,8 @@ export const command = defineCommand({
     const { hub, place } = await upToDate();
     return hub.call('forgetMemory', { ref, scope, kb, all, purge, ...place }, purge ? SLOW : {});
   },
-  text: ({ status, uri }) =>
-    status === 'purged'
-      ? `${MARKS.ok} Erased ${accent(uri)}`
-      : `${MARKS.ok} Forgot ${accent(uri)}. \`memhub restore\` brings it back.`,
+  text: (memory) =>
+    memory.status === 'purged'
+      ? `${MARKS.ok} Erased ${addressText(memory)}`
+      : `${MARKS.ok} Forgot ${addressText(memory)}. \`memhub restore\` brings it back.`,
 });

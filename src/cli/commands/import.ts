@@ -65,7 +65,12 @@ export const command = defineCommand({
 
 function readFile(file: string): string {
   const stats = statSync(file, { throwIfNoEntry: false });
-  if (!stats || stats.isDirectory()) throw new MemhubError('not_found', `There is no file ${file}.`, 'Check the path.');
+  if (!stats || stats.isDirectory())
+    throw new MemhubError(
+      'not_found',
+      `${file} is ${stats ? 'a folder' : 'missing'}.`,
+      'Give the path of a JSON Lines file.',
+    );
   if (stats.size > MAX_FILE_BYTES)
     throw new MemhubError('too_large', `${file} is over the limit of 500 MB.`, 'Split it between lines.');
   return decodeText(readFileSync(file), file);

@@ -1,4 +1,4 @@
-import { saveOrQueue } from '../../client/outbox.ts';
+import { saveOrQueue } from '../../client/save.ts';
 import { defineCommand } from '../command.ts';
 import { savedText } from '../memory-text.ts';
 import { KB, SCOPE } from '../options.ts';

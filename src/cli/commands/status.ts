@@ -27,12 +27,14 @@ export const command = defineCommand({
     ),
 });
 
-function markOf({ status, detected }: HostState): string {
+function markOf({ status, detected, obstacle }: HostState): string {
+  if (obstacle) return MARKS.fail;
   if (status === 'installed') return MARKS.ok;
   return status === 'partial' || detected ? MARKS.warn : MARKS.skip;
 }
 
-function remarkOn({ agent, status, detected, parts, problems }: HostState): string {
+function remarkOn({ agent, status, detected, parts, problems, obstacle }: HostState): string {
+  if (obstacle) return `${obstacle.message} ${obstacle.fix}`;
   if (problems.length > 0) return problems.join('; ');
   if (status === 'installed') return '';
   if (status === 'missing')

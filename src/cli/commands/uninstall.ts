@@ -1,10 +1,8 @@
-import { join } from 'pathe';
 import { PARTS } from '../../agents/host.ts';
 import { stopLocalHub } from '../../client/local-hub.ts';
-import { displayPath, PATHS } from '../../client/paths.ts';
+import { displayPath } from '../../client/paths.ts';
 import { stopRuntime } from '../../runtime/control.ts';
-import { removeSelf } from '../../self/remove.ts';
-import { listFolder } from '../../system/files.ts';
+import { localStores, removeSelf } from '../../self/remove.ts';
 import { defineCommand } from '../command.ts';
 import { changesText, type HostChanges, removeFrom } from '../host-changes.ts';
 import { AGENT, DRY_RUN } from '../options.ts';
@@ -33,7 +31,7 @@ export const command = defineCommand({
     // An agent that still points to the program needs it, and the backups may be needed too.
     if (dryRun || !changes.ok) return { ...changes, purged: false };
     await stopRuntime();
-    for (const store of listFolder(PATHS.stores)) await stopLocalHub(join(PATHS.stores, store));
+    for (const store of localStores()) await stopLocalHub(store);
     return { ...changes, purged: true, kept: removeSelf({ deleteData }) };
   },
   text: (result) =>

@@ -19,11 +19,7 @@ export async function hubChecks(workspace: Workspace): Promise<Check[]> {
 
   const { me, error } = await checkKey(hub);
   if (error) {
-    const fix =
-      hub.target.kind === 'local'
-        ? 'Unset MEMHUB_API_KEY: the local hub needs no key.'
-        : 'Run `memhub login`, or `memhub setup --local` for the local hub.';
-    return [reached, { name: 'login', status: 'fail', message: `${error.message} Key: ${key}.`, fix }];
+    return [reached, { name: 'login', status: 'fail', message: `${error.message} Key: ${key}.`, fix: error.hint }];
   }
   const login: Check = {
     name: 'login',

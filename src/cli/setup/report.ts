@@ -5,6 +5,7 @@ import { HOSTS } from '../../agents/hosts/index.ts';
 import { changeHost } from '../../agents/install.ts';
 import { displayPath, LAUNCHER } from '../../client/paths.ts';
 import { VERSION } from '../../protocol/version.ts';
+import { isCommand } from '../../self/user-path.ts';
 import { type Connection, connectionOf, hubText, keyText } from '../connection.ts';
 import { stepsText } from '../host-changes.ts';
 import { outcomeText } from '../host-text.ts';
@@ -62,6 +63,8 @@ export function resultOf(plan: Plan, { blockers, ...progress }: Progress, strict
   const next_steps = blockers
     .filter((other) => other !== blocker && other.message !== blocker?.message)
     .map(({ message, hint }) => [message, hint].filter(Boolean).join(' '));
+  if (progress.program && !isCommand())
+    next_steps.push(`To get the \`memhub\` command, run: ${displayPath(LAUNCHER)} self install`);
   if (plan.hosts.length === 0 && !blocker) {
     const names = HOSTS.map((host) => host.id).join(',');
     next_steps.push(

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { ApiKey, NewApiKey } from '../../protocol/accounts.ts';
 import { MemhubError } from '../../protocol/errors.ts';
 import type { Page, Paging } from '../../protocol/fields.ts';
-import { maskSecrets, previewKey } from '../../protocol/secrets.ts';
+import { maskSecrets, previewKey } from '../../protocol/secrets/mask.ts';
 import { sha256 } from '../../system/hash.ts';
 import { now } from '../../system/time.ts';
 import { audit } from '../audit.ts';

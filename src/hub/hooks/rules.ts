@@ -4,7 +4,7 @@ import type { HookEvent, HookReply } from '../../protocol/recall.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
 import { decide, matchingRules } from '../../protocol/rule-match.ts';
 import type { Rule, RuleList } from '../../protocol/rules.ts';
-import { maskSecrets } from '../../protocol/secrets.ts';
+import { maskSecrets } from '../../protocol/secrets/mask.ts';
 import { clipMiddle } from '../../protocol/text.ts';
 import { fingerprint } from '../../system/hash.ts';
 import { now } from '../../system/time.ts';

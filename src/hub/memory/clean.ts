@@ -1,9 +1,13 @@
 // What happens to text on its way into the store.
 import { MemhubError } from '../../protocol/errors.ts';
 import { withoutInjectedText } from '../../protocol/injected.ts';
-import { maskSecrets } from '../../protocol/secrets.ts';
+import { maskSecrets } from '../../protocol/secrets/mask.ts';
 import { oneLine } from '../../protocol/text.ts';
 import { sha256 } from '../../system/hash.ts';
+
+/** Pasted from a terminal, one would join the word after it. */
+// oxlint-disable-next-line no-control-regex
+const COLOUR_CODE = /\u001B\[[\d;]{0,30}m/g;
 
 export function cleanText(text: string): string {
   const own = withoutInjectedText(text);
@@ -14,7 +18,7 @@ export function cleanText(text: string): string {
       'Save only what is new.',
     );
   }
-  return maskSecrets((own === text ? text : own.trim()).toWellFormed());
+  return maskSecrets((own === text ? text : own.trim()).replace(COLOUR_CODE, '').toWellFormed());
 }
 
 export function cleanLabel(label: string): string {

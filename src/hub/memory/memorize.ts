@@ -1,19 +1,27 @@
 // One save by a person or an agent: audited, and applied once however often it is sent.
-import type { Place } from '../../protocol/fields.ts';
-import type { MemoryDraft, SavedMemory } from '../../protocol/memories.ts';
+import type { SavedMemory } from '../../protocol/memories.ts';
+import type { RouteRequest } from '../../protocol/routes.ts';
 import { audit } from '../audit.ts';
 import { type Context, newRow, transact, type Writing } from '../context.ts';
 import { HANDOFF_URI } from './naming.ts';
-import { locate } from './repos.ts';
+import { memoriesNamed } from './read.ts';
 import { toMemory } from './rows.ts';
 import { type Saved, saveMemory } from './save.ts';
+import { SCOPE_ORDER, viewFor } from './scopes.ts';
 
-export async function memorize(context: Context, draft: MemoryDraft & Place, writeId?: string): Promise<SavedMemory> {
-  const location = await locate(context, draft);
+export async function memorize(
+  context: Context,
+  draft: RouteRequest<'saveMemory'>,
+  writeId?: string,
+): Promise<SavedMemory> {
+  const view = await viewFor(context, draft);
+  const namesakes = draft.uri ? await memoriesNamed(context, view, draft.uri) : [];
+  const namesake = namesakes.find((memory) => !memory.deleted_at);
+  const scope = draft.scope ?? (draft.in_place ? namesake?.scope : undefined);
   const { row, status } = await transact(context, async (writing) => {
     const earlier = writeId && (await findApplied(writing, writeId));
     if (earlier) return earlier;
-    const saved = await saveMemory(writing, draft, location);
+    const saved = await saveMemory(writing, { ...draft, scope }, view);
     const { id, version, origin } = saved.row;
     if (saved.status !== 'unchanged') await audit(writing, `memory.${saved.status}`, id, { version, origin });
     if (writeId) {
@@ -22,10 +30,11 @@ export async function memorize(context: Context, draft: MemoryDraft & Place, wri
     }
     return saved;
   });
-  return { ...toMemory(row), status };
+  const isOverride = namesake && row.uri !== HANDOFF_URI && SCOPE_ORDER[namesake.scope] > SCOPE_ORDER[row.scope];
+  return { ...toMemory(row), status, ...(isOverride && { overrides: namesake.scope }) };
 }
 
-export function handOff(context: Context, draft: MemoryDraft & Place, writeId?: string): Promise<SavedMemory> {
+export function handOff(context: Context, draft: RouteRequest<'saveHandoff'>, writeId?: string): Promise<SavedMemory> {
   const scope = draft.repo && draft.branch ? 'branch' : undefined;
   return memorize(context, { ...draft, uri: HANDOFF_URI, title: 'Handoff', scope }, writeId);
 }

@@ -8,8 +8,16 @@ const SLUG_CHARS = 48;
 
 /** The title of a memory that was given none: its first sentence, shortened. */
 export function titleFrom(text: string): string {
-  const [firstLine = ''] = text.trimStart().slice(0, 400).split('\n');
-  const [sentence = ''] = oneLine(firstLine.replace(/^(#+|[-*>]) /, '')).split(/(?<=\S{3})[.;!?](?: |$)|[。；！？]/);
+  const opening = text
+    .trimStart()
+    .slice(0, 2000)
+    .replace(/^---\r?\n.*?\n---\r?\n/s, '');
+  // Front matter, code fences and rules say nothing.
+  const firstLine =
+    opening.split('\n').find((line) => /[\p{L}\p{N}]/u.test(line) && !/^(```|~~~)/.test(line)) ?? opening;
+  const [sentence = ''] = oneLine(firstLine.trim().replace(/^(#+|[-*>]) /, '')).split(
+    /(?<=\S{3})[.;!?](?: |$)|[。；！？]/,
+  );
   const title = sentence || oneLine(firstLine);
   return title.length > TITLE_CHARS ? `${cutAt(title, ' ', TITLE_CHARS)}…` : title;
 }

@@ -1,5 +1,5 @@
 import type { SaveStatus, TransferRow } from '../../protocol/memories.ts';
-import { maskSecrets } from '../../protocol/secrets.ts';
+import { maskSecrets } from '../../protocol/secrets/mask.ts';
 import { now } from '../../system/time.ts';
 import { writableKb } from '../accounts/access.ts';
 import { newId, newRow, type Writing } from '../context.ts';
@@ -21,21 +21,35 @@ interface Shelf extends Scoped {
   repos: string[];
 }
 
-/** Creates a memory or gives it a new version. The id, version and times of a draft come from an import. */
-export async function saveMemory(writing: Writing, draft: TransferRow, location: Location): Promise<Saved> {
+/**
+ * Creates a memory or gives it a new version. The id, version and times of a draft come from an import, and for that
+ * `titleTellsApart`: two rows with one text and two titles are two memories.
+ */
+export async function saveMemory(
+  writing: Writing,
+  draft: TransferRow,
+  location: Location,
+  { titleTellsApart = false } = {},
+): Promise<Saved> {
   const text = cleanText(draft.text);
+  const title = cleanLabel(draft.title ?? '');
   const uri = draft.uri && canonicalUri(maskSecrets(draft.uri));
   const scoped = scopeAt(location, draft.scope ?? (uri && isAboutTheUser(uri) ? 'global' : undefined));
   const shelf = { ...scoped, kb_id: await writableKb(writing, draft.kb), repos: scoped.repo ? location.repos : [''] };
-  const existing = await (uri
-    ? findOnShelf(writing, shelf, 'uri', uri)
-    : findOnShelf(writing, shelf, 'text_hash', hashText(text)));
+  const isSameMemory = (row: Row<'memories'>): boolean =>
+    row.uri !== HANDOFF_URI && !(titleTellsApart && title && title !== row.title);
+  const existing = uri
+    ? (await findOnShelf(writing, shelf, 'uri', uri))[0]
+    : (await findOnShelf(writing, shelf, 'text_hash', hashText(text))).find(isSameMemory);
+  // An old export must not undo later edits.
+  if (existing && draft.updated_at && draft.updated_at < existing.updated_at)
+    return { row: existing, status: 'unchanged' };
 
   const keptTitle = existing && hasOwnTitle(existing) ? existing.title : titleFrom(text);
   const keptTags: string[] = existing ? JSON.parse(existing.tags) : [];
   const content: Content = {
     text: existing && !uri ? existing.text : text,
-    title: cleanLabel(draft.title ?? '') || keptTitle,
+    title: title || keptTitle,
     // Saving the same text again can add tags; only a save by URI replaces them.
     tags: cleanTags(uri ? (draft.tags ?? keptTags) : [...keptTags, ...(draft.tags ?? [])]),
     origin: cleanLabel(draft.origin ?? 'api'),
@@ -92,12 +106,10 @@ async function findOnShelf(
   shelf: Shelf,
   column: 'uri' | 'text_hash',
   value: string,
-): Promise<Row<'memories'> | undefined> {
+): Promise<Row<'memories'>[]> {
   // Filtered here, so that the planner cannot prefer the index on `repo`, which would read the whole repository.
   const rows = await db.selectFrom('memories').selectAll().where(column, '=', value).execute();
-  return rows
-    .filter((row) => isOn(shelf, row) && (column === 'uri' || row.uri !== HANDOFF_URI))
-    .toSorted(liveAndNewestFirst)[0];
+  return rows.filter((row) => isOn(shelf, row)).toSorted(liveAndNewestFirst);
 }
 
 function isOn(shelf: Shelf, row: Pick<Row<'memories'>, 'kb_id' | 'repo' | 'branch'>): boolean {

@@ -9,7 +9,7 @@ import type { RouteRequest } from '../../protocol/routes.ts';
 import { readableKbs } from '../accounts/access.ts';
 import { audit } from '../audit.ts';
 import { type Context, transact, type Writing } from '../context.ts';
-import { cleanLabel, cleanTags, cleanText } from './clean.ts';
+import { cleanLabel, cleanTags, cleanText, hashText } from './clean.ts';
 import { isAboutTheUser } from './naming.ts';
 import { earlierVersions } from './read.ts';
 import { identitiesOf, locate, type Location } from './repos.ts';
@@ -43,11 +43,6 @@ export async function importMemories(context: Context, batch: RouteRequest<'impo
 async function importRow(writing: Writing, row: TransferRow, location: Location): Promise<SaveStatus> {
   const id = row.id && isUuid(row.id) ? row.id.toLowerCase() : undefined;
   const twin = id && (await writing.db.selectFrom('memories').selectAll().where('id', '=', id).executeTakeFirst());
-  // An old export must not undo later edits.
-  const isStale =
-    twin && !twin.deleted_at && twin.owner_id === writing.user.id && twin.version > (row.version ?? Infinity);
-  if (isStale) return 'unchanged';
-
   const history = (row.history ?? []).map((revision) => ({
     ...revision,
     title: cleanLabel(revision.title),
@@ -60,7 +55,12 @@ async function importRow(writing: Writing, row: TransferRow, location: Location)
     created_at: row.created_at && inUtc(row.created_at),
     updated_at: row.updated_at && inUtc(row.updated_at),
   };
-  const saved = await saveMemory(writing, { origin: 'import', ...row, ...times, id: twin ? undefined : id }, location);
+  const draft = { origin: 'import', ...row, ...times, id: twin ? undefined : id };
+  let saved = await saveMemory(writing, draft, location, { titleTellsApart: true });
+  // Another store's memory whose URI a newer one has here is kept under a URI of its own.
+  if (draft.id && saved.status === 'unchanged' && saved.row.text_hash !== hashText(cleanText(row.text))) {
+    saved = await saveMemory(writing, { ...draft, uri: undefined }, location, { titleTellsApart: true });
+  }
   if (saved.status !== 'unchanged') {
     for (const revision of history.filter(({ version }) => version < saved.row.version))
       await keepVersion(writing, saved.row.id, revision);

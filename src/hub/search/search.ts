@@ -2,7 +2,7 @@ import { withoutInjectedText } from '../../protocol/injected.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { SearchHit } from '../../protocol/recall.ts';
 import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
-import { maskSecrets } from '../../protocol/secrets.ts';
+import { maskSecrets } from '../../protocol/secrets/mask.ts';
 import { clipMiddle } from '../../protocol/text.ts';
 import { type Context, newId, transactAfterReply } from '../context.ts';
 import type { Row } from '../db/tables.ts';

@@ -1,0 +1,70 @@
+// Saving on behalf of a person or an agent: now if the hub answers, else later, and with a word on what was changed.
+import { v7 as newId } from 'uuid';
+import { describeError, type ErrorDetail, MemhubError } from '../protocol/errors.ts';
+import { withoutInjectedText } from '../protocol/injected.ts';
+import type { SavedMemory } from '../protocol/memories.ts';
+import { ROUTES } from '../protocol/routes.ts';
+import { maskSecrets } from '../protocol/secrets/mask.ts';
+import { validate } from '../protocol/validate.ts';
+import { type HubClient, isRefusal } from './hub-client.ts';
+import { readOutage } from './outage.ts';
+import { drain, enqueue, refusalNote, type WriteInput, type WriteRoute } from './outbox.ts';
+
+const TIMEOUT_IN_OUTAGE_MS = 2000;
+
+type Queued = Pick<WriteInput, 'text' | 'title' | 'tags' | 'uri' | 'scope'> & { status: 'queued'; reason: ErrorDetail };
+export type SaveResult = (SavedMemory | Queued) & { notes?: string[] };
+
+/** A queued write keeps its id, so one that did land, unacknowledged, is not applied again. */
+export async function saveOrQueue(hub: HubClient, route: WriteRoute, draft: WriteInput): Promise<SaveResult> {
+  const input = masked(validate(ROUTES[route].input, draft));
+  if (input.scope && input.scope !== 'global' && !input.repo) {
+    throw new MemhubError(
+      'invalid_input',
+      `The scope "${input.scope}" needs a git repository, and this folder is in none.`,
+      'Run it inside the repository.',
+    );
+  }
+  const writeId = newId();
+  const timeoutMs = readOutage(hub.target) && TIMEOUT_IN_OUTAGE_MS;
+  // Earlier writes go first, or they would later overwrite this one.
+  const drained = await drain(hub, timeoutMs);
+
+  function queue(reason: ErrorDetail): Queued {
+    // Waiting mends neither of these.
+    if (reason.code === 'auth_failed' || reason.code === 'sandboxed')
+      throw new MemhubError(reason.code, reason.message, reason.hint);
+    enqueue(hub.target, route, input, writeId);
+    const { uri, title, text, tags, scope } = input;
+    return { status: 'queued', uri, title, text, tags, scope, reason };
+  }
+  const saved = drained.error
+    ? queue(drained.error)
+    : await hub.call(route, input, { writeId, timeoutMs }).catch((error) => {
+        if (isRefusal(error)) throw error;
+        return queue(describeError(error));
+      });
+
+  const overridden = 'overrides' in saved && saved.overrides;
+  const notes = [
+    input.text !== draft.text && 'Something that looked like a secret is stored as [REDACTED].',
+    withoutInjectedText(draft.text) !== draft.text && 'Text that memhub itself had injected is left out.',
+    overridden &&
+      `Here it stands in for the ${overridden} memory with this URI. To change that one, save with the scope ${overridden}.`,
+    refusalNote(drained),
+  ].filter((note) => typeof note === 'string');
+  return notes.length > 0 ? { ...saved, notes } : saved;
+}
+
+function masked(input: WriteInput): WriteInput {
+  const { text, title, tags, uri, origin } = input;
+  const mask = (value: string | undefined): string | undefined => value && maskSecrets(value);
+  return {
+    ...input,
+    text: maskSecrets(text),
+    title: mask(title),
+    uri: mask(uri),
+    origin: mask(origin),
+    tags: tags?.map(maskSecrets),
+  };
+}
