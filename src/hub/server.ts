@@ -1,5 +1,5 @@
 // The life of a hub process: own the store, open it, serve, and leave in good order.
-import { createServer } from 'node:http';
+import { createServer, type IncomingMessage } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import { MemhubError, messageOf } from '../protocol/errors.ts';
 import { VERSION } from '../protocol/version.ts';
@@ -23,6 +23,7 @@ import { ensureIndex } from './search/index-writer.ts';
 
 const WAIT_FOR_STORE_MS = 10_000;
 const FINISH_REQUESTS_MS = 3000;
+const SMALL_BODY_BYTES = 64 * 1024;
 const SWEEP_EVERY_MS = 60 * 60 * 1000;
 
 export interface HubOptions {
@@ -101,8 +102,7 @@ async function serve(
     const idle = setTimeout(() => (gateway.connections > 0 ? idle.refresh() : stopHub()), options.idleMs).unref();
     server.prependListener('request', (request, response) => {
       idle.refresh();
-      // This hub comes and goes on one port. memhub's client copes with a pooled connection that died; a script may not.
-      if (!request.headers['user-agent']?.startsWith('memhub/')) response.shouldKeepAlive = false;
+      if (shouldCloseAfter(request)) response.shouldKeepAlive = false;
     });
   }
   residence.onEviction(stopHub);
@@ -118,4 +118,13 @@ async function serve(
     log('stopped');
   }
   return { url, stopped: stopRequested.then(shutDown) };
+}
+
+/**
+ * An on-demand hub comes and goes on one port. memhub's client copes with a pooled connection that died, but a script
+ * may not. Closing under a large upload, though, would cut off the reply that refuses it.
+ */
+function shouldCloseAfter({ headers }: IncomingMessage): boolean {
+  const isUpload = headers['transfer-encoding'] !== undefined || Number(headers['content-length']) > SMALL_BODY_BYTES;
+  return !isUpload && !headers['user-agent']?.startsWith('memhub/');
 }

@@ -43,7 +43,8 @@ describeOnBothDrivers('the HTTP API', (options) => {
     expect(await failure(await post('{"text":"x","kb":"nope"}'))).toEqual([404, 'No knowledge base is called "nope".']);
     expect(await failure(await send('GET', '/memories?cursor=x'))).toEqual([400, expect.stringContaining('cursor')]);
     expect(await failure(await send('POST', '/hub/stop'))).toEqual([403, expect.any(String)]);
-    expect((await post(' '.repeat(11 * 2 ** 20))).status).toBe(413);
+    for (let n = 0; n < 3; n++)
+      expect(await failure(await post(' '.repeat(11 * 2 ** 20)))).toEqual([413, expect.stringContaining('10 MB')]);
   });
 
   test('a repeated idempotency key is applied once, even after later edits', async () => {

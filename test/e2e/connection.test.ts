@@ -23,7 +23,7 @@ test('login saves a good key, keeps it over a refused one, and logout removes on
   ).toBe('flag');
 
   const linked = user.read(`${user.store}/store.toml`);
-  expect(linked).toMatch(/^\[identity]\nlinked_account = ".+"\nlinked_at = ".+"\nlocal_tenant = ".+"\n$/);
+  expect(linked).toMatch(/^\[identity]\nlocal_tenant = ".+"\nlinked_at = ".+"\nlinked_account = ".+"\n$/);
   await user.json(['auth', 'logout']);
   expect(user.read(`${user.store}/store.toml`)).toBe(linked.replace(/linked_.*\n/g, ''));
   expect(user.readJson('.memhub/credentials.json')).toEqual({ note: 'mine', base_url: url });
