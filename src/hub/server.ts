@@ -75,6 +75,7 @@ async function serve(
 ): Promise<RunningHub> {
   const { db } = database;
   const log = fileLog(hubLogFile(options.store));
+  process.on('uncaughtExceptionMonitor', (error) => log(`crashed: ${error.stack}`));
   const key = generateKey();
   const authenticate = authenticator(db, await ensureOwner(db), key);
   const contextFor = async (authorization: string | undefined): Promise<Context> => ({
