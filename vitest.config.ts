@@ -11,7 +11,8 @@ export default defineConfig({
     },
   ],
   test: {
-    maxWorkers: 2,
+    // Each test keeps several processes busy.
+    maxWorkers: '50%',
     include: ['test/**/*.test.ts'],
     // Tests start real processes; the limit only catches a hang.
     testTimeout: 120_000,

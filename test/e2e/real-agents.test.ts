@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { describeWith } from '../support/programs.ts';
@@ -127,7 +127,7 @@ describeWith(['codex', 'claude', 'unshare', 'ip'], 'the real Codex and Claude Co
     user.write('.memhub/credentials.json', { base_url: 'http://127.0.0.1:9', api_key: 'another' });
     expect((await codex('hello', { shell: 'echo ran-$((1+1))' })).last).toContain('ran-2');
 
-    rmSync(user.path('.memhub'), { recursive: true });
+    renameSync(user.path('.memhub'), join(user.tmp, 'gone'));
     for (const agent of [codex, claude])
       expect((await agent('hello', { shell: 'echo ran-$((1+1))' })).last).toContain('ran-2');
   });
