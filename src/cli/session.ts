@@ -47,7 +47,7 @@ export function createSession(args: ParsedArgs): Session {
       const { error, failed } = drained;
       if (failed > 0) messages.warn(refusalNote(drained));
       // The read would only wait for the same failure again.
-      if (error?.code === 'server_unreachable') throw new MemhubError(error.code, error.message, error.hint);
+      if (error?.code === 'server_unreachable') throw MemhubError.from(error);
       return opened;
     },
     async confirm(question, initial = false) {

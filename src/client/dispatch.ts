@@ -8,10 +8,9 @@ import { within } from '../system/time.ts';
 import type { HubClient } from './hub-client.ts';
 import { knownRules, refreshRules } from './known-rules.ts';
 import { isTooSoonToRetry, type Outage, readOutage, writeOutage } from './outage.ts';
-import { isPaused } from './pause.ts';
 import { findRepository } from './repository.ts';
 import { resolveTarget, type Target } from './target.ts';
-import { type Caller, openWorkspace, type Workspace } from './workspace.ts';
+import { type Caller, isSilenced, openWorkspace, type Workspace } from './workspace.ts';
 
 /** Left of the time limit for answering without the hub, and for the way back. */
 const RESERVE_MS = 300;
@@ -39,7 +38,7 @@ export async function dispatchEvent(given: HookEvent, caller: Caller, startedAt:
 
   const { hub, place, settings } = workspace;
   const event = { ...(!given.repo && place), ...clipped, agent: given.agent ?? settings.agent_id };
-  if (!settings.enabled || isPaused(place)) return withoutHub(event, hub.target);
+  if (isSilenced(workspace)) return withoutHub(event, hub.target);
   const outage = readOutage(hub.target);
   if (outage && isTooSoonToRetry(outage)) return duringOutage(event, hub.target, outage);
 

@@ -22,7 +22,7 @@ export async function startResident<Details>(
     const state = await resident.find();
     if (state) return state;
     const reported = resident.takeFailure();
-    if (reported) throw new MemhubError(reported.code, reported.message, reported.hint);
+    if (reported) throw MemhubError.from(reported);
     const ending = child.exitCode ?? child.signalCode;
     if (ending !== null) throw failure(`it ended at once (${ending})`);
     return undefined;

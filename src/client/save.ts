@@ -1,6 +1,7 @@
 // Saving on behalf of a person or an agent: now if the hub answers, else later, and with a word on what was changed.
 import { v7 as newId } from 'uuid';
 import { describeError, type ErrorDetail, MemhubError } from '../protocol/errors.ts';
+import { requireRepo } from '../protocol/fields.ts';
 import { withoutInjectedText } from '../protocol/injected.ts';
 import type { SavedMemory } from '../protocol/memories.ts';
 import { ROUTES } from '../protocol/routes.ts';
@@ -18,13 +19,8 @@ export type SaveResult = (SavedMemory | Queued) & { notes?: string[] };
 /** A queued write keeps its id, so one that did land, unacknowledged, is not applied again. */
 export async function saveOrQueue(hub: HubClient, route: WriteRoute, draft: WriteInput): Promise<SaveResult> {
   const input = masked(validate(ROUTES[route].input, draft));
-  if (input.scope && input.scope !== 'global' && !input.repo) {
-    throw new MemhubError(
-      'invalid_input',
-      `The scope "${input.scope}" needs a git repository, and this folder is in none.`,
-      'Run it inside the repository.',
-    );
-  }
+  // The hub checks this too, but a queued write would hear of it too late.
+  if (input.scope && input.scope !== 'global') requireRepo(input, `The scope "${input.scope}"`);
   const writeId = newId();
   const timeoutMs = readOutage(hub.target) && TIMEOUT_IN_OUTAGE_MS;
   // Earlier writes go first, or they would later overwrite this one.
@@ -32,8 +28,7 @@ export async function saveOrQueue(hub: HubClient, route: WriteRoute, draft: Writ
 
   function queue(reason: ErrorDetail): Queued {
     // Waiting mends neither of these.
-    if (reason.code === 'auth_failed' || reason.code === 'sandboxed')
-      throw new MemhubError(reason.code, reason.message, reason.hint);
+    if (reason.code === 'auth_failed' || reason.code === 'sandboxed') throw MemhubError.from(reason);
     enqueue(hub.target, route, input, writeId);
     const { uri, title, text, tags, scope } = input;
     return { status: 'queued', uri, title, text, tags, scope, reason };

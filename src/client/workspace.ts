@@ -1,6 +1,7 @@
 import type { Place } from '../protocol/fields.ts';
 import { HubClient } from './hub-client.ts';
 import type { Env } from './paths.ts';
+import { isPaused } from './pause.ts';
 import { findRepository } from './repository.ts';
 import { type LoadedSettings, loadSettings } from './settings.ts';
 import { resolveTarget, type TargetFlags } from './target.ts';
@@ -24,4 +25,9 @@ export async function openWorkspace({ cwd, env, flags = {} }: Caller): Promise<W
   const { project = repository?.place.project, request_timeout_ms } = loaded.settings;
   const hub = new HubClient(resolveTarget(flags, env), request_timeout_ms);
   return { ...loaded, hub, place: repository ? { ...repository.place, project } : {} };
+}
+
+/** Paused or switched off: no prompt or command may leave a hook. */
+export function isSilenced({ settings, place }: Pick<Workspace, 'settings' | 'place'>): boolean {
+  return !settings.enabled || isPaused(place);
 }

@@ -2,9 +2,8 @@ import type { ToolAnnotations } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { drain, waitingWrites } from '../client/outbox.ts';
 import { saveOrQueue } from '../client/save.ts';
-import { isPaused } from '../client/pause.ts';
 import { SLOW } from '../client/hub-client.ts';
-import type { Workspace } from '../client/workspace.ts';
+import { isSilenced, type Workspace } from '../client/workspace.ts';
 import { ForgetMemory, GetMemory, HandoffDraft, MemoryDraft } from '../protocol/memories.ts';
 import { Search } from '../protocol/recall.ts';
 
@@ -95,7 +94,7 @@ export const TOOLS: Tool[] = [
       hub: hub.target.kind === 'local' ? 'local' : hub.target.url,
       repo: place.repo ?? null,
       branch: place.branch ?? null,
-      paused: isPaused(place) || !settings.enabled,
+      paused: isSilenced({ settings, place }),
       queued_writes: waitingWrites().length,
       ...(await hub.call('overview', place)),
     }),

@@ -41,6 +41,10 @@ export class MemhubError extends Error {
   ) {
     super(message);
   }
+
+  static from({ code, message, hint }: ErrorDetail): MemhubError {
+    return new MemhubError(code, message, hint);
+  }
 }
 
 export function errnoOf(error: unknown): string | undefined {

@@ -1,5 +1,6 @@
 // Pieces that several schemas share.
 import * as z from 'zod';
+import { MemhubError } from './errors.ts';
 
 export const Scope = z.enum(['global', 'repo', 'branch']);
 export type Scope = z.infer<typeof Scope>;
@@ -16,6 +17,15 @@ export const Place = z.object({
   checkout_created: z.string().max(40).optional().describe('Tells this checkout from an earlier one at the same path'),
 });
 export type Place = z.infer<typeof Place>;
+
+export function requireRepo({ repo }: Place, purpose: string): string {
+  if (repo) return repo;
+  throw new MemhubError(
+    'invalid_input',
+    `${purpose} needs a git repository, and this folder is in none.`,
+    'Run it inside the repository.',
+  );
+}
 
 export const Paging = z.object({
   limit: z.int().min(1).max(1000).default(50),

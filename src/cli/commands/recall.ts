@@ -1,4 +1,4 @@
-import { isPaused } from '../../client/pause.ts';
+import { isSilenced } from '../../client/workspace.ts';
 import type { JudgedHit, LoggedRecall, RecallReport, Verdict } from '../../protocol/recall.ts';
 import { ageOf, clipBytes, counted, oneLine } from '../../protocol/text.ts';
 import { defineCommand } from '../command.ts';
@@ -26,7 +26,7 @@ export const command = defineCommand({
     if (Boolean(last) === (prompt !== undefined))
       throw usageError('Give either a prompt or --last.', 'See `memhub recall --help`.');
     const { hub, place, settings } = await upToDate();
-    if (isPaused(place) || !settings.enabled)
+    if (isSilenced({ settings, place }))
       messages.warn('memhub is paused or switched off here, so agents get no recall.');
     if (prompt !== undefined) return hub.call('previewRecall', { prompt, ...place });
     const { items } = await hub.call('listRecalls', { limit: 1 });

@@ -5,6 +5,7 @@ import { recall } from './recall.ts';
 import { checkCommand, listRules } from './rules.ts';
 
 export async function dispatch(context: Context, event: HookEvent): Promise<HookReply> {
+  if (event.type === 'pre_exec') return checkCommand(context, event);
   const reply = await answer(context, event);
   return { ...reply, rules_digest: (await listRules(context)).digest };
 }
@@ -15,8 +16,6 @@ async function answer(context: Context, event: HookEvent): Promise<HookReply> {
       return { decision: 'allow', context: await boot(context, event) };
     case 'prompt':
       return { decision: 'allow', context: await recall(context, event) };
-    case 'pre_exec':
-      return checkCommand(context, event);
     default:
       return { decision: 'allow' };
   }

@@ -87,7 +87,8 @@ export async function removeRule(writing: Writing, id: string): Promise<Rule> {
 export async function checkCommand(context: Context, event: HookEvent): Promise<HookReply> {
   const { repo, branch } = await locate(context, event);
   const command = clipMiddle(event.command ?? '', LIMITS.eventChars);
-  const matched = matchingRules((await listRules(context)).items, command, { repo, branch });
+  const rules = await listRules(context);
+  const matched = matchingRules(rules.items, command, { repo, branch });
   for (const rule of matched) {
     const detail = {
       command: clipMiddle(maskSecrets(command), AUDITED_COMMAND_CHARS),
@@ -97,5 +98,5 @@ export async function checkCommand(context: Context, event: HookEvent): Promise<
     const action = rule.action === 'deny' ? 'command.denied' : 'command.warned';
     transactAfterReply(context, (writing) => audit(writing, action, rule.id, detail));
   }
-  return decide(matched);
+  return { ...decide(matched), rules_digest: rules.digest };
 }

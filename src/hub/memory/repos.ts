@@ -1,5 +1,4 @@
 // A repository can have several identities over time. They are linked, and no memory is moved, so a link can be undone.
-import { MemhubError } from '../../protocol/errors.ts';
 import type { Place } from '../../protocol/fields.ts';
 import { audit } from '../audit.ts';
 import { type Context, newRow, transact, type Writing } from '../context.ts';
@@ -80,13 +79,4 @@ export async function unlinkRepo(writing: Writing, repo: string): Promise<string
   if (heir) await writing.db.updateTable('repo_links').set({ current: heir }).where('current', '=', repo).execute();
   await audit(writing, 'repo.unlinked', null, { repo });
   return [repo];
-}
-
-export function requireRepo({ repo }: Place, purpose: string): string {
-  if (repo) return repo;
-  throw new MemhubError(
-    'invalid_input',
-    `${purpose} needs a git repository, and this folder is in none.`,
-    'Run it inside the repository.',
-  );
 }

@@ -1,11 +1,11 @@
 import { type Expression, expressionBuilder, type SqlBool } from 'kysely';
 import { MemhubError } from '../../protocol/errors.ts';
-import type { Place, Scope } from '../../protocol/fields.ts';
+import { type Place, requireRepo, type Scope } from '../../protocol/fields.ts';
 import type { MemoryFilter } from '../../protocol/memories.ts';
 import { readableKbs } from '../accounts/access.ts';
 import type { Context } from '../context.ts';
 import type { Scoped, Tables } from '../db/tables.ts';
-import { locate, type Location, requireRepo } from './repos.ts';
+import { locate, type Location } from './repos.ts';
 
 /** Narrowest first. */
 export const SCOPE_ORDER: Record<Scope, number> = { branch: 0, repo: 1, global: 2 };

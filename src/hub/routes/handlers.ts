@@ -1,4 +1,5 @@
 import { MemhubError } from '../../protocol/errors.ts';
+import { requireRepo } from '../../protocol/fields.ts';
 import type { RouteName, RouteOutput, RouteRequest } from '../../protocol/routes.ts';
 import { appliesAt } from '../../protocol/rule-match.ts';
 import { requireAdmin } from '../accounts/access.ts';
@@ -13,7 +14,7 @@ import { addRule, listRules, removeRule } from '../hooks/rules.ts';
 import { forgetMemory, restoreMemory } from '../memory/forget.ts';
 import { handOff, memorize } from '../memory/memorize.ts';
 import { countMemories, getMemory, listMemories } from '../memory/read.ts';
-import { hasContent, linkRepos, requireRepo, unlinkRepo } from '../memory/repos.ts';
+import { hasContent, linkRepos, unlinkRepo } from '../memory/repos.ts';
 import { viewFor } from '../memory/scopes.ts';
 import { exportMemories, importMemories } from '../memory/transfer.ts';
 import { listRecalls } from '../search/recall-log.ts';
