@@ -1,16 +1,16 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { bundle } from './bundle.mjs';
-import { licenceNotices } from './notices.mjs';
+// `npm run build`; with --current, `npm run package-current`.
+import { buildInputs } from './program.mjs';
+import { buildRelease } from './release.mjs';
+import { TARGETS } from './source.mjs';
 
-const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
-const { code, inputs } = await bundle(version);
-const notices = licenceNotices(inputs);
-// The file travels alone, so it carries the licences too.
-const licences = `${readFileSync('LICENSE', 'utf8')}\n${notices}`.replaceAll('*/', '* /').replace(/[^\n -~]/g, ' ');
-const program = `${code}/*\n${licences}*/\n`;
+const onlyCurrent = process.argv.includes('--current');
+const system = `${process.platform} ${process.arch}`;
+const targets = Object.keys(TARGETS).filter((target) => !onlyCurrent || TARGETS[target] === system);
+const inputs = buildInputs();
 
-mkdirSync('dist', { recursive: true });
-writeFileSync('dist/THIRD-PARTY-NOTICES.txt', notices);
-writeFileSync('dist/memhub.js.tmp', program, { mode: 0o755 });
-renameSync('dist/memhub.js.tmp', 'dist/memhub.js');
-console.error(`Built dist/memhub.js ${version} (${(program.length / 1e6).toFixed(1)} MB)`);
+const { files, npm } = (await buildRelease('dist', inputs, targets)).versions[inputs.version];
+const artifact = targets.length === 1 ? `cli/${files[targets[0]].path}` : '';
+if (targets.length === 0) console.error(`There is no artifact for ${system}; the portable file runs on it.`);
+console.error(
+  `Built dist/memhub.js (${(files.portable.size / 1e6).toFixed(1)} MB), dist/${npm.path} and dist/site/${artifact}`,
+);

@@ -3,15 +3,32 @@ import { fileURLToPath } from 'node:url';
 import { brotliCompressSync, constants } from 'node:zlib';
 import { build } from 'esbuild';
 
-const ROOT = fileURLToPath(new URL('..', import.meta.url));
+export const ROOT = fileURLToPath(new URL('..', import.meta.url));
 
-// No import, export or outer require: the file then runs beside any package.json, on Node and on Deno.
-const HEAD = `#!/usr/bin/env node
-if (!process.getBuiltinModule || !URL.parse) {
-  console.error('memhub needs Node 20.18.1 or later, or Deno 2. This is Node ' + process.versions.node + '.');
+/** Runs before anything else, so it keeps to what an old Node can parse. */
+function refuseIf(condition, message) {
+  return `if (${condition}) {
+  const error = { code: 'unsupported_system', message: ${message} };
+  if (process.argv.includes('--json')) console.log(JSON.stringify({ ok: false, error }));
+  else console.error(error.message);
   process.exit(1);
 }
-((require, __filename, __url, module, exports) => {`;
+`;
+}
+
+// No import, export or outer require: the file then runs beside any package.json, on Node and on Deno.
+function head(target, system) {
+  const thisSystem = "process.platform + ' ' + process.arch";
+  const wrongRuntime = refuseIf(
+    '!process.getBuiltinModule || !URL.parse',
+    "'memhub needs Node 20.18.1 or later, or Deno 2. This is Node ' + process.versions.node + '.'",
+  );
+  const wrongSystem = refuseIf(
+    `${thisSystem} !== '${system}'`,
+    `'This memhub is built for ${target}, and this system is ' + ${thisSystem} + '. Use the portable file, which runs anywhere.'`,
+  );
+  return `#!/usr/bin/env node\n${wrongRuntime}${system ? wrongSystem : ''}((require, __filename, __url, module, exports) => {`;
+}
 const TAIL = `})(
   (id) => {
     const builtin = process.getBuiltinModule(id);
@@ -50,7 +67,7 @@ const inertC12 = {
 };
 
 /** `import text from './file?raw'`, for scripts that memhub writes to disk. */
-const rawImports = {
+export const rawImports = {
   name: 'raw-imports',
   setup({ onLoad }) {
     onLoad({ filter: /^/ }, ({ path, suffix }) =>
@@ -59,8 +76,8 @@ const rawImports = {
   },
 };
 
-/** Returns the program's text, and the files that went into it. */
-export async function bundle(version) {
+/** Returns the program's text, and the files that went into it. `system` is the target's platform and processor. */
+export async function bundle({ version, siteUrl = '', target = 'portable', system, plugins = [] }) {
   const { outputFiles, metafile } = await build({
     absWorkingDir: ROOT,
     entryPoints: ['src/main.ts'],
@@ -77,14 +94,21 @@ export async function bundle(version) {
     lineLimit: 500,
     legalComments: 'none',
     supported: { 'dynamic-import': false },
-    define: { 'import.meta.url': '__url', BUILD_VERSION: JSON.stringify(version) },
+    define: {
+      'import.meta.url': '__url',
+      BUILD_VERSION: JSON.stringify(version),
+      BUILD_TARGET: JSON.stringify(target),
+      BUILD_SITE_URL: JSON.stringify(siteUrl),
+      // With the platform a constant, the branches for other platforms drop out.
+      ...(system && { 'process.platform': JSON.stringify(system.split(' ')[0]) }),
+    },
     // jsonc-parser's default entry loads its parts with a require that no bundler can follow.
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     external: ['bufferutil', 'utf-8-validate'],
     loader: { '.md': 'text', '.txt': 'text' },
-    banner: { js: HEAD },
+    banner: { js: head(target, system) },
     footer: { js: TAIL },
-    plugins: [inlineSqliteWasm, inertC12, rawImports],
+    plugins: [...plugins, inlineSqliteWasm, inertC12, rawImports],
   });
   return { code: outputFiles[0].text, inputs: Object.keys(metafile.outputs['memhub.js'].inputs) };
 }

@@ -11,6 +11,11 @@ function isInstalled([name, version]) {
 
 if (!Object.entries(readJson('package.json').devDependencies).every(isInstalled)) {
   console.error('Installing dependencies…');
-  const args = [process.env.npm_execpath, 'ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'];
-  process.exitCode = spawnSync(process.execPath, [...args, '--loglevel=error'], { stdio: 'inherit' }).status ?? 1;
+  // Under `npm install -g` or `npm pack --dry-run`, this npm would inherit those flags.
+  const here = ['--global=false', '--dry-run=false', `--prefix=${process.cwd()}`];
+  const flags = ['--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'];
+  const { status } = spawnSync(process.execPath, [process.env.npm_execpath, 'ci', ...here, ...flags], {
+    stdio: [0, 2, 2],
+  });
+  if (status !== 0) process.exit(status ?? 1);
 }

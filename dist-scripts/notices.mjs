@@ -1,8 +1,11 @@
 import { readFileSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { ROOT } from './bundle.mjs';
 
-const DATA_NOTICE = 'src/hub/search/words/NOTICE';
+const DATA_NOTICE = join(ROOT, 'src/hub/search/words/NOTICE');
 
-function packageNotice(folder) {
+function packageNotice(relative) {
+  const folder = join(ROOT, relative);
   const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
   const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
   const texts = files.toSorted().map((file) => readFileSync(`${folder}/${file}`, 'utf8').trim());

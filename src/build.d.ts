@@ -1,5 +1,8 @@
 // What dist-scripts/bundle.mjs supplies.
 declare const BUILD_VERSION: string;
+declare const BUILD_TARGET: import('./protocol/release.ts').BuildTarget;
+/** Empty if the build was given none. */
+declare const BUILD_SITE_URL: string;
 
 declare module '*.md' {
   const text: string;

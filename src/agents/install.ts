@@ -2,6 +2,7 @@
 import { createPatch } from 'diff';
 import { describeError, type ErrorDetail } from '../protocol/errors.ts';
 import { maskSecrets } from '../protocol/secrets/mask.ts';
+import { recordChoice } from './chosen-parts.ts';
 import type { Edit } from './edits.ts';
 import { type Host, type Part, PARTS } from './host.ts';
 import { THIS_MACHINE } from './machine.ts';
@@ -64,6 +65,7 @@ export function changeHost(
     }
   });
 
+  if (!dryRun) recordChoice(host, parts, direction === 'install');
   const error = files.find((file) => file.error)?.error;
   if (error) return { agent: host.id, status: 'failed', files, error };
   if (files.every((file) => file.action === 'unchanged')) return { agent: host.id, status: 'unchanged', files };

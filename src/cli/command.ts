@@ -16,6 +16,8 @@ export interface Command<Args extends ArgsDef = ArgsDef, Result = unknown> {
   examples: string[];
   /** Used by memhub itself, and left out of the help. */
   hidden?: boolean;
+  /** Decides for itself which version is installed. */
+  managesProgram?: boolean;
   /** Returns undefined if it has written its own output. */
   run(invocation: Invocation<Args>): Promise<Result>;
   text(result: Result): string;

@@ -20,7 +20,7 @@ export interface HostChanges {
 
 export async function installInto(agents: string[], parts: readonly Part[], dryRun: boolean): Promise<HostChanges> {
   const chosen = namedHosts(agents);
-  if (!dryRun) installSelf();
+  if (!dryRun) await installSelf();
   const outcomes: HostOutcome[] = [];
   const steps: string[] = [];
   for (const host of chosen ?? HOSTS) {

@@ -63,8 +63,8 @@ async function execute(command: Command, argv: string[], path: string): Promise<
   if (hasSwitch(argv, '--help', '-h')) return asHelp(commandHelp(path, command));
   const { args, values } = parseArguments(argv, command, path);
   const { createSession } = await import('./session.ts');
-  const { adoptThisVersion } = await import('./upgrade.ts');
-  if (!command.hidden) await adoptThisVersion();
+  const { adoptThisVersion } = await import('./program/adopt.ts');
+  if (!command.hidden && !command.managesProgram) await adoptThisVersion();
   const value = await command.run({
     ...createSession(args),
     args,

@@ -63,13 +63,13 @@ export class HubClient {
       throw new MemhubError('too_large', 'The request is over the limit of 10 MB.', 'Split it.');
     const sandboxed = sandboxErrorFor();
     if (sandboxed) throw sandboxed;
-    const { status, text } = await this.deliver(method, path, body, options).catch((error) => {
+    const { status, bytes } = await this.deliver(method, path, body, options).catch((error) => {
       throw (
         sandboxErrorFor(error) ??
         (error instanceof MemhubError && error.code !== 'too_large' ? error : this.unreachable(error))
       );
     });
-    const reply = parseJson(text);
+    const reply = parseJson(bytes.toString());
     if (status >= 200 && status < 300 && reply !== undefined) return reply;
     throw this.failureOf(status, (reply as { error?: Partial<ErrorDetail> } | undefined)?.error);
   }

@@ -1,9 +1,9 @@
 import { errnoOf, MemhubError } from '../protocol/errors.ts';
 import { ROUTES } from '../protocol/routes.ts';
-import { isNewer, VERSION } from '../protocol/version.ts';
+import { isNewer } from '../protocol/version.ts';
 import type { ResidentState } from '../system/resident.ts';
 import { hubLogFile, hubOf, type LocalHubDetails } from '../system/store-files.ts';
-import { pickVariables, spawnDetached } from './program.ts';
+import { pickVariables, programInCharge, spawnDetached } from './program.ts';
 import { startResident, stopResident } from './residents.ts';
 import { SETTING_NAMES, variableOf } from './settings.ts';
 import { send } from './transport.ts';
@@ -16,7 +16,7 @@ export function findLocalHub(store: string): Promise<LocalHub | undefined> {
   return hubOf(store).find();
 }
 
-/** The store's hub, started if need be, and replaced if it is older than this program. */
+/** The store's hub, started if need be, and replaced if it is older than the program in charge. */
 export function ensureLocalHub(store: string): Promise<LocalHub> {
   // Calls within one process share an attempt, and do not contend for the lock with each other.
   const attempt = attempts.get(store) ?? findOrStart(store).finally(() => attempts.delete(store));
@@ -26,7 +26,7 @@ export function ensureLocalHub(store: string): Promise<LocalHub> {
 
 async function findOrStart(store: string): Promise<LocalHub> {
   const running = await findLocalHub(store);
-  if (running && !(running.on_demand && isNewer(VERSION, running.version))) return running;
+  if (running && !(running.on_demand && isNewer(programInCharge().version, running.version))) return running;
   if (running) await stopLocalHub(store, running);
   return startResident(
     hubOf(store),

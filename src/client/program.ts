@@ -31,9 +31,22 @@ const INHERITED = [
   'TEMP',
 ];
 
-export interface Installation {
+export interface InstalledVersion {
   version: string;
-  previous?: string;
+  sha256: string;
+}
+
+/** How the program came here. All of it is absent if `setup` or `install` put it in place. */
+export interface Origin {
+  /** `copy`: the user brought the file. */
+  channel?: 'npm' | 'file' | 'copy';
+  site?: string;
+  /** The user chose this version, by name or by a rollback. */
+  pinned?: boolean;
+}
+
+export interface Installation extends InstalledVersion, Origin {
+  previous?: InstalledVersion;
 }
 
 export function readInstallation(): Installation | undefined {
@@ -44,19 +57,29 @@ export function installedFile(version: string): string {
   return join(PATHS.versions, version, 'memhub.js');
 }
 
-/** A long-lived process, such as an MCP server, may be older than what is installed by now. */
-function newestFile(): string {
-  const version = readInstallation()?.version;
-  const preferInstalled = version && (isNewer(version, VERSION) || !existsSync(RUNNING_FILE));
-  return preferInstalled && existsSync(installedFile(version)) ? installedFile(version) : RUNNING_FILE;
+/**
+ * What hubs and the Runtime should run. A long-lived process, such as an MCP server, may be older than what is
+ * installed by now or, after a rollback, newer.
+ */
+export function programInCharge(): { version: string; file: string } {
+  const { version, pinned } = readInstallation() ?? {};
+  const preferInstalled = version && (pinned || isNewer(version, VERSION) || !existsSync(RUNNING_FILE));
+  return preferInstalled && existsSync(installedFile(version))
+    ? { version, file: installedFile(version) }
+    : { version: VERSION, file: RUNNING_FILE };
+}
+
+/** For `process.execPath`. */
+export function argumentsToRun(file: string, args: string[]): string[] {
+  return [...(process.versions.deno ? DENO_FLAGS : []), file, ...args];
 }
 
 export function pickVariables(env: Env, names: string[]): Env {
   return Object.fromEntries(names.filter((name) => env[name]).map((name) => [name, env[name]]));
 }
 
-export function spawnDetached(args: string[], env: Env, entry = newestFile()): ChildProcess {
-  const child = spawn(process.execPath, [...(process.versions.deno ? DENO_FLAGS : []), entry, ...args], {
+export function spawnDetached(args: string[], env: Env, entry = programInCharge().file): ChildProcess {
+  const child = spawn(process.execPath, argumentsToRun(entry, args), {
     env: { ...pickVariables(process.env, INHERITED), ...env, MEMHUB_HOME: PATHS.home },
     cwd: parse(process.execPath).root,
     detached: true,

@@ -19,6 +19,10 @@ export const Settings = z.object({
   hub_idle_minutes: numberFrom(0.01, 10_000).default(30).describe('The local hub exits when unused for this long'),
   prompt_retention_days: numberFrom(0, 36_500).default(30).describe('How long the recall log keeps prompts'),
   audit_retention_days: numberFrom(0, 36_500).default(90).describe('How long the audit trail is kept'),
+  public_url: z
+    .url({ protocol: /^https?$/, error: 'expected an address such as https://memhub.example.com' })
+    .optional()
+    .describe("The hub's address behind a proxy, which its installers point to"),
   sqlite_driver: z
     .string()
     .toLowerCase()

@@ -16,7 +16,8 @@ export interface HttpRequest {
 
 export interface HttpReply {
   status: number;
-  text: string;
+  bytes: Buffer;
+  location?: string;
 }
 
 export function isLoopback({ hostname }: URL): boolean {
@@ -42,7 +43,7 @@ export async function send(url: URL, { method, headers, body, signal, socketPath
     // Errors after the reply has begun reach the reader below.
     request.on('error', () => {});
     const [reply] = (await once(request.end(body), 'response')) as [IncomingMessage];
-    return { status: reply.statusCode ?? 0, text: String(await readAll(reply, MAX_REPLY_BYTES, 'The reply')) };
+    return replyOf(reply.statusCode ?? 0, reply.headers.location, reply);
   }
   const dispatcher = await dispatcherFor(url);
   const reply = await dispatcher.request({
@@ -53,5 +54,9 @@ export async function send(url: URL, { method, headers, body, signal, socketPath
     body,
     signal,
   });
-  return { status: reply.statusCode, text: String(await readAll(reply.body, MAX_REPLY_BYTES, 'The reply')) };
+  return replyOf(reply.statusCode, reply.headers.location?.toString(), reply.body);
+}
+
+async function replyOf(status: number, location: string | undefined, body: AsyncIterable<Buffer>): Promise<HttpReply> {
+  return { status, location, bytes: await readAll(body, MAX_REPLY_BYTES, 'The reply') };
 }

@@ -11,6 +11,7 @@ import { authenticator, generateKey } from './accounts/keys.ts';
 import { ensureOwner } from './accounts/users.ts';
 import type { Context } from './context.ts';
 import type { Database } from './db/database.ts';
+import { readMeta } from './db/meta.ts';
 import { migrate } from './db/migrate.ts';
 import type { SqliteDriverName } from './db/sqlite-drivers.ts';
 import { openSqlite } from './db/sqlite.ts';
@@ -19,6 +20,7 @@ import { closeSessions } from './gateway/nodes.ts';
 import { listen } from './listen.ts';
 import { dropExpiredRows, type Retention } from './retention.ts';
 import { createApp } from './routes/app.ts';
+import type { Downloads } from './routes/downloads.ts';
 import { ensureIndex } from './search/index-writer.ts';
 
 const WAIT_FOR_STORE_MS = 10_000;
@@ -32,6 +34,7 @@ export interface HubOptions {
   port?: number;
   driver: SqliteDriverName | 'auto';
   retention: Retention;
+  downloads: Downloads;
   /** Given for a hub that a client started: it exits after this long with no request and no Runtime. */
   idleMs?: number;
 }
@@ -88,7 +91,9 @@ async function serve(
   const stopRequested = new Promise<void>((resolve) => (stopHub = resolve));
 
   const gateway = new Gateway(contextFor, log);
-  const server = createServer(getRequestListener(createApp({ contextFor, stopHub, log }).fetch));
+  const server = createServer(
+    getRequestListener(createApp({ contextFor, stopHub, log, downloads: options.downloads }).fetch),
+  );
   server.on('upgrade', (request, socket, head) => void gateway.upgrade(request, socket, head));
   // Longer than clients keep a connection, so that none is closed under a request.
   server.keepAliveTimeout = 65_000;
@@ -107,7 +112,8 @@ async function serve(
     });
   }
   residence.onEviction(stopHub);
-  residence.announce({ url, key, on_demand: options.idleMs !== undefined });
+  const oldest_reader = await readMeta(db, 'oldest_reader');
+  residence.announce({ url, key, on_demand: options.idleMs !== undefined, oldest_reader });
   log(`memhub ${VERSION} serves ${url} with ${database.driver}`);
 
   async function shutDown(): Promise<void> {

@@ -23,6 +23,8 @@ export type ErrorCode =
   | 'store_too_new'
   | 'port_in_use'
   | 'cli_install_failed'
+  | 'site_unavailable'
+  | 'unsupported_system'
   | 'runtime_worker_missing'
   | 'runtime_worker_not_running';
 

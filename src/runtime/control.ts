@@ -37,13 +37,7 @@ export async function startRuntime(options: RuntimeOptions, env: Env): Promise<R
   checkEntry(options);
   if (!(await runtime.find())) {
     writeState(WISH_FILE, { ...readWish(), stopped: false });
-    const failure = (problem: string): MemhubError =>
-      new MemhubError(
-        'runtime_worker_not_running',
-        `The Runtime did not start: ${problem}.`,
-        `See ${PATHS.runtimeLog}.`,
-      );
-    await startResident(runtime, () => launch(options, env), failure);
+    await startResident(runtime, () => launch(options, env), failureToStart);
     writeState(WISH_FILE, { ...options, overrides: overridesOf(env) } satisfies RuntimeWish);
   }
   await poll(async () => {
@@ -68,16 +62,29 @@ export async function stopRuntime(): Promise<boolean> {
 
 /** Brings back a Runtime that the user did not stop, without waiting for it. */
 export async function reviveRuntime(env: Env): Promise<void> {
-  const { stopped, overrides, entry, ...options } = readWish();
-  if (stopped || (await runtime.find())) return;
-  // Variables that were set for one command must not tie the Runtime to their hub.
-  const ownEnv = overrides === overridesOf(env) ? env : pickVariables(env, NETWORK_VARIABLES);
-  launch({ ...options, entry: entry && existsSync(entry) ? entry : undefined }, ownEnv);
+  if (!readWish().stopped && !(await runtime.find())) launchAsBefore(env);
 }
 
-/** Swaps a running Runtime for one of this version. */
-export async function replaceRuntime(env: Env): Promise<void> {
-  if (await endProcess()) await reviveRuntime(env);
+/** Swaps a running Runtime for one of the program in charge. Returns whether one was running. */
+export async function replaceRuntime(env: Env): Promise<boolean> {
+  if (!(await endProcess())) return false;
+  await startResident(runtime, () => launchAsBefore(env), failureToStart);
+  return true;
+}
+
+function launchAsBefore(env: Env): ChildProcess {
+  const { overrides, entry, nodeKey, gateway } = readWish();
+  // Variables that were set for one command must not tie the Runtime to their hub.
+  const ownEnv = overrides === overridesOf(env) ? env : pickVariables(env, NETWORK_VARIABLES);
+  return launch({ nodeKey, gateway, entry: entry && existsSync(entry) ? entry : undefined }, ownEnv);
+}
+
+function failureToStart(problem: string): MemhubError {
+  return new MemhubError(
+    'runtime_worker_not_running',
+    `The Runtime did not start: ${problem}.`,
+    `See ${PATHS.runtimeLog}.`,
+  );
 }
 
 async function endProcess(): Promise<boolean> {

@@ -1,51 +1,127 @@
-// Puts this file and its launcher under MEMHUB_HOME.
-import { existsSync, readFileSync, rmSync } from 'node:fs';
-import { join } from 'pathe';
+// Puts this file and its launcher under MEMHUB_HOME. Whenever this is cut off, the launcher points to a whole program.
+import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { dirname, join } from 'pathe';
 import { LAUNCHER, PATHS } from '../client/paths.ts';
 import {
   type Installation,
   INSTALLATION_FILE,
   installedFile,
+  type Origin,
   readInstallation,
   RUNNING_FILE,
 } from '../client/program.ts';
 import { MemhubError, messageOf } from '../protocol/errors.ts';
 import { isNewer, VERSION } from '../protocol/version.ts';
-import { listFolder, readBytes, writePrivate, writeState } from '../system/files.ts';
+import { listFolder, makePrivateFolder, readBytes, updatePrivate, writePrivate, writeState } from '../system/files.ts';
+import { sha256 } from '../system/hash.ts';
+import { tryLock } from '../system/owner-lock.ts';
+import { poll } from '../system/time.ts';
 import { launcherFiles } from './launcher.ts';
+import { tryProgram } from './run-program.ts';
 
-export interface SelfInstall {
-  version: string;
-  launcher: string;
-  /** `kept_newer`: a later version is installed, and an older one never replaces it. */
-  status: 'installed' | 'updated' | 'unchanged' | 'kept_newer';
+const WAIT_FOR_OTHERS_MS = 60_000;
+/** Beside its destination, since a rename is atomic only within one file system. */
+const STAGED_FILE = join(PATHS.versions, '.staged.js');
+/** The staged file, and what a kill may leave of it. */
+export const STAGED_NAMES = /^\.staged\.js(\.\d+)?$/;
+
+/** The user asked for this very file. Without one, memhub is only making sure that a program is in place. */
+export interface InstallRequest {
+  /** What the file must hash to. */
+  sha256?: string;
+  origin: Origin;
+  /** Given if the file may replace a later version; it throws if that would not be safe. */
+  beforeDowngrade?(): Promise<void>;
 }
 
-export function installSelf(): SelfInstall {
+export interface SelfInstall extends Origin {
+  version: string;
+  previous?: string;
+  launcher: string;
+  /** `kept_newer` and `kept_pinned`: another version is installed, and stays. */
+  status: 'installed' | 'updated' | 'downgraded' | 'unchanged' | 'kept_newer' | 'kept_pinned';
+}
+
+export async function installSelf(request?: InstallRequest): Promise<SelfInstall> {
   try {
-    const before = readInstallation();
-    if (before && isNewer(before.version, VERSION) && existsSync(installedFile(before.version))) {
-      if (!existsSync(LAUNCHER)) writeLauncher(before.version);
-      return { version: before.version, launcher: LAUNCHER, status: 'kept_newer' };
-    }
-    const isNewProgram = writeIfDifferent(installedFile(VERSION), readFileSync(RUNNING_FILE));
-    writeLauncher(VERSION);
-    if (before?.version !== VERSION) record({ version: VERSION, previous: before?.version });
-    return {
-      version: VERSION,
-      launcher: LAUNCHER,
-      status: before ? (isNewProgram ? 'updated' : 'unchanged') : 'installed',
-    };
+    const program = readFileSync(RUNNING_FILE);
+    if (request?.sha256) verify(program, request.sha256, RUNNING_FILE);
+    const lock = await poll(() => tryLock(join(PATHS.run, 'installing')), WAIT_FOR_OTHERS_MS);
+    if (!lock) throw new MemhubError('cli_install_failed', 'Another install is under way.', 'Try again after it.');
+    return await install(program, request).finally(lock.release);
   } catch (error) {
+    if (error instanceof MemhubError) throw error;
     const hint = `Check that ${PATHS.home} is writable and that the disk has room.`;
     throw new MemhubError('cli_install_failed', `Could not install memhub: ${messageOf(error)}`, hint);
   }
 }
 
-/** True after an upgrade by other means, such as `npm install -g`, has left the launcher behind. */
-export function isLauncherOutdated(): boolean {
-  const installed = readInstallation();
-  return installed !== undefined && isNewer(VERSION, installed.version);
+async function install(program: Buffer, request?: InstallRequest): Promise<SelfInstall> {
+  const hash = sha256(program);
+  const before = readInstallation();
+  const current = before && existsSync(installedFile(before.version)) ? before : undefined;
+  const isDowngrade = current !== undefined && isNewer(current.version, VERSION);
+  if (isDowngrade && !request?.beforeDowngrade) return keep(current, 'kept_newer');
+  if (current?.pinned && current.sha256 !== hash && !request) return keep(current, 'kept_pinned');
+  if (isDowngrade) await request?.beforeDowngrade?.();
+
+  const isInPlace = readBytes(installedFile(VERSION))?.equals(program);
+  if (!isInPlace) await stageAndPlace(program);
+  writeLauncher(VERSION);
+
+  const isSame = before?.sha256 === hash;
+  const installation: Installation = {
+    version: VERSION,
+    sha256: hash,
+    previous:
+      current && current.version !== VERSION ? { version: current.version, sha256: current.sha256 } : before?.previous,
+    ...originAfter(before, request, isSame),
+  };
+  writeState(INSTALLATION_FILE, installation);
+  removeUnused(installation);
+  if (!before) return outcomeOf(installation, 'installed');
+  return outcomeOf(installation, isDowngrade ? 'downgraded' : isSame && isInPlace ? 'unchanged' : 'updated');
+}
+
+export function verify(program: Buffer, expected: string, name: string): void {
+  const actual = sha256(program);
+  if (actual === expected.toLowerCase()) return;
+  throw new MemhubError(
+    'cli_install_failed',
+    `${name} is not the released file: its SHA-256 is ${actual}, and should be ${expected}.`,
+    'Nothing was changed. Fetch it again.',
+  );
+}
+
+async function stageAndPlace(program: Buffer): Promise<void> {
+  writePrivate(STAGED_FILE, program, 0o755);
+  try {
+    await tryProgram(STAGED_FILE, VERSION);
+    makePrivateFolder(dirname(installedFile(VERSION)));
+    renameSync(STAGED_FILE, installedFile(VERSION));
+  } finally {
+    rmSync(STAGED_FILE, { force: true });
+  }
+}
+
+function originAfter(before: Origin = {}, request: InstallRequest | undefined, isSame: boolean): Origin {
+  const { channel, site, pinned } = before;
+  if (!request) return { channel, site, pinned };
+  // Running the installed program's own `self install` only mends the launcher and PATH.
+  const isRepair = isSame && channel && request.origin.channel === 'copy';
+  return isRepair ? { channel, site, pinned: pinned || request.origin.pinned } : request.origin;
+}
+
+function keep(current: Installation, status: SelfInstall['status']): SelfInstall {
+  if (!existsSync(LAUNCHER)) writeLauncher(current.version);
+  return outcomeOf(current, status);
+}
+
+function outcomeOf(
+  { version, previous, channel, site, pinned }: Installation,
+  status: SelfInstall['status'],
+): SelfInstall {
+  return { version, status, previous: previous?.version, launcher: LAUNCHER, channel, site, pinned: Boolean(pinned) };
 }
 
 export function installedVersions(): string[] {
@@ -53,19 +129,11 @@ export function installedVersions(): string[] {
 }
 
 function writeLauncher(version: string): void {
-  for (const [file, text] of launcherFiles(version)) writeIfDifferent(file, Buffer.from(text));
+  for (const [file, text] of launcherFiles(version)) updatePrivate(file, text, 0o755);
 }
 
-function record(installation: Installation): void {
-  writeState(INSTALLATION_FILE, installation);
-  const unused = installedVersions().filter(
-    (version) => version !== installation.version && version !== installation.previous,
-  );
-  for (const version of unused) rmSync(join(PATHS.versions, version), { recursive: true, force: true });
-}
-
-function writeIfDifferent(file: string, bytes: Buffer): boolean {
-  if (readBytes(file)?.equals(bytes)) return false;
-  writePrivate(file, bytes, 0o755);
-  return true;
+function removeUnused({ version, previous }: Installation): void {
+  const unused = installedVersions().filter((other) => other !== version && other !== previous?.version);
+  for (const name of [...unused, ...listFolder(PATHS.versions).filter((file) => STAGED_NAMES.test(file))])
+    rmSync(join(PATHS.versions, name), { recursive: true, force: true });
 }

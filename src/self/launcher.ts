@@ -6,6 +6,7 @@ import { variableOf } from '../client/settings.ts';
 import { TARGET_VARIABLES } from '../client/target.ts';
 import { quoteForSh } from '../system/shell-quote.ts';
 import RELAY from './templates/hook-relay.js?raw';
+import CMD_SETTINGS from './templates/launcher-settings.cmd?raw';
 import CMD from './templates/launcher.cmd?raw';
 import SH from './templates/launcher.sh?raw';
 
@@ -15,17 +16,19 @@ const HOOK_VARIABLES = [
   ...(['enabled', 'project', 'agent_id', 'hook_timeout_ms'] as const).map(variableOf),
 ];
 
-/** By path, the launcher last: it is the switch. */
-export function launcherFiles(version: string): Map<string, string> {
+type Script = [file: string, text: string];
+
+/** In the order to write them: the one that names the version is the switch, and what it needs comes before it. */
+export function launcherFiles(version: string): Script[] {
   const relay = fill(RELAY, { denoFlags: DENO_FLAGS.join(' '), variables: HOOK_VARIABLES.join(' ') });
-  return new Map([
+  return [
     [join(PATHS.bin, 'hook-relay.js'), relay],
-    [LAUNCHER, process.platform === 'win32' ? forCmd(version) : forSh(version)],
-  ]);
+    ...(process.platform === 'win32' ? forCmd(version) : forSh(version)),
+  ];
 }
 
-function forSh(version: string): string {
-  return fill(SH, {
+function forSh(version: string): Script[] {
+  const launcher = fill(SH, {
     home: quoteForSh(PATHS.home),
     program: quoteForSh(installedFile(version)),
     runtime: quoteForSh(process.execPath),
@@ -33,18 +36,23 @@ function forSh(version: string): string {
     frame: `${'%s\\0'.repeat(HOOK_VARIABLES.length + 1)}\\0`,
     variables: HOOK_VARIABLES.map((name) => `"${name}=$${name}"`).join(' '),
   });
+  return [[LAUNCHER, launcher]];
 }
 
-function forCmd(version: string): string {
+function forCmd(version: string): Script[] {
   // cmd.exe reads a script in the console's code page, so the part of a path with the user's name must be a variable.
   const profile = process.env.USERPROFILE;
   const escaped = process.execPath.replaceAll('%', '%%');
-  return fill(CMD, {
+  const settings = fill(CMD_SETTINGS, {
     version,
     runtime: profile && escaped.startsWith(profile) ? `%USERPROFILE%${escaped.slice(profile.length)}` : escaped,
     runtimeName: basename(normalize(process.execPath)),
     runtimeFlags: process.versions.deno ? DENO_FLAGS.join(' ') : '',
-  }).replaceAll('\n', '\r\n');
+  });
+  return [
+    [join(PATHS.bin, 'launcher-settings.cmd'), settings.replaceAll('\n', '\r\n')],
+    [LAUNCHER, CMD.replaceAll('\n', '\r\n')],
+  ];
 }
 
 function fill(template: string, values: Record<string, string>): string {

@@ -1,16 +1,21 @@
 import { existsSync, rmdirSync, rmSync } from 'node:fs';
 import { join } from 'pathe';
-import { PATHS } from '../client/paths.ts';
+import { LAUNCHER, PATHS } from '../client/paths.ts';
 import { listFolder } from '../system/files.ts';
-import { installedVersions } from './install.ts';
-import { takeOffPath } from './user-path.ts';
+import { installedVersions, STAGED_NAMES } from './install.ts';
+import { takeOffPath } from './path/command.ts';
+import { isRunByCmd, removeLauncherAfterExit } from './running-launcher.ts';
 
 /** MEMHUB_HOME may be a folder that holds other things, so memhub's own are known by name. */
 const OWN_FILES: [folder: string, names: RegExp][] = [
-  [PATHS.bin, /^(memhub|memhub\.cmd|hook-relay\.js)$/],
+  [PATHS.bin, /^(memhub|(memhub|launcher-settings)\.cmd|hook-relay\.js)$/],
+  [PATHS.versions, STAGED_NAMES],
   [PATHS.backups, /^[\da-f]{6}-[\da-f]{10}-/],
-  [PATHS.state, /^(installation|edited-files|user-path|pause|runtime|(rules|outage|hook-verified)-\w+)\.json$/],
-  [PATHS.run, /^(lock|starting|hook-timeout|hook\.sock(\.\w+)?|runtime(-failure)?\.json)$/],
+  [
+    PATHS.state,
+    /^(installation|chosen-parts|edited-files|user-path|pause|runtime|(rules|outage|hook-verified)-\w+)\.json$/,
+  ],
+  [PATHS.run, /^(lock|starting|installing|hook-timeout|hook\.sock(\.\w+)?|runtime(-failure)?\.json)$/],
   [PATHS.home, /^(config\.jsonc|credentials\.json|runtime\.(pid|log|log\.1))$/],
 ];
 
@@ -25,7 +30,11 @@ export function removeSelf({ deleteData }: { deleteData: boolean }): string[] {
   ];
   // Writes in the outbox are memories too.
   const data = [...localStores(), ...matching(PATHS.outbox, /^([\da-f-]{36}\.json|rejected)$/)];
-  for (const path of deleteData ? [...program, ...data] : program) rmSync(path, { recursive: true, force: true });
+  const isLauncherRunning = process.platform === 'win32' && isRunByCmd();
+  for (const path of deleteData ? [...program, ...data] : program) {
+    if (path === LAUNCHER && isLauncherRunning) removeLauncherAfterExit();
+    else rmSync(path, { recursive: true, force: true });
+  }
 
   const { bin, backups, state, run, versions, stores, outbox, home } = PATHS;
   for (const folder of [bin, backups, state, run, versions, stores, outbox, home]) {

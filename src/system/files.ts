@@ -45,6 +45,11 @@ export function writePrivate(file: string, content: string | Buffer, mode = 0o60
   writeFileAtomic.sync(file, content, { mode });
 }
 
+/** The same, but a file that is already so is not touched. */
+export function updatePrivate(file: string, text: string, mode?: number): void {
+  if (readBytes(file)?.toString() !== text) writePrivate(file, text, mode);
+}
+
 /** Reads state that memhub wrote and can do without, so a damaged file counts as none. */
 export function readState<State>(file: string): State | undefined {
   const bytes = readBytes(file);
@@ -56,5 +61,5 @@ export function readState<State>(file: string): State | undefined {
 }
 
 export function writeState(file: string, state: unknown): void {
-  writePrivate(file, `${JSON.stringify(state, null, 2)}\n`);
+  updatePrivate(file, `${JSON.stringify(state, null, 2)}\n`);
 }

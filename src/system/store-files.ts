@@ -10,6 +10,8 @@ export interface LocalHubDetails {
   key: string;
   /** False for `memhub serve`, which a newer client must not replace. */
   on_demand: boolean;
+  /** The oldest memhub that can use this store. */
+  oldest_reader?: string;
 }
 
 export function hubOf(store: string): Resident<LocalHubDetails> {

@@ -68,7 +68,7 @@ test('a newer program replaces the launcher, the hub and the Runtime; an older o
   const user = await connectedUser();
   await user.json(['memorize', 'kept']);
   const hooks = user.read('.claude/settings.json');
-  const newer = write(join(user.tmp, 'newer.js'), (await bundle('99.0.0')).code);
+  const newer = write(join(user.tmp, 'newer.js'), (await bundle({ version: '99.0.0' })).code);
   const versions = async () => [
     (await user.exec([user.launcher, '--version'])).stdout.trim(),
     (await user.json(['hub', 'status'])).version,

@@ -47,7 +47,8 @@ export const COMMANDS: Record<string, Record<string, Entry>> = {
     drain: entry('Send writes that waited for the hub', () => import('./drain.ts')),
     request: entry('Call any route of the HTTP API', () => import('./request.ts')),
     config: entry('Read or change settings', () => import('./config.ts')),
-    self: entry('Install this file as the memhub command', () => import('./self.ts')),
+    update: entry('Update memhub, and what it added to agents', () => import('./update.ts')),
+    self: entry('Install, roll back or remove the program', () => import('./self.ts')),
   },
 };
 

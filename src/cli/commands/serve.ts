@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { RUNNING_FILE } from '../../client/program.ts';
 import { loadSettings } from '../../client/settings.ts';
 import { localStore } from '../../client/target.ts';
 import { startHub } from '../../hub/server.ts';
@@ -7,7 +9,7 @@ import { usageError } from '../parse.ts';
 
 export const command = defineCommand({
   purpose:
-    'Run a hub in the foreground until Ctrl-C. Every route but /api/health needs a key: see `memhub key create`.',
+    'Run a hub in the foreground until Ctrl-C. Every route but /api/health and the installers under /cli/ needs a key: see `memhub key create`.',
   args: {
     host: {
       type: 'string',
@@ -37,6 +39,8 @@ export const command = defineCommand({
         port: args.port === undefined ? undefined : Number(args.port),
         driver: settings.sqlite_driver,
         retention: { promptDays: settings.prompt_retention_days, auditDays: settings.audit_retention_days },
+        // Read now: an update may replace or delete the file while this hub runs.
+        downloads: { program: readFileSync(RUNNING_FILE), publicUrl: settings.public_url },
         idleMs: onDemand ? settings.hub_idle_minutes * 60_000 : undefined,
       });
       // Printed now, not returned: whoever waits for the address cannot wait for the end.

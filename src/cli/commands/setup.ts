@@ -2,6 +2,7 @@ import { PARTS } from '../../agents/host.ts';
 import { HOSTS } from '../../agents/hosts/index.ts';
 import { isDetected } from '../../agents/machine.ts';
 import { HubClient } from '../../client/hub-client.ts';
+import { unaskedUpdateSite } from '../../self/update.ts';
 import { namedHosts } from '../agent-choice.ts';
 import { defineCommand } from '../command.ts';
 import { warnOfUnsavedStore } from '../connection.ts';
@@ -29,6 +30,7 @@ export const command = defineCommand({
       description: `How long to wait (default: ${TRUST_TIMEOUT_MS})`,
     },
     'skip-hook': { type: 'boolean', description: 'Install no hooks' },
+    update: { type: 'boolean', default: true, description: 'Do not look for a newer memhub first' },
     ...ALLOW_RULES,
     ...RUNTIME_OPTIONS,
   },
@@ -60,6 +62,7 @@ export const command = defineCommand({
           ? await askForHub(hub.target, env)
           : hub.target;
     const plan: Plan = {
+      updateSite: args.update ? unaskedUpdateSite(env) : undefined,
       hub: new HubClient(target, settings.request_timeout_ms),
       leavesRemote: target.kind === 'local' && (Boolean(args.local) || !isHubGiven),
       hosts: named ?? (interactive ? await askForHosts() : HOSTS.filter(isDetected)),

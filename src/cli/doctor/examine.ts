@@ -1,51 +1,29 @@
-import { existsSync } from 'node:fs';
 import type { Host } from '../../agents/host.ts';
 import { HOSTS } from '../../agents/hosts/index.ts';
 import { inspectHook, inspectHost } from '../../agents/inspect.ts';
 import { THIS_MACHINE } from '../../agents/machine.ts';
-import { LAUNCHER, PATHS } from '../../client/paths.ts';
+import { PATHS } from '../../client/paths.ts';
 import { isPaused } from '../../client/pause.ts';
-import { installedFile, readInstallation } from '../../client/program.ts';
+import { readInstallation } from '../../client/program.ts';
 import { type Caller, openWorkspace, type Workspace } from '../../client/workspace.ts';
-import { VERSION } from '../../protocol/version.ts';
 import { runtimeStatus } from '../../runtime/control.ts';
 import { type Connection, connectionOf } from '../connection.ts';
 import { runtimeText } from '../runtime-options.ts';
 import { type Check, failedCheck } from './check.ts';
 import { hubChecks, outboxChecks } from './hub-checks.ts';
+import { programChecks } from './program-checks.ts';
 
 /** One check that cannot run must not hide the others. */
 export async function examine(
   caller: Caller,
   named: Host[] | undefined,
 ): Promise<{ checks: Check[]; connection?: Connection }> {
-  const checks = [programCheck()];
+  const checks = programChecks();
   const workspace = await openWorkspace(caller).catch((error) => void checks.push(failedCheck('settings', error)));
   if (workspace) checks.push(...settingsChecks(workspace), ...(await hubChecks(workspace)));
   checks.push(...outboxChecks(), await runtimeCheck().catch((error) => failedCheck('runtime', error)));
   for (const host of named ?? HOSTS) checks.push(...(await hostChecks(host, named !== undefined)));
   return { checks, connection: workspace && connectionOf(workspace.hub.target) };
-}
-
-function programCheck(): Check {
-  const engine = process.versions.deno ? `Deno ${process.versions.deno}` : `Node ${process.versions.node}`;
-  const installed = readInstallation()?.version;
-  const check = { name: 'version', message: `memhub ${VERSION} on ${engine}`, detail: `launcher: ${LAUNCHER}` };
-  if (!installed)
-    return { ...check, status: 'warn', message: `${check.message}, not installed yet`, fix: 'Run `memhub setup`.' };
-  if (!existsSync(LAUNCHER) || !existsSync(installedFile(installed))) {
-    return {
-      ...check,
-      status: 'fail',
-      message: 'The installed program is incomplete.',
-      fix: 'Run `memhub self install`.',
-    };
-  }
-  return {
-    ...check,
-    status: 'ok',
-    message: installed === VERSION ? check.message : `${check.message}; agents use ${installed}`,
-  };
 }
 
 function settingsChecks({ warnings, settings, sources, place }: Workspace): Check[] {
@@ -71,9 +49,10 @@ async function runtimeCheck(): Promise<Check> {
       message: 'not running, so hooks are slower',
       fix: 'Run `memhub runtime start`.',
     };
-  return status.gateway.connected
-    ? { ...check, status: 'ok' }
-    : { ...check, status: 'warn', fix: 'Run `memhub runtime restart`.' };
+  const isStale = status.version !== (readInstallation()?.version ?? status.version);
+  if (status.gateway.connected && !isStale) return { ...check, status: 'ok' };
+  const message = isStale ? `${check.message}; still version ${status.version}` : check.message;
+  return { ...check, message, status: 'warn', fix: 'Run `memhub runtime restart`.' };
 }
 
 async function hostChecks(host: Host, isNamed: boolean): Promise<Check[]> {

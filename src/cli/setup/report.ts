@@ -5,13 +5,14 @@ import { HOSTS } from '../../agents/hosts/index.ts';
 import { changeHost } from '../../agents/install.ts';
 import { displayPath, LAUNCHER } from '../../client/paths.ts';
 import { VERSION } from '../../protocol/version.ts';
-import { isCommand } from '../../self/user-path.ts';
+import { isCommand } from '../../self/path/command.ts';
 import { type Connection, connectionOf, hubText, keyText } from '../connection.ts';
 import { stepsText } from '../host-changes.ts';
 import { outcomeText } from '../host-text.ts';
 import { runtimeText } from '../runtime-options.ts';
 import { bold, columns, indented, lines, MARKS } from '../style.ts';
-import type { Blocker, BlockingReason, Plan, Progress } from './steps.ts';
+import type { Blocker, BlockingReason } from './blocker.ts';
+import type { Plan, Progress } from './steps.ts';
 
 /** Memory works in spite of these, so they fail only a strict setup. */
 const TOLERABLE: BlockingReason[] = [
@@ -30,16 +31,18 @@ export interface SetupResult extends Omit<Progress, 'blockers'>, Connection {
   ok: boolean;
   strict: boolean;
   blocking_reason?: BlockingReason;
+  restart_required?: true;
   error?: { code: BlockingReason; message: string; hint?: string };
   /** With the hooks not running, this text in the host's global instructions still has the agent use memory. */
   fallback_prompt?: { available: true; files: string[]; text: string };
   next_steps: string[];
 }
 
-export function planText({ hub, hosts, parts }: Plan): string {
+export function planText({ updateSite, hub, hosts, parts }: Plan): string {
   const connection = connectionOf(hub.target);
   const facts = [
     ['Program', `memhub ${VERSION}, as ${displayPath(LAUNCHER)}`],
+    ...(updateSite ? [['Update', `first, if ${updateSite} has a newer version`]] : []),
     ['Hub', hubText(connection)],
     ...(connection.hub === 'remote' ? [['Key', keyText(connection)]] : []),
     ['Runtime', 'a background process that answers hooks'],
@@ -81,7 +84,8 @@ export function resultOf(plan: Plan, { blockers, ...progress }: Progress, strict
     .flatMap((outcome) => outcome.files)
     .filter((file) => file.parts.includes('policy') && !file.error && existsSync(file.path));
   const fallback_prompt = { available: true as const, files: files.map((file) => file.path), text: POLICY };
-  return { ...result, blocking_reason: reason, error: { code: reason, ...detail }, fallback_prompt };
+  const restart_required = reason === 'cli_updated_restart_required' || undefined;
+  return { ...result, blocking_reason: reason, restart_required, error: { code: reason, ...detail }, fallback_prompt };
 }
 
 export function resultText(result: SetupResult): string {

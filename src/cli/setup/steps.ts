@@ -1,4 +1,4 @@
-// What `memhub setup` does once the plan is agreed, and what keeps it from being ready.
+// What `memhub setup` does once the plan is agreed.
 import type { Host, Part } from '../../agents/host.ts';
 import { type HookState, inspectHook } from '../../agents/inspect.ts';
 import { changeHost, type HostOutcome } from '../../agents/install.ts';
@@ -15,25 +15,12 @@ import { installSelf, type SelfInstall } from '../../self/install.ts';
 import { poll } from '../../system/time.ts';
 import { saveAndExplain } from '../connection.ts';
 import { messages, showProgress } from '../terminal.ts';
-
-export type BlockingReason =
-  | 'auth_failed'
-  | 'server_unreachable'
-  | 'cli_install_failed'
-  | 'hook_install_failed'
-  | NonNullable<HookState['blocking_reason']>
-  | 'runtime_worker_missing'
-  | 'runtime_worker_not_running'
-  | 'gateway_unreachable'
-  | 'gateway_node_offline';
-
-export interface Blocker {
-  reason: BlockingReason;
-  message: string;
-  hint?: string;
-}
+import type { Blocker, BlockingReason } from './blocker.ts';
+import { updateFirst } from './update-step.ts';
 
 export interface Plan {
+  /** Where to look for a newer memhub first. */
+  updateSite?: string;
   hub: HubClient;
   /** The user chose the local hub over a saved remote one. */
   leavesRemote: boolean;
@@ -63,8 +50,10 @@ export async function carryOutSetup(plan: Plan): Promise<Progress> {
     return progress;
   };
 
+  const update = plan.updateSite ? await updateFirst(plan.updateSite) : undefined;
+  if (update) return block(update.reason, update);
   try {
-    progress.program = installSelf();
+    progress.program = await installSelf();
   } catch (error) {
     return block('cli_install_failed', describeError(error));
   }

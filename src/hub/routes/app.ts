@@ -7,22 +7,30 @@ import { VERSION } from '../../protocol/version.ts';
 import { sha256 } from '../../system/hash.ts';
 import type { Log } from '../../system/log.ts';
 import type { Context } from '../context.ts';
+import { downloadRoutes, type Downloads } from './downloads.ts';
 import { HANDLERS, type PrivateRoute } from './handlers.ts';
 import { readInput } from './input.ts';
 import { openApiDocument } from './openapi.ts';
 
-const CAPABILITIES = ['memories', 'search', 'hooks', 'rules', 'audit', 'keys', 'runtime-gateway'];
+const CAPABILITIES = ['memories', 'search', 'hooks', 'rules', 'audit', 'keys', 'runtime-gateway', 'installer'];
 
 export interface AppOptions {
   contextFor(authorization: string | undefined): Promise<Context>;
   stopHub(): void;
   log: Log;
+  downloads: Downloads;
 }
 
-export function createApp({ contextFor, stopHub, log }: AppOptions): Hono<{ Variables: { context: Context } }> {
+export function createApp({
+  contextFor,
+  stopHub,
+  log,
+  downloads,
+}: AppOptions): Hono<{ Variables: { context: Context } }> {
   const app = new Hono<{ Variables: { context: Context } }>();
   const health: RouteOutput<'health'> = { ok: true, name: 'memhub', version: VERSION, capabilities: CAPABILITIES };
   app.get(ROUTES.health.path, (http) => http.json(health));
+  app.route('/cli', downloadRoutes(downloads));
 
   // Everything below needs a key, on loopback too: any web page can send a request there.
   app.use(async (http, next) => {

@@ -1,12 +1,11 @@
 @echo off
 rem Written by memhub. Agents and your PATH point here, so upgrading memhub or Node changes nothing for them.
+rem cmd.exe reads this file while memhub runs, so whatever an update changes is in the other one.
 setlocal
+call "%~dp0launcher-settings.cmd"
 if not defined MEMHUB_HOME set "MEMHUB_HOME=%~dp0.."
-set "memhub_program=%~dp0..\versions\{{version}}\memhub.js"
-set "memhub_runtime={{runtime}}"
-set "memhub_flags={{runtimeFlags}}"
-if not exist "%memhub_runtime%" set "memhub_runtime={{runtimeName}}"
-if "%~1 %~2"=="hook handle" goto hook
+if "%~1"=="hook" if "%~2"=="handle" goto hook
+if "%~1"=="mcp" set "NODE_OPTIONS="
 "%memhub_runtime%" %memhub_flags% "%memhub_program%" %*
 exit /b %errorlevel%
 :hook

@@ -1,0 +1,45 @@
+// The single file, and what a build takes from outside.
+import { mkdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { bundle, ROOT } from './bundle.mjs';
+import { licenceNotices } from './notices.mjs';
+import { normaliseSite, TARGETS } from './source.mjs';
+
+export const readSource = (path) => readFileSync(join(ROOT, path), 'utf8');
+
+/** The project owns no domain and no npm name, so whoever releases it supplies them. */
+export function buildInputs(env = process.env) {
+  try {
+    return {
+      version: JSON.parse(readSource('package.json')).version,
+      siteUrl: env.MEMHUB_SITE_URL ? normaliseSite(env.MEMHUB_SITE_URL) : '',
+      npmPackage: env.MEMHUB_NPM_PACKAGE?.trim() || undefined,
+      repositoryUrl: env.MEMHUB_REPOSITORY_URL?.trim() || undefined,
+    };
+  } catch (error) {
+    console.error(`Cannot build: ${error.message} ${error.hint ?? ''}`);
+    process.exit(1);
+  }
+}
+
+export async function buildProgram(inputs, target = 'portable') {
+  const bundled = await bundle({ ...inputs, target, system: TARGETS[target] });
+  const notices = licenceNotices(bundled.inputs);
+  // The file travels alone, so it carries the licences too.
+  const licences = `${readSource('LICENSE')}\n${notices}`.replaceAll('*/', '* /').replace(/[^\n -~]/g, ' ');
+  return { program: `${bundled.code}/*\n${licences}*/\n`, notices };
+}
+
+export function writeOutput(file, content, mode = 0o644) {
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileAtomic.sync(file, content, { mode, fsync: false });
+}
+
+/** Writes the two files that the npm package holds. */
+export async function writePortable(dist, inputs) {
+  const { program, notices } = await buildProgram(inputs);
+  writeOutput(join(dist, 'THIRD-PARTY-NOTICES.txt'), notices);
+  writeOutput(join(dist, 'memhub.js'), program, 0o755);
+  return { program, notices };
+}

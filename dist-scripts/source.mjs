@@ -1,0 +1,25 @@
+// The TypeScript that the build runs, which Node 20 cannot import by itself.
+import { build } from 'esbuild';
+import { rawImports, ROOT } from './bundle.mjs';
+
+const modules = ['src/protocol/release.ts', 'src/system/installers.ts', 'src/system/hash.ts', 'site/page.ts'];
+const { outputFiles } = await build({
+  stdin: { contents: modules.map((name) => `export * from './${name}';`).join(''), resolveDir: ROOT },
+  bundle: true,
+  write: false,
+  platform: 'node',
+  format: 'esm',
+  plugins: [rawImports],
+});
+
+export const {
+  TARGETS,
+  Manifest,
+  releasePath,
+  filesOf,
+  checksumsOf,
+  normaliseSite,
+  installersFor,
+  sha256,
+  renderPage,
+} = await import(`data:text/javascript;base64,${Buffer.from(outputFiles[0].contents).toString('base64')}`);

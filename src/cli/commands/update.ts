@@ -1,0 +1,75 @@
+import { readInstallation } from '../../client/program.ts';
+import type { SelfInstall } from '../../self/install.ts';
+import { shadowingCommand } from '../../self/path/command.ts';
+import { describeShadow } from '../../self/path/shadow.ts';
+import { findOffer, installOffer, updateSite } from '../../self/update.ts';
+import { namedHosts } from '../agent-choice.ts';
+import { defineCommand } from '../command.ts';
+import { stepsText } from '../host-changes.ts';
+import { AGENT } from '../options.ts';
+import { programText } from '../program/program-text.ts';
+import { type Refresh, refreshBy, refreshText } from '../program/refresh.ts';
+import { lines, MARKS } from '../style.ts';
+import { showProgress } from '../terminal.ts';
+
+const MANIFEST_MS = 20_000;
+
+interface Update extends Partial<Refresh> {
+  site: string;
+  /** What was installed before this command. */
+  current: string;
+  latest: string;
+  /** The latest, or the one that MEMHUB_VERSION names. */
+  offered: string;
+  update_available: boolean;
+  updated: boolean;
+  /** What is installed now. */
+  version: string;
+  pinned: boolean;
+  program?: SelfInstall;
+}
+
+export const command = defineCommand({
+  purpose:
+    'Install the latest memhub, refresh what it added to agents, and restart the Runtime and the local hub.\n' +
+    'It ends a pin; MEMHUB_VERSION names a version to install and pin. MEMHUB_SITE_URL names another site or hub.',
+  args: {
+    check: { type: 'boolean', description: 'Only say whether there is an update' },
+    force: { type: 'boolean', description: "Install the site's version even if it is the same or older" },
+    agent: { ...AGENT.agent, description: 'Which agents to refresh (default: all that are connected)' },
+  },
+  examples: ['memhub update', 'memhub update --check --json', 'MEMHUB_VERSION=1.2.3 memhub update'],
+  managesProgram: true,
+  async run({ args, list, caller: { env } }): Promise<Update> {
+    const hosts = namedHosts(list('agent'));
+    showProgress('Looking for the latest version…');
+    const offer = await findOffer(updateSite(env), env, MANIFEST_MS);
+    const { site, current, latest, isDue } = offer;
+    const wasPinned = Boolean(readInstallation()?.pinned);
+    const found = { ok: true, site, current, latest, offered: offer.version, update_available: isDue };
+    if (args.check) return { ...found, updated: false, version: current, pinned: wasPinned };
+
+    showProgress(`Installing memhub ${offer.version}…`);
+    const changesPin = offer.version === current && offer.pinned !== wasPinned;
+    const program = isDue || changesPin || args.force ? await installOffer(offer) : undefined;
+    const installed = readInstallation();
+    const refreshed = installed && (await refreshBy(installed.version, hosts));
+    const shadow = program && shadowingCommand();
+    return {
+      ...found,
+      updated: program !== undefined && program.status !== 'unchanged',
+      version: installed?.version ?? current,
+      pinned: Boolean(installed?.pinned),
+      program,
+      ...refreshed,
+      next_steps: [...(refreshed?.next_steps ?? []), ...(shadow ? [describeShadow(shadow)] : [])],
+    };
+  },
+  text(result) {
+    const { program, update_available, current, latest, offered, pinned, next_steps = [] } = result;
+    const summary = update_available
+      ? `memhub ${current} is installed${pinned ? ' and pinned' : ''}. \`memhub update\` would install ${offered}.`
+      : `${MARKS.ok} memhub ${current} is ${current === latest ? 'the latest version' : `installed; the site's latest is ${latest}`}.`;
+    return lines(program ? programText(program) : summary, refreshText(result), stepsText(next_steps));
+  },
+});

@@ -1,0 +1,20 @@
+import { readInstallation } from '../../client/program.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import { isNewer, VERSION } from '../../protocol/version.ts';
+import { messages } from '../terminal.ts';
+
+/** After `npm install -g`, the first command brings the launcher and the Runtime along. The hub follows when it is next used. */
+export async function adoptThisVersion(): Promise<void> {
+  try {
+    const installed = readInstallation();
+    if (!installed || installed.pinned || !isNewer(VERSION, installed.version)) return;
+    const [{ installSelf }, { replaceRuntime }] = await Promise.all([
+      import('../../self/install.ts'),
+      import('../../runtime/control.ts'),
+    ]);
+    await installSelf();
+    await replaceRuntime(process.env);
+  } catch (error) {
+    messages.warn(`Agents still use an older memhub. ${messageOf(error)}`);
+  }
+}

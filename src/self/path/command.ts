@@ -1,0 +1,98 @@
+// Makes `memhub` a command: an entry in a folder, and that folder on PATH.
+import { appendFileSync, existsSync, rmSync } from 'node:fs';
+import { delimiter, normalize, relative } from 'node:path';
+import { displayPath, PATHS, resolveUserPath, stateFile } from '../../client/paths.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import { readBytes, readState, writeState } from '../../system/files.ts';
+import { commandsOnPath, describeShadow, findShadow } from './shadow.ts';
+import { shellPath } from './shells.ts';
+import type { SystemPath } from './system-path.ts';
+import { windowsPath } from './windows.ts';
+
+const RECORD_FILE = stateFile('user-path');
+const system: SystemPath = process.platform === 'win32' ? windowsPath : shellPath;
+
+interface PathRecord {
+  links: string[];
+  /** What `SystemPath.add` changed. */
+  places: string[];
+}
+
+export interface PathOutcome {
+  link: string | null;
+  on_path: boolean;
+  profiles: string[];
+  shadowed_by: string | null;
+  warnings: string[];
+  next_steps: string[];
+}
+
+export function putOnPath(): PathOutcome {
+  const warnings: string[] = [];
+  const attempt = <Value>(what: string, action: () => Value): Value | undefined => {
+    try {
+      return action();
+    } catch (error) {
+      return void warnings.push(`Could not ${what}: ${messageOf(error)}`);
+    }
+  };
+
+  const wanted = resolveUserPath(process.env.MEMHUB_BIN_DIR || '~/.local/bin');
+  const link =
+    wanted === PATHS.bin ? undefined : attempt(`put the command in ${displayPath(wanted)}`, () => system.link(wanted));
+  // Without a link, the launcher's own folder serves.
+  const folder = link ? wanted : PATHS.bin;
+  const on_path = isOnPath(folder);
+  const mayModify = /^(|0|false|no|off)$/i.test(process.env.MEMHUB_NO_MODIFY_PATH?.trim() ?? '');
+  const places = mayModify && !on_path ? system.add(folder, attempt) : [];
+  const { GITHUB_PATH } = process.env;
+  if (mayModify && GITHUB_PATH) attempt('add to GITHUB_PATH', () => addLine(GITHUB_PATH, normalize(folder)));
+
+  const earlier = readState<PathRecord>(RECORD_FILE);
+  writeState(RECORD_FILE, {
+    links: [...new Set([...(earlier?.links ?? []), ...(link ? [link] : [])])],
+    places: [...new Set([...(earlier?.places ?? []), ...places])],
+  } satisfies PathRecord);
+
+  const shadow = shadowingCommand();
+  if (shadow) warnings.push(describeShadow(shadow));
+  const how = places.length > 0 ? 'open a new terminal, or run' : 'run';
+  return {
+    link: link ?? null,
+    on_path,
+    profiles: places.map(system.describe),
+    shadowed_by: shadow ?? null,
+    warnings,
+    next_steps: on_path ? [] : [`To use \`memhub\`, ${how}: ${system.commandToAdd(folder)}`],
+  };
+}
+
+/** The other program, if any, that typing `memhub` runs. */
+export function shadowingCommand(): string | undefined {
+  return findShadow(system.isLink);
+}
+
+/** Whether `self install` has made a command. */
+export function wasPutOnPath(): boolean {
+  return existsSync(RECORD_FILE);
+}
+
+/** False if typing `memhub` will find nothing, in a new terminal too. */
+export function isCommand(): boolean {
+  return wasPutOnPath() || commandsOnPath().length > 0;
+}
+
+export function takeOffPath(): void {
+  const { links = [], places = [] } = readState<PathRecord>(RECORD_FILE) ?? {};
+  for (const link of links.filter(system.isLink)) rmSync(link);
+  for (const place of places) system.remove(place);
+}
+
+function isOnPath(folder: string): boolean {
+  return (process.env.PATH ?? '').split(delimiter).some((entry) => entry !== '' && relative(entry, folder) === '');
+}
+
+function addLine(file: string, line: string): void {
+  const lines = readBytes(file)?.toString().split(/\r?\n/) ?? [''];
+  if (!lines.includes(line)) appendFileSync(file, `${lines.at(-1) === '' ? '' : '\n'}${line}\n`);
+}

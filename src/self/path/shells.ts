@@ -1,0 +1,67 @@
+// PATH on Linux and macOS: a symbolic link, and a marked block in the profile of each shell that the user has.
+import { existsSync, lstatSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, join } from 'pathe';
+import which from 'which';
+import { type Edit, markedBlock } from '../../agents/edits.ts';
+import { carryOut, planInstall, planRemoval } from '../../agents/planner.ts';
+import { displayPath, LAUNCHER } from '../../client/paths.ts';
+import { SHELL } from '../../system/config-files/marked-block.ts';
+import { quoteForFish, quoteForSh } from '../../system/shell-quote.ts';
+import type { SystemPath } from './system-path.ts';
+
+export const shellPath: SystemPath = {
+  link(folder) {
+    const link = join(folder, 'memhub');
+    if (isLink(link)) return link;
+    if (existsSync(link)) throw new Error('it already has another memhub, which was left alone.');
+    mkdirSync(folder, { recursive: true });
+    // It may be a link to nothing.
+    rmSync(link, { force: true });
+    symlinkSync(LAUNCHER, link);
+    return link;
+  },
+  isLink,
+  add: (folder, attempt) =>
+    profileEdits(folder).flatMap(
+      (edit) =>
+        attempt(`edit ${displayPath(edit.file)}`, () => (carryOut(planInstall(edit.file, [edit])), edit.file)) ?? [],
+    ),
+  describe: (file) => file,
+  remove: (file) => carryOut(planRemoval(file, [markedBlock(file, '', SHELL)])),
+  commandToAdd: (folder) =>
+    loginShell() === 'fish' ? `fish_add_path ${quoteForFish(folder)}` : `export PATH=${quoteForSh(folder)}:"$PATH"`,
+};
+
+function isLink(file: string): boolean {
+  return Boolean(lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()) && readlinkSync(file) === LAUNCHER;
+}
+
+function profileEdits(folder: string): Edit[] {
+  const home = homedir();
+  const inHome = (name: string): string => join(home, name);
+  const isInUse = (shell: string, sign: string): boolean =>
+    loginShell() === shell || existsSync(sign) || which.sync(shell, { nothrow: true }) !== null;
+  const { ZDOTDIR, XDG_CONFIG_HOME } = process.env;
+
+  const profiles = [
+    inHome('.profile'),
+    // At login, bash reads the first of these in place of .profile.
+    ['.bash_profile', '.bash_login'].map(inHome).find((file) => existsSync(file)),
+    isInUse('bash', inHome('.bashrc')) && inHome('.bashrc'),
+    // Every zsh reads .zshenv. ZDOTDIR may have been set before zsh started, or in that very file.
+    ...(isInUse('zsh', inHome('.zshrc')) ? [inHome('.zshenv'), ZDOTDIR && join(ZDOTDIR, '.zshenv')] : []),
+  ];
+  const [forSh, forFish] = [quoteForSh(folder), quoteForFish(folder)];
+  const edits = [...new Set(profiles)].flatMap((file) =>
+    file ? markedBlock(file, `case ":$PATH:" in *:${forSh}:*) ;; *) export PATH=${forSh}:"$PATH" ;; esac`, SHELL) : [],
+  );
+
+  const fish = join(XDG_CONFIG_HOME || inHome('.config'), 'fish');
+  const fishLine = `contains -- ${forFish} $PATH; or set -gx PATH ${forFish} $PATH`;
+  return isInUse('fish', fish) ? [...edits, markedBlock(join(fish, 'conf.d/memhub.fish'), fishLine, SHELL)] : edits;
+}
+
+function loginShell(): string {
+  return basename(process.env.SHELL ?? '');
+}

@@ -1,0 +1,79 @@
+// PATH on Windows: a one-line script, and the user's Path in the registry.
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { win32 } from 'node:path';
+import { SIGNATURE } from '../../agents/edits.ts';
+import { LAUNCHER } from '../../client/paths.ts';
+import { decodeText, readBytes, updatePrivate } from '../../system/files.ts';
+import { quoteForPowerShell } from '../../system/shell-quote.ts';
+import { expandVariables, valueInExport } from './registry-export.ts';
+import type { SystemPath } from './system-path.ts';
+
+const KEY = 'HKCU\\Environment';
+
+export const windowsPath: SystemPath = {
+  link(folder) {
+    const link = win32.join(folder, 'memhub.cmd');
+    // cmd.exe reads a script in the console's code page. A relative path leaves the user's name out.
+    const way = win32.relative(folder, LAUNCHER);
+    if (/[^ -~]/.test(way)) throw new Error('a script there could not name the launcher in ASCII.');
+    if (readBytes(link) && !isLink(link)) throw new Error('it already has another memhub, which was left alone.');
+    // Without `call`, cmd.exe neither expands the arguments twice nor returns to this file.
+    updatePrivate(
+      link,
+      `@rem ${SIGNATURE}\r\n@"${win32.isAbsolute(way) ? '' : '%~dp0'}${way.replaceAll('%', '%%')}" %*\r\n`,
+    );
+    return link;
+  },
+  isLink,
+  add: (folder, attempt) => attempt('add it to your Path', () => addEntry(win32.normalize(folder))) ?? [],
+  describe: () => KEY,
+  remove(folder) {
+    const entries = readPath().split(';');
+    if (entries.includes(folder)) writePath(entries.filter((entry) => entry !== folder).join(';'));
+  },
+  commandToAdd: (folder) => `$env:Path = ${quoteForPowerShell(`${win32.normalize(folder)};`)} + $env:Path`,
+};
+
+function isLink(file: string): boolean {
+  return readBytes(file)?.includes(SIGNATURE) ?? false;
+}
+
+/** Returns nothing if the folder is there already: that entry may be the user's, and must outlive memhub. */
+function addEntry(folder: string): string[] {
+  const path = readPath();
+  const isThere = (entry: string): boolean => entry !== '' && win32.relative(expandVariables(entry), folder) === '';
+  if (path.split(';').some(isThere)) return [];
+  writePath(path ? `${folder};${path}` : folder);
+  return [folder];
+}
+
+/** As stored, with its %VARIABLES%. `reg query` would print it in the console's code page, and lose characters. */
+function readPath(): string {
+  const folder = mkdtempSync(win32.join(tmpdir(), 'memhub-'));
+  try {
+    const file = win32.join(folder, 'environment.reg');
+    system('reg', 'export', KEY, file, '/y');
+    return valueInExport(decodeText(readFileSync(file), file), 'Path') ?? '';
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+function writePath(path: string): void {
+  if (path) system('reg', 'add', KEY, '/v', 'Path', '/t', 'REG_EXPAND_SZ', '/d', path, '/f');
+  else system('reg', 'delete', KEY, '/v', 'Path', '/f');
+  try {
+    // setx has Explorer read the environment again. It cannot be given Path itself, which it cuts at 1,024 characters.
+    system('setx', 'MEMHUB_PATH_CHANGED', '1');
+    system('reg', 'delete', KEY, '/v', 'MEMHUB_PATH_CHANGED', '/f');
+  } catch {
+    // The change then shows after the next sign-in.
+  }
+}
+
+function system(program: string, ...args: string[]): void {
+  const file = win32.join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', `${program}.exe`);
+  execFileSync(file, args, { stdio: 'ignore', windowsHide: true, timeout: 30_000 });
+}
