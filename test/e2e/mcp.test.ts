@@ -1,18 +1,7 @@
-import { Client } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
+import { connect } from '../support/mcp-client.ts';
 import { deadAddress } from '../support/servers.ts';
 import { newUser } from '../support/user.ts';
-
-async function connect(user) {
-  const [command, ...args] = [...user.command, 'mcp'];
-  const client = new Client({ name: 'test-client', version: '1.0.0' });
-  await client.connect(new StdioClientTransport({ command, args, cwd: user.cwd, env: user.env }));
-  onTestFinished(() => client.close());
-  const call = async (name, input = {}) =>
-    JSON.parse((await client.callTool({ name, arguments: input })).content[0].text);
-  return { client, call };
-}
 
 test('the official client lists and calls every tool', async () => {
   const user = newUser();

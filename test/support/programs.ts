@@ -13,11 +13,16 @@ export const PROGRAMS = {
   claude: ifPresent(inTools('node_modules/.bin/claude')),
   deno: ifPresent(inTools('node_modules/deno/deno')),
   'a current Node': ifPresent(inTools('node/bin/node')),
-  curl: onPath('curl'),
-  ip: onPath('ip'),
-  unshare: onPath('unshare'),
-  sqlite3: onPath('sqlite3'),
-  tmux: onPath('tmux'),
+  verdaccio: ifPresent(inTools('node_modules/verdaccio/bin/verdaccio')),
+  playwright: ifPresent(inTools('node_modules/playwright-core/index.mjs')),
+  pwsh: ifPresent(inTools('powershell/powershell/pwsh')),
+  actionlint: ifPresent(inTools('actionlint/bin/actionlint')),
+  'Node for Windows': ifPresent(inTools('windows-node/node.exe')),
+  ...Object.fromEntries(
+    'bash busybox chromium curl dash fish ip npm nsenter shellcheck sqlite3 tmux unshare wget wine wineserver zsh'
+      .split(' ')
+      .map((name) => [name, onPath(name)]),
+  ),
 };
 
 /** `describe`, but skipped, with the reason in its name, when a program is missing. */

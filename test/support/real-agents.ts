@@ -3,19 +3,20 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect, onTestFinished } from 'vitest';
+import { cutOffNetwork } from './namespace.ts';
 import { PROGRAMS } from './programs.ts';
 import { startModel } from './scripted-model.ts';
-import { eventually, newUser } from './user.ts';
+import { newUser } from './user.ts';
 
 const MODEL_URL = 'http://127.0.0.1:8787';
 
-/** Keeps the namespace alive, and carries its model requests out through a Unix socket. */
+/** Carries the namespace's model requests out through a Unix socket. */
 const BRIDGE = `
   const net = require('node:net');
   net.createServer((inside) => {
     const outside = net.connect(process.argv[1]);
     inside.on('error', () => outside.destroy()).pipe(outside.on('error', () => inside.destroy())).pipe(inside);
-  }).listen(8787, '127.0.0.1', () => console.log(Object.keys(require('node:os').networkInterfaces()).join()));`;
+  }).listen(8787, '127.0.0.1', ready);`;
 
 const AGENT_ENV = {
   MODEL_KEY: 'dummy',
@@ -54,19 +55,7 @@ export async function userWithAgents(options) {
   const model = await startModel(socket);
   onTestFinished(model.close);
 
-  const isRoot = process.getuid() === 0;
-  const bridge = user.start([
-    PROGRAMS.unshare,
-    isRoot ? '-n' : '-rn',
-    'sh',
-    '-c',
-    '"$0" link set lo up && exec node -e "$1" "$2"',
-    PROGRAMS.ip,
-    BRIDGE,
-    socket,
-  ]);
-  await eventually(() => expect(bridge.output).toEqual({ stdout: 'lo\n', stderr: '' }));
-  user.prefix = ['nsenter', '-t', String(bridge.pid), '-n', ...(isRoot ? [] : ['-U', '--preserve-credentials'])];
+  await cutOffNetwork(user, BRIDGE, socket);
 
   for (const name of ['codex', 'claude']) symlinkSync(PROGRAMS[name], join(user.bin, name));
   user.write('.codex/config.toml', CODEX_CONFIG);

@@ -1,6 +1,8 @@
 import { copyFileSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { expectMainJob, newcomer } from '../support/installing.ts';
+import { cutOffNetwork } from '../support/namespace.ts';
 import { describeWith, PROGRAMS } from '../support/programs.ts';
 import { BUNDLE, newUser, write } from '../support/user.ts';
 
@@ -71,5 +73,19 @@ describeWith(['a current Node'], 'the built file alone on a current Node', () =>
 describeWith(['deno'], 'the built file alone on Deno', () => {
   test('works, with node:sqlite', async () => {
     expect(await savesAndRecalls([PROGRAMS.deno, 'run', '-A'])).toContain('sqlite-node');
+  });
+});
+
+describeWith(['deno', 'unshare', 'ip'], 'the built file with no network', () => {
+  test.each([
+    ['node', []],
+    ['deno', ['run', '-A']],
+  ])('installs itself and does the main job with only %s on PATH', async (runtime, flags) => {
+    const user = newcomer({ programs: [runtime] });
+    await cutOffNetwork(user);
+    copyFileSync(BUNDLE, join(user.cwd, 'memhub.js'));
+    expect(await user.exec([runtime, ...flags, 'memhub.js', 'self', 'install'])).toMatchObject({ code: 0, stderr: '' });
+    rmSync(join(user.cwd, 'memhub.js'));
+    await expectMainJob(user);
   });
 });

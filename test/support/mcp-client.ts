@@ -1,0 +1,14 @@
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { onTestFinished } from 'vitest';
+
+/** The official client, on this user's MCP server. */
+export async function connect(user) {
+  const [command, ...args] = [...user.command, 'mcp'];
+  const client = new Client({ name: 'test-client', version: '1.0.0' });
+  await client.connect(new StdioClientTransport({ command, args, cwd: user.cwd, env: user.env }));
+  onTestFinished(() => client.close());
+  const call = async (name, input = {}) =>
+    JSON.parse((await client.callTool({ name, arguments: input })).content[0].text);
+  return { client, call };
+}

@@ -1,0 +1,26 @@
+import { expect } from 'vitest';
+import { PROGRAMS } from './programs.ts';
+import { eventually } from './user.ts';
+
+/**
+ * From here on, the user's commands run in a network namespace that has only loopback.
+ * `keeper` is a script that holds the namespace open; it calls `ready` once it has started.
+ */
+export async function cutOffNetwork(user, keeper = 'setInterval(() => {}, 1e6); ready()', ...args) {
+  const isRoot = process.getuid() === 0;
+  const ready = "const ready = () => console.log(Object.keys(require('node:os').networkInterfaces()).join());";
+  const { pid, output } = user.start([
+    PROGRAMS.unshare,
+    isRoot ? '-n' : '-rn',
+    '/bin/sh',
+    '-c',
+    '"$0" link set lo up && exec "$@"',
+    PROGRAMS.ip,
+    process.execPath,
+    '-e',
+    ready + keeper,
+    ...args,
+  ]);
+  await eventually(() => expect(output).toEqual({ stdout: 'lo\n', stderr: '' }));
+  user.prefix = [PROGRAMS.nsenter, '-t', String(pid), '-n', ...(isRoot ? [] : ['-U', '--preserve-credentials'])];
+}
