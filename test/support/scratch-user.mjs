@@ -168,8 +168,13 @@ export class User {
     for (const child of this.children) child.kill('SIGKILL');
     for (let attempt = 0; attempt < 400; attempt++) {
       const wasQuiet = this.processes().length === 0;
-      rmSync(this.dir, { recursive: true, force: true, maxRetries: 5 });
-      if (wasQuiet) return;
+      try {
+        rmSync(this.dir, { recursive: true, force: true, maxRetries: wasQuiet ? 5 : 0 });
+        if (wasQuiet) return;
+      } catch (error) {
+        // A process that is still alive may write its log into a folder that was just emptied.
+        if (wasQuiet || error.code !== 'ENOTEMPTY') throw error;
+      }
       await sleep(50);
     }
     assert.deepEqual(this.processes(), []);
