@@ -161,6 +161,8 @@
     }
     $channel = (Get-Setting 'CHANNEL' 'auto').ToLower()
     if ('auto', 'npm', 'file' -notcontains $channel) { throw "memhub: MEMHUB_CHANNEL is auto, npm or file, not `"$channel`"." }
+    $limitMs = Get-Setting 'NPM_TIMEOUT_MS' $(if ($channel -eq 'npm') { 60000 } else { 6000 })
+    if ($limitMs -notmatch '^[1-9][0-9]{0,8}$') { throw "memhub: MEMHUB_NPM_TIMEOUT_MS is a number of milliseconds, not `"$limitMs`"." }
     $asked = (Get-Setting 'VERSION' '') -replace '^(v|latest$)'
     $runtime = @(Find-Runtime)
 
@@ -175,10 +177,8 @@
     $encoding = [Console]::OutputEncoding
     try {
         if ($channel -ne 'file') {
-            $limitMs = (Get-Setting 'NPM_TIMEOUT_MS' 0) -as [int]
-            if (-not $limitMs) { $limitMs = if ($channel -eq 'npm') { 60000 } else { 6000 } }
             try {
-                $bytes = Get-FromNpm $release $work $limitMs
+                $bytes = Get-FromNpm $release $work ([int]$limitMs)
                 $channel = 'npm'
             } catch {
                 if ($channel -eq 'npm') {

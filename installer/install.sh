@@ -188,6 +188,9 @@ main() {
     [Ff][Ii][Ll][Ee]) channel='file' ;;
     *) fail "MEMHUB_CHANNEL is auto, npm or file, not \"$MEMHUB_CHANNEL\"." ;;
   esac
+  case ${MEMHUB_NPM_TIMEOUT_MS:-1} in
+    0* | *[!0-9]* | ??????????*) fail "MEMHUB_NPM_TIMEOUT_MS is a number of milliseconds, not \"$MEMHUB_NPM_TIMEOUT_MS\"." ;;
+  esac
   export DENO_NO_UPDATE_CHECK=1
   find_runtime
 

@@ -72,6 +72,7 @@ describeWith(NEEDED, 'the installers', () => {
         [{ 'cli/manifest.json': SIGN_IN_PAGE }, {}, 'such as a sign-in page'],
         [{}, { MEMHUB_VERSION: '9.9.9' }, 'It has no version 9.9.9, only 1.1.0, 1.0.0.'],
         [{}, { MEMHUB_CHANNEL: 'brew' }, 'auto, npm or file, not "brew"'],
+        [{}, { MEMHUB_NPM_TIMEOUT_MS: '5s' }, 'milliseconds, not "5s"'],
         [{}, { ...viaNpm(), MEMHUB_CHANNEL: 'NPM', MEMHUB_NPM_PACKAGE: 'lookalike' }, 'Nothing was changed.'],
         [{}, { MEMHUB_SITE_URL: '' }, 'Set MEMHUB_SITE_URL'],
       ]) {

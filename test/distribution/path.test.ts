@@ -31,6 +31,26 @@ describeWith(['bash', 'dash', 'zsh', 'fish'], 'a new terminal', () => {
     expect(Object.fromEntries(left.map(([file, bytes]) => [file, String(bytes)]))).toMatchObject(own);
     expect(left.filter(([file, bytes]) => /memhub/.test(file + bytes))).toEqual([]);
   });
+
+  test('finds memhub through a profile that was saved with CRLF, and runs what follows the block', async () => {
+    const user = newUser();
+    const own = '# mine\r\nexport OWN=kept # too\r\n';
+    user.write('.profile', own);
+    const { version } = await user.json(INSTALL);
+    user.write('.profile', `${user.read('.profile')}echo later\n`);
+    for (const shell of ['dash', 'bash']) {
+      const result = await user.exec([PROGRAMS[shell], '-c', '. "$HOME/.profile"; memhub --version']);
+      expect(result).toMatchObject({ stdout: `later\n${version}\n`, stderr: '' });
+    }
+    await user.json(['self', 'uninstall', '--yes']);
+    expect(user.read('.profile')).toBe(`${own}echo later\n`);
+  });
+});
+
+test('a MEMHUB_BIN_DIR that PATH would read as two folders is named, and kept off it', async () => {
+  const user = newUser({ env: { MEMHUB_BIN_DIR: '~/a:b' } });
+  expect(await user.json(INSTALL)).toMatchObject({ link: null, warnings: [expect.stringContaining('":"')] });
+  expect(user.read('.profile')).toContain(`export PATH=${user.path('.memhub/bin')}:`);
 });
 
 test('GITHUB_PATH gets the folder once, and MEMHUB_BIN_DIR names it', async () => {

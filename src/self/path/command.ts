@@ -39,7 +39,7 @@ export function putOnPath(): PathOutcome {
 
   const wanted = resolveUserPath(process.env.MEMHUB_BIN_DIR || '~/.local/bin');
   const link =
-    wanted === PATHS.bin ? undefined : attempt(`put the command in ${displayPath(wanted)}`, () => system.link(wanted));
+    wanted === PATHS.bin ? undefined : attempt(`put the command in ${displayPath(wanted)}`, () => linkIn(wanted));
   // Without a link, the launcher's own folder serves.
   const folder = link ? wanted : PATHS.bin;
   const on_path = isOnPath(folder);
@@ -86,6 +86,11 @@ export function takeOffPath(): void {
   const { links = [], places = [] } = readState<PathRecord>(RECORD_FILE) ?? {};
   for (const link of links.filter(system.isLink)) rmSync(link);
   for (const place of places) system.remove(place);
+}
+
+function linkIn(folder: string): string {
+  if (folder.includes(delimiter)) throw new Error(`PATH cannot hold a folder with "${delimiter}" in its name.`);
+  return system.link(folder);
 }
 
 function isOnPath(folder: string): boolean {

@@ -4,10 +4,13 @@ import { appendParagraph, cutParagraph, lineEndingOf, splice, SyntaxFault } from
 export interface Markers {
   begin: string;
   end: string;
+  /** The block's line ending, where it must not follow the text's. */
+  eol?: string;
 }
 
 export const MARKDOWN: Markers = { begin: '<!-- memhub:begin -->', end: '<!-- memhub:end -->' };
-export const SHELL: Markers = { begin: '# memhub:begin', end: '# memhub:end' };
+/** To a shell a carriage return is part of a word, and one after `esac` ends the whole profile with an error. */
+export const SHELL: Markers = { begin: '# memhub:begin', end: '# memhub:end', eol: '\n' };
 
 function findBlock(text: string, markers: Markers): [start: number, end: number] | undefined {
   const offsetsOf = (marker: string): number[] =>
@@ -28,7 +31,8 @@ function findBlock(text: string, markers: Markers): [start: number, end: number]
 export function setBlock(text: string, markers: Markers, content: string): string {
   const lines = [markers.begin, ...content.trim().split('\n'), markers.end];
   const block = findBlock(text, markers);
-  return block ? splice(text, ...block, lines.join(lineEndingOf(text))) : appendParagraph(text, lines);
+  const eol = markers.eol ?? lineEndingOf(text);
+  return block ? splice(text, ...block, lines.join(eol)) : appendParagraph(text, lines, eol);
 }
 
 export function removeBlock(text: string, markers: Markers): string {

@@ -29,8 +29,7 @@ export function lineEndingOf(text: string): string {
 }
 
 /** Adds lines after a blank line. A text without a final line break stays so, which lets `cutParagraph` undo this. */
-export function appendParagraph(text: string, lines: string[]): string {
-  const eol = lineEndingOf(text);
+export function appendParagraph(text: string, lines: string[], eol: string = lineEndingOf(text)): string {
   if (text === '') return lines.join(eol) + eol;
   return text.endsWith('\n') ? text + eol + lines.join(eol) + eol : text + eol + eol + lines.join(eol);
 }
