@@ -22,6 +22,8 @@ import { backUp, readLedger, updateLedger } from './receipts.ts';
 const UTF8_BOM = Buffer.from('\uFEFF');
 /** What memhub leaves in a file. A backup that holds it is not the user's own state, and must not be restored. */
 const TRACES = new RegExp(`${LAUNCHER_PATH.source}|memhub:begin|${SIGNATURE}`);
+/** The user may have written the same rule, so it is a trace only in a file that has a receipt. */
+const ALLOW_RULE = /mcp__memhub__/;
 
 /** Undefined bytes mean that there is no file. */
 export interface FileChange {
@@ -98,7 +100,8 @@ function writeReceipt({ file, before, after }: FileChange, backup: string | null
   updateLedger(({ files }) => {
     const earlier = files[file];
     const written = after ? sha256(after) : null;
-    if (!earlier || !TRACES.test(textOf(before, file))) files[file] = { original: backup, written };
+    const holds = (trace: RegExp): boolean => trace.test(textOf(before, file));
+    if (!earlier || ![TRACES, ALLOW_RULE].some(holds)) files[file] = { original: backup, written };
     else
       files[file] = {
         original: earlier.original,

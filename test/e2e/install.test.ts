@@ -68,6 +68,19 @@ test('the hook command, matchers and timeouts are those that users have already 
   });
 });
 
+test.each([
+  ['before', [['install', '--no-hook']]],
+  ['without', [['install'], ['hook', 'uninstall']]],
+])("allow rules that stood %s the hooks are not taken for the user's own", async (_, steps) => {
+  const user = lived(newUser());
+  const own = user.readJson('.claude/settings.json');
+  for (const step of steps) await user.json(step);
+  user.write('.claude/settings.json', { ...user.readJson('.claude/settings.json'), theme: 'dark' });
+  await user.json(['hook', 'install']);
+  await user.json(['uninstall']);
+  expect(user.readJson('.claude/settings.json')).toEqual({ ...own, theme: 'dark' });
+});
+
 test('uninstalling keeps what the user changed in between', async () => {
   const user = lived(newUser());
   await user.json(['install']);
