@@ -53,6 +53,16 @@ test('a MEMHUB_BIN_DIR that PATH would read as two folders is named, and kept of
   expect(user.read('.profile')).toContain(`export PATH=${user.path('.memhub/bin')}:`);
 });
 
+test('with such a home, nothing goes on PATH, and the way out is named', async () => {
+  const user = newUser({ name: 'a:b' });
+  user.env.GITHUB_PATH = user.write('github-path', '');
+  expect(await user.json(INSTALL)).toMatchObject({
+    profiles: [],
+    next_steps: expect.arrayContaining([expect.stringContaining('MEMHUB_BIN_DIR')]),
+  });
+  expect([existsSync(user.path('.profile')), user.read('github-path')]).toEqual([false, '']);
+});
+
 test('GITHUB_PATH gets the folder once, and MEMHUB_BIN_DIR names it', async () => {
   const user = newUser({ env: { MEMHUB_BIN_DIR: '~/my tools' } });
   user.env.GITHUB_PATH = user.write('github-path', '/other');

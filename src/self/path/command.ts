@@ -43,7 +43,7 @@ export function putOnPath(): PathOutcome {
   // Without a link, the launcher's own folder serves.
   const folder = link ? wanted : PATHS.bin;
   const on_path = isOnPath(folder);
-  const mayModify = /^(|0|false|no|off)$/i.test(process.env.MEMHUB_NO_MODIFY_PATH?.trim() ?? '');
+  const mayModify = fitsOnPath(folder) && /^(|0|false|no|off)$/i.test(process.env.MEMHUB_NO_MODIFY_PATH?.trim() ?? '');
   const places = mayModify && !on_path ? system.add(folder, attempt) : [];
   const { GITHUB_PATH } = process.env;
   if (mayModify && GITHUB_PATH) attempt('add to GITHUB_PATH', () => addLine(GITHUB_PATH, normalize(folder)));
@@ -56,14 +56,16 @@ export function putOnPath(): PathOutcome {
 
   const shadow = shadowingCommand();
   if (shadow) warnings.push(describeShadow(shadow));
-  const how = places.length > 0 ? 'open a new terminal, or run' : 'run';
+  const how = fitsOnPath(folder)
+    ? `${places.length > 0 ? 'open a new terminal, or run' : 'run'}: ${system.commandToAdd(folder)}`
+    : `install it again with MEMHUB_BIN_DIR set to a folder with no "${delimiter}" in its name.`;
   return {
     link: link ?? null,
     on_path,
     profiles: places.map(system.describe),
     shadowed_by: shadow ?? null,
     warnings,
-    next_steps: on_path ? [] : [`To use \`memhub\`, ${how}: ${system.commandToAdd(folder)}`],
+    next_steps: on_path ? [] : [`To use \`memhub\`, ${how}`],
   };
 }
 
@@ -89,8 +91,12 @@ export function takeOffPath(): void {
 }
 
 function linkIn(folder: string): string {
-  if (folder.includes(delimiter)) throw new Error(`PATH cannot hold a folder with "${delimiter}" in its name.`);
+  if (!fitsOnPath(folder)) throw new Error(`PATH cannot hold a folder with "${delimiter}" in its name.`);
   return system.link(folder);
+}
+
+function fitsOnPath(folder: string): boolean {
+  return !folder.includes(delimiter);
 }
 
 function isOnPath(folder: string): boolean {
