@@ -56,7 +56,7 @@ async function storeCheck({ hub, place }: Workspace): Promise<Check> {
     return { name: 'store', status: 'fail', message: `The database is damaged: ${health.problems[0]}`, fix };
   }
   const { memories, memories_here, rules_here } = await hub.call('overview', place);
-  const message = `${counted(memories, 'memory', 'memories')} in all; in this folder, ${memories_here} and ${counted(rules_here, 'rule')}`;
+  const message = `${counted(memories, 'memory', 'memories')} in all; in this folder, ${counted(memories_here, 'memory', 'memories')} and ${counted(rules_here, 'rule')}`;
   return {
     name: 'store',
     status: 'ok',
