@@ -1,5 +1,6 @@
 // memhub's own files that people also edit by hand: the settings and the credentials.
-import { getJson, type JsonObject, removeJson, setJson } from '../system/config-files/jsonc.ts';
+import type { Table } from '../system/config-files/format.ts';
+import { JSONC } from '../system/config-files/jsonc.ts';
 import { inFile } from '../system/config-files/splice.ts';
 import { readText, writePrivate } from '../system/files.ts';
 
@@ -12,21 +13,21 @@ export function canonicalKey(key: string): string {
     .toLowerCase();
 }
 
-export function withCanonicalKeys(object: object): JsonObject {
+export function withCanonicalKeys(object: object): Table {
   return Object.fromEntries(Object.entries(object).map(([key, value]) => [canonicalKey(key), value]));
 }
 
-export function readJsonFile(file: string): JsonObject {
-  return withCanonicalKeys(inFile(file, () => getJson(readText(file) ?? '')) ?? {});
+export function readJsonFile(file: string): Table {
+  return withCanonicalKeys(inFile(file, () => JSONC.get(readText(file) ?? '')) ?? {});
 }
 
 /** Sets these keys, removes those that are undefined, and keeps the rest of the file as it is. */
-export function updateJsonFile(file: string, changes: JsonObject, mode?: number): void {
+export function updateJsonFile(file: string, changes: Table, mode?: number): void {
   let text = readText(file) ?? '';
   inFile(file, () => {
     for (const [name, value] of Object.entries(changes)) {
-      const key = Object.keys(getJson(text) ?? {}).findLast((written) => canonicalKey(written) === name) ?? name;
-      text = value === undefined ? removeJson(text, [key]) : setJson(text, [key], value);
+      const key = Object.keys(JSONC.get(text) ?? {}).findLast((written) => canonicalKey(written) === name) ?? name;
+      text = value === undefined ? JSONC.remove(text, [key]) : JSONC.set(text, [key], value);
     }
   });
   writePrivate(file, text, mode);

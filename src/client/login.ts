@@ -1,7 +1,7 @@
 import type { Me } from '../protocol/accounts.ts';
 import { describeError, type ErrorDetail } from '../protocol/errors.ts';
 import { inFile } from '../system/config-files/splice.ts';
-import { getToml, removeToml, setToml } from '../system/config-files/toml.ts';
+import { TOML } from '../system/config-files/toml.ts';
 import { readText, writePrivate } from '../system/files.ts';
 import { ensureIdentityFile } from '../system/store-files.ts';
 import { now } from '../system/time.ts';
@@ -53,10 +53,10 @@ function linkStoreTo(account: string | undefined): void {
   const file = ensureIdentityFile(localStore({}, process.env));
   const before = readText(file) ?? '';
   inFile(file, () => {
-    if (getToml(before, ['identity', 'linked_account']) === account) return;
+    if (TOML.get(before, ['identity', 'linked_account']) === account) return;
     const fields = Object.entries({ linked_at: account && now(), linked_account: account });
     const set = (text: string, [key, value]: (typeof fields)[number]): string =>
-      value ? setToml(text, ['identity', key], value) : removeToml(text, ['identity', key]);
+      value ? TOML.set(text, ['identity', key], value) : TOML.remove(text, ['identity', key]);
     writePrivate(file, fields.reduce(set, before));
   });
 }

@@ -1,6 +1,6 @@
-import { mkdirSync, readFileSync, readdirSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readFileSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
-import { dirname } from 'pathe';
+import { basename, dirname, join, normalize, resolve } from 'pathe';
 import writeFileAtomic from 'write-file-atomic';
 import { errnoOf, MemhubError } from '../protocol/errors.ts';
 
@@ -33,6 +33,15 @@ export function readText(file: string): string | undefined {
 
 export function listFolder(folder: string): string[] {
   return unlessMissing(() => readdirSync(folder)) ?? [];
+}
+
+/** Follows links even to a file that does not exist yet, as dotfile managers leave them. */
+export function realPath(path: string, linksLeft = 40): string {
+  if (existsSync(path)) return normalize(realpathSync(path));
+  if (dirname(path) === path) return path;
+  const folder = realPath(dirname(path), linksLeft);
+  const isLink = linksLeft > 0 && existsSync(folder) && unlessMissing(() => lstatSync(path))?.isSymbolicLink();
+  return isLink ? realPath(resolve(folder, readlinkSync(path)), linksLeft - 1) : join(folder, basename(path));
 }
 
 export function makePrivateFolder(folder: string): void {

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { appendJson, getJson, removeJson, setJson } from '../../src/system/config-files/jsonc.ts';
+import { JSONC } from '../../src/system/config-files/jsonc.ts';
 import { MARKDOWN, removeBlock, setBlock } from '../../src/system/config-files/marked-block.ts';
-import { getToml, removeToml, setToml } from '../../src/system/config-files/toml.ts';
+import { TOML } from '../../src/system/config-files/toml.ts';
 import { holds, textOf } from '../support/properties.ts';
 
 describe('JSON with comments', () => {
@@ -27,41 +27,41 @@ describe('JSON with comments', () => {
 
   test('setting a member keeps the rest; removing it gives the bytes back', () => {
     holds(object, value, (text, added) => {
-      const edited = setJson(text, ['ours', 'inner'], added);
-      expect(getJson(edited)).toEqual({ ...getJson(text), ours: { inner: added } });
-      expect(setJson(edited, ['ours', 'inner'], added)).toBe(edited);
-      const undone = removeJson(edited, ['ours']);
+      const edited = JSONC.set(text, ['ours', 'inner'], added);
+      expect(JSONC.get(edited)).toEqual({ ...JSONC.get(text), ours: { inner: added } });
+      expect(JSONC.set(edited, ['ours', 'inner'], added)).toBe(edited);
+      const undone = JSONC.remove(edited, ['ours']);
       // A container with no members cannot tell which of its line breaks were there before.
-      if (Object.keys(getJson(text)).length > 0) expect(undone).toBe(text);
-      expect([getJson(undone), comments(undone)]).toEqual([getJson(text), comments(text)]);
+      if (Object.keys(JSONC.get(text)).length > 0) expect(undone).toBe(text);
+      expect([JSONC.get(undone), comments(undone)]).toEqual([JSONC.get(text), comments(text)]);
     });
   });
 
   test('the same for an item of an array', () => {
     holds(withArray, value, (text, added) => {
-      const items = getJson(text, ['list']);
-      const edited = appendJson(text, ['list'], added);
-      expect(getJson(edited, ['list'])).toEqual([...items, added]);
-      const undone = removeJson(edited, ['list', items.length]);
+      const items = JSONC.get(text, ['list']);
+      const edited = JSONC.append(text, ['list'], added);
+      expect(JSONC.get(edited, ['list'])).toEqual([...items, added]);
+      const undone = JSONC.remove(edited, ['list', items.length]);
       if (items.length > 0) expect(undone).toBe(text);
-      expect([getJson(undone), comments(undone)]).toEqual([getJson(text), comments(text)]);
+      expect([JSONC.get(undone), comments(undone)]).toEqual([JSONC.get(text), comments(text)]);
     });
   });
 
   test('removing any member keeps the others and every comment', () => {
     holds(object, fc.constantFrom('a', 'b', 'c'), (text, key) => {
-      const { [key]: _, ...others } = getJson(text);
-      const edited = removeJson(text, [key]);
-      expect([getJson(edited), comments(edited)]).toEqual([others, comments(text)]);
+      const { [key]: _, ...others } = JSONC.get(text);
+      const edited = JSONC.remove(text, [key]);
+      expect([JSONC.get(edited), comments(edited)]).toEqual([others, comments(text)]);
     });
   });
 
   test('it follows the indentation and line endings of the file', () => {
-    expect(setJson('{\r\n\t"a": 1 // why\r\n}\r\n', ['b'], [2])).toBe(
+    expect(JSONC.set('{\r\n\t"a": 1 // why\r\n}\r\n', ['b'], [2])).toBe(
       '{\r\n\t"a": 1, // why\r\n\t"b": [\r\n\t\t2\r\n\t]\r\n}\r\n',
     );
-    expect(setJson('', ['a'], 1)).toBe('{\n  "a": 1\n}\n');
-    expect(getJson(setJson('// only a comment', ['a'], 1))).toEqual({ a: 1 });
+    expect(JSONC.set('', ['a'], 1)).toBe('{\n  "a": 1\n}\n');
+    expect(JSONC.get(JSONC.set('// only a comment', ['a'], 1))).toEqual({ a: 1 });
   });
 
   test.each([
@@ -69,7 +69,7 @@ describe('JSON with comments', () => {
     ['[]', 'expected an object', 1],
     ['{\n\n"hooks": 5}', 'should be an object', 3],
   ])('%j is refused', (text, problem, line) => {
-    expect(() => setJson(text, ['hooks', 'x'], 1)).toThrow(
+    expect(() => JSONC.set(text, ['hooks', 'x'], 1)).toThrow(
       expect.objectContaining({ message: expect.stringContaining(problem), line }),
     );
   });
@@ -105,14 +105,14 @@ describe('TOML', () => {
       file,
       fc.oneof(fc.string({ unit: 'binary' }), textOf(['"', "'", '\\', '\n', '\u007F', ']', '#'])),
       (text, command) => {
-        const edited = setToml(setToml(text, [...PATH, 'command'], command), [...PATH, 'args'], ['mcp']);
-        const before = getToml(text);
-        expect(getToml(edited)).toEqual({
+        const edited = TOML.set(TOML.set(text, [...PATH, 'command'], command), [...PATH, 'args'], ['mcp']);
+        const before = TOML.get(text);
+        expect(TOML.get(edited)).toEqual({
           ...before,
           mcp_servers: { ...before.mcp_servers, memhub: { command, args: ['mcp'] } },
         });
-        expect(setToml(edited, [...PATH, 'command'], command)).toBe(edited);
-        expect(removeToml(edited, PATH)).toBe(text);
+        expect(TOML.set(edited, [...PATH, 'command'], command)).toBe(edited);
+        expect(TOML.remove(edited, PATH)).toBe(text);
       },
     );
   });
@@ -123,9 +123,9 @@ describe('TOML', () => {
     '[mcp_servers.memhub.env]\nA = "1"\n[mcp_servers.memhub]\nenabled = true',
     '[mcp_servers]\nmemhub.enabled = true',
   ])('an existing table is updated in place: %j', (text) => {
-    const edited = setToml(text, [...PATH, 'command'], 'new');
-    expect(getToml(edited, PATH)).toMatchObject({ command: 'new', enabled: true });
-    expect(getToml(removeToml(edited, PATH), PATH)).toBeUndefined();
+    const edited = TOML.set(text, [...PATH, 'command'], 'new');
+    expect(TOML.get(edited, PATH)).toMatchObject({ command: 'new', enabled: true });
+    expect(TOML.get(TOML.remove(edited, PATH), PATH)).toBeUndefined();
   });
 });
 

@@ -1,10 +1,9 @@
-// Edits TOML by splicing at the parser's node ranges, so that everything else keeps its bytes.
 import { isDeepStrictEqual } from 'node:util';
 import { type AST, getStaticTOMLValue, ParseError, parseTOML } from 'toml-eslint-parser';
+import { type Path, type TableFormat, valueAt } from './format.ts';
 import { appendParagraph, cutLines, cutParagraph, lineEndingOf, splice, SyntaxFault } from './splice.ts';
 
-export type TomlValue = string | boolean | TomlValue[] | { [key: string]: TomlValue };
-type Path = (string | number)[];
+export const TOML: TableFormat = { get, set, remove };
 
 /** A `key = value` or a `[table]`, with its full path. */
 interface Entry<Node = AST.TOMLKeyValue | AST.TOMLTable> {
@@ -36,14 +35,13 @@ function startsWith(path: Path, prefix: Path): boolean {
   return prefix.length <= path.length && prefix.every((step, index) => step === path[index]);
 }
 
-export function getToml(text: string, path: string[] = []): unknown {
-  const root: unknown = getStaticTOMLValue(parse(text));
-  return path.reduce((value, key) => (value as Record<string, unknown> | undefined)?.[key], root);
+function get(text: string, path: Path = []): unknown {
+  return valueAt(getStaticTOMLValue(parse(text)), path);
 }
 
 /** Sets a key inside a table, in whichever of TOML's three ways the file already writes that table. */
-export function setToml(text: string, path: string[], value: TomlValue): string {
-  if (isDeepStrictEqual(getToml(text, path), value)) return text;
+function set(text: string, path: Path, value: unknown): string {
+  if (isDeepStrictEqual(get(text, path), value)) return text;
   const entries = entriesIn(parse(text).body[0].body);
   const pairFrom = (depth: number): string => `${formatKey(path.slice(depth))} = ${formatValue(value)}`;
   const addLineAfter = (node: Entry['node'], line: string): string => {
@@ -75,9 +73,9 @@ export function setToml(text: string, path: string[], value: TomlValue): string 
 }
 
 /** Removes a key, or a table with all that is under it. */
-export function removeToml(text: string, path: string[]): string {
+function remove(text: string, path: Path): string {
   const node = entriesIn(parse(text).body[0].body).find((entry) => startsWith(entry.path, path))?.node;
-  return node ? removeToml(cut(text, node), path) : text;
+  return node ? remove(cut(text, node), path) : text;
 }
 
 function cut(text: string, node: Entry['node']): string {
@@ -90,14 +88,17 @@ function cut(text: string, node: Entry['node']): string {
   return splice(text, node.range[0], range[1], text.slice(node.range[1], range[1]).replace(/^\s*,/, ''));
 }
 
-function formatKey(path: string[]): string {
-  return path.map((key) => (/^[\w-]+$/.test(key) ? key : formatValue(key))).join('.');
+function formatKey(path: Path): string {
+  return path
+    .map(String)
+    .map((key) => (/^[\w-]+$/.test(key) ? key : formatValue(key)))
+    .join('.');
 }
 
-function formatValue(value: TomlValue): string {
+function formatValue(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(formatValue).join(', ')}]`;
   // JSON's escapes are TOML's, except that TOML also forbids a bare DEL.
   if (typeof value !== 'object') return JSON.stringify(value).replaceAll('\u007F', '\\u007f');
-  const pairs = Object.entries(value).map(([key, inner]) => `${formatKey([key])} = ${formatValue(inner)}`);
+  const pairs = Object.entries(value ?? {}).map(([key, inner]) => `${formatKey([key])} = ${formatValue(inner)}`);
   return `{ ${pairs.join(', ')} }`;
 }
