@@ -1,63 +1,35 @@
-// The hook protocol that Claude Code began and Codex shares.
-import type { HookEvent } from '../protocol/recall.ts';
+// The hook protocol that Claude Code began, and that Codex and ZCode share.
+import { type Table, valueAt } from '../system/config-files/format.ts';
 import { hookCommand, isOurHandler } from './commands.ts';
-import { type Edit, hookGroup } from './edits.ts';
-import type { Dialect, Machine, Obstacle } from './host.ts';
+import { groupedItem, jsonConfig } from './config-edits.ts';
+import type { Edit } from './edits.ts';
+import type { Dialect, Machine } from './host.ts';
+import { BLOCKED, type EventTable, isAboutCommand, readEvent, takesContext, textIn } from './payload.ts';
 
-const EVENT_TYPES = {
-  SessionStart: 'session_start',
-  UserPromptSubmit: 'prompt',
-  PreToolUse: 'pre_exec',
-  PostToolUse: 'post_exec',
-  PostToolUseFailure: 'post_exec',
-  Stop: 'stop',
-  SessionEnd: 'session_end',
-} as const satisfies Record<string, HookEvent['type']>;
-type EventName = keyof typeof EVENT_TYPES;
-
-export const COMMON_EVENTS: EventName[] = [
-  'SessionStart',
-  'UserPromptSubmit',
-  'PreToolUse',
-  'PostToolUse',
-  'Stop',
-  'SessionEnd',
-];
+export const CLAUDE_EVENTS: EventTable = {
+  SessionStart: { type: 'session_start' },
+  UserPromptSubmit: { type: 'prompt' },
+  PreToolUse: { type: 'pre_exec' },
+  PostToolUse: { type: 'post_exec' },
+  Stop: { type: 'stop' },
+  SessionEnd: { type: 'session_end' },
+  // A command that fails fires this in place of PostToolUse.
+  PostToolUseFailure: { type: 'post_exec' },
+};
 const SHELL_TOOLS = ['Bash', 'PowerShell'];
 
 export const claudeDialect: Dialect = {
   toEvent(payload) {
-    const text = (value: unknown): string | undefined => (typeof value === 'string' && value ? value : undefined);
-    const name = String(payload.hook_event_name);
-    if (!Object.hasOwn(EVENT_TYPES, name)) return undefined;
-    const type = EVENT_TYPES[name as EventName];
-    // Codex's apply_patch has a `command` too, and it holds a patch.
-    if (type.endsWith('_exec') && !SHELL_TOOLS.includes(String(payload.tool_name))) return undefined;
-    const exitCode = /^Exit code (\d{1,9})/.exec(text(payload.error) ?? '')?.[1];
-    return {
-      type,
-      session_id: text(payload.session_id)?.slice(0, 200),
-      cwd: text(payload.cwd),
-      source: text(payload.source),
-      prompt: text(payload.prompt),
-      command: text((payload.tool_input as { command?: unknown } | null)?.command),
-      exit_code: exitCode ? Number(exitCode) : undefined,
-    };
+    const exit_code = Number(/^Exit code (\d{1,9})/.exec(textIn(payload.error) ?? '')?.[1]);
+    const fields = { ...payload, command: valueAt(payload, ['tool_input', 'command']), exit_code };
+    return readEvent(CLAUDE_EVENTS, payload.hook_event_name, fields, SHELL_TOOLS.includes(payload.tool_name as string));
   },
 
-  toOutput({ decision, reason, context, notice }, { hook_event_name: hookEventName }) {
+  toOutput({ decision, reason = BLOCKED, context, notice }, { hook_event_name: hookEventName }) {
     // Never "allow": in Claude Code that would skip the user's own permission rules.
-    if (decision === 'deny' && hookEventName === 'PreToolUse') {
-      return {
-        hookSpecificOutput: {
-          hookEventName,
-          permissionDecision: 'deny',
-          permissionDecisionReason: reason ?? 'Blocked by a memhub rule.',
-        },
-      };
-    }
-    // Context on Stop would start the model again.
-    const additionalContext = hookEventName === 'Stop' || hookEventName === 'SessionEnd' ? undefined : context;
+    if (decision === 'deny' && hookEventName === 'PreToolUse')
+      return { hookSpecificOutput: { hookEventName, permissionDecision: 'deny', permissionDecisionReason: reason } };
+    const additionalContext = takesContext(CLAUDE_EVENTS[String(hookEventName)]) ? context : undefined;
     if (!additionalContext && !notice) return undefined;
     return {
       systemMessage: notice,
@@ -66,46 +38,29 @@ export const claudeDialect: Dialect = {
   },
 };
 
-interface HookOptions {
-  host: string;
-  events: EventName[];
+interface HookGroups {
+  /** Of the table that lists the events. */
+  path?: string[];
+  events: EventTable;
   shellMatcher: string;
-  handler?: object;
+  handlerOf(event: string): Table;
 }
 
-export function hookEdits(
-  file: string,
-  machine: Machine,
-  { host, events, shellMatcher, handler }: HookOptions,
-): Edit[] {
-  return events.map((event) => {
-    // In seconds. memhub's own limit is shorter; Codex allows SessionEnd no more than 3.
-    const timeout = event === 'SessionEnd' ? 3 : 10;
-    const matcher = EVENT_TYPES[event].endsWith('_exec') ? { matcher: shellMatcher } : {};
-    return hookGroup(
-      file,
-      event,
-      { ...matcher, hooks: [{ type: 'command', command: hookCommand(machine, host), timeout, ...handler }] },
-      isOurHandler,
-    );
-  });
+/** Hooks laid out as Claude Code's are: under each event, groups of a matcher and its handlers. */
+export function hookGroups(file: string, { path = ['hooks'], events, shellMatcher, handlerOf }: HookGroups): Edit[] {
+  return Object.entries(events).map(([name, event]) =>
+    groupedItem(jsonConfig(file), [...path, name], {
+      group: isAboutCommand(event) ? { matcher: shellMatcher } : {},
+      key: 'hooks',
+      item: handlerOf(name),
+      isOurs: isOurHandler,
+    }),
+  );
 }
 
-/** Both hosts drop a whole hook file over one flaw, and say nothing. `findFlaw` looks for the host's own kinds. */
-export function ignoredFile(
-  file: string,
-  text: string,
-  findFlaw: (config: HookFile) => string | false | undefined,
-): Obstacle[] {
-  let flaw: string | false | undefined;
-  try {
-    flaw = text.trim() !== '' && findFlaw(JSON.parse(text));
-  } catch {
-    flaw = 'it is not plain JSON (comments and trailing commas are not allowed there)';
-  }
-  return flaw
-    ? [{ reason: 'hook_inactive', message: `The hooks in ${file} do not run: ${flaw}.`, fix: 'Correct that file.' }]
-    : [];
+export function commandHandler(machine: Machine, host: string, event: string): Table {
+  // In seconds. memhub's own limit is shorter; Codex allows SessionEnd no more than 3.
+  return { type: 'command', command: hookCommand(machine, host), timeout: event === 'SessionEnd' ? 3 : 10 };
 }
 
 export interface HookFile {

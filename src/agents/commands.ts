@@ -1,6 +1,13 @@
 // The commands that are written into hosts. They must never change: Codex's trust in a hook is tied to its text.
+import { valueAt } from '../system/config-files/format.ts';
 import { quoteForPowerShell, quoteForSh } from '../system/shell-quote.ts';
+import { LAUNCHER_PATH } from './edits.ts';
 import type { Machine } from './host.ts';
+
+export type Command = { command: string; args: string[] };
+
+/** For a repository's files, which must work on every machine. */
+export const PORTABLE_MCP_COMMAND: Command = { command: 'memhub', args: ['mcp'] };
 
 export function hookCommand({ launcher, platform }: Machine, host: string): string {
   const args = `hook handle ${host}`;
@@ -16,12 +23,16 @@ export function needsPowerShell({ launcher, platform }: Pick<Machine, 'launcher'
 
 /** Also knows a handler that an install in another MEMHUB_HOME wrote. */
 export function isOurHandler(handler: unknown): boolean {
-  return /bin\/memhub(\.cmd)?'? hook handle /.test(String((handler as { command?: unknown } | null)?.command));
+  const words = [valueAt(handler, ['command']), valueAt(handler, ['args'])].flat().join(' ');
+  return LAUNCHER_PATH.test(words) && words.includes(' hook handle ');
 }
 
-export function mcpCommand({ launcher, platform }: Machine): { command: string; args: string[] } {
-  // Hosts start MCP servers without a shell, which a .cmd file needs.
-  if (platform === 'win32')
-    return { command: 'cmd', args: ['/d', '/c', 'call', launcher.replaceAll('/', '\\'), 'mcp'] };
-  return { command: launcher, args: ['mcp'] };
+/** For a host that starts a program without a shell, which a .cmd file needs. */
+export function directCommand({ launcher, platform }: Machine, ...args: string[]): Command {
+  if (platform !== 'win32') return { command: launcher, args };
+  return { command: 'cmd', args: ['/d', '/c', 'call', launcher.replaceAll('/', '\\'), ...args] };
+}
+
+export function mcpCommand(machine: Machine): Command {
+  return directCommand(machine, 'mcp');
 }

@@ -1,4 +1,7 @@
-import { SIGNATURE } from './edits.ts';
+// The skill and the memory policy, and the places that several hosts read them from.
+import { join } from 'pathe';
+import { type Edit, markedBlock, ownFile, SIGNATURE } from './edits.ts';
+import type { Edits, Machine } from './host.ts';
 import POLICY from './templates/policy.md';
 import SKILL from './templates/skill.md';
 
@@ -6,7 +9,26 @@ const FOOTER = `\n<!-- ${SIGNATURE}; \`memhub install\` replaces this file. -->\
 
 export { POLICY };
 export const POLICY_FILE = POLICY + FOOTER;
-export const SKILL_FILE = SKILL + FOOTER;
 
 /** The MCP tools that destroy nothing, so that a host need not ask before each call. */
 export const HARMLESS_TOOLS = ['memorize', 'search', 'get', 'handoff', 'status'];
+
+/** `folder` holds the host's `skills` folder. */
+export function skillIn(folder: string): Edit[] {
+  return [ownFile(join(folder, 'skills/memhub/SKILL.md'), SKILL + FOOTER)];
+}
+
+export function sharedSkill(home: string): Edit[] {
+  return skillIn(join(home, '.agents'));
+}
+
+export function policyBlock(file: string): Edit {
+  return markedBlock(file, POLICY);
+}
+
+export function projectAgentsFile(root: string, machine: Machine): Edits {
+  const noteIfNew = machine.exists(join(root, 'CLAUDE.md'))
+    ? 'OpenCode, Pi and Hermes read AGENTS.md in place of CLAUDE.md: have it point to CLAUDE.md if they need that.'
+    : undefined;
+  return { policy: [{ ...policyBlock(join(root, 'AGENTS.md')), noteIfNew }] };
+}

@@ -1,26 +1,44 @@
 import { dispatchEvent } from '../client/dispatch.ts';
 import type { Caller } from '../client/workspace.ts';
+import { isTable } from '../system/config-files/format.ts';
 import { decodeText } from '../system/files.ts';
-import { findHost } from './hosts/index.ts';
+import type { Host, Payload } from './host.ts';
+import { findHost, HOSTS } from './hosts/index.ts';
+import { THIS_MACHINE } from './machine.ts';
 import { markVerified } from './verification.ts';
 
 export const MAX_PAYLOAD_BYTES = 256 * 1024 * 1024;
 
-/** What to print for a host's payload: valid output, or nothing. The Runtime and the fallback both run this. */
-export async function handleHook(hostName: string, input: Buffer, caller: Caller, startedAt: number): Promise<string> {
-  const host = findHost(hostName);
-  const payload = parsePayload(input);
-  const event = payload && host?.dialect.toEvent(payload);
-  if (!host || !payload || !event) return '';
-  markVerified(host);
-  const output = host.dialect.toOutput(await dispatchEvent({ ...event, agent: host.id }, caller, startedAt), payload);
+/**
+ * What to print for a host's payload: valid output, or nothing. The Runtime and the fallback both run this.
+ * `hook` is the host's name, with `:EVENT` for one whose payload does not name the event.
+ */
+export async function handleHook(hook: string, input: Buffer, caller: Caller, startedAt: number): Promise<string> {
+  const [hostName = '', eventName] = hook.split(':');
+  const owner = findHost(hostName);
+  if (!owner) return '';
+  const payload = { hook_event_name: eventName, ...parsePayload(input) };
+  const borrower = HOSTS.find((other) => other !== owner && other.borrowing?.isOwnPayload(payload));
+  const host = borrower ?? owner;
+
+  // A borrower's own hooks get the same event, and it must be answered once.
+  const event = borrower?.borrowing?.hasOwnHooks(THIS_MACHINE) ? undefined : host.dialect.toEvent(payload);
+  if (!event) return printed(host, undefined);
+  if (!borrower) markVerified(host);
+  const answer = await dispatchEvent({ ...event, agent: host.id }, caller, startedAt);
+  return printed(host, host.dialect.toOutput(answer, payload));
+}
+
+function printed({ dialect }: Host, reply: object | undefined): string {
+  const output = reply ?? dialect.silence;
   return output ? `${JSON.stringify(output)}\n` : '';
 }
 
-function parsePayload(input: Buffer): Record<string, unknown> | undefined {
+function parsePayload(input: Buffer): Payload {
   try {
-    return JSON.parse(decodeText(input, 'The payload')) ?? undefined;
+    const payload: unknown = JSON.parse(decodeText(input, 'The payload'));
+    return isTable(payload) ? payload : {};
   } catch {
-    return undefined;
+    return {};
   }
 }

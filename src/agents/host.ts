@@ -1,10 +1,11 @@
-import type { Answer } from '../client/dispatch.ts';
+import type { AgentEvent, Answer } from '../client/dispatch.ts';
 import type { Env } from '../client/paths.ts';
-import type { HookEvent } from '../protocol/recall.ts';
 import type { Edit } from './edits.ts';
 
 export const PARTS = ['hook', 'mcp', 'permissions', 'skill', 'policy'] as const;
 export type Part = (typeof PARTS)[number];
+
+export type Edits = Partial<Record<Part, Edit[]>>;
 
 /** All that a host may know of the machine. A host describes; it never reads or writes by itself. */
 export interface Machine {
@@ -14,6 +15,7 @@ export interface Machine {
   launcher: string;
   /** A file's text, or nothing if it is missing. */
   read(file: string): string;
+  exists(file: string): boolean;
 }
 
 /** Something in the host's own configuration that keeps memhub's hooks from running. */
@@ -23,12 +25,16 @@ export interface Obstacle {
   fix: string;
 }
 
+export type Payload = Record<string, unknown>;
+
 /** How a host talks to its hooks. */
 export interface Dialect {
   /** Undefined for an event that memhub has no use for. */
-  toEvent(payload: Record<string, unknown>): HookEvent | undefined;
+  toEvent(payload: Payload): AgentEvent | undefined;
   /** Undefined to print nothing. */
-  toOutput(answer: Answer, payload: Record<string, unknown>): object | undefined;
+  toOutput(answer: Answer, payload: Payload): object | undefined;
+  /** What to print for nothing, where the host takes an empty reply for a fault. */
+  silence?: object;
 }
 
 /** What the host itself says of memhub's hooks. */
@@ -41,12 +47,18 @@ export interface Host {
   id: string;
   name: string;
   aliases: string[];
-  /** The host counts as present if this program is on PATH, or its folder exists. */
-  program: string;
+  /** The host counts as present if one of these is on PATH, or its folder exists. */
+  programs: string[];
+  /** Where other tools have programs of the same name: a part of the real path of the host's. */
+  programPath?: string;
   folder(machine: Machine): string;
-  edits(machine: Machine): Partial<Record<Part, Edit[]>>;
-  obstacles(machine: Machine): Obstacle[];
+  edits(machine: Machine): Edits;
+  /** What a team commits to the repository at `root`. Nothing in it may be particular to this user. */
+  projectEdits(root: string, machine: Machine): Edits;
+  obstacles?(machine: Machine): Obstacle[];
   dialect: Dialect;
+  /** For a host that also runs the hooks which were installed for another. */
+  borrowing?: { isOwnPayload(payload: Payload): boolean; hasOwnHooks(machine: Machine): boolean };
   /** What the user must do before the host first runs the hooks. */
   activation: string;
   /** Said when removing memhub's hooks moves others. */

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { LAUNCHER } from '../client/paths.ts';
 import { describeError } from '../protocol/errors.ts';
+import { chosenParts } from './chosen-parts.ts';
 import type { Edit } from './edits.ts';
 import { type Host, type Obstacle, type Part } from './host.ts';
 import { isDetected, programOf, THIS_MACHINE } from './machine.ts';
@@ -44,6 +45,9 @@ export function inspectHost(host: Host): HostState {
       problems.add(describeError(error).message);
     }
   }
+  // A skill or policy that this host was never given is another host's, in a file that they share.
+  if (chosenParts(host).length === 0 && parts.hook === 'missing' && parts.mcp === 'missing')
+    for (const part of Object.keys(parts)) parts[part as Part] = 'missing';
   const states = new Set(Object.values(parts));
   const status = states.size === 1 ? [...states][0]! : 'partial';
   const obstacle = parts.hook === 'installed' ? obstaclesOf(host)[0] : undefined;
@@ -91,7 +95,7 @@ export async function inspectHook(host: Host, { askHost = false } = {}): Promise
 
 function obstaclesOf(host: Host): Obstacle[] {
   try {
-    return host.obstacles(THIS_MACHINE);
+    return host.obstacles?.(THIS_MACHINE) ?? [];
   } catch (error) {
     return [{ reason: 'hook_inactive', message: describeError(error).message, fix: 'Correct that file.' }];
   }

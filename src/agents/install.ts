@@ -1,23 +1,14 @@
-// Installs into a host, or removes from it, file by file: one bad file stops nothing else.
-import { createPatch } from 'diff';
-import { describeError, type ErrorDetail } from '../protocol/errors.ts';
-import { maskSecrets } from '../protocol/secrets/mask.ts';
-import { recordChoice } from './chosen-parts.ts';
+// Installs into hosts, or removes from them, file by file: one bad file stops nothing else.
+import { describeError, type ErrorDetail, MemhubError } from '../protocol/errors.ts';
+import { realPath } from '../system/files.ts';
+import { chosenParts, recordChoice } from './chosen-parts.ts';
 import type { Edit } from './edits.ts';
-import { type Host, type Part, PARTS } from './host.ts';
+import { type FileOutcome, outcomeOf } from './file-outcome.ts';
+import { type Edits, type Host, type Part, PARTS } from './host.ts';
+import { HOSTS } from './hosts/index.ts';
 import { THIS_MACHINE } from './machine.ts';
-import { carryOut, type FileChange, isChange, isUtf16, planInstall, planRemoval, textOf } from './planner.ts';
+import { carryOut, isChange, planInstall, planRemoval } from './planner.ts';
 import { resetVerification } from './verification.ts';
-
-export interface FileOutcome {
-  path: string;
-  parts: Part[];
-  action: 'create' | 'update' | 'delete' | 'unchanged' | 'failed';
-  /** In a dry run. */
-  diff?: string;
-  note?: string;
-  error?: ErrorDetail;
-}
 
 export interface HostOutcome {
   agent: string;
@@ -26,59 +17,117 @@ export interface HostOutcome {
   error?: ErrorDetail;
 }
 
-export function changeHost(
-  host: Host,
-  direction: 'install' | 'remove',
-  parts: readonly Part[],
-  dryRun: boolean,
-): HostOutcome {
-  let edits: Partial<Record<Part, Edit[]>>;
-  try {
-    edits = host.edits(THIS_MACHINE);
-  } catch (error) {
-    return { agent: host.id, status: 'failed', files: [], error: describeError(error) };
-  }
-  const editsOf = (wanted: readonly Part[]): Edit[] => wanted.flatMap((part) => edits[part] ?? []);
+export interface Job {
+  direction: 'install' | 'remove';
+  parts: readonly Part[];
+  dryRun?: boolean;
+  /** The root of a repository, to change its files and not the user's. */
+  project?: string;
+  /** Nobody is there to be shown a plan, so what needs consent is left as it is. */
+  unattended?: boolean;
+}
 
-  const files = [...new Set(editsOf(parts).map((edit) => edit.file))].map((path): FileOutcome => {
-    const inThisFile = (wanted: readonly Part[]): Edit[] => editsOf(wanted).filter((edit) => edit.file === path);
-    const outcome = { path, parts: parts.filter((part) => inThisFile([part]).length > 0) };
+/** What the hosts of one job know of each other. */
+interface Run extends Job {
+  hosts: Host[];
+  /** Hosts that have had their turn, or are having it. */
+  reached: Set<Host>;
+  /** In a dry run, the shared files that an earlier host has shown. */
+  shown: Set<string>;
+}
+
+export function changeHosts(hosts: Host[], job: Job): HostOutcome[] {
+  const run: Run = { ...job, hosts, reached: new Set(), shown: new Set() };
+  return hosts.map((host) => {
+    run.reached.add(host);
     try {
-      const staying = inThisFile(PARTS.filter((part) => !parts.includes(part)));
-      const change =
-        direction === 'install' ? planInstall(path, inThisFile(parts)) : planRemoval(path, inThisFile(parts), staying);
-      const changesHooks =
-        outcome.parts.includes('hook') && (direction === 'remove' || isChange(planInstall(path, inThisFile(['hook']))));
-      if (!dryRun) carryOut(change);
-      if (!dryRun && changesHooks) resetVerification(host);
-      if (!isChange(change)) return { ...outcome, action: 'unchanged' };
-      const movesOthers =
-        direction === 'remove' && inThisFile(parts).some((edit) => edit.movesOthers?.(textOf(change.before, path)));
-      const note = isUtf16(change.before)
-        ? `It was UTF-16 and becomes UTF-8; the original is ${path}.bak.`
-        : movesOthers
-          ? host.afterRemoval
-          : undefined;
-      return { ...outcome, action: actionOf(change), note, diff: dryRun ? diffOf(change) : undefined };
+      return changeHost(host, run);
     } catch (error) {
-      return { ...outcome, action: 'failed', error: describeError(error) };
+      return { agent: host.id, status: 'failed', files: [], error: describeError(error) };
     }
   });
+}
 
-  if (!dryRun) recordChoice(host, parts, direction === 'install');
+function changeHost(host: Host, run: Run): HostOutcome {
+  const { direction, parts, dryRun, project } = run;
+  const edits = project ? host.projectEdits(project, THIS_MACHINE) : host.edits(THIS_MACHINE);
+  const all = editsOf(edits, parts);
+  const paths = [...new Set(all.map((edit) => edit.file))];
+
+  // A file is written before the one that points to it, and removed after.
+  const outcomes = new Map<string, FileOutcome>();
+  for (const path of direction === 'install' ? paths : paths.toReversed()) {
+    const file = { path, parts: parts.filter((part) => editsOf(edits, [part], path).length > 0) };
+    const failed = linkedTo(path, all).find((other) => outcomes.get(other)?.error);
+    try {
+      const note = `${path} is left as it is until ${failed} can be changed.`;
+      outcomes.set(path, { ...file, ...(failed ? { action: 'unchanged', note } : changeFile(host, edits, file, run)) });
+    } catch (error) {
+      outcomes.set(path, { ...file, action: 'failed', error: describeError(error) });
+    }
+  }
+  if (!dryRun && !project) recordChoice(host, parts, direction === 'install');
+
+  const files = paths.map((path) => outcomes.get(path)!);
   const error = files.find((file) => file.error)?.error;
   if (error) return { agent: host.id, status: 'failed', files, error };
   if (files.every((file) => file.action === 'unchanged')) return { agent: host.id, status: 'unchanged', files };
   return { agent: host.id, status: dryRun ? 'planned' : direction === 'install' ? 'installed' : 'removed', files };
 }
 
-function actionOf({ before, after }: FileChange): FileOutcome['action'] {
-  if (!before) return 'create';
-  return after ? 'update' : 'delete';
+function changeFile(
+  host: Host,
+  edits: Edits,
+  { path, parts }: Pick<FileOutcome, 'path' | 'parts'>,
+  run: Run,
+): Omit<FileOutcome, 'path' | 'parts'> {
+  const { direction, dryRun = false, project } = run;
+  const real = realPath(path);
+  if (project && !real.startsWith(`${project}/`))
+    throw new MemhubError('invalid_file', `${path} is a link that leaves the repository.`, 'It was left as it is.');
+  if (run.shown.has(real)) return { action: 'unchanged' };
+
+  const sharers = direction === 'remove' && !project ? sharersOf(real, parts, run) : [];
+  if (sharers.length > 0) {
+    const wasOwn = parts.some((part) => chosenParts(host).includes(part));
+    const isStaying = (other: Host): boolean => !run.hosts.includes(other);
+    const names = sharers
+      .filter(isStaying)
+      .map((other) => other.name)
+      .join(', ');
+    return { action: 'unchanged', note: wasOwn && names ? `${path} stays, for ${names}.` : undefined };
+  }
+
+  const wanted = editsOf(edits, parts, path).filter((edit) => !(run.unattended && edit.consent));
+  const staying = editsOf(edits, PARTS, path).filter((edit) => !wanted.includes(edit));
+  const change = (direction === 'install' ? planInstall : planRemoval)(path, wanted, staying);
+  const hooks = editsOf(edits, ['hook'], path).filter((edit) => wanted.includes(edit));
+  const changesHooks = hooks.length > 0 && (direction === 'remove' || isChange(planInstall(path, hooks)));
+  if (!dryRun) carryOut(change, project ? 0o644 : undefined);
+  if (!dryRun && changesHooks) resetVerification(host);
+  if (dryRun && isChange(change)) run.shown.add(real);
+  return outcomeOf(host, change, wanted, run);
 }
 
-/** Masked, since the lines around a change may hold other servers' tokens. */
-function diffOf({ file, before, after }: FileChange): string {
-  const patch = createPatch(file, textOf(before, file), textOf(after, file), undefined, undefined, { context: 2 });
-  return maskSecrets(patch.slice(patch.indexOf('--- ')));
+/** The connected hosts that read the same file for the same purpose, and have yet to be removed. */
+function sharersOf(real: string, parts: Part[], { reached }: Run): Host[] {
+  return HOSTS.filter((other) => {
+    const chosen = parts.filter((part) => chosenParts(other).includes(part));
+    if (reached.has(other) || chosen.length === 0) return false;
+    try {
+      return editsOf(other.edits(THIS_MACHINE), chosen).some((edit) => realPath(edit.file) === real);
+    } catch {
+      // That host's own turn reports its fault.
+      return false;
+    }
+  });
+}
+
+/** The files that this one points to, and those that point to it. */
+function linkedTo(path: string, edits: Edit[]): string[] {
+  return edits.flatMap(({ file, requires = [] }) => (file === path ? requires : requires.includes(path) ? [file] : []));
+}
+
+function editsOf(edits: Edits, parts: readonly Part[], file?: string): Edit[] {
+  return parts.flatMap((part) => edits[part] ?? []).filter((edit) => file === undefined || edit.file === file);
 }

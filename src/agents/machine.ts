@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'pathe';
 import which from 'which';
@@ -12,10 +12,13 @@ export const THIS_MACHINE: Machine = {
   platform: process.platform,
   launcher: LAUNCHER,
   read: (file) => readText(file) ?? '',
+  exists: existsSync,
 };
 
-export function programOf(host: Host): string | undefined {
-  return which.sync(host.program, { nothrow: true }) ?? undefined;
+export function programOf({ programs, programPath = '' }: Host): string | undefined {
+  return programs
+    .flatMap((name) => which.sync(name, { nothrow: true }) ?? [])
+    .find((program) => realpathSync(program).includes(programPath));
 }
 
 export function isDetected(host: Host): boolean {

@@ -1,29 +1,17 @@
 // The one place that reads and writes users' files: it turns edits into a change of bytes, and carries that out.
-import {
-  accessSync,
-  constants,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readlinkSync,
-  realpathSync,
-  rmdirSync,
-  rmSync,
-} from 'node:fs';
-import { dirname, resolve } from 'pathe';
+import { accessSync, constants, existsSync, mkdirSync, rmSync } from 'node:fs';
+import { dirname } from 'pathe';
 import writeFileAtomic from 'write-file-atomic';
 import { MemhubError } from '../protocol/errors.ts';
 import { inFile } from '../system/config-files/splice.ts';
-import { decodeText, listFolder, readBytes } from '../system/files.ts';
+import { decodeText, listFolder, readBytes, realPath } from '../system/files.ts';
 import { sha256 } from '../system/hash.ts';
 import { type Edit, LAUNCHER_PATH, SIGNATURE } from './edits.ts';
-import { backUp, readLedger, updateLedger } from './receipts.ts';
+import { backUp, keyOf, receiptOf, updateLedger } from './receipts.ts';
 
 const UTF8_BOM = Buffer.from('\uFEFF');
 /** What memhub leaves in a file. A backup that holds it is not the user's own state, and must not be restored. */
 const TRACES = new RegExp(`${LAUNCHER_PATH.source}|memhub:begin|${SIGNATURE}`);
-/** The user may have written the same rule, so it is a trace only in a file that has a receipt. */
-const ALLOW_RULE = /mcp__memhub__/;
 
 /** Undefined bytes mean that there is no file. */
 export interface FileChange {
@@ -32,6 +20,8 @@ export interface FileChange {
   after: Buffer | undefined;
   /** Nothing of memhub's is left in the file afterwards. */
   releases: boolean;
+  /** The file still holds something from memhub's earlier edits, so their receipt goes on. */
+  continues: boolean;
 }
 
 export function isChange({ before, after }: FileChange): boolean {
@@ -47,38 +37,43 @@ export function isUtf16(bytes: Buffer | undefined): bytes is Buffer {
   return bytes?.[0] === 0xff || bytes?.[0] === 0xfe;
 }
 
-export function planInstall(file: string, edits: Edit[]): FileChange {
+/** `staying` are memhub's other edits to the same file. */
+export function planInstall(file: string, edits: Edit[], staying: Edit[] = []): FileChange {
   const before = readBytes(file);
-  const text = inFile(file, () => edits.reduce((edited, edit) => edit.apply(edited), textOf(before, file)));
+  const textBefore = textOf(before, file);
+  const text = inFile(file, () => edits.reduce((edited, edit) => edit.apply(edited), textBefore));
+  const hasTraces = TRACES.test(textBefore);
   // Leftover edits alone, with nothing to take out.
-  if (text === textOf(before, file) && !TRACES.test(text)) return { file, before, after: before, releases: false };
-  return {
-    file,
-    before,
-    after: encode(text, edits.some((edit) => edit.forbidsBom) ? undefined : before),
-    releases: false,
-  };
+  if (text === textBefore && !hasTraces) return { file, before, after: before, releases: false, continues: false };
+  const after = encode(text, edits.some((edit) => edit.forbidsBom) ? undefined : before);
+  // A name in a list is no trace by itself: the user may have written the same.
+  const continues = hasTraces || isChange(planRemoval(file, [...edits, ...staying]));
+  return { file, before, after, releases: false, continues };
 }
 
-/** Undoes `edits`. `staying` are memhub's other edits to the same file. */
+/** Undoes `edits`. */
 export function planRemoval(file: string, edits: Edit[], staying: Edit[] = []): FileChange {
   const before = readBytes(file);
-  const receipt = readLedger().files[file];
+  const untouched = { file, before, after: before, continues: true };
+  // So that a broken file of a host that was never connected fails no uninstall. The NULs are those of UTF-16.
+  if (!before?.toString('latin1').replaceAll('\0', '').includes('memhub')) return { ...untouched, releases: true };
+
+  const receipt = receiptOf(file);
   const backup = receipt?.original ? readBytes(receipt.original) : undefined;
   const usersOwn = TRACES.test(textOf(backup, file)) ? undefined : backup;
   const without = (text: string, list: Edit[]): string =>
     inFile(file, () => list.reduce((rest, edit) => edit.remove(rest, textOf(usersOwn, file)), text));
 
   const text = without(textOf(before, file), edits);
-  const releases = without(text, staying) === text;
-  if (text === textOf(before, file)) return { file, before, after: before, releases };
-  if (releases && usersOwn && before && sha256(before) === receipt?.written)
-    return { file, before, after: usersOwn, releases };
-  const isNothingLeft = !usersOwn && /^\s*(\{\s*\})?\s*$/.test(text);
-  return { file, before, after: isNothingLeft ? undefined : encode(text, before), releases };
+  const change = { ...untouched, releases: without(text, staying) === text };
+  if (text === textOf(before, file)) return change;
+  if (change.releases && usersOwn && sha256(before) === receipt?.written) return { ...change, after: usersOwn };
+  const isNothingLeft = !usersOwn && /^\s*(\{\s*\}|\[\])?\s*$/.test(text);
+  return { ...change, after: isNothingLeft ? undefined : encode(text, before) };
 }
 
-export function carryOut(change: FileChange): void {
+/** `mode` is for a new file. Hosts go on to store tokens in some of them. */
+export function carryOut(change: FileChange, mode = 0o600): void {
   const { file, before, after } = change;
   if (isChange(change)) {
     const backup = before ? backUp(file, before) : null;
@@ -90,49 +85,37 @@ export function carryOut(change: FileChange): void {
     if (!change.releases) writeReceipt(change, backup);
     if (isUtf16(before) && !existsSync(`${file}.bak`)) writeFileAtomic.sync(`${file}.bak`, before, { mode: 0o600 });
     if (isUtf16(after) && sameBytes(readBytes(`${file}.bak`), after)) rmSync(`${file}.bak`);
-    if (after) write(linkTarget(file), after);
-    else rmSync(linkTarget(file));
+    if (after) write(realPath(file), after, mode);
+    else rmSync(realPath(file));
   }
-  if (change.releases && readLedger().files[file]) dropReceipt(file);
+  if (change.releases && receiptOf(file)) dropReceipt(file);
 }
 
-function writeReceipt({ file, before, after }: FileChange, backup: string | null): void {
-  updateLedger(({ files }) => {
-    const earlier = files[file];
-    const written = after ? sha256(after) : null;
-    const holds = (trace: RegExp): boolean => trace.test(textOf(before, file));
-    if (!earlier || ![TRACES, ALLOW_RULE].some(holds)) files[file] = { original: backup, written };
-    else
-      files[file] = {
-        original: earlier.original,
-        written: before && sha256(before) === earlier.written ? written : null,
-      };
-  });
+function writeReceipt({ file, before, after, continues }: FileChange, backup: string | null): void {
+  const earlier = continues ? receiptOf(file) : undefined;
+  const isUntouchedSince = !earlier || (before && sha256(before) === earlier.written);
+  const written = after && isUntouchedSince ? sha256(after) : null;
+  updateLedger(({ files }) => (files[keyOf(file)] = { original: earlier ? earlier.original : backup, written }));
 }
 
 function dropReceipt(file: string): void {
   updateLedger((ledger) => {
-    delete ledger.files[file];
+    delete ledger.files[keyOf(file)];
     const deepestFirst = ledger.folders.toSorted((a, b) => b.length - a.length);
-    for (const folder of deepestFirst) if (existsSync(folder) && listFolder(folder).length === 0) rmdirSync(folder);
+    // Python leaves its cache beside a plugin.
+    for (const folder of deepestFirst)
+      if (listFolder(folder).every((name) => name === '__pycache__')) rmSync(folder, { recursive: true, force: true });
     ledger.folders = deepestFirst.filter((folder) => existsSync(folder));
   });
 }
 
-function write(file: string, bytes: Buffer): void {
+function write(file: string, bytes: Buffer, mode: number): void {
   const missing: string[] = [];
   for (let folder = dirname(file); !existsSync(folder); folder = dirname(folder)) missing.push(folder);
   mkdirSync(dirname(file), { recursive: true });
   if (missing.length > 0) updateLedger(({ folders }) => folders.push(...missing));
-  // An existing file keeps its mode and owner. Hosts go on to store tokens in some of the new ones.
-  writeFileAtomic.sync(file, bytes, existsSync(file) ? {} : { mode: 0o600 });
-}
-
-/** Follows links even to a file that does not exist yet, as dotfile managers leave them. */
-function linkTarget(file: string): string {
-  return lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()
-    ? linkTarget(resolve(realpathSync(dirname(file)), readlinkSync(file)))
-    : file;
+  // An existing file keeps its mode and owner.
+  writeFileAtomic.sync(file, bytes, existsSync(file) ? {} : { mode });
 }
 
 function encode(text: string, like: Buffer | undefined): Buffer {

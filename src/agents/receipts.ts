@@ -1,7 +1,7 @@
 // What memhub did to each of the user's files, so that it can be undone to the byte.
 import { basename, join } from 'pathe';
 import { PATHS, stateFile } from '../client/paths.ts';
-import { readState, writePrivate, writeState } from '../system/files.ts';
+import { readState, realPath, writePrivate, writeState } from '../system/files.ts';
 import { fingerprint, sha256 } from '../system/hash.ts';
 
 const FILE = stateFile('edited-files');
@@ -19,8 +19,18 @@ interface Ledger {
   folders: string[];
 }
 
-export function readLedger(): Ledger {
+function readLedger(): Ledger {
   return readState(FILE) ?? { files: {}, folders: [] };
+}
+
+/** Hosts may reach one file by several links, and it has one receipt. */
+export function keyOf(file: string): string {
+  const real = realPath(file);
+  return Object.keys(readLedger().files).find((known) => realPath(known) === real) ?? file;
+}
+
+export function receiptOf(file: string): Receipt | undefined {
+  return readLedger().files[keyOf(file)];
 }
 
 export function updateLedger(change: (ledger: Ledger) => void): void {

@@ -1,13 +1,16 @@
 // What `install`, `uninstall`, `hook install` and `hook uninstall` have in common.
-import type { Part } from '../agents/host.ts';
+import type { Host } from '../agents/host.ts';
 import { HOSTS } from '../agents/hosts/index.ts';
 import { inspectHook } from '../agents/inspect.ts';
-import { changeHost, type HostOutcome } from '../agents/install.ts';
-import { isDetected } from '../agents/machine.ts';
-import type { ErrorDetail } from '../protocol/errors.ts';
+import { changeHosts, type HostOutcome, type Job } from '../agents/install.ts';
+import { isDetected, THIS_MACHINE } from '../agents/machine.ts';
+import { findRepository } from '../client/repository.ts';
+import { type ErrorDetail, MemhubError } from '../protocol/errors.ts';
 import { installSelf } from '../self/install.ts';
+import { realPath } from '../system/files.ts';
 import { namedHosts } from './agent-choice.ts';
-import { outcomeText } from './host-text.ts';
+import { outcomesText } from './host-text.ts';
+import type { Session } from './session.ts';
 import { bold, indented, lines } from './style.ts';
 
 export interface HostChanges {
@@ -18,38 +21,59 @@ export interface HostChanges {
   error?: ErrorDetail;
 }
 
-export async function installInto(agents: string[], parts: readonly Part[], dryRun: boolean): Promise<HostChanges> {
-  const chosen = namedHosts(agents);
-  if (!dryRun) await installSelf();
-  const outcomes: HostOutcome[] = [];
-  const steps: string[] = [];
-  for (const host of chosen ?? HOSTS) {
-    if (!chosen && !isDetected(host)) {
-      outcomes.push({ agent: host.id, status: 'skipped', files: [] });
-      continue;
-    }
-    outcomes.push(changeHost(host, 'install', parts, dryRun));
-    const hook = parts.includes('hook') && !dryRun ? await inspectHook(host) : undefined;
-    if (hook?.status === 'registered_pending_runtime_verification') steps.push(`${hook.message} ${hook.fix}`);
+/** For a repository on a machine with no agent, such as a build server: the three whose files most teams need. */
+const USUAL_PROJECT_HOSTS = ['codex', 'claude', 'cursor'];
+
+export async function installInto(
+  agents: string[],
+  options: Omit<Job, 'direction'>,
+  { interactive, confirm }: Pick<Session, 'interactive' | 'confirm'>,
+): Promise<HostChanges> {
+  const job: Job = { ...options, direction: 'install' };
+  const { dryRun = false, project, parts } = job;
+  const named = namedHosts(agents);
+  const detected = HOSTS.filter(isDetected);
+  const hosts = named ?? (project && detected.length === 0 ? namedHosts(USUAL_PROJECT_HOSTS)! : detected);
+
+  if (interactive && !dryRun) {
+    const consents = changeHosts(hosts, { ...job, dryRun: true }).flatMap(({ files }) =>
+      files.flatMap((file) => file.consent ?? []),
+    );
+    if (consents.length > 0) await confirm(`${consents.join('\n')}\nDo you agree?`, true);
   }
-  return summarise(outcomes, dryRun, steps);
+  if (!dryRun && !project) await installSelf();
+  const outcomes = changeHosts(hosts, job);
+
+  const steps: string[] = [];
+  for (const host of parts.includes('hook') && !dryRun && !project ? hosts : []) {
+    const hook = await inspectHook(host);
+    if (hook.status === 'registered_pending_runtime_verification') steps.push(`${hook.message} ${hook.fix}`);
+  }
+  if (project && outcomes.some(({ status }) => status === 'installed'))
+    steps.push('Commit these files. Each teammate needs `memhub` on PATH, and runs `memhub setup` for the hooks.');
+  const outcomeOf = ({ id }: Host): HostOutcome =>
+    outcomes.find(({ agent }) => agent === id) ?? { agent: id, status: 'skipped', files: [] };
+  return summarise((named ?? HOSTS).map(outcomeOf), dryRun, steps);
 }
 
 /** Without --agent this covers every host: one that was itself uninstalled may have left its files. */
-export function removeFrom(agents: string[], parts: readonly Part[], dryRun: boolean): HostChanges {
-  return summarise(
-    (namedHosts(agents) ?? HOSTS).map((host) => changeHost(host, 'remove', parts, dryRun)),
-    dryRun,
-    [],
-  );
+export function removeFrom(agents: string[], options: Omit<Job, 'direction'>): HostChanges {
+  const outcomes = changeHosts(namedHosts(agents) ?? HOSTS, { ...options, direction: 'remove' });
+  return summarise(outcomes, options.dryRun ?? false, []);
+}
+
+/** The root of the repository that --project is about. */
+export function projectRoot(cwd: string): string {
+  const root = findRepository(cwd)?.root;
+  const hint = "Run it inside the project's own git repository.";
+  if (!root) throw new MemhubError('not_found', `--project needs a git repository, and ${cwd} is in none.`, hint);
+  if (root === realPath(THIS_MACHINE.home))
+    throw new MemhubError('invalid_input', 'This repository is your home folder, which holds your own settings.', hint);
+  return root;
 }
 
 export function changesText({ agents, next_steps, dry_run }: HostChanges): string {
-  return lines(
-    ...agents.map((outcome) => outcomeText(outcome)),
-    dry_run && '\nThis was a dry run: nothing was written.',
-    stepsText(next_steps),
-  );
+  return lines(outcomesText(agents), dry_run && '\nThis was a dry run: nothing was written.', stepsText(next_steps));
 }
 
 export function stepsText(steps: string[]): string | undefined {

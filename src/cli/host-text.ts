@@ -1,7 +1,8 @@
 // How changes to agents' files are shown.
+import type { FileOutcome } from '../agents/file-outcome.ts';
 import type { Part } from '../agents/host.ts';
 import type { HookState } from '../agents/inspect.ts';
-import type { FileOutcome, HostOutcome } from '../agents/install.ts';
+import type { HostOutcome } from '../agents/install.ts';
 import { displayPath } from '../client/paths.ts';
 import { nameOfAgent } from './agent-choice.ts';
 import { bold, columns, dim, indented, lines, MARKS } from './style.ts';
@@ -23,8 +24,24 @@ const STATUS_TEXT: Record<HostOutcome['status'], string> = {
   failed: 'failed',
 };
 
-export function outcomeText({ agent, status, files, error }: HostOutcome, { diffs = true } = {}): string {
+/** Hosts with nothing to say share a line. */
+export function outcomesText(outcomes: HostOutcome[], options?: { diffs: boolean }): string {
+  const isQuiet = ({ status, files }: HostOutcome): boolean =>
+    (status === 'unchanged' || status === 'skipped') && !files.some((file) => file.note);
+  const lineOf = (wanted: HostOutcome['status']): string | false => {
+    const alike = outcomes.filter((outcome) => isQuiet(outcome) && outcome.status === wanted);
+    return alike.length > 0 && heading(wanted, alike.map(({ agent }) => nameOfAgent(agent)).join(', '));
+  };
+  const others = outcomes.filter((outcome) => !isQuiet(outcome)).map((outcome) => outcomeText(outcome, options));
+  return lines(...others, lineOf('unchanged'), lineOf('skipped'));
+}
+
+function heading(status: HostOutcome['status'], names: string): string {
   const mark = status === 'failed' ? MARKS.fail : status === 'skipped' || status === 'planned' ? MARKS.skip : MARKS.ok;
+  return `${mark} ${bold(names)}: ${STATUS_TEXT[status]}`;
+}
+
+function outcomeText({ agent, status, files, error }: HostOutcome, { diffs = true } = {}): string {
   const touched = files.filter((file) => file.action !== 'unchanged');
   const rows = touched.map(({ action, path, parts }) => [
     action,
@@ -32,17 +49,18 @@ export function outcomeText({ agent, status, files, error }: HostOutcome, { diff
     dim(parts.map((part) => PART_NAMES[part]).join(', ')),
   ]);
   const details = (file: FileOutcome): (string | undefined)[] => [
+    file.consent && `${bold('With your consent:')} ${file.consent}`,
     file.note,
     file.error?.message,
     diffs ? file.diff : undefined,
   ];
   const body = lines(
     rows.length > 0 && columns(rows),
-    ...touched.flatMap(details),
+    ...files.flatMap(details),
     files.length === 0 && error?.message,
     error?.hint,
   );
-  return lines(`${mark} ${bold(nameOfAgent(agent))}: ${STATUS_TEXT[status]}`, body !== '' && indented(body, '    '));
+  return lines(heading(status, nameOfAgent(agent)), body !== '' && indented(body, '    '));
 }
 
 export function hookText({ agent, status, blocking_reason, message, fix }: HookState): string {

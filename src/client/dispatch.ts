@@ -20,8 +20,13 @@ export interface Answer extends Omit<HookReply, 'rules_digest'> {
   notice?: string;
 }
 
+export interface AgentEvent extends HookEvent {
+  /** Of post_exec: the agent can be told nothing before a command that it may run, so warnings come after. */
+  warns?: boolean;
+}
+
 /** `startedAt` is when the hook began, on the clock of `performance.now()`. */
-export async function dispatchEvent(given: HookEvent, caller: Caller, startedAt: number): Promise<Answer> {
+export async function dispatchEvent(given: AgentEvent, caller: Caller, startedAt: number): Promise<Answer> {
   const clip = (text: string | undefined): string | undefined => text && clipMiddle(text, LIMITS.eventChars);
   const cwd = given.cwd || caller.cwd;
   const clipped = { ...given, cwd, prompt: clip(given.prompt), command: clip(given.command) };
@@ -32,7 +37,7 @@ export async function dispatchEvent(given: HookEvent, caller: Caller, startedAt:
   } catch (error) {
     // The broken file may be the one that turns memhub off here, so nothing is sent.
     const notice = given.type === 'session_start' ? `memhub is off: ${messageOf(error)}` : undefined;
-    if (given.type !== 'pre_exec') return { decision: 'allow', notice };
+    if (!appliesRules(given)) return { decision: 'allow', notice };
     return withoutHub({ ...findRepository(cwd)?.place, ...clipped }, resolveTarget(caller.flags ?? {}, caller.env));
   }
 
@@ -51,8 +56,9 @@ export async function dispatchEvent(given: HookEvent, caller: Caller, startedAt:
   }
 }
 
-async function askHub(hub: HubClient, event: HookEvent, deadline: number): Promise<Answer> {
-  const reply = await within(deadline - performance.now(), hub.call('dispatch', event));
+async function askHub(hub: HubClient, event: AgentEvent, deadline: number): Promise<Answer> {
+  const { warns, ...forHub } = event;
+  const reply = await within(deadline - performance.now(), hub.call('dispatch', forHub));
   if (!reply) throw new Error('The hub did not answer in time.');
   const { decision, reason, context, rules_digest } = reply;
   if (rules_digest !== knownRules(hub.target)?.digest)
@@ -60,16 +66,21 @@ async function askHub(hub: HubClient, event: HookEvent, deadline: number): Promi
       deadline - performance.now(),
       refreshRules(hub).catch(() => {}),
     );
-  return { decision, reason, context };
+  return warns ? withoutHub(event, hub.target) : { decision, reason, context };
+}
+
+function appliesRules({ type, warns = false }: AgentEvent): boolean {
+  return type === 'pre_exec' || warns;
 }
 
 /** Rules protect the user, so they hold even while nothing may leave the hook. */
-function withoutHub(event: HookEvent, target: Target): Answer {
-  if (event.type !== 'pre_exec') return { decision: 'allow' };
-  return decide(matchingRules(knownRules(target)?.items ?? [], event.command ?? '', event));
+function withoutHub(event: AgentEvent, target: Target): Answer {
+  if (!appliesRules(event)) return { decision: 'allow' };
+  const answer = decide(matchingRules(knownRules(target)?.items ?? [], event.command ?? '', event));
+  return event.warns ? { decision: 'allow', context: answer.context } : answer;
 }
 
-function duringOutage(event: HookEvent, target: Target, outage: Outage, isNews = false): Answer {
+function duringOutage(event: AgentEvent, target: Target, outage: Outage, isNews = false): Answer {
   const tell = !outage.told && (event.type === 'session_start' || event.type === 'prompt');
   try {
     if (tell || isNews) writeOutage(target, { ...outage, told: outage.told || tell });

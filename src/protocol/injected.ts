@@ -4,13 +4,18 @@ export const BOOT_TAG = 'memhub-boot';
 
 const TAGS = `${RECALL_TAG}|${BOOT_TAG}`;
 /** A tag in backticks is being talked about. */
-const ANY_TAG = new RegExp(`(?<!\`)<(/?)(${TAGS})(?: [^<>\\n]{0,400})?>`, 'g');
+const ANY_TAG = new RegExp(`(?<!\`)[<[](/?)(${TAGS})(?: [^<>[\\]\\n]{0,400})?[>\\]]`, 'g');
 const TAG_START = new RegExp(`<(?=\\s{0,9}/?\\s{0,9}(?:${TAGS}|system[-_]reminder))`, 'gi');
 const RECALL_ROW = /^[01]\.\d\d \| [a-z][\w+.-]*:\/\/\S+ \| .*$/gm;
 
 /** Makes stored text unable to open or close the block that it is shown in. */
 export function defuseTags(text: string): string {
   return text.replace(TAG_START, '&lt;');
+}
+
+/** For a host that escapes angle brackets: the tags get square ones, and any such in the stored text round ones. */
+export function withSquareTags(text: string): string {
+  return text.replace(ANY_TAG, (tag) => (tag.startsWith('<') ? `[${tag.slice(1, -1)}]` : `(${tag.slice(1, -1)})`));
 }
 
 /** Removes what memhub injected, so that it is neither saved nor searched for again. */

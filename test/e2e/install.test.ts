@@ -1,14 +1,14 @@
 import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { getToml } from '../../src/system/config-files/toml.ts';
-import { filesIn, newUser } from '../support/user.ts';
+import { TOML } from '../../src/system/config-files/toml.ts';
+import { filesIn, newUser, usersFiles } from '../support/user.ts';
 
 const BOTH = ['--agent', 'codex,claude'];
 const theirHook = { hooks: [{ type: 'command', command: 'notify-me' }] };
-const usersFiles = (user) =>
-  Object.fromEntries(Object.entries(filesIn(user.home)).filter(([name]) => !name.startsWith('.memhub/')));
-const statuses = async (user) => (await user.json(['status'])).agents.map(({ status }) => status);
+/** Of Codex and Claude Code, which come first. */
+const statusesIn = ({ agents }) => agents.slice(0, 2).map(({ status }) => status);
+const statuses = async (user) => statusesIn(await user.json(['status']));
 
 function lived(user) {
   user.write(
@@ -29,9 +29,9 @@ test('installing twice equals installing once, and uninstalling restores every b
   const user = lived(newUser());
   const before = usersFiles(user);
   expect(await statuses(user)).toEqual(['missing', 'missing']);
-  expect((await user.json(['install'])).agents.map(({ status }) => status)).toEqual(['installed', 'installed']);
+  expect(statusesIn(await user.json(['install']))).toEqual(['installed', 'installed']);
   const once = usersFiles(user);
-  expect((await user.json(['init'])).agents.map(({ status }) => status)).toEqual(['unchanged', 'unchanged']);
+  expect(statusesIn(await user.json(['init']))).toEqual(['unchanged', 'unchanged']);
   expect(usersFiles(user)).toEqual(once);
   expect(await statuses(user)).toEqual(['installed', 'installed']);
 
@@ -106,7 +106,7 @@ test('uninstalling keeps what the user changed in between', async () => {
   expect(user.readJson('.codex/hooks.json')).toEqual({
     hooks: { Stop: [theirHook], SessionEnd: [], SessionStart: [theirHook] },
   });
-  expect(getToml(user.read('.codex/config.toml').slice(1))).toEqual({
+  expect(TOML.get(user.read('.codex/config.toml').slice(1))).toEqual({
     model: 'x',
     mcp_servers: { other: { command: 'other' } },
     tui: { x: 1 },
@@ -170,10 +170,7 @@ test('a file is written through its link, keeps its mode, and is backed up', asy
 
 test('an absent host is skipped unless named; a dry run shows the diff and writes nothing', async () => {
   const user = newUser();
-  expect((await user.json(['install', '--dry-run'])).agents.map(({ status }) => status)).toEqual([
-    'skipped',
-    'skipped',
-  ]);
+  expect(statusesIn(await user.json(['install', '--dry-run']))).toEqual(['skipped', 'skipped']);
   expect((await user.run(['install', '--dry-run', '--channels', 'ClaudeCode'])).stdout).toMatch(
     /\+\s+"command": ".*hook handle claude/,
   );

@@ -11,3 +11,9 @@ export function holds(...arbitrariesAndCheck) {
 /** Text joined from these pieces. */
 export const textOf = (pieces, maxLength = 30) =>
   fc.array(fc.constantFrom(...pieces), { maxLength }).map((parts) => parts.join(''));
+
+/** For a check that starts processes: few runs, and no shrinking. */
+export function holdsSlowly(numRuns, ...arbitrariesAndCheck) {
+  const runs = Number(process.env.PROPERTY_RUNS ?? numRuns);
+  return fc.assert(fc.asyncProperty(...arbitrariesAndCheck), { seed: 20_260_101, numRuns: runs, endOnFailure: true });
+}

@@ -1,9 +1,13 @@
 import { onTestFinished, vi } from 'vitest';
-import { User } from './scratch-user.mjs';
+import { filesIn, User } from './scratch-user.mjs';
 
 export { BUNDLE, filesIn, ROOT, write } from './scratch-user.mjs';
 
 export const eventually = (check, timeout = 20_000) => vi.waitFor(check, { timeout, interval: 50 });
+
+/** The files in a user's home, without memhub's own. */
+export const usersFiles = (user) =>
+  Object.fromEntries(Object.entries(filesIn(user.home)).filter(([name]) => !name.startsWith('.memhub/')));
 
 /** A user for the length of the current test. */
 export function newUser(options) {

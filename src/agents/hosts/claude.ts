@@ -1,53 +1,71 @@
 import { join, resolve } from 'pathe';
-import { claudeDialect, COMMON_EVENTS, hookEdits, ignoredFile } from '../claude-dialect.ts';
+import { CLAUDE_EVENTS, claudeDialect, commandHandler, type HookFile, hookGroups } from '../claude-dialect.ts';
 import { mcpCommand, needsPowerShell } from '../commands.ts';
-import { jsonStrings, ownFile } from '../edits.ts';
-import { HARMLESS_TOOLS, POLICY_FILE, SKILL_FILE } from '../guidance.ts';
+import { jsonConfig, listedStrings } from '../config-edits.ts';
+import { type Edit, inOneOf, ownFile } from '../edits.ts';
+import { HARMLESS_TOOLS, POLICY_FILE, policyBlock, skillIn } from '../guidance.ts';
 import type { Host, Machine } from '../host.ts';
-import { jsonMcpEntry } from '../mcp-entry.ts';
+import { mcpEntry, projectMcpFile } from '../mcp-entry.ts';
+import { ignoredFile } from '../obstacles.ts';
 
 const folder = ({ env, home }: Machine): string => resolve(env.CLAUDE_CONFIG_DIR || join(home, '.claude'));
 const settingsFile = (machine: Machine): string => join(folder(machine), 'settings.json');
+
+/** Claude Code reads AGENTS.md only where CLAUDE.md imports it, or where there is no CLAUDE.md. */
+function projectPolicy(root: string, machine: Machine): Edit[] {
+  const [agents, ...own] = ['AGENTS.md', 'CLAUDE.md', '.claude/CLAUDE.md'].map((name) => join(root, name));
+  const found = own.find(machine.exists);
+  const chosen = found && !/^@\S*AGENTS\.md\s*$/m.test(machine.read(found)) ? found : agents!;
+  // A block in AGENTS.md that Claude Code does not read is another host's.
+  return inOneOf(own, chosen, policyBlock);
+}
 
 export const claude: Host = {
   id: 'claude',
   name: 'Claude Code',
   aliases: ['claudecode', 'claude-code'],
-  program: 'claude',
+  programs: ['claude'],
   folder,
   dialect: claudeDialect,
   activation: 'Start a new Claude Code session.',
 
   edits: (machine) => ({
-    hook: hookEdits(settingsFile(machine), machine, {
-      host: 'claude',
-      // A command that fails fires this in place of PostToolUse.
-      events: [...COMMON_EVENTS, 'PostToolUseFailure'],
+    hook: hookGroups(settingsFile(machine), {
+      events: CLAUDE_EVENTS,
       shellMatcher: 'Bash|PowerShell',
-      handler: needsPowerShell(machine) ? { shell: 'powershell' } : {},
+      handlerOf: (event) => ({
+        ...commandHandler(machine, 'claude', event),
+        ...(needsPowerShell(machine) && { shell: 'powershell' }),
+      }),
     }),
     // `mcpServers` in settings.json would be ignored.
     mcp: [
-      jsonMcpEntry(resolve(machine.env.CLAUDE_CONFIG_DIR || machine.home, '.claude.json'), ['mcpServers', 'memhub'], {
+      mcpEntry(jsonConfig(resolve(machine.env.CLAUDE_CONFIG_DIR || machine.home, '.claude.json')), ['mcpServers'], {
         type: 'stdio',
         ...mcpCommand(machine),
       }),
     ],
     permissions: [
-      jsonStrings(
-        settingsFile(machine),
+      listedStrings(
+        jsonConfig(settingsFile(machine)),
         ['permissions', 'allow'],
         HARMLESS_TOOLS.map((tool) => `mcp__memhub__${tool}`),
       ),
     ],
-    skill: [ownFile(join(folder(machine), 'skills/memhub/SKILL.md'), SKILL_FILE)],
+    skill: skillIn(folder(machine)),
     policy: [ownFile(join(folder(machine), 'rules/memhub.md'), POLICY_FILE)],
   }),
 
+  projectEdits: (root, machine) => ({ mcp: projectMcpFile(root), policy: projectPolicy(root, machine) }),
+
   obstacles: (machine) =>
-    ignoredFile(settingsFile(machine), machine.read(settingsFile(machine)), ({ hooks = {}, disableAllHooks }) => {
-      if (disableAllHooks === true) return '"disableAllHooks" is true';
-      const broken = [hooks.PreToolUse ?? []].flat().some((group) => !Array.isArray(group?.hooks));
-      return broken && 'an entry under PreToolUse has no "hooks" list';
-    }),
+    ignoredFile<HookFile>(
+      settingsFile(machine),
+      machine.read(settingsFile(machine)),
+      ({ hooks = {}, disableAllHooks }) => {
+        if (disableAllHooks === true) return '"disableAllHooks" is true';
+        const broken = [hooks.PreToolUse ?? []].flat().some((group) => !Array.isArray(group?.hooks));
+        return broken && 'an entry under PreToolUse has no "hooks" list';
+      },
+    ),
 };

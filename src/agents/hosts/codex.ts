@@ -2,14 +2,17 @@ import { join, resolve } from 'pathe';
 import { NETWORK_VARIABLES } from '../../client/program.ts';
 import { TARGET_VARIABLES } from '../../client/target.ts';
 import { inFile } from '../../system/config-files/splice.ts';
-import { getToml } from '../../system/config-files/toml.ts';
-import { claudeDialect, COMMON_EVENTS, hookEdits, ignoredFile } from '../claude-dialect.ts';
+import { TOML } from '../../system/config-files/toml.ts';
+import { CLAUDE_EVENTS, claudeDialect, commandHandler, type HookFile, hookGroups } from '../claude-dialect.ts';
 import { askCodexAboutHooks } from '../codex-app-server.ts';
 import { mcpCommand } from '../commands.ts';
-import { type Edit, leftover, markedBlock, ownFile } from '../edits.ts';
-import { POLICY, SKILL_FILE } from '../guidance.ts';
+import { type Edit, leftover } from '../edits.ts';
+import { policyBlock, projectAgentsFile, sharedSkill } from '../guidance.ts';
 import type { Host, Machine, Obstacle } from '../host.ts';
-import { tomlMcpEntry } from '../mcp-entry.ts';
+import { mcpEntry } from '../mcp-entry.ts';
+import { ignoredFile } from '../obstacles.ts';
+
+const { PostToolUseFailure: _, ...EVENTS } = CLAUDE_EVENTS;
 
 /** Codex gives an MCP server only the variables that it names. */
 const MCP_VARIABLES = ['MEMHUB_HOME', ...TARGET_VARIABLES, 'MEMHUB_PROJECT', 'MEMHUB_AGENT_ID', ...NETWORK_VARIABLES];
@@ -21,14 +24,16 @@ const hooksFile = (machine: Machine): string => join(folder(machine), 'hooks.jso
 /** Codex reads AGENTS.override.md in place of AGENTS.md, unless it is empty. */
 function policyEdits(machine: Machine): Edit[] {
   const [usual, override] = ['AGENTS.md', 'AGENTS.override.md'].map((name) =>
-    markedBlock(join(folder(machine), name), POLICY),
+    policyBlock(join(folder(machine), name)),
   ) as [Edit, Edit];
   return [usual, machine.read(override.file).trim() ? override : leftover(override)];
 }
 
 function disabledFeature(machine: Machine): Obstacle[] {
   const file = configFile(machine);
-  const features = inFile(file, () => getToml(machine.read(file), ['features'])) as Record<string, unknown> | undefined;
+  const features = inFile(file, () => TOML.get(machine.read(file), ['features'])) as
+    | Record<string, unknown>
+    | undefined;
   const flag = features?.hooks === undefined ? 'codex_hooks' : 'hooks';
   if (features?.[flag] !== false) return [];
   return [
@@ -44,7 +49,7 @@ export const codex: Host = {
   id: 'codex',
   name: 'Codex',
   aliases: [],
-  program: 'codex',
+  programs: ['codex'],
   folder,
   dialect: claudeDialect,
   activation: "Start `codex`, trust memhub's hooks when it asks (or with /hooks), and send a prompt.",
@@ -52,25 +57,29 @@ export const codex: Host = {
   ask: askCodexAboutHooks,
 
   edits: (machine) => ({
-    hook: hookEdits(hooksFile(machine), machine, { host: 'codex', events: COMMON_EVENTS, shellMatcher: 'Bash' }).map(
-      (edit) => ({
-        ...edit,
-        forbidsBom: true,
-      }),
-    ),
+    hook: hookGroups(hooksFile(machine), {
+      events: EVENTS,
+      shellMatcher: 'Bash',
+      handlerOf: (event) => commandHandler(machine, 'codex', event),
+    }).map((edit) => ({ ...edit, forbidsBom: true })),
     mcp: [
-      tomlMcpEntry(configFile(machine), ['mcp_servers', 'memhub'], { ...mcpCommand(machine), env_vars: MCP_VARIABLES }),
+      mcpEntry({ file: configFile(machine), format: TOML }, ['mcp_servers'], {
+        ...mcpCommand(machine),
+        env_vars: MCP_VARIABLES,
+      }),
     ],
-    skill: [ownFile(join(machine.home, '.agents/skills/memhub/SKILL.md'), SKILL_FILE)],
+    skill: sharedSkill(machine.home),
     policy: policyEdits(machine),
   }),
 
+  projectEdits: projectAgentsFile,
+
   obstacles: (machine) => [
     ...disabledFeature(machine),
-    ...ignoredFile(
+    ...ignoredFile<HookFile>(
       hooksFile(machine),
       machine.read(hooksFile(machine)),
-      ({ hooks = {}, description: _, ...others }) => {
+      ({ hooks = {}, description: _description, ...others }) => {
         const [unknownKey] = Object.keys(others);
         if (unknownKey) return `Codex rejects the top-level key "${unknownKey}"`;
         const handlers = Object.values(hooks)

@@ -2,7 +2,7 @@ import { VERSION } from '../../protocol/version.ts';
 import { counted } from '../../protocol/text.ts';
 import { namedHosts } from '../agent-choice.ts';
 import { defineCommand } from '../command.ts';
-import { examine } from '../doctor/examine.ts';
+import { examine, NOT_FOUND } from '../doctor/examine.ts';
 import { AGENT } from '../options.ts';
 import { columns, dim, lines, MARKS } from '../style.ts';
 
@@ -17,16 +17,20 @@ export const command = defineCommand({
     return { ok: checks.every((check) => check.status !== 'fail'), version: VERSION, ...connection, checks: shown };
   },
   text({ checks }) {
-    const rows = checks.flatMap(({ status, name, message, detail, fix }) => [
-      [`${MARKS[status]} ${name}`, message],
-      ...(detail ? [['', dim(detail)]] : []),
-      ...(fix ? [['', `→ ${fix}`]] : []),
-    ]);
+    const absent = checks.filter(({ message }) => message === NOT_FOUND);
+    const rows = checks
+      .filter((check) => !absent.includes(check))
+      .flatMap(({ status, name, message, detail, fix }) => [
+        [`${MARKS[status]} ${name}`, message],
+        ...(detail ? [['', dim(detail)]] : []),
+        ...(fix ? [['', `→ ${fix}`]] : []),
+      ]);
     const [failures, warnings] = (['fail', 'warn'] as const).map(
       (kind) => checks.filter(({ status }) => status === kind).length,
     ) as [number, number];
     return lines(
       columns(rows),
+      absent.length > 0 && `${MARKS.skip} ${absent.map(({ name }) => name).join(', ')}: ${NOT_FOUND}`,
       '',
       failures + warnings === 0 ? 'All is well.' : `${counted(failures, 'problem')}, ${counted(warnings, 'warning')}.`,
     );

@@ -24,7 +24,8 @@ const install = defineCommand({
   purpose: 'Add only the hooks.',
   args: { ...AGENT, ...DRY_RUN },
   examples: ['memhub hook install --agent codex'],
-  run: ({ args, list }) => installInto(list('agent'), ['hook'], Boolean(args['dry-run'])),
+  run: ({ args, list, ...session }) =>
+    installInto(list('agent'), { parts: ['hook'], dryRun: args['dry-run'] }, session),
   text: changesText,
 });
 
@@ -32,7 +33,7 @@ const uninstall = defineCommand({
   purpose: 'Remove only the hooks.',
   args: { ...AGENT, ...DRY_RUN },
   examples: ['memhub hook uninstall --agent codex'],
-  run: async ({ args, list }) => removeFrom(list('agent'), ['hook'], Boolean(args['dry-run'])),
+  run: async ({ args, list }) => removeFrom(list('agent'), { parts: ['hook'], dryRun: args['dry-run'] }),
   text: changesText,
 });
 

@@ -3,7 +3,7 @@ import { MemhubError } from '../../protocol/errors.ts';
 import { namedHosts } from '../agent-choice.ts';
 import { defineCommand } from '../command.ts';
 import { saveAndExplain, warnOfUnsavedStore } from '../connection.ts';
-import { changesText, installInto } from '../host-changes.ts';
+import { changesText, installInto, projectRoot } from '../host-changes.ts';
 import { AGENT, ALLOW_RULES, DRY_RUN } from '../options.ts';
 
 export const command = defineCommand({
@@ -14,17 +14,24 @@ export const command = defineCommand({
     hook: { type: 'boolean', default: true, description: 'Leave out the hooks' },
     mcp: { type: 'boolean', default: true, description: 'Leave out the MCP server' },
     skill: { type: 'boolean', default: true, description: 'Leave out the skill' },
+    project: { type: 'boolean', description: "Write this repository's own files instead, for a team to commit" },
     ...ALLOW_RULES,
     ...DRY_RUN,
   },
-  examples: ['memhub install', 'memhub install --agent claude --dry-run'],
-  async run({ args, list, caller: { flags }, workspace }) {
+  examples: [
+    'memhub install',
+    'memhub install --agent claude --dry-run',
+    'memhub install --project --agent claude,cursor',
+  ],
+  async run({ args, list, ...session }) {
+    const { flags, cwd } = session.caller;
+    const project = args.project ? projectRoot(cwd) : undefined;
     const dryRun = Boolean(args['dry-run']);
     // A mistyped name must stop this before anything is saved.
     namedHosts(list('agent'));
     warnOfUnsavedStore(flags);
     if ((flags.baseUrl || flags.apiKey) && !dryRun) {
-      const { error } = await saveAndExplain((await workspace()).hub);
+      const { error } = await saveAndExplain((await session.workspace()).hub);
       if (error?.code === 'auth_failed')
         throw new MemhubError(error.code, error.message, 'Nothing was changed. Check the key and try again.');
     }
@@ -35,11 +42,7 @@ export const command = defineCommand({
       skill: args.skill,
       policy: true,
     };
-    return installInto(
-      list('agent'),
-      PARTS.filter((part) => wanted[part]),
-      dryRun,
-    );
+    return installInto(list('agent'), { parts: PARTS.filter((part) => wanted[part]), dryRun, project }, session);
   },
   text: changesText,
 });

@@ -1,6 +1,6 @@
 import { PARTS } from '../../agents/host.ts';
 import { defineCommand } from '../command.ts';
-import { removeFrom } from '../host-changes.ts';
+import { projectRoot, removeFrom } from '../host-changes.ts';
 import { AGENT, DRY_RUN } from '../options.ts';
 import { usageError } from '../parse.ts';
 import { type Purge, purge, purgeText } from '../program/purge.ts';
@@ -9,6 +9,7 @@ export const command = defineCommand({
   purpose: 'Remove what memhub added to agents, and nothing else.',
   args: {
     agent: { ...AGENT.agent, description: 'Which agents (default: all)' },
+    project: { type: 'boolean', description: 'Remove what `install --project` wrote in this repository' },
     purge: { type: 'boolean', description: 'Also remove the settings and the program; memories are kept' },
     'delete-data': { type: 'boolean', description: 'With --purge: delete the memories in ~/.memhub too' },
     ...DRY_RUN,
@@ -20,7 +21,11 @@ export const command = defineCommand({
       throw usageError('--delete-data goes with --purge.', 'See `memhub uninstall --help`.');
     if (args.purge && args.agent)
       throw usageError('--purge removes memhub for every agent.', 'Leave out --agent or --purge.');
-    return args.purge ? purge(args, session) : removeFrom(list('agent'), PARTS, Boolean(args['dry-run']));
+    if (args.purge && args.project)
+      throw usageError('--purge is about this machine, and --project about a repository.', 'Leave out one of them.');
+    if (args.purge) return purge(args, session);
+    const project = args.project ? projectRoot(session.caller.cwd) : undefined;
+    return removeFrom(list('agent'), { parts: PARTS, dryRun: args['dry-run'], project });
   },
   text: purgeText,
 });

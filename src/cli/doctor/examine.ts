@@ -1,3 +1,4 @@
+import { chosenParts } from '../../agents/chosen-parts.ts';
 import type { Host } from '../../agents/host.ts';
 import { HOSTS } from '../../agents/hosts/index.ts';
 import { inspectHook, inspectHost } from '../../agents/inspect.ts';
@@ -12,6 +13,8 @@ import { runtimeText } from '../runtime-options.ts';
 import { type Check, failedCheck } from './check.ts';
 import { hubChecks, outboxChecks } from './hub-checks.ts';
 import { programChecks } from './program-checks.ts';
+
+export const NOT_FOUND = 'not found on this machine';
 
 /** One check that cannot run must not hide the others. */
 export async function examine(
@@ -64,8 +67,11 @@ async function hostChecks(host: Host, isNamed: boolean): Promise<Check[]> {
     message,
     fix: `Correct that line. ${install}`,
   }));
+  // A broken file of a host that was never connected is no fault of memhub's set-up.
+  if (status === 'missing' && problems.length > 0 && !isNamed && chosenParts(host).length === 0)
+    return unreadable.map((check) => ({ ...check, status: 'warn' }));
   if (status === 'missing' && problems.length === 0) {
-    if (!detected && !isNamed) return [{ name: host.id, status: 'skip', message: 'not found on this machine' }];
+    if (!detected && !isNamed) return [{ name: host.id, status: 'skip', message: NOT_FOUND }];
     return [{ name: host.id, status: isNamed ? 'fail' : 'warn', message: 'not connected', fix: install }];
   }
 

@@ -3,7 +3,7 @@ import { chosenParts } from '../../agents/chosen-parts.ts';
 import { type Host, PARTS } from '../../agents/host.ts';
 import { HOSTS } from '../../agents/hosts/index.ts';
 import { inspectHost } from '../../agents/inspect.ts';
-import { changeHost, type HostOutcome } from '../../agents/install.ts';
+import { changeHosts, type HostOutcome } from '../../agents/install.ts';
 import { ensureLocalHub, findLocalHub, stopLocalHub } from '../../client/local-hub.ts';
 import { displayPath, type Env } from '../../client/paths.ts';
 import { installedFile } from '../../client/program.ts';
@@ -11,7 +11,7 @@ import { describeError, type ErrorDetail } from '../../protocol/errors.ts';
 import { VERSION } from '../../protocol/version.ts';
 import { replaceRuntime } from '../../runtime/control.ts';
 import { runProgram } from '../../self/run-program.ts';
-import { outcomeText } from '../host-text.ts';
+import { outcomesText } from '../host-text.ts';
 import { bold, indented, lines, MARKS } from '../style.ts';
 import { knownStores } from './stores.ts';
 
@@ -81,7 +81,7 @@ function refreshHost(host: Host): HostOutcome[] {
   const wanted = PARTS.filter(
     (part) => part !== 'permissions' && (chosen.includes(part) || (parts[part] ?? 'missing') !== 'missing'),
   );
-  return [changeHost(host, 'install', wanted, false)];
+  return changeHosts([host], { direction: 'install', parts: wanted, unattended: true });
 }
 
 async function restart(action: () => Promise<boolean>): Promise<Restart> {
@@ -98,5 +98,5 @@ export function refreshText({ agents = [], hub, runtime }: Partial<Refresh>): st
     return status === 'restarted' ? `${MARKS.ok} ${bold(name)}: restarted` : undefined;
   };
   const parts = [hub && restartText('Local hub', hub), runtime && restartText('Runtime', runtime)];
-  return lines(...agents.map((outcome) => outcomeText(outcome)), ...parts) || undefined;
+  return lines(agents.length > 0 && outcomesText(agents), ...parts) || undefined;
 }

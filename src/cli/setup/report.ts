@@ -1,14 +1,13 @@
 // What `memhub setup` says before and after.
 import { existsSync } from 'node:fs';
 import { POLICY } from '../../agents/guidance.ts';
-import { HOSTS } from '../../agents/hosts/index.ts';
-import { changeHost } from '../../agents/install.ts';
+import { changeHosts } from '../../agents/install.ts';
 import { displayPath, LAUNCHER } from '../../client/paths.ts';
 import { VERSION } from '../../protocol/version.ts';
 import { isCommand } from '../../self/path/command.ts';
 import { type Connection, connectionOf, hubText, keyText } from '../connection.ts';
 import { stepsText } from '../host-changes.ts';
-import { outcomeText } from '../host-text.ts';
+import { outcomesText } from '../host-text.ts';
 import { runtimeText } from '../runtime-options.ts';
 import { bold, columns, indented, lines, MARKS } from '../style.ts';
 import type { Blocker, BlockingReason } from './blocker.ts';
@@ -48,10 +47,8 @@ export function planText({ updateSite, hub, hosts, parts }: Plan): string {
     ['Runtime', 'a background process that answers hooks'],
     ['Agents', hosts.map((host) => host.name).join(', ') || 'none'],
   ];
-  const changes = hosts.map((host) =>
-    indented(outcomeText(changeHost(host, 'install', parts, true), { diffs: false })),
-  );
-  return lines(bold('Plan'), columns(facts, '  '), ...changes, '');
+  const changes = outcomesText(changeHosts(hosts, { direction: 'install', parts, dryRun: true }), { diffs: false });
+  return lines(bold('Plan'), columns(facts, '  '), changes !== '' && indented(changes), '');
 }
 
 export function resultOf(plan: Plan, { blockers, ...progress }: Progress, strict: boolean): SetupResult {
@@ -69,9 +66,8 @@ export function resultOf(plan: Plan, { blockers, ...progress }: Progress, strict
   if (progress.program && !isCommand())
     next_steps.push(`To get the \`memhub\` command, run: ${displayPath(LAUNCHER)} self install`);
   if (plan.hosts.length === 0 && !blocker) {
-    const names = HOSTS.map((host) => host.id).join(',');
     next_steps.push(
-      `Connect your agents: run \`memhub setup\` in a terminal, or \`memhub setup --agent ${names} --yes\`.`,
+      'Connect your agents: run `memhub setup` once one is installed, or name them, as in `memhub setup --agent codex,claude --yes`.',
       'Meanwhile, try:',
       ...THINGS_TO_TRY.map((line) => `  ${line}`),
     );
@@ -92,9 +88,10 @@ export function resultText(result: SetupResult): string {
   const { user, agents, runtime, error, fallback_prompt, next_steps } = result;
   return lines(
     user && `${MARKS.ok} ${bold('Hub')}: ${hubText(result)}`,
-    ...agents.map((outcome) =>
-      outcomeText({ ...outcome, files: outcome.files.filter((file) => file.error || file.note) }),
-    ),
+    agents.length > 0 &&
+      outcomesText(
+        agents.map((outcome) => ({ ...outcome, files: outcome.files.filter((file) => file.error || file.note) })),
+      ),
     runtime && `${runtime.gateway.connected ? MARKS.ok : MARKS.warn} ${bold('Runtime')}: ${runtimeText(runtime)}`,
     error
       ? lines(`\n${MARKS.fail} ${bold(`Not ready (${error.code})`)}`, indented(lines(error.message, error.hint)))

@@ -1,7 +1,7 @@
 // What `memhub setup` does once the plan is agreed.
 import type { Host, Part } from '../../agents/host.ts';
 import { type HookState, inspectHook } from '../../agents/inspect.ts';
-import { changeHost, type HostOutcome } from '../../agents/install.ts';
+import { changeHosts, type HostOutcome } from '../../agents/install.ts';
 import type { HubClient } from '../../client/hub-client.ts';
 import { findLocalHub, stopLocalHub } from '../../client/local-hub.ts';
 import { forgetRemoteHub } from '../../client/login.ts';
@@ -72,7 +72,7 @@ export async function carryOutSetup(plan: Plan): Promise<Progress> {
     );
   progress.user = me.user;
 
-  progress.agents = plan.hosts.map((host) => changeHost(host, 'install', plan.parts, false));
+  progress.agents = changeHosts(plan.hosts, { direction: 'install', parts: plan.parts });
   for (const outcome of progress.agents) if (outcome.error) block('hook_install_failed', outcome.error);
 
   showProgress('Starting the Runtime…');

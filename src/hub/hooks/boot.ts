@@ -10,7 +10,7 @@ import { GUIDANCE_URI, HANDOFF_URI } from '../memory/naming.ts';
 import { memoriesNamed } from '../memory/read.ts';
 import { isVisible, type View, viewFor } from '../memory/scopes.ts';
 import DEFAULT_GUIDANCE from './guidance.md';
-import { forgetShown, markShown } from './shown.ts';
+import { forgetShown, markShown, shownAmong } from './shown.ts';
 
 const TOP_MEMORIES = 8;
 const TAG_BYTES = 40;
@@ -20,11 +20,24 @@ interface Section {
   memory?: Row<'memories'>;
 }
 
-export async function boot(context: Context, event: HookEvent): Promise<string> {
+/** Stands among a session's shown texts for the boot block itself. */
+const BOOTED = 'boot';
+
+export interface Boot {
+  text: string;
+  /** The hashes of the memories that it holds whole. */
+  shown: string[];
+}
+
+export async function hasBooted(context: Context, event: HookEvent): Promise<boolean> {
+  return (await shownAmong(context, event.session_id, [BOOTED])).has(BOOTED);
+}
+
+export async function boot(context: Context, event: HookEvent): Promise<Boot> {
   const sections = await gather(context, await viewFor(context, event), event.agent);
   const shares = fairShares(
     sections.map(({ text }) => Buffer.byteLength(text) + 2),
-    LIMITS.bootBytes - TAG_BYTES,
+    Math.min(LIMITS.bootBytes, event.max_bytes ?? Infinity) - TAG_BYTES,
   );
   const texts = sections.map((section, index) => fit(section, shares[index]! - 2));
   const shownWhole = sections.flatMap(({ text, memory }, index) =>
@@ -32,10 +45,10 @@ export async function boot(context: Context, event: HookEvent): Promise<string> 
   );
   transactAfterReply(context, async (writing) => {
     // A resumed session still holds what it was shown.
-    if (event.source !== 'resume') await forgetShown(writing, event.session_id);
-    await markShown(writing, event.session_id, shownWhole);
+    if (event.type === 'session_start' && event.source !== 'resume') await forgetShown(writing, event.session_id);
+    await markShown(writing, event, [BOOTED, ...shownWhole]);
   });
-  return `<${BOOT_TAG}>\n${texts.join('\n\n')}\n</${BOOT_TAG}>`;
+  return { text: `<${BOOT_TAG}>\n${texts.join('\n\n')}\n</${BOOT_TAG}>`, shown: shownWhole };
 }
 
 async function gather(context: Context, view: View, agent: string | undefined): Promise<Section[]> {

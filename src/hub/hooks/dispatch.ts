@@ -1,22 +1,22 @@
 import type { HookEvent, HookReply } from '../../protocol/recall.ts';
 import type { Context } from '../context.ts';
-import { boot } from './boot.ts';
+import { boot, hasBooted } from './boot.ts';
 import { recall } from './recall.ts';
 import { checkCommand, listRules } from './rules.ts';
 
 export async function dispatch(context: Context, event: HookEvent): Promise<HookReply> {
   if (event.type === 'pre_exec') return checkCommand(context, event);
-  const reply = await answer(context, event);
-  return { ...reply, rules_digest: (await listRules(context)).digest };
+  return {
+    decision: 'allow',
+    context: await contextFor(context, event),
+    rules_digest: (await listRules(context)).digest,
+  };
 }
 
-async function answer(context: Context, event: HookEvent): Promise<HookReply> {
-  switch (event.type) {
-    case 'session_start':
-      return { decision: 'allow', context: await boot(context, event) };
-    case 'prompt':
-      return { decision: 'allow', context: await recall(context, event) };
-    default:
-      return { decision: 'allow' };
-  }
+async function contextFor(context: Context, event: HookEvent): Promise<string | undefined> {
+  if (event.type !== 'session_start' && event.type !== 'prompt') return undefined;
+  const needsBoot = event.boot_once ? !(await hasBooted(context, event)) : event.type === 'session_start';
+  const booted = needsBoot ? await boot(context, event) : undefined;
+  const recalled = event.type === 'prompt' ? await recall(context, event, booted?.shown) : undefined;
+  return [booted?.text, recalled].filter(Boolean).join('\n\n') || undefined;
 }

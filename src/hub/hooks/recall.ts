@@ -26,6 +26,7 @@ async function judgePrompt(
   prompt: string,
   place: Place,
   sessionId?: string,
+  justShown: string[] = [],
 ): Promise<{ words: string; hits: Judged[] }> {
   const { words, query, matches } = await findMatches(context, prompt, await viewFor(context, place), JUDGED);
   const shown = await shownAmong(
@@ -33,6 +34,7 @@ async function judgePrompt(
     sessionId,
     matches.map(({ memory }) => memory.text_hash),
   );
+  for (const hash of justShown) shown.add(hash);
   const hits = judge(query, matches).map(({ evidence, needed, verdict }, index): Judged => {
     const match = matches[index]!;
     const isRepeat = verdict === 'injected' && shown.has(match.memory.text_hash);
@@ -59,16 +61,20 @@ export async function previewRecall(context: Context, prompt: string, place: Pla
   };
 }
 
-/** The block to inject for a prompt, if anything is worth it. */
-export async function recall(context: Context, event: HookEvent): Promise<string | undefined> {
+/** The block to inject for a prompt, if anything is worth it. `justShown` is in the same reply, and not yet recorded. */
+export async function recall(
+  context: Context,
+  event: HookEvent,
+  justShown: string[] = [],
+): Promise<string | undefined> {
   const { agent, session_id, repo } = event;
-  const { words, hits } = await judgePrompt(context, event.prompt ?? '', event, session_id);
+  const { words, hits } = await judgePrompt(context, event.prompt ?? '', event, session_id, justShown);
   const injected = injectedOf(hits);
   const queryId = newId();
   transactAfterReply(context, async (writing) => {
     await markShown(
       writing,
-      session_id,
+      event,
       injected.map(({ memory }) => memory.text_hash),
     );
     await logRecall(writing, { id: queryId, phase: 'prompt', prompt: words, repo, agent, session_id }, hits);

@@ -1,0 +1,51 @@
+import { pathToFileURL } from 'node:url';
+import { join } from 'pathe';
+import { resolveUserPath } from '../../client/paths.ts';
+import { type Table, valueAt } from '../../system/config-files/format.ts';
+import { YAML } from '../../system/config-files/yaml.ts';
+import { mcpCommand } from '../commands.ts';
+import { type Config, groupedItem } from '../config-edits.ts';
+import type { Edit } from '../edits.ts';
+import { policyBlock, projectAgentsFile, sharedSkill } from '../guidance.ts';
+import type { Host, Machine } from '../host.ts';
+import { shimDialect, shimFile } from '../shims.ts';
+import SHIM from '../shims/dsh.js?raw';
+
+const folder = ({ env, home }: Machine): string => resolveUserPath(env.DSH_HOME?.trim() || join(home, '.dsh'));
+const configOf = (machine: Machine): Config => ({ file: join(folder(machine), 'cordis.patch.yml'), format: YAML });
+
+/** The file is a list of patches to every profile, and an `insert` patch adds plugins. */
+function insertedRow(machine: Machine, row: Table): Edit {
+  return groupedItem(configOf(machine), [], {
+    key: 'insert',
+    item: row,
+    isOurs: (item) => valueAt(item, ['id']) === row.id,
+  });
+}
+
+export const dsh: Host = {
+  id: 'dsh',
+  name: 'dsh',
+  aliases: ['deepseek-harness'],
+  programs: ['dsh'],
+  folder,
+  dialect: shimDialect,
+  activation: 'Restart dsh and send a prompt.',
+
+  edits(machine) {
+    const plugin = join(folder(machine), 'memhub.mjs');
+    const config = { serverName: 'memhub', transport: 'stdio', ...mcpCommand(machine) };
+    return {
+      hook: [
+        shimFile(plugin, SHIM, machine, 'dsh'),
+        // dsh imports the name, where a drive letter, `#` or `%` would be read as part of a URL.
+        { ...insertedRow(machine, { id: 'memhub', name: pathToFileURL(plugin).href }), requires: [plugin] },
+      ],
+      mcp: [insertedRow(machine, { id: 'memhub-mcp', name: '@deepseek-ai/dsh-mcp-client', config })],
+      skill: sharedSkill(machine.home),
+      policy: [policyBlock(join(folder(machine), 'AGENTS.md'))],
+    };
+  },
+
+  projectEdits: projectAgentsFile,
+};

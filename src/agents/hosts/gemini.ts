@@ -1,0 +1,74 @@
+import { join, resolve } from 'pathe';
+import { withSquareTags } from '../../protocol/injected.ts';
+import { valueAt } from '../../system/config-files/format.ts';
+import { hookGroups } from '../claude-dialect.ts';
+import { hookCommand, mcpCommand } from '../commands.ts';
+import { jsonConfig, listOf, peek } from '../config-edits.ts';
+import { policyBlock, sharedSkill } from '../guidance.ts';
+import type { Dialect, Host, Machine } from '../host.ts';
+import { mcpEntry } from '../mcp-entry.ts';
+import { hooksOff } from '../obstacles.ts';
+import { BEFORE_COMPACTION, BLOCKED, type EventTable, readEvent, takesContext, textIn } from '../payload.ts';
+
+const SHELL_TOOL = 'run_shell_command';
+const EVENTS: EventTable = {
+  // With text from SessionStart, a resumed session loses its first prompt.
+  BeforeAgent: { type: 'prompt', boot_once: true },
+  BeforeTool: { type: 'pre_exec' },
+  AfterTool: { type: 'post_exec', warns: true },
+  AfterAgent: { type: 'stop' },
+  PreCompress: BEFORE_COMPACTION,
+  SessionEnd: { type: 'session_end' },
+};
+
+const dialect: Dialect = {
+  toEvent(payload) {
+    // Gemini sends this before every turn, and only then decides whether to compress.
+    if (payload.trigger === 'auto') return undefined;
+    // Another tool's SessionStart text comes in front of the first prompt.
+    const prompt = textIn(payload.prompt)?.replace(/^<hook_context>.*?<\/hook_context>\s*/s, '');
+    const fields = { ...payload, prompt, command: valueAt(payload, ['tool_input', 'command']) };
+    return readEvent(EVENTS, payload.hook_event_name, fields, payload.tool_name === SHELL_TOOL);
+  },
+
+  toOutput({ decision, reason = BLOCKED, context, notice }, { hook_event_name: hookEventName }) {
+    if (decision === 'deny') return { decision, reason };
+    if (!takesContext(EVENTS[String(hookEventName)]) || !(context || notice)) return undefined;
+    const hookSpecificOutput = context && { hookEventName, additionalContext: withSquareTags(context) };
+    return { systemMessage: notice, hookSpecificOutput };
+  },
+};
+
+const homeOf = ({ env, home }: Machine): string => resolve(env.GEMINI_CLI_HOME || home);
+const folder = (machine: Machine): string => join(homeOf(machine), '.gemini');
+const settingsFile = (machine: Machine): string => join(folder(machine), 'settings.json');
+
+export const gemini: Host = {
+  id: 'gemini',
+  name: 'Gemini CLI',
+  aliases: ['gemini-cli', 'geminicli'],
+  programs: ['gemini'],
+  folder,
+  dialect,
+  activation: 'Start `gemini` in a folder that it trusts, and send a prompt.',
+
+  edits: (machine) => ({
+    hook: hookGroups(settingsFile(machine), {
+      events: EVENTS,
+      shellMatcher: SHELL_TOOL,
+      handlerOf: () => ({ type: 'command', name: 'memhub', command: hookCommand(machine, 'gemini'), timeout: 10_000 }),
+    }),
+    mcp: [mcpEntry(jsonConfig(settingsFile(machine)), ['mcpServers'], mcpCommand(machine))],
+    skill: sharedSkill(homeOf(machine)),
+    policy: [policyBlock(join(folder(machine), 'GEMINI.md'))],
+  }),
+
+  projectEdits: (root) => ({ policy: [policyBlock(join(root, 'GEMINI.md'))] }),
+
+  obstacles(machine) {
+    const setting = (key: string): unknown => peek(machine, jsonConfig(settingsFile(machine)), ['hooksConfig', key]);
+    if (setting('enabled') === false) return hooksOff(settingsFile(machine), '"hooksConfig.enabled" is false');
+    const isDisabled = listOf(setting('disabled')).includes('memhub');
+    return hooksOff(settingsFile(machine), isDisabled && '"hooksConfig.disabled" lists memhub');
+  },
+};

@@ -1,0 +1,43 @@
+// Written by memhub; `memhub install` replaces this file. It forwards OpenCode's events to memhub.
+import { bootOf, contextOf, forgetBoot, guarded, objectionTo, recallOf, send } from './bridge.js';
+
+export const Memhub = async ({ directory, client }) => {
+  const session = (id) => ({ session_id: id, cwd: directory });
+  const tell = (message) => void client.tui.showToast({ body: { message, variant: 'warning' } }).catch(() => {});
+  const objection = guarded(
+    ({ tool, sessionID }, { args }) => tool === 'bash' && objectionTo(session(sessionID), args.command),
+  );
+
+  return {
+    'experimental.chat.system.transform': guarded(async ({ sessionID }, { system }) => {
+      const boot = sessionID && (await bootOf(session(sessionID), tell));
+      if (boot) system.push(boot);
+    }),
+
+    'chat.message': guarded(async ({ sessionID }, { message, parts }) => {
+      const typed = parts.filter((part) => part.type === 'text' && !part.synthetic);
+      const text = await recallOf(session(sessionID), { prompt: typed.map((part) => part.text).join('\n') }, tell);
+      // Parts are shown in the order of their ids.
+      const id = `${parts.at(-1).id}m`;
+      if (text) parts.push({ id, sessionID, messageID: message.id, type: 'text', text, synthetic: true });
+    }),
+
+    // Throwing is how a plugin blocks a tool.
+    'tool.execute.before': async (call, output) => {
+      const reason = await objection(call, output);
+      if (reason) throw new Error(reason);
+    },
+
+    'tool.execute.after': guarded(async ({ tool, sessionID, args }, result) => {
+      if (tool !== 'bash') return;
+      const ran = { command: args.command, exit_code: result.metadata?.exit };
+      const warning = await contextOf({ type: 'post_exec', ...session(sessionID), ...ran });
+      if (warning) result.output += `\n\n${warning}`;
+    }),
+
+    event: guarded(async ({ event: { type, properties } }) => {
+      if (type === 'session.compacted') forgetBoot(session(properties.sessionID));
+      if (type === 'session.idle') await send({ type: 'stop', ...session(properties.sessionID) });
+    }),
+  };
+};

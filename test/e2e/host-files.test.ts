@@ -1,0 +1,223 @@
+// What install and uninstall do to the files of all eleven hosts.
+import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { holdsSlowly } from '../support/properties.ts';
+import { dataIn, FORMATS, homes, HOST_IDS, print, withAddition } from '../support/user-configs.ts';
+import { newUser, usersFiles } from '../support/user.ts';
+
+const ALL = ['--agent', 'all'];
+const SKILL = '.agents/skills/memhub/SKILL.md';
+const statusesIn = ({ agents }) => Object.fromEntries(agents.map(({ agent, status }) => [agent, status]));
+const each = (status) => Object.fromEntries(HOST_IDS.map((id) => [id, status]));
+const texts = (user) =>
+  Object.fromEntries(Object.entries(usersFiles(user)).map(([name, bytes]) => [name, String(bytes)]));
+
+function userWith(files) {
+  const user = newUser();
+  for (const file of files) user.write(file.name, print(file));
+  return user;
+}
+
+describe('for any configuration of any host', () => {
+  test('installing twice equals installing once, and uninstalling restores the bytes', () =>
+    holdsSlowly(8, homes(), async (files) => {
+      const user = userWith(files);
+      const [before, folders] = [texts(user), readdirSync(user.home)];
+      expect(statusesIn(await user.json(['install', ...ALL]))).toEqual(each('installed'));
+      const once = texts(user);
+      for (const { name, style } of files) expect(once[name].includes('我的 comment'), name).toBe(style.hasComment);
+      expect(statusesIn(await user.json(['install', ...ALL]))).toEqual(each('unchanged'));
+      expect(texts(user)).toEqual(once);
+      expect(statusesIn(await user.json(['uninstall']))).toEqual(each('removed'));
+      expect(texts(user)).toEqual(before);
+      expect(readdirSync(user.home).filter((name) => name !== '.memhub')).toEqual(folders);
+    }));
+
+  test('uninstalling keeps what was changed in between, even in a file that was printed anew', () =>
+    holdsSlowly(8, homes(), async (files) => {
+      const user = userWith(files);
+      await user.json(['install', ...ALL]);
+      for (const file of files) {
+        const { name, format } = file;
+        const data = withAddition(format, dataIn(format, user.read(name)));
+        user.write(name, print({ ...file, data }));
+      }
+      await user.json(['uninstall']);
+      expect(Object.keys(texts(user)).toSorted()).toEqual(files.map(({ name }) => name).toSorted());
+      for (const { name, format, data, style } of files) {
+        expect(dataIn(format, user.read(name)), name).toEqual(withAddition(format, data));
+        expect(user.read(name).includes('我的 comment'), name).toBe(style.hasComment);
+      }
+    }));
+
+  test('a file that does not parse is untouched and named, the other hosts go on, and the exit code says so', () =>
+    holdsSlowly(6, homes({ whole: true }), fc.infiniteStream(fc.boolean()), async (files, coins) => {
+      const user = userWith(files);
+      // OpenCode's edits go into one of its two files.
+      const broken = files.filter(({ name }) => coins.next().value && !name.endsWith('opencode.json'));
+      for (const { name, format } of broken) user.write(name, FORMATS[format].broken);
+      const before = texts(user);
+
+      const result = await user.json(['install', ...ALL], { code: 1 });
+      const failed = Object.fromEntries(broken.map(({ host }) => [host, 'failed']));
+      expect(statusesIn(result)).toEqual({ ...each('installed'), ...failed });
+      const errors = result.agents.flatMap((agent) => agent.files.map((file) => file.error?.message)).join('\n');
+      for (const { name } of broken) {
+        expect(user.read(name)).toBe(before[name]);
+        expect(errors).toContain(`${user.path(name)}, line `);
+      }
+      await user.run(['uninstall']);
+      expect(texts(user)).toEqual(before);
+    }));
+});
+
+test('the shared skill stays until the last host that uses it goes', async () => {
+  const user = newUser();
+  await user.json(['install', '--agent', 'codex,pi,gemini']);
+  expect(statusesIn(await user.json(['status']))).toEqual({
+    ...each('missing'),
+    codex: 'installed',
+    pi: 'installed',
+    gemini: 'installed',
+  });
+  await user.json(['uninstall', '--agent', 'copilot']);
+  expect((await user.run(['uninstall', '--agent', 'codex'])).stdout).toContain('SKILL.md stays, for Pi, Gemini CLI.');
+  expect(statusesIn(await user.json(['status']))).toMatchObject({ codex: 'missing', pi: 'installed' });
+
+  const deleters = async (...flags) =>
+    (await user.json(['uninstall', ...flags])).agents
+      .filter(({ files }) => files.some(({ path, action }) => path === user.path(SKILL) && action === 'delete'))
+      .map(({ agent }) => agent);
+  expect(await deleters('--dry-run')).toEqual(['gemini']);
+  expect(await deleters()).toEqual(['gemini']);
+  expect(readdirSync(user.home)).toEqual(['.memhub']);
+});
+
+test('files that hosts share through links are shared too', async () => {
+  const user = newUser();
+  user.write('dotfiles/AGENTS.md', '');
+  for (const folder of ['.codex', '.gemini', '.claude', '.agents/skills'])
+    mkdirSync(user.path(folder), { recursive: true });
+  symlinkSync('../dotfiles/AGENTS.md', user.path('.codex/AGENTS.md'));
+  symlinkSync('../dotfiles/AGENTS.md', user.path('.gemini/GEMINI.md'));
+  symlinkSync('../.agents/skills', user.path('.claude/skills'));
+  await user.json(['install']);
+  await user.json(['uninstall', '--agent', 'codex']);
+  expect(statusesIn(await user.json(['status']))).toMatchObject({
+    codex: 'missing',
+    claude: 'installed',
+    gemini: 'installed',
+  });
+  await user.json(['uninstall', '--agent', 'gemini']);
+  expect([user.read('dotfiles/AGENTS.md'), existsSync(user.path(SKILL))]).toEqual(['', true]);
+  await user.json(['uninstall', '--agent', 'claude']);
+  expect(texts(user)).toEqual({ 'dotfiles/AGENTS.md': '' });
+});
+
+test("each host's own folder variables are honoured", async () => {
+  const user = newUser();
+  const variables =
+    'XDG_CONFIG_HOME OPENCLAW_STATE_DIR PI_CODING_AGENT_DIR HERMES_HOME DSH_HOME GEMINI_CLI_HOME COPILOT_HOME'.split(
+      ' ',
+    );
+  for (const name of variables) user.env[name] = user.path(name);
+  user.env.OPENCLAW_CONFIG_PATH = '~/claw.json5';
+  await user.json(['install', '--agent', 'opencode,openclaw,pi,hermes,dsh,gemini,copilot']);
+  expect(readdirSync(user.home).toSorted()).toEqual([...variables, '.agents', '.memhub', 'claw.json5'].toSorted());
+  // Neither reads ~/.agents from there.
+  for (const file of ['OPENCLAW_STATE_DIR/skills/memhub/SKILL.md', `GEMINI_CLI_HOME/${SKILL}`])
+    expect(texts(user)).toHaveProperty([file]);
+
+  const other = newUser({ env: { OPENCLAW_PROFILE: 'work' } });
+  await other.json(['install', '--agent', 'openclaw'], { env: { OPENCLAW_HOME: other.path('svc') } });
+  expect(texts(other)).toHaveProperty(['svc/.openclaw-work/openclaw.json']);
+});
+
+test('a host is found by its folder or its program, and a broken file of one that is not connected fails nothing', async () => {
+  const user = newUser();
+  user.write('.gemini/settings.json', '{"broken');
+  for (const name of ['cursor-agent', 'pi']) user.write(`${user.bin}/${name}`, '#!/bin/sh\n', 0o755);
+  const { agents } = await user.json(['status']);
+  expect(agents.filter(({ detected }) => detected).map(({ agent }) => agent)).toEqual(['cursor', 'gemini']);
+  await user.json(['setup', '--yes', '--agent', 'cursor']);
+  expect((await user.json(['doctor'])).checks).toContainEqual(
+    expect.objectContaining({ name: 'gemini', status: 'warn' }),
+  );
+  expect(await user.json(['uninstall', '--purge'])).toMatchObject({ purged: true });
+});
+
+describe('consent', () => {
+  test("OpenClaw's is in the plan, and an update does not give it again", async () => {
+    const user = newUser();
+    user.write('.openclaw/openclaw.json', "{plugins: {allow: ['other']}}");
+    expect((await user.run(['install', '--dry-run'])).stdout).toMatch(/With your consent: .*read your conversations/);
+    expect((await user.run(['setup', '--yes'])).stderr).toMatch(/Plan.*With your consent: /s);
+    const plugins = () => dataIn('json5', user.read('.openclaw/openclaw.json')).plugins;
+    expect(plugins()).toEqual({
+      allow: ['other', 'memhub'],
+      entries: { memhub: { enabled: true, hooks: { allowConversationAccess: true } } },
+    });
+
+    user.write(
+      '.openclaw/openclaw.json',
+      user.read('.openclaw/openclaw.json').replace('Access":true', 'Access":false'),
+    );
+    await user.json(['self', 'refresh']);
+    expect(plugins().entries.memhub.hooks.allowConversationAccess).toBe(false);
+    expect((await user.json(['hook', 'doctor'])).status).toBe('missing');
+  });
+
+  test("ZCode's switch is not turned on where that would start the user's own hooks", async () => {
+    const user = newUser();
+    user.write('.zcode/cli/config.json', {
+      hooks: { events: { Stop: [{ hooks: [{ type: 'command', command: 'deploy' }] }] } },
+    });
+    expect((await user.json(['install'])).next_steps.join()).toContain('would also start your own hooks');
+    expect(user.readJson('.zcode/cli/config.json').hooks.enabled).toBeUndefined();
+  });
+});
+
+test.each([
+  ['gemini', '.gemini/settings.json', '{"hooksConfig": {"enabled": false}}', '"hooksConfig.enabled" is false'],
+  ['gemini', '.gemini/settings.json', '{"hooksConfig": {"disabled": ["memhub"]}}', '"hooksConfig.disabled" lists'],
+  ['openclaw', '.openclaw/openclaw.json', '{plugins: {enabled: false}}', '"plugins.enabled" is false'],
+  ['openclaw', '.openclaw/openclaw.json', "{plugins: {deny: ['memhub']}}", '"plugins.deny" lists'],
+  ['hermes', '.hermes/config.yaml', 'plugins:\n  disabled: [memhub]\n', '"plugins.disabled" lists'],
+  ['cursor', '.cursor/hooks.json', '// mine\n{}', 'not plain JSON'],
+])('what keeps the hooks of %s from running is named: %s holds %j', async (agent, name, text, cause) => {
+  const user = newUser();
+  user.write(name, text);
+  await user.json(['install']);
+  expect((await user.json(['hook', 'doctor'])).agents).toMatchObject([
+    { agent, blocking_reason: 'hook_inactive', message: expect.stringContaining(cause) },
+  ]);
+});
+
+test('dsh is never left with a row for a missing plugin, or with a file that is no list', async () => {
+  const user = newUser();
+  const file = '.dsh/cordis.patch.yml';
+  await user.json(['install', '--agent', 'dsh']);
+  const installed = user.read(file);
+  user.write(file, `${installed}- [`);
+  expect((await user.error(['uninstall'])).message).toContain('cordis.patch.yml, line');
+  expect(existsSync(user.path('.dsh/memhub.mjs'))).toBe(true);
+  user.write(file, `# mine\n${installed}`);
+  await user.json(['uninstall']);
+  expect(texts(user)).toEqual({ [file]: '# mine\n[]\n' });
+});
+
+test("OpenCode's policy joins the list that it reads, and no file hides the user's instructions", async () => {
+  const user = newUser();
+  user.write('.config/opencode/opencode.json', { instructions: ['mine.md'] });
+  user.write('.config/opencode/opencode.jsonc', {});
+  user.write('.pi/agent/CLAUDE.md', 'Mine.\n');
+  await user.json(['install']);
+  expect(user.readJson('.config/opencode/opencode.json').instructions).toEqual([
+    'mine.md',
+    user.path('.config/opencode/memhub.md'),
+  ]);
+  expect(user.readJson('.config/opencode/opencode.jsonc')).not.toHaveProperty('instructions');
+  expect(user.read('.pi/agent/CLAUDE.md')).toContain('Long-term memory');
+  expect(Object.keys(texts(user)).filter((name) => name.endsWith('AGENTS.md'))).toEqual([]);
+});
