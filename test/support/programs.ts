@@ -11,6 +11,12 @@ const onPath = (name) => which.sync(name, { nothrow: true, path: `${process.env.
 export const PROGRAMS = {
   codex: ifPresent(inTools('node_modules/.bin/codex')),
   claude: ifPresent(inTools('node_modules/.bin/claude')),
+  opencode: ifPresent(inTools(`node_modules/opencode-linux-${process.arch}/bin/opencode`)),
+  pi: ifPresent(inTools('node_modules/.bin/pi')),
+  gemini: ifPresent(inTools('node_modules/.bin/gemini')),
+  copilot: ifPresent(inTools(`node_modules/@github/copilot-linux-${process.arch}/copilot`)),
+  openclaw: ifPresent(inTools('../slow-tools/node_modules/.bin/openclaw')),
+  dsh: ifPresent(inTools('../slow-tools/node_modules/.bin/dsh')),
   deno: ifPresent(inTools('node_modules/deno/deno')),
   'a current Node': ifPresent(inTools('node/bin/node')),
   verdaccio: ifPresent(inTools('node_modules/verdaccio/bin/verdaccio')),
@@ -19,7 +25,7 @@ export const PROGRAMS = {
   actionlint: ifPresent(inTools('actionlint/bin/actionlint')),
   'Node for Windows': ifPresent(inTools('windows-node/node.exe')),
   ...Object.fromEntries(
-    'bash busybox chromium curl dash fish ip npm nsenter shellcheck sqlite3 tmux unshare wget wine wineserver zsh'
+    'bash busybox chromium curl dash fish ip npm nsenter python3 shellcheck sqlite3 tmux unshare wget wine wineserver zsh'
       .split(' ')
       .map((name) => [name, onPath(name)]),
   ),

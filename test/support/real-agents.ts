@@ -1,22 +1,10 @@
-// The real Codex and Claude Code, in a network namespace that has only loopback and the scripted model.
+// The real Codex and Claude Code.
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { expect, onTestFinished } from 'vitest';
-import { cutOffNetwork } from './namespace.ts';
+import { expect } from 'vitest';
+import { MODEL_URL, userWithModel } from './model-user.ts';
 import { PROGRAMS } from './programs.ts';
-import { startModel } from './scripted-model.ts';
-import { newUser } from './user.ts';
-
-const MODEL_URL = 'http://127.0.0.1:8787';
-
-/** Carries the namespace's model requests out through a Unix socket. */
-const BRIDGE = `
-  const net = require('node:net');
-  net.createServer((inside) => {
-    const outside = net.connect(process.argv[1]);
-    inside.on('error', () => outside.destroy()).pipe(outside.on('error', () => inside.destroy())).pipe(inside);
-  }).listen(8787, '127.0.0.1', ready);`;
 
 const AGENT_ENV = {
   MODEL_KEY: 'dummy',
@@ -49,27 +37,10 @@ stream_max_retries = 0
 `;
 
 export async function userWithAgents(options) {
-  const user = newUser({ ...options, env: AGENT_ENV });
+  const { user, turn } = await userWithModel({ ...options, env: AGENT_ENV });
   user.env.CLAUDE_CODE_TMPDIR = user.tmp;
-  const socket = join(user.dir, 'model.sock');
-  const model = await startModel(socket);
-  onTestFinished(model.close);
-
-  await cutOffNetwork(user, BRIDGE, socket);
-
   for (const name of ['codex', 'claude']) symlinkSync(PROGRAMS[name], join(user.bin, name));
   user.write('.codex/config.toml', CODEX_CONFIG);
-  await user.repo('.', 'git@example.com:acme/shop.git');
-
-  /** Runs one turn. `first` and `last` are all the text in those requests to the model. */
-  async function turn(argv, steps) {
-    model.steps = [...steps];
-    model.requests = [];
-    const result = await user.exec(argv);
-    expect(result.code, result.stdout + result.stderr).toBe(0);
-    expect(model.steps).toEqual([]);
-    return { ...result, first: textIn(model.requests[0]), last: textIn(model.requests.at(-1)) };
-  }
 
   return {
     user,
@@ -78,10 +49,6 @@ export async function userWithAgents(options) {
       turn(['claude', '-p', prompt, '--output-format', 'stream-json', '--verbose', '--allowedTools', 'Bash'], steps),
     trustCodexHooks: () => trustCodexHooks(user),
   };
-}
-
-function textIn(value) {
-  return typeof value === 'object' && value !== null ? Object.values(value).map(textIn).join('\n') : String(value);
 }
 
 /** Does what the user does in Codex's /hooks screen. */

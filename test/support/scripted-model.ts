@@ -1,4 +1,4 @@
-// A model that follows a script. It speaks the Responses API (Codex) and the Messages API (Claude Code).
+// A model that follows a script. It speaks the Responses, Messages, Chat Completions and Gemini APIs.
 // A step is { text }, { shell } or { tool, input } for one of memhub's MCP tools; after the last it says "done".
 import { once } from 'node:events';
 import { createServer } from 'node:http';
@@ -23,7 +23,7 @@ function responsesEvents(step, n) {
   ];
 }
 
-function messagesEvents(step, n, model) {
+function messagesEvents(step, n, { model }) {
   const name = step.shell ? 'Bash' : step.tool && `mcp__memhub__${step.tool}`;
   const input = JSON.stringify(step.shell ? { command: step.shell } : step.input);
   const message = {
@@ -46,21 +46,71 @@ function messagesEvents(step, n, model) {
   ];
 }
 
+/** The call for a step, among tools that each host names in its own way. */
+function callFor({ shell, tool, input }, names) {
+  if (shell) {
+    const name = names.find((one) => /^(bash|exec|run_shell_command)$/.test(one));
+    return { name, args: { command: shell, ...(name !== 'exec' && { description: 'A test' }) } };
+  }
+  const name = names.find((one) => new RegExp(`memhub[-_]+${tool}$`).test(one));
+  // OpenClaw offers MCP tools only through a tool of its own.
+  return tool && (name ? { name, args: input } : { name: 'tool_call', args: { id: `memhub__${tool}`, args: input } });
+}
+
+function chatEvents(step, n, { model, tools = [] }) {
+  const call = callFor(
+    step,
+    tools.map((tool) => (tool.function ?? tool.custom).name),
+  );
+  const called = call && { name: call.name, arguments: JSON.stringify(call.args) };
+  const delta = call
+    ? { role: 'assistant', tool_calls: [{ index: 0, id: `call_${n}`, type: 'function', function: called }] }
+    : { role: 'assistant', content: step.text };
+  const chunk = (choice) => ({
+    id: `chat_${n}`,
+    object: 'chat.completion.chunk',
+    created: 1,
+    model,
+    choices: [{ index: 0, ...choice }],
+  });
+  const usage = { prompt_tokens: step.tokens ?? 10, completion_tokens: 1, total_tokens: (step.tokens ?? 10) + 1 };
+  return [chunk({ delta }), { ...chunk({ delta: {}, finish_reason: call ? 'tool_calls' : 'stop' }), usage }, '[DONE]'];
+}
+
+function geminiEvents(step, _, { tools = [] }) {
+  const functionCall = callFor(
+    step,
+    tools.flatMap((tool) => tool.functionDeclarations ?? []).map(({ name }) => name),
+  );
+  const content = { role: 'model', parts: [functionCall ? { functionCall } : { text: step.text }] };
+  return [
+    { candidates: [{ content, finishReason: 'STOP' }], usageMetadata: { promptTokenCount: 10, totalTokenCount: 11 } },
+  ];
+}
+
+const APIS = {
+  '/responses': responsesEvents,
+  '/messages': messagesEvents,
+  '/chat/completions': chatEvents,
+  ':streamGenerateContent': geminiEvents,
+};
+
 export async function startModel(socketPath) {
   const model = { steps: [], requests: [] };
   let count = 0;
   const server = createServer(async (request, response) => {
-    const path = request.url.split('?')[0];
-    const eventsOf = path.endsWith('/responses') ? responsesEvents : path.endsWith('/messages') && messagesEvents;
+    const [, eventsOf] = Object.entries(APIS).find(([end]) => request.url.split('?')[0].endsWith(end)) ?? [];
     if (request.method !== 'POST' || !eventsOf) return response.writeHead(404).end();
     const body = JSON.parse(await readText(request));
-    // Requests for titles and summaries offer no tools, and must not use up a step.
-    const isAside = body.tools?.length === 0;
+    // Requests for titles and summaries offer no tools, and must not use up a step. Codex lists its tools elsewhere.
+    const isAside = (body.tools ?? (eventsOf === responsesEvents ? undefined : []))?.length === 0;
     if (!isAside) model.requests.push(body);
     const step = (!isAside && model.steps.shift()) || { text: 'done' };
     response.writeHead(200, { 'content-type': 'text/event-stream' });
-    for (const event of eventsOf(step, ++count, body.model))
-      response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+    for (const event of eventsOf(step, ++count, body)) {
+      const data = typeof event === 'string' ? event : JSON.stringify(event);
+      response.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${data}\n\n`);
+    }
     response.end();
   });
   await once(server.listen(socketPath), 'listening');

@@ -1,0 +1,154 @@
+// How to run each of the other real agents offline, and the suite that all of them pass.
+import { existsSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { MODEL_URL, userWithModel } from './model-user.ts';
+import { describeWith, PROGRAMS } from './programs.ts';
+
+const API = `${MODEL_URL}/v1`;
+const NODE = PROGRAMS['a current Node'];
+const flags = (prefix, names) => Object.fromEntries(names.split(' ').map((name) => [prefix + name, '1']));
+
+/** `argv` runs a turn; with `again`, in the session before. */
+const HOSTS = {
+  opencode: {
+    env: flags('OPENCODE_DISABLE_', 'AUTOUPDATE MODELS_FETCH LSP_DOWNLOAD DEFAULT_PLUGINS SHARE'),
+    files: {
+      '.config/opencode/opencode.jsonc': `{ // mine
+  "model": "mock/scripted",
+  "provider": { "mock": { "npm": "@ai-sdk/openai-compatible", "options": { "baseURL": "${API}", "apiKey": "dummy" }, "models": { "scripted": {} } } },
+}`,
+    },
+    argv: (prompt, again) => [PROGRAMS.opencode, 'run', ...(again ? ['--continue'] : []), prompt],
+  },
+  pi: {
+    env: { ...flags('PI_', 'OFFLINE SKIP_VERSION_CHECK'), PI_TELEMETRY: '0' },
+    files: {
+      '.pi/agent/models.json': {
+        providers: { mock: { baseUrl: API, api: 'openai-completions', apiKey: 'dummy', models: [{ id: 'scripted' }] } },
+      },
+    },
+    argv: (prompt, again) => [
+      NODE,
+      PROGRAMS.pi,
+      '-p',
+      '--model',
+      'mock/scripted',
+      ...(again ? ['--continue'] : []),
+      prompt,
+    ],
+  },
+  gemini: {
+    env: { GEMINI_API_KEY: 'dummy', GOOGLE_GEMINI_BASE_URL: MODEL_URL, GEMINI_CLI_TRUST_WORKSPACE: 'true' },
+    files: {
+      '.gemini/settings.json': `{ // mine
+  "security": { "auth": { "selectedType": "gemini-api-key" } },
+  "privacy": { "usageStatisticsEnabled": false },
+  "general": { "enableAutoUpdate": false, "enableAutoUpdateNotification": false }
+}`,
+    },
+    argv: (prompt, again) => [
+      NODE,
+      PROGRAMS.gemini,
+      '--model=gemini-2.5-flash',
+      '--approval-mode=yolo',
+      ...(again ? ['--resume=latest'] : []),
+      '-p',
+      prompt,
+    ],
+  },
+  copilot: {
+    env: {
+      COPILOT_OFFLINE: 'true',
+      COPILOT_AUTO_UPDATE: 'false',
+      COPILOT_PROVIDER_BASE_URL: API,
+      COPILOT_PROVIDER_API_KEY: 'dummy',
+      COPILOT_MODEL: 'scripted',
+    },
+    files: { '.copilot/mcp-config.json': { mcpServers: {} } },
+    argv: (prompt, again) => [PROGRAMS.copilot, '-p', prompt, '--allow-all-tools', ...(again ? ['--continue'] : [])],
+  },
+  openclaw: {
+    env: flags('OPENCLAW_', 'NO_AUTO_UPDATE DISABLE_BONJOUR OFFLINE SKIP_CHANNELS'),
+    files: {
+      '.openclaw/workspace/AGENTS.md': '# Mine\n',
+      '.openclaw/openclaw.json': `{ // mine
+  update: { checkOnStart: false },
+  agents: { defaults: { model: { primary: 'mock/scripted' } } },
+  models: { providers: { mock: { baseUrl: '${API}', apiKey: 'dummy', api: 'openai-completions', models: [{ id: 'scripted', name: 'scripted' }] } } },
+}`,
+    },
+    argv: (prompt) => [NODE, PROGRAMS.openclaw, 'agent', '--local', '--session-id', 'one', '-m', prompt],
+    workspace: '.openclaw/workspace',
+    warns: false,
+  },
+  dsh: {
+    env: { DSH_TELEMETRY_DISABLED: '1', DEEPSEEK_API_KEY: 'dummy', DEEPSEEK_BASE_URL: API },
+    files: { '.dsh/cordis.patch.yml': '# mine\n[]\n' },
+    argv: (prompt) => [NODE, PROGRAMS.dsh, '--profile', 'headless', prompt],
+  },
+};
+
+export async function userWithHost(id) {
+  const { env, files, argv, workspace } = HOSTS[id];
+  const quiet = { DO_NOT_TRACK: '1', NO_COLOR: '1', npm_config_offline: 'true' };
+  const { user, turn } = await userWithModel({ name: "Li's 李伟 #1", env: { ...quiet, ...env } });
+  for (const [name, content] of Object.entries(files)) user.write(name, content);
+  return {
+    user,
+    folder: workspace ? user.path(workspace) : user.cwd,
+    ask: (prompt, ...steps) => turn(argv(prompt, false), steps),
+    askAgain: (prompt, ...steps) => turn(argv(prompt, true), steps),
+  };
+}
+
+const REFUNDS = 'Refund webhooks need an idempotency key; the provider retries for 3 days.';
+const CACHE = '商品缓存要在事务提交之后再删除，否则会读到旧数据。';
+const count = (text, part) => text.split(part).length - 1;
+
+export function describeRealHost(id, timeout) {
+  describeWith([id, 'a current Node', 'unshare', 'ip'], `the real ${id}`, () => {
+    test('gets boot, recall, policy and skill, saves through MCP, and obeys rules', { timeout }, async () => {
+      const { user, folder, ask, askAgain } = await userWithHost(id);
+      const [installed] = (await user.json(['install'])).agents.filter(({ status }) => status !== 'skipped');
+      expect(installed).toMatchObject({ agent: id, status: 'installed' });
+      const here = { cwd: folder };
+      await user.json(['memorize', REFUNDS], here);
+      await user.json(['memorize', '--uri', 'preferences://user', 'Answer in one paragraph.']);
+      await user.json(['rule', 'add', '--deny', 'touch forbidden*', '--reason', 'Ask the release owner first'], here);
+      await user.json(['rule', 'add', '--warn', 'touch risky*', '--reason', 'Mind the cache'], here);
+
+      const { first, last } = await ask(
+        'add a handler for refund webhooks',
+        { shell: 'true && touch forbidden' },
+        { shell: 'touch risky' },
+        { tool: 'memorize', input: { text: CACHE } },
+      );
+      expect(count(first, 'Answer in one paragraph.')).toBe(1);
+      expect(first).toMatch(/[<[]recall session_id=.*\n.* \| Refund webhooks need an idempotency key/);
+      expect(first).toContain('## Long-term memory (memhub)');
+      expect(first).toMatch(/Use the user(.|&apos;)s long-term memory/);
+      expect(last).toContain('Ask the release owner first');
+      expect(count(last, 'Mind the cache')).toBe(HOSTS[id].warns === false ? 0 : 1);
+      expect(['forbidden', 'risky'].map((name) => existsSync(join(folder, name)))).toEqual([false, true]);
+      expect((await user.json(['hook', 'doctor', '--agent', id])).status).toBe('active');
+      const { items } = await user.json(['list'], here);
+      expect(items.find(({ origin }) => origin.startsWith('mcp:'))?.scope).toBe(
+        HOSTS[id].workspace ? 'global' : 'repo',
+      );
+
+      const again = await askAgain('商品改名以后缓存里还是旧数据');
+      expect(again.first).toContain(`| ${CACHE}`);
+      expect(count(again.first, 'Answer in one paragraph.')).toBe(1);
+    });
+
+    test('goes on working when the hub is dead, and when memhub is deleted', { timeout }, async () => {
+      const { user, ask } = await userWithHost(id);
+      await user.json(['install']);
+      user.write('.memhub/credentials.json', { base_url: 'http://127.0.0.1:9', api_key: 'unused' });
+      expect((await ask('hello', { shell: 'echo ran-$((1+1))' })).last).toContain('ran-2');
+      renameSync(user.path('.memhub'), join(user.tmp, 'gone'));
+      expect((await ask('hello', { shell: 'echo ran-$((1+2))' })).last).toContain('ran-3');
+    });
+  });
+}
