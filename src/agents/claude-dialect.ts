@@ -29,7 +29,7 @@ export const claudeDialect: Dialect = {
     // Never "allow": in Claude Code that would skip the user's own permission rules.
     if (decision === 'deny' && hookEventName === 'PreToolUse')
       return { hookSpecificOutput: { hookEventName, permissionDecision: 'deny', permissionDecisionReason: reason } };
-    const additionalContext = takesContext(CLAUDE_EVENTS[String(hookEventName)]) ? context : undefined;
+    const additionalContext = takesContext(CLAUDE_EVENTS, hookEventName) ? context : undefined;
     if (!additionalContext && !notice) return undefined;
     return {
       systemMessage: notice,

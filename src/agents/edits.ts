@@ -21,8 +21,6 @@ export interface Edit {
   consent?: string;
   /** Said if the edit creates its file. */
   noteIfNew?: string;
-  /** Files of earlier edits that this one points to. The host would not start with one of them missing. */
-  requires?: string[];
 }
 
 /** An edit that is not wanted now, but that an earlier install may have made. */

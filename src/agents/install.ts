@@ -51,24 +51,16 @@ export function changeHosts(hosts: Host[], job: Job): HostOutcome[] {
 function changeHost(host: Host, run: Run): HostOutcome {
   const { direction, parts, dryRun, project } = run;
   const edits = project ? host.projectEdits(project, THIS_MACHINE) : host.edits(THIS_MACHINE);
-  const all = editsOf(edits, parts);
-  const paths = [...new Set(all.map((edit) => edit.file))];
-
-  // A file is written before the one that points to it, and removed after.
-  const outcomes = new Map<string, FileOutcome>();
-  for (const path of direction === 'install' ? paths : paths.toReversed()) {
+  const files = [...new Set(editsOf(edits, parts).map((edit) => edit.file))].map((path): FileOutcome => {
     const file = { path, parts: parts.filter((part) => editsOf(edits, [part], path).length > 0) };
-    const failed = linkedTo(path, all).find((other) => outcomes.get(other)?.error);
     try {
-      const note = `${path} is left as it is until ${failed} can be changed.`;
-      outcomes.set(path, { ...file, ...(failed ? { action: 'unchanged', note } : changeFile(host, edits, file, run)) });
+      return { ...file, ...changeFile(host, edits, file, run) };
     } catch (error) {
-      outcomes.set(path, { ...file, action: 'failed', error: describeError(error) });
+      return { ...file, action: 'failed', error: describeError(error) };
     }
-  }
+  });
   if (!dryRun && !project) recordChoice(host, parts, direction === 'install');
 
-  const files = paths.map((path) => outcomes.get(path)!);
   const error = files.find((file) => file.error)?.error;
   if (error) return { agent: host.id, status: 'failed', files, error };
   if (files.every((file) => file.action === 'unchanged')) return { agent: host.id, status: 'unchanged', files };
@@ -121,11 +113,6 @@ function sharersOf(real: string, parts: Part[], { reached }: Run): Host[] {
       return false;
     }
   });
-}
-
-/** The files that this one points to, and those that point to it. */
-function linkedTo(path: string, edits: Edit[]): string[] {
-  return edits.flatMap(({ file, requires = [] }) => (file === path ? requires : requires.includes(path) ? [file] : []));
 }
 
 function editsOf(edits: Edits, parts: readonly Part[], file?: string): Edit[] {

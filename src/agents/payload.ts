@@ -35,8 +35,10 @@ export function isAboutCommand({ type }: AgentEvent): boolean {
 }
 
 /** Whether a reply to this event can hold text for the model. After a turn, text would start the model again. */
-export function takesContext(event: AgentEvent | undefined): boolean {
-  return event !== undefined && event !== BEFORE_COMPACTION && event.type !== 'stop' && event.type !== 'session_end';
+export function takesContext(events: EventTable, name: unknown): boolean {
+  const event = events[String(name)];
+  if (event?.type === 'pre_exec') return !Object.values(events).some(({ warns }) => warns);
+  return event !== BEFORE_COMPACTION && event?.type !== 'stop' && event?.type !== 'session_end';
 }
 
 /** For a host whose hooks cannot speak to the user: the model is told, and can pass it on. */

@@ -194,15 +194,11 @@ test.each([
   ]);
 });
 
-test('dsh is never left with a row for a missing plugin, or with a file that is no list', async () => {
+test('dsh, which refuses a file that is no list, is left an empty one', async () => {
   const user = newUser();
   const file = '.dsh/cordis.patch.yml';
   await user.json(['install', '--agent', 'dsh']);
-  const installed = user.read(file);
-  user.write(file, `${installed}- [`);
-  expect((await user.error(['uninstall'])).message).toContain('cordis.patch.yml, line');
-  expect(existsSync(user.path('.dsh/memhub.mjs'))).toBe(true);
-  user.write(file, `# mine\n${installed}`);
+  user.write(file, `# mine\n${user.read(file)}`);
   await user.json(['uninstall']);
   expect(texts(user)).toEqual({ [file]: '# mine\n[]\n' });
 });

@@ -1,5 +1,5 @@
 // How to run each of the other real agents offline, and the suite that all of them pass.
-import { existsSync, renameSync } from 'node:fs';
+import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { MODEL_URL, userWithModel } from './model-user.ts';
@@ -144,11 +144,15 @@ export function describeRealHost(id, timeout) {
 
     test('goes on working when the hub is dead, and when memhub is deleted', { timeout }, async () => {
       const { user, ask } = await userWithHost(id);
-      await user.json(['install']);
+      const { agents } = await user.json(['install']);
       user.write('.memhub/credentials.json', { base_url: 'http://127.0.0.1:9', api_key: 'unused' });
       expect((await ask('hello', { shell: 'echo ran-$((1+1))' })).last).toContain('ran-2');
       renameSync(user.path('.memhub'), join(user.tmp, 'gone'));
       expect((await ask('hello', { shell: 'echo ran-$((1+2))' })).last).toContain('ran-3');
+      // Then those in the host's own folders, which its configuration still names.
+      for (const { path } of agents.flatMap(({ files }) => files))
+        if (existsSync(path) && user.read(path).includes('Written by memhub')) rmSync(path);
+      expect((await ask('hello', { shell: 'echo ran-$((1+3))' })).last).toContain('ran-4');
     });
   });
 }

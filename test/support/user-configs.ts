@@ -103,7 +103,7 @@ const printJson = (data, { indent }) => JSON.stringify(data, null, indent);
 const yaml = {
   comment: '# 我的 comment\n',
   broken: 'a: [1\n',
-  parse: parseYaml,
+  parse: (text) => parseYaml(text, { logLevel: 'error' }),
   print: (data, { indent }) =>
     printYaml(data, {
       indent: indent || 2,

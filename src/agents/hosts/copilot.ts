@@ -1,3 +1,4 @@
+import { parse as parseLeniently } from 'jsonc-parser';
 import { join, resolve } from 'pathe';
 import { valueAt } from '../../system/config-files/format.ts';
 import { hookCommand, mcpCommand } from '../commands.ts';
@@ -6,11 +7,12 @@ import { ownJsonFile } from '../edits.ts';
 import { policyBlock, projectAgentsFile, sharedSkill } from '../guidance.ts';
 import type { Dialect, Host, Machine } from '../host.ts';
 import { mcpEntry, projectMcpFile } from '../mcp-entry.ts';
-import { BLOCKED, contextWithNotice, type EventTable, readEvent, takesContext } from '../payload.ts';
+import { BEFORE_COMPACTION, BLOCKED, contextWithNotice, type EventTable, readEvent, takesContext } from '../payload.ts';
 
 const EVENTS: EventTable = {
   sessionStart: { type: 'session_start' },
-  userPromptSubmitted: { type: 'prompt' },
+  userPromptSubmitted: { type: 'prompt', boot_once: true },
+  preCompact: BEFORE_COMPACTION,
   preToolUse: { type: 'pre_exec' },
   postToolUse: { type: 'post_exec' },
   agentStop: { type: 'stop' },
@@ -20,11 +22,12 @@ const EVENTS: EventTable = {
 const dialect: Dialect = {
   toEvent(payload) {
     const { hook_event_name: name, sessionId, toolName, toolArgs, source } = payload;
+    // GitHub documents toolArgs as JSON text; the program sends an object.
     const fields = {
       ...payload,
       session_id: sessionId,
       source: source === 'new' ? 'startup' : source,
-      command: valueAt(toolArgs, ['command']),
+      command: valueAt(typeof toolArgs === 'string' ? parseLeniently(toolArgs) : toolArgs, ['command']),
     };
     return readEvent(EVENTS, name, fields, toolName === 'bash' || toolName === 'powershell');
   },
@@ -32,7 +35,7 @@ const dialect: Dialect = {
   toOutput(answer, { hook_event_name: name }) {
     if (answer.decision === 'deny')
       return { permissionDecision: 'deny', permissionDecisionReason: answer.reason ?? BLOCKED };
-    const additionalContext = takesContext(EVENTS[String(name)]) && contextWithNotice(answer);
+    const additionalContext = takesContext(EVENTS, name) && contextWithNotice(answer);
     return additionalContext ? { additionalContext } : undefined;
   },
 };

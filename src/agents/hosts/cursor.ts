@@ -17,11 +17,20 @@ import { POLICY_FILE, sharedSkill } from '../guidance.ts';
 import type { Dialect, Host, Machine } from '../host.ts';
 import { mcpEntry } from '../mcp-entry.ts';
 import { ignoredFile } from '../obstacles.ts';
-import { BLOCKED, contextWithNotice, type EventTable, readEvent, takesContext, textIn } from '../payload.ts';
+import {
+  BEFORE_COMPACTION,
+  BLOCKED,
+  contextWithNotice,
+  type EventTable,
+  readEvent,
+  takesContext,
+  textIn,
+} from '../payload.ts';
 
 const EVENTS: EventTable = {
   sessionStart: { type: 'session_start' },
-  beforeSubmitPrompt: { type: 'prompt' },
+  beforeSubmitPrompt: { type: 'prompt', boot_once: true },
+  preCompact: BEFORE_COMPACTION,
   beforeShellExecution: { type: 'pre_exec' },
   postToolUse: { type: 'post_exec', warns: true },
   stop: { type: 'stop' },
@@ -49,10 +58,8 @@ const dialect: Dialect = {
   toOutput(answer, { hook_event_name: name }) {
     const { decision, reason = BLOCKED } = answer;
     if (decision === 'deny') return { permission: 'deny', agent_message: reason, user_message: reason };
-    const event = BORROWED_EVENTS[String(name)];
-    const additional_context =
-      takesContext(event) && event?.type !== 'pre_exec' ? contextWithNotice(answer) : undefined;
-    return { ...(event?.type === 'prompt' && { continue: true }), additional_context };
+    const additional_context = takesContext(BORROWED_EVENTS, name) ? contextWithNotice(answer) : undefined;
+    return { ...(name === 'beforeSubmitPrompt' && { continue: true }), additional_context };
   },
 };
 

@@ -2,7 +2,7 @@ import { pathToFileURL } from 'node:url';
 import { join } from 'pathe';
 import { resolveUserPath } from '../../client/paths.ts';
 import { type Table, valueAt } from '../../system/config-files/format.ts';
-import { YAML } from '../../system/config-files/yaml.ts';
+import { JsExpression, YAML } from '../../system/config-files/yaml.ts';
 import { mcpCommand } from '../commands.ts';
 import { type Config, groupedItem } from '../config-edits.ts';
 import type { Edit } from '../edits.ts';
@@ -23,6 +23,16 @@ function insertedRow(machine: Machine, row: Table): Edit {
   });
 }
 
+function pluginRow(file: string): Table {
+  return {
+    id: 'memhub',
+    // dsh imports the name, where a drive letter, `#` or `%` would be read as part of a URL.
+    name: pathToFileURL(file).href,
+    // It does not start if a plugin's file is missing.
+    disabled: new JsExpression(`!process.getBuiltinModule('fs').existsSync(${JSON.stringify(file)})`),
+  };
+}
+
 export const dsh: Host = {
   id: 'dsh',
   name: 'dsh',
@@ -36,11 +46,7 @@ export const dsh: Host = {
     const plugin = join(folder(machine), 'memhub.mjs');
     const config = { serverName: 'memhub', transport: 'stdio', ...mcpCommand(machine) };
     return {
-      hook: [
-        shimFile(plugin, SHIM, machine, 'dsh'),
-        // dsh imports the name, where a drive letter, `#` or `%` would be read as part of a URL.
-        { ...insertedRow(machine, { id: 'memhub', name: pathToFileURL(plugin).href }), requires: [plugin] },
-      ],
+      hook: [shimFile(plugin, SHIM, machine, 'dsh'), insertedRow(machine, pluginRow(plugin))],
       mcp: [insertedRow(machine, { id: 'memhub-mcp', name: '@deepseek-ai/dsh-mcp-client', config })],
       skill: sharedSkill(machine.home),
       policy: [policyBlock(join(folder(machine), 'AGENTS.md'))],

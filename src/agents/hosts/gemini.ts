@@ -33,7 +33,7 @@ const dialect: Dialect = {
 
   toOutput({ decision, reason = BLOCKED, context, notice }, { hook_event_name: hookEventName }) {
     if (decision === 'deny') return { decision, reason };
-    if (!takesContext(EVENTS[String(hookEventName)]) || !(context || notice)) return undefined;
+    if (!takesContext(EVENTS, hookEventName) || !(context || notice)) return undefined;
     const hookSpecificOutput = context && { hookEventName, additionalContext: withSquareTags(context) };
     return { systemMessage: notice, hookSpecificOutput };
   },

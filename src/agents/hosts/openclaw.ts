@@ -35,6 +35,7 @@ function workspaceOf(machine: Machine): string {
   return pathOf(machine, configured ?? (machine.env.OPENCLAW_WORKSPACE_DIR || join(folder(machine), 'workspace')));
 }
 
+/** OpenClaw finds it in `extensions`. A folder named in `plugins.load.paths` would stop OpenClaw if it went missing. */
 function pluginEdits(machine: Machine, config: Config): Edit[] {
   const inPlugin = (name: string): string => join(folder(machine), 'extensions/memhub', name);
   const manifest = { id: 'memhub', name: 'memhub', activation: { onStartup: true }, configSchema: { type: 'object' } };
@@ -45,7 +46,7 @@ function pluginEdits(machine: Machine, config: Config): Edit[] {
     enabled: true,
     hooks: { allowConversationAccess: true },
   });
-  const files = [
+  return [
     shimFile(inPlugin('index.js'), SHIM, machine, 'openclaw'),
     ownJsonFile(inPlugin('package.json'), {
       name: 'memhub',
@@ -54,11 +55,7 @@ function pluginEdits(machine: Machine, config: Config): Edit[] {
       openclaw: { extensions: ['./index.js'] },
     }),
     ownJsonFile(inPlugin('openclaw.plugin.json'), manifest),
-  ];
-  const requires = files.map(({ file }) => file);
-  return [
-    ...files,
-    ...[entry, ...(hasAllowList ? [allowed] : [])].map((edit) => ({ ...edit, consent: CONSENT, requires })),
+    ...[entry, ...(hasAllowList ? [allowed] : [])].map((edit) => ({ ...edit, consent: CONSENT })),
   ];
 }
 

@@ -17,7 +17,7 @@ export interface Format extends TableFormat {
 export type Table = Record<string, unknown>;
 
 export function isTable(value: unknown): value is Table {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+  return typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype;
 }
 
 export function valueAt(root: unknown, path: Path): unknown {

@@ -1,7 +1,7 @@
 // The yaml package keeps comments when it prints a document, but not its layout, so it only parses here.
 import { isDeepStrictEqual } from 'node:util';
 import { type Document, isCollection, isMap, isPair, isScalar, parseDocument, stringify } from 'yaml';
-import type { Pair, ParsedNode, YAMLMap, YAMLSeq } from 'yaml';
+import type { Pair, ParsedNode, ScalarTag, YAMLMap, YAMLSeq } from 'yaml';
 import { type Format, isTable, type Path, type Table, valueAt } from './format.ts';
 import { cutLines, lineEndingOf, splice, SyntaxFault } from './splice.ts';
 
@@ -16,11 +16,25 @@ interface Place {
   child?: Child;
 }
 
+/** A value tagged `!!js`, which dsh evaluates. */
+export class JsExpression {
+  constructor(readonly source: string) {}
+}
+
+const customTags: ScalarTag[] = [
+  {
+    tag: 'tag:yaml.org,2002:js',
+    identify: (value) => value instanceof JsExpression,
+    resolve: (source) => new JsExpression(source),
+    stringify: ({ value }) => JSON.stringify((value as JsExpression).source),
+  },
+];
+
 export const YAML: Format = { get, set, append, remove };
 
 function parse(text: string): Document.Parsed {
-  // A tag that only the host knows, such as `!!js`, is no error.
-  const document = parseDocument(text, { merge: true, prettyErrors: false, logLevel: 'error' });
+  // A tag that only the host knows is no error.
+  const document = parseDocument(text, { customTags, merge: true, prettyErrors: false, logLevel: 'error' });
   const [error] = document.errors;
   if (error) throw new SyntaxFault(text, error.pos[0], error.message.replace(/; please use .*/, '').toLowerCase());
   return document;
@@ -115,7 +129,7 @@ function replace(text: string, { node, key, parent }: Place, value: unknown): st
   }
   const start = key ? text.indexOf(':', key.range[1]) + 1 : node!.range[0];
   const end = node && node.range[1] > node.range[0] ? endOf(text, node) : start;
-  const hasChildren = typeof value === 'object' && Object.keys(value ?? {}).length > 0;
+  const hasChildren = (isTable(value) || Array.isArray(value)) && Object.keys(value).length > 0;
   if (!hasChildren || parent?.flow) return splice(text, start, end, `${key ? ' ' : ''}${inline(value)}`.trimEnd());
   if (key) return addBlock(splice(text, start, end, ''), start, columnOf(text, key.range[0]) + indentOf(text), value);
   // After `---` there is no room for a block on the same line.
@@ -139,14 +153,20 @@ const QUOTED = {
 } as const;
 
 function blockOf(text: string, column: number, value: unknown): string[] {
-  const lines = stringify(value, { ...QUOTED, indent: indentOf(text) })
+  const lines = stringify(value, { ...QUOTED, customTags, indent: indentOf(text) })
     .trimEnd()
     .split('\n');
   return lines.map((line) => ' '.repeat(column) + line);
 }
 
 function inline(value: unknown): string {
-  return stringify(value, { ...QUOTED, nullStr: '', collectionStyle: 'flow', flowCollectionPadding: false }).trimEnd();
+  return stringify(value, {
+    ...QUOTED,
+    customTags,
+    nullStr: '',
+    collectionStyle: 'flow',
+    flowCollectionPadding: false,
+  }).trimEnd();
 }
 
 /** YAML has too many forms to trust a splice, so the whole result must read as intended. */
@@ -183,6 +203,7 @@ function columnOf(text: string, offset: number): number {
   return offset - text.slice(0, offset).lastIndexOf('\n') - 1;
 }
 
+/** How far the text's first nested map is set in. */
 function indentOf(text: string): number {
-  return /^ {2,8}(?=\w)/m.exec(text)?.[0].length ?? 2;
+  return /^( *)\w+:\r?\n\1( {2,8})\w/m.exec(text)?.[2]?.length ?? 2;
 }

@@ -1,0 +1,173 @@
+// The one suite that every host passes, on stand-ins. The real ones run in real-agents and real-hosts.
+import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { valueAt } from '../../src/system/config-files/format.ts';
+import { connect } from '../support/mcp-client.ts';
+import { describeWith } from '../support/programs.ts';
+import { User } from '../support/scratch-user.mjs';
+import { cursorPayload, playSession } from '../support/stand-ins/index.ts';
+import { dataIn, HOST_IDS } from '../support/user-configs.ts';
+import { connectedUser, newUser } from '../support/user.ts';
+
+const REFUNDS = 'Refund webhooks need an idempotency key; the provider retries for 3 days. 退款要幂等。';
+const ASKING = { prompt: 'add a handler for refund webhooks' };
+const PREFERENCE = 'Answer in one paragraph.';
+const count = (text, part) => text.split(part).length - 1;
+const seen = ({ system, added }) => `${system ?? ''}\n${added}`;
+
+async function remembering(user) {
+  await user.repo('.', 'git@example.com:acme/shop.git');
+  await user.json(['setup', '--yes', '--agent', 'all']);
+  await user.json(['memorize', REFUNDS]);
+  await user.json(['memorize', '--uri', 'preferences://user', PREFERENCE]);
+  await user.json(['rule', 'add', '--deny', 'git push*--force*', '--reason', 'Ask the release owner first']);
+  await user.json(['rule', 'add', '--warn', 'make deploy*', '--reason', 'Mind the cache']);
+  return user;
+}
+
+/** Where each host finds its server. */
+const SERVERS = {
+  codex: ['toml', '.codex/config.toml', 'mcp_servers', 'memhub'],
+  claude: ['json', '.claude.json', 'mcpServers', 'memhub'],
+  opencode: ['json', '.config/opencode/opencode.json', 'mcp', 'memhub'],
+  openclaw: ['json5', '.openclaw/openclaw.json', 'mcp', 'servers', 'memhub'],
+  cursor: ['json', '.cursor/mcp.json', 'mcpServers', 'memhub'],
+  pi: ['json', '.pi/agent/mcp.json', 'mcpServers', 'memhub'],
+  hermes: ['yaml', '.hermes/config.yaml', 'mcp_servers', 'memhub'],
+  zcode: ['json', '.zcode/cli/config.json', 'mcp', 'servers', 'memhub'],
+  dsh: ['yaml', '.dsh/cordis.patch.yml', 1, 'insert', 0, 'config'],
+  gemini: ['json', '.gemini/settings.json', 'mcpServers', 'memhub'],
+  copilot: ['json', '.copilot/mcp-config.json', 'mcpServers', 'memhub'],
+};
+
+describeWith(['python3'], 'every host', () => {
+  let user;
+  beforeAll(async () => void (await remembering((user = new User({ name: `Li's "李" $HOME #1` })))));
+  afterAll(() => user.close());
+
+  describe.each(HOST_IDS)('%s', (id) => {
+    test('gets boot once, a recall once, and nothing for small talk; its hook is then active', async () => {
+      const [first, second, third] = await playSession(user, id, [ASKING, ASKING, { prompt: 'thanks' }]);
+      expect(count(seen(first), PREFERENCE)).toBe(1);
+      expect(first.added).toContain(`| ${REFUNDS}`);
+      // OpenClaw keeps no recall in its history.
+      expect(second.added.includes(REFUNDS)).toBe(id === 'openclaw');
+      expect(third.added).toBe('');
+      expect((await user.json(['hook', 'doctor', '--agent', id])).status).toBe('active');
+    });
+
+    test("obeys the repository's rules, for its shell tool alone", async () => {
+      const [, denied, warned, plain, other] = await playSession(user, id, [
+        { prompt: 'go' },
+        { command: 'cd app && git push origin --force' },
+        { command: 'make deploy' },
+        { command: 'git push' },
+        { command: 'git push --force', tool: 'write_file' },
+      ]);
+      expect(denied.blocked).toContain('Ask the release owner first');
+      expect(count(warned.added, 'Mind the cache')).toBe(id === 'openclaw' ? 0 : 1);
+      for (const { blocked } of [warned, plain, other]) expect(blocked).toBeFalsy();
+      expect(plain.added).toBe('');
+    });
+
+    test('gets boot and recall again after compaction', async () => {
+      const [, , after] = await playSession(user, id, [ASKING, { compact: true }, ASKING]);
+      expect(count(seen(after), PREFERENCE)).toBe(1);
+      expect(after.added).toContain(REFUNDS);
+    });
+
+    test('starts the MCP server from its own entry', async () => {
+      const [format, file, ...path] = SERVERS[id];
+      const { command, args = [] } = valueAt(dataIn(format, user.read(file)), path);
+      const argv = [command, args].flat().map((word) => word.replace('${workspaceFolder}', user.cwd));
+      const client = await connect(user, { argv, cwd: id === 'cursor' ? user.home : user.cwd });
+      // OpenClaw works in a folder of its own.
+      if (id === 'openclaw') expect(args).toContain(`--cwd=${user.path('.openclaw/workspace')}`);
+      expect((await client.call('status')).repo).toBe('example.com/acme/shop');
+    });
+  });
+
+  test('with the hub dead, rules hold and the user is told; with memhub damaged or gone, nothing is blocked', async () => {
+    const own = await remembering(newUser());
+    const [hub, steps] = [await own.api(), [ASKING, { command: 'git push --force' }]];
+    await own.json(['login', ...hub.flags]);
+    await playSession(own, 'claude', steps);
+    process.kill(hub.pid, 'SIGKILL');
+    for (const id of HOST_IDS) {
+      // The user is told once for each outage.
+      for (const name of readdirSync(own.path('.memhub/state')))
+        if (name.startsWith('outage')) rmSync(own.path(`.memhub/state/${name}`));
+      const [asked, denied] = await playSession(own, id, steps);
+      expect(asked.notice, id).toContain('recall is off until the hub is back');
+      expect(denied.blocked, id).toContain('Ask the release owner first');
+    }
+
+    const harms = [
+      () => own.write(own.launcher, '#!/bin/sh\nif ('),
+      () => renameSync(own.path('.memhub'), join(own.tmp, 'gone')),
+    ];
+    for (const harm of harms) {
+      harm();
+      for (const id of HOST_IDS) {
+        const [asked, ran] = await playSession(own, id, steps);
+        expect([seen(asked).trim(), ran.blocked ?? undefined], id).toEqual(['', undefined]);
+      }
+    }
+  });
+
+  test("Hermes' boot fits its section, an older Hermes gets it with each prompt, and its cache goes with the plugin", async () => {
+    const own = await remembering(newUser());
+    await own.json(['memorize', '--uri', 'core://agent', 'A long rule. '.repeat(900)]);
+    const parts = [{ type: 'text', text: ASKING.prompt }, { type: 'image_url' }];
+    const [asked] = await playSession(own, 'hermes', [{ prompt: parts }]);
+    expect([asked.system, asked.added]).toEqual([
+      expect.stringContaining(PREFERENCE),
+      expect.stringContaining(REFUNDS),
+    ]);
+
+    own.env.TERMINAL_CWD = own.cwd;
+    for (const { added } of await playSession(own, 'hermes', [ASKING, ASKING], { old: true }))
+      expect([count(added, PREFERENCE), count(added, '<recall ')]).toEqual([1, 1]);
+    expect(existsSync(own.path('.hermes/plugins/memhub/__pycache__'))).toBe(true);
+    await own.json(['uninstall']);
+    expect(existsSync(own.path('.hermes'))).toBe(false);
+  });
+
+  test('OpenClaw gets no memory in a group chat', async () => {
+    const [asked] = await playSession(user, 'openclaw', [ASKING], { session: 'telegram:group:42' });
+    expect(seen(asked).trim()).toBe('');
+  });
+
+  test('Gemini gets no angle brackets, and what it got is not saved or searched for again', async () => {
+    const [{ added }] = await playSession(user, 'gemini', [ASKING]);
+    expect(added).toMatch(/^\[memhub-boot\]\n[^<>]*\n\[\/recall\]$/);
+    expect((await user.json(['memorize', `Seen today.\n${added}`])).text).toBe('Seen today.');
+    const [wrapped] = await playSession(user, 'gemini', [
+      { prompt: `<hook_context>${ASKING.prompt}</hook_context>\n\nthanks` },
+    ]);
+    expect(wrapped.added).not.toContain('[recall');
+  });
+});
+
+test("Cursor, which also runs Claude Code's hooks, gets each recall once", async () => {
+  const user = await connectedUser();
+  await user.json(['memorize', REFUNDS]);
+  await user.json(['rule', 'add', '--deny', 'git push*', '--reason', 'Ask first']);
+  const viaClaude = (name, fields) =>
+    user.hook({ hook_event_name: 'UserPromptSubmit' }, { input: cursorPayload(name, { cwd: user.cwd, ...fields }) });
+
+  expect(await viaClaude('beforeSubmitPrompt', ASKING)).toEqual({
+    continue: true,
+    additional_context: expect.stringContaining(REFUNDS),
+  });
+  expect((await viaClaude('preToolUse', { tool_name: 'Shell', tool_input: { command: 'git push' } })).permission).toBe(
+    'deny',
+  );
+  expect((await user.json(['hook', 'doctor', '--agent', 'claude'])).status).not.toBe('active');
+
+  await user.json(['install', '--agent', 'cursor']);
+  expect(await viaClaude('sessionStart', { session: 'two' })).toEqual({});
+  expect(await viaClaude('beforeSubmitPrompt', { ...ASKING, session: 'two' })).toEqual({});
+  expect((await playSession(user, 'cursor', [ASKING], { session: 'two' }))[0].added).toContain(REFUNDS);
+});

@@ -1,0 +1,84 @@
+import { existsSync, mkdirSync, statSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { filesIn, newUser, write } from '../support/user.ts';
+
+const tracked = (root) =>
+  Object.fromEntries(
+    Object.entries(filesIn(root)).flatMap(([name, bytes]) => (name.startsWith('.git/') ? [] : [[name, String(bytes)]])),
+  );
+
+test("it writes the repository's own files, the same for every user, and takes them out again", async () => {
+  const [user, teammate] = [newUser(), newUser({ name: 'other' })];
+  const [root, theirs] = [await user.repo('.'), await teammate.repo('.')];
+  const before = {
+    'AGENTS.md': '# 规则\r\n',
+    '.mcp.json': '{"mcpServers":{"other":{"command":"o"}}}',
+    'src/a.txt': '',
+  };
+  for (const folder of [root, theirs])
+    for (const [name, text] of Object.entries(before)) write(join(folder, name), text);
+
+  const { agents } = await user.json(['install', '--project', '--agent', 'all'], { cwd: join(root, 'src') });
+  expect(agents.map(({ status }) => status)).not.toContain('failed');
+  await teammate.json(['install', '--project', '--agent', 'all']);
+  const files = tracked(root);
+  expect(files).toEqual(tracked(theirs));
+  expect(Object.keys(files).toSorted()).toEqual([
+    '.cursor/mcp.json',
+    '.cursor/rules/memhub.mdc',
+    '.mcp.json',
+    'AGENTS.md',
+    'GEMINI.md',
+    'src/a.txt',
+  ]);
+  expect(JSON.parse(files['.mcp.json']).mcpServers.memhub).toEqual({ type: 'stdio', command: 'memhub', args: ['mcp'] });
+  expect(files['.cursor/rules/memhub.mdc']).toMatch(/^---\n.*\nalwaysApply: true\n---\n/);
+  expect(files['AGENTS.md'].match(/memhub:begin/g)).toHaveLength(1);
+  expect(statSync(join(root, 'GEMINI.md')).mode & 0o777).toBe(0o644);
+  expect((await user.json(['status'])).agents.every(({ status }) => status === 'missing')).toBe(true);
+
+  await user.json(['uninstall']);
+  await user.json(['install', '--project', '--agent', 'all']);
+  expect(tracked(root)).toEqual(files);
+  await user.json(['uninstall', '--project']);
+  expect(tracked(root)).toEqual(before);
+  // One who only cloned the files has no record of them.
+  await newUser().json(['uninstall', '--project'], { cwd: theirs });
+  expect(tracked(theirs)).toEqual(before);
+});
+
+test.each([
+  ['none', {}, ['AGENTS.md']],
+  ['its own', { 'CLAUDE.md': 'Mine.\n' }, ['CLAUDE.md']],
+  ['one in .claude', { '.claude/CLAUDE.md': 'Mine.\n' }, ['.claude/CLAUDE.md']],
+  ['one that imports AGENTS.md', { 'CLAUDE.md': '@AGENTS.md\r\n' }, ['AGENTS.md']],
+])('Claude Code gets the policy in the file that it reads, where the CLAUDE.md is %s', async (_, files, expected) => {
+  const user = newUser();
+  const root = await user.repo('.');
+  for (const [name, text] of Object.entries(files)) write(join(root, name), text);
+  await user.json(['install', '--project', '--agent', 'claude', '--no-mcp']);
+  const changed = Object.entries(tracked(root)).filter(([, text]) => text.includes('memhub'));
+  expect(changed.map(([name]) => name)).toEqual(expected);
+});
+
+test('with no agent found it writes the usual files, and says what a new AGENTS.md hides', async () => {
+  const user = newUser();
+  write(join(await user.repo('.'), 'CLAUDE.md'), 'Mine.\n');
+  const { stdout } = await user.run(['install', '--project', '--dry-run']);
+  expect(stdout).toMatch(/create +\S*AGENTS\.md.*in place of CLAUDE\.md.*\.mcp\.json.*memhub\.mdc/s);
+  expect(Object.keys(tracked(user.cwd))).toEqual(['CLAUDE.md']);
+});
+
+test('it stays inside a repository that is not the home folder', async () => {
+  const user = newUser();
+  expect((await user.error(['install', '--project'])).message).toContain('needs a git repository');
+  await user.repo(user.home);
+  expect((await user.error(['install', '--project'], { cwd: user.home })).message).toContain('your home folder');
+
+  const root = await user.repo('.');
+  mkdirSync(user.path('elsewhere'));
+  symlinkSync(user.path('elsewhere/.bashrc'), join(root, 'AGENTS.md'));
+  expect((await user.error(['install', '--project'])).message).toContain('leaves the repository');
+  expect(existsSync(user.path('elsewhere/.bashrc'))).toBe(false);
+});
