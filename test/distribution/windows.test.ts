@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { describeWith, PROGRAMS } from '../support/programs.ts';
 import { releasesOf, serveSite } from '../support/releases.ts';
-import { eventually, newUser, write } from '../support/user.ts';
+import { eventually, newUser, ROOT, write } from '../support/user.ts';
 
 const TARGET = 'windows-x86_64';
 const OWN_PATH = '%USERPROFILE%\\工具;C:\\Program Files\\Own';
@@ -52,7 +52,7 @@ describeWith(['wine', 'wineserver', 'Node for Windows'], 'the Windows artifact',
     await wine(['node.exe', artifact, 'self', 'install', '--site', site.url]);
     expect(await userPath()).toBe(`C:\\users\\dev\\.local\\bin;${OWN_PATH}\0`);
 
-    expect(await memhub('setup', '--yes', '--no-update', '--agent', 'claude')).toMatchObject({ ok: true });
+    expect(await memhub('setup', '--yes', '--no-update', '--agent', 'claude,pi')).toMatchObject({ ok: true });
     await memhub('memorize', 'Refund webhooks need an idempotency key & retries (退款).');
     await wine(['cmd', '/c', 'memhub', 'get', 'memory://absent'], { code: 1 });
     const { hooks } = JSON.parse(readFileSync(join(home, '.claude/settings.json'), 'utf8'));
@@ -64,6 +64,16 @@ describeWith(['wine', 'wineserver', 'Node for Windows'], 'the Windows artifact',
     }
     await memhub('config', 'set', 'hook_timeout_ms', '9000');
     await expectRecall('installed');
+    const plugin = write(join(home, 'pi.mjs'), readFileSync(join(home, '.pi/agent/extensions/memhub.js')));
+    const script = JSON.stringify({
+      session: 'one',
+      cwd: 'C:\\',
+      steps: [{ prompt: 'add a handler for refund webhooks' }],
+    });
+    const standIn = join(ROOT, 'test/support/stand-ins/plugin-host.mjs');
+    expect((await wine(['node.exe', asWindows(standIn), 'pi', asWindows(plugin)], { input: script })).stdout).toContain(
+      'retries (退款).',
+    );
 
     expect(await memhub('update')).toMatchObject({ ok: true, version: '1.1.0', runtime: { status: 'restarted' } });
     expect(site.requests.at(-1).url).toContain(TARGET);

@@ -74,6 +74,7 @@ const HOSTS = {
       '.openclaw/workspace/AGENTS.md': '# Mine\n',
       '.openclaw/openclaw.json': `{ // mine
   update: { checkOnStart: false },
+  gateway: { mode: 'local', bind: 'loopback', auth: { mode: 'token', token: 'dummy' } },
   agents: { defaults: { model: { primary: 'mock/scripted' } } },
   models: { providers: { mock: { baseUrl: '${API}', apiKey: 'dummy', api: 'openai-completions', models: [{ id: 'scripted', name: 'scripted' }] } } },
 }`,
@@ -98,6 +99,7 @@ export async function userWithHost(id) {
     user,
     folder: workspace ? user.path(workspace) : user.cwd,
     ask: (prompt, ...steps) => turn(argv(prompt, false), steps),
+    turn,
     askAgain: (prompt, ...steps) => turn(argv(prompt, true), steps),
   };
 }
