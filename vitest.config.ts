@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -11,8 +12,8 @@ export default defineConfig({
     },
   ],
   test: {
-    // Each test keeps several processes busy.
-    maxWorkers: '50%',
+    // Each test keeps several processes busy, but also waits for them.
+    maxWorkers: Math.max(2, Math.floor(availableParallelism() / 2)),
     include: ['test/**/*.test.ts'],
     // Tests start real processes; the limit only catches a hang.
     testTimeout: 120_000,

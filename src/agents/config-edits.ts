@@ -43,6 +43,7 @@ export function listedStrings(config: Config, path: Path, strings: string[]): Ed
   const missingFrom = (text: string): string[] =>
     strings.filter((one) => !listOf(format.get(text, path)).includes(one));
   return configEdit(config, path, {
+    isAmbiguous: true,
     apply: (text) => missingFrom(text).reduce((edited, string) => format.append(edited, path, string), text),
     remove: (text, original) =>
       removeItems(format, text, path, (item) => missingFrom(original).includes(item as string)),
@@ -100,12 +101,13 @@ export function groupedItem(config: Config, path: Path, { group = {}, key, item,
 }
 
 /** A table under memhub's name. One that the user had written by hand gets its own values back. */
-export function namedEntry(config: Config<TableFormat>, path: Path, fields: Table, isOurs: IsOurs = isTable): Edit {
+export function namedEntry(config: Config<TableFormat>, path: Path, fields: Table, isOurs?: IsOurs): Edit {
   const { format } = config;
   return configEdit(config, path, {
+    isAmbiguous: !isOurs,
     apply: (text) => assign(format, text, path, fields),
     remove(text, original) {
-      if (!isOurs(format.get(text, path))) return text;
+      if (!(isOurs ?? isTable)(format.get(text, path))) return text;
       if (!format.get(original, path)) return format.remove(text, path);
       return Object.keys(fields).reduce((edited, key) => restore(format, edited, [...path, key], original), text);
     },
@@ -116,6 +118,7 @@ export function namedEntry(config: Config<TableFormat>, path: Path, fields: Tabl
 export function sharedSetting(config: Config, path: Path, value: unknown, isNeeded: (text: string) => boolean): Edit {
   const { format } = config;
   return configEdit(config, path.slice(0, -1), {
+    isAmbiguous: true,
     apply: (text) => format.set(text, path, value),
     remove: (text, original) =>
       format.get(text, path) !== value || isNeeded(text) ? text : restore(format, text, path, original),
@@ -123,9 +126,10 @@ export function sharedSetting(config: Config, path: Path, value: unknown, isNeed
 }
 
 /** Checks that the result parses, and on removal drops the containers on `path` that memhub made. */
-function configEdit({ file, format }: Config<TableFormat>, path: Path, edit: Pick<Edit, 'apply' | 'remove'>): Edit {
+function configEdit({ file, format }: Config<TableFormat>, path: Path, edit: Omit<Edit, 'file'>): Edit {
   const checked = (text: string): string => (format.get(text), text);
   return {
+    ...edit,
     file,
     apply: (text) => checked(edit.apply(text)),
     remove(text, original) {

@@ -1,4 +1,5 @@
 // The kinds of change that a host can ask for. Each is a pair of pure functions over a file's text.
+import { basename } from 'pathe';
 import { MARKDOWN, type Markers, removeBlock, setBlock } from '../system/config-files/marked-block.ts';
 
 /** Stands in every file that is memhub's alone. */
@@ -19,8 +20,10 @@ export interface Edit {
   forbidsBom?: boolean;
   /** What the user grants by it, where the host would itself ask. Plans show it, and an update never grants it again. */
   consent?: string;
-  /** Said if the edit creates its file. */
-  noteIfNew?: string;
+  /** What the user should know when it is applied to this text. */
+  note?(text: string): string | false;
+  /** The user may have written the same, so it is removed only from a file that memhub is known to have edited. */
+  isAmbiguous?: boolean;
 }
 
 /** An edit that is not wanted now, but that an earlier install may have made. */
@@ -37,8 +40,17 @@ export function inOneOf(files: string[], chosen: string, editOf: (file: string) 
   return [editOf(chosen), ...others.map((file): Edit => ({ ...editOf(file), apply: (text) => text }))];
 }
 
+export function replacementNote(what: string): string {
+  return `This replaces your own ${what}. It is backed up, and \`memhub uninstall\` brings it back.`;
+}
+
 export function ownFile(file: string, content: string): Edit {
-  return { file, apply: () => content, remove: (text, original) => (text.includes(SIGNATURE) ? original : text) };
+  return {
+    file,
+    apply: () => content,
+    remove: (text, original) => (text.includes(SIGNATURE) ? original : text),
+    note: (text) => text !== '' && !text.includes(SIGNATURE) && replacementNote(basename(file)),
+  };
 }
 
 /** JSON has no comments, so the signature is a field. */

@@ -27,17 +27,16 @@ export function outcomeOf(
   if (!isChange(change)) return { action: 'unchanged' };
   const { file, before, after } = change;
   const text = textOf(before, file);
-  const movesOthers = direction === 'remove' && edits.some((edit) => edit.movesOthers?.(text));
-  const granted = direction === 'install' ? edits.find((edit) => edit.consent && edit.apply(text) !== text) : undefined;
-  const ownNote = !before
-    ? edits.find((edit) => edit.noteIfNew)?.noteIfNew
-    : movesOthers
-      ? host.afterRemoval
-      : undefined;
+  const applied = direction === 'install' ? edits : [];
+  const notes = [
+    isUtf16(before) && `It was UTF-16 and becomes UTF-8; the original is ${file}.bak.`,
+    direction === 'remove' && edits.some((edit) => edit.movesOthers?.(text)) && host.afterRemoval,
+    ...applied.map((edit) => edit.note?.(text)),
+  ];
   return {
     action: !before ? 'create' : after ? 'update' : 'delete',
-    note: isUtf16(before) ? `It was UTF-16 and becomes UTF-8; the original is ${file}.bak.` : ownNote,
-    consent: granted?.consent,
+    note: notes.filter(Boolean).join(' ') || undefined,
+    consent: applied.find((edit) => edit.consent && edit.apply(text) !== text)?.consent,
     diff: dryRun ? diffOf(change) : undefined,
   };
 }

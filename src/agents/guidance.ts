@@ -27,8 +27,9 @@ export function policyBlock(file: string): Edit {
 }
 
 export function projectAgentsFile(root: string, machine: Machine): Edits {
-  const noteIfNew = machine.exists(join(root, 'CLAUDE.md'))
-    ? 'OpenCode, Pi and Hermes read AGENTS.md in place of CLAUDE.md: have it point to CLAUDE.md if they need that.'
-    : undefined;
-  return { policy: [{ ...policyBlock(join(root, 'AGENTS.md')), noteIfNew }] };
+  const note = (text: string): string | false =>
+    text === '' &&
+    machine.exists(join(root, 'CLAUDE.md')) &&
+    'OpenCode, Pi and Hermes read AGENTS.md in place of CLAUDE.md: have it point to CLAUDE.md if they need that.';
+  return { policy: [{ ...policyBlock(join(root, 'AGENTS.md')), note }] };
 }

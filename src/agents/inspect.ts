@@ -75,7 +75,7 @@ export async function inspectHook(host: Host, { askHost = false } = {}): Promise
       status: 'missing',
       blocking_reason: 'hook_inactive',
       message,
-      fix: `Run \`memhub install --agent ${agent}\`.`,
+      fix: `${problems.length > 0 ? 'Correct that, then run' : 'Run'} \`memhub install --agent ${agent}\`.`,
     };
   }
 

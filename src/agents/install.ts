@@ -1,4 +1,5 @@
 // Installs into hosts, or removes from them, file by file: one bad file stops nothing else.
+import { displayPath } from '../client/paths.ts';
 import { describeError, type ErrorDetail, MemhubError } from '../protocol/errors.ts';
 import { realPath } from '../system/files.ts';
 import { chosenParts, recordChoice } from './chosen-parts.ts';
@@ -87,7 +88,7 @@ function changeFile(
       .filter(isStaying)
       .map((other) => other.name)
       .join(', ');
-    return { action: 'unchanged', note: wasOwn && names ? `${path} stays, for ${names}.` : undefined };
+    return { action: 'unchanged', note: wasOwn && names ? `${displayPath(path)} stays, for ${names}.` : undefined };
   }
 
   const wanted = editsOf(edits, parts, path).filter((edit) => !(run.unattended && edit.consent));
@@ -95,7 +96,7 @@ function changeFile(
   const change = (direction === 'install' ? planInstall : planRemoval)(path, wanted, staying);
   const hooks = editsOf(edits, ['hook'], path).filter((edit) => wanted.includes(edit));
   const changesHooks = hooks.length > 0 && (direction === 'remove' || isChange(planInstall(path, hooks)));
-  if (!dryRun) carryOut(change, project ? 0o644 : undefined);
+  if (!dryRun) carryOut(change, { inProject: project !== undefined });
   if (!dryRun && changesHooks) resetVerification(host);
   if (dryRun && isChange(change)) run.shown.add(real);
   return outcomeOf(host, change, wanted, run);

@@ -7,7 +7,7 @@ import { inFile } from '../system/config-files/splice.ts';
 import { decodeText, listFolder, readBytes, realPath } from '../system/files.ts';
 import { sha256 } from '../system/hash.ts';
 import { type Edit, LAUNCHER_PATH, SIGNATURE } from './edits.ts';
-import { backUp, keyOf, receiptOf, updateLedger } from './receipts.ts';
+import { backUp, keyOf, type Receipt, receiptOf, updateLedger } from './receipts.ts';
 
 const UTF8_BOM = Buffer.from('\uFEFF');
 /** What memhub leaves in a file. A backup that holds it is not the user's own state, and must not be restored. */
@@ -59,10 +59,14 @@ export function planRemoval(file: string, edits: Edit[], staying: Edit[] = []): 
   if (!before?.toString('latin1').replaceAll('\0', '').includes('memhub')) return { ...untouched, releases: true };
 
   const receipt = receiptOf(file);
-  const backup = receipt?.original ? readBytes(receipt.original) : undefined;
-  const usersOwn = TRACES.test(textOf(backup, file)) ? undefined : backup;
+  const usersOwn = originalOf(file, receipt);
+  const wasEdited = receipt !== undefined || TRACES.test(textOf(before, file));
   const without = (text: string, list: Edit[]): string =>
-    inFile(file, () => list.reduce((rest, edit) => edit.remove(rest, textOf(usersOwn, file)), text));
+    inFile(file, () =>
+      list
+        .filter((edit) => wasEdited || !edit.isAmbiguous)
+        .reduce((rest, edit) => edit.remove(rest, textOf(usersOwn, file)), text),
+    );
 
   const text = without(textOf(before, file), edits);
   const change = { ...untouched, releases: without(text, staying) === text };
@@ -72,8 +76,19 @@ export function planRemoval(file: string, edits: Edit[], staying: Edit[] = []): 
   return { ...change, after: isNothingLeft ? undefined : encode(text, before) };
 }
 
-/** `mode` is for a new file. Hosts go on to store tokens in some of them. */
-export function carryOut(change: FileChange, mode = 0o600): void {
+/** For a file whose edits are not known. Undefined if it has changed since memhub wrote it. */
+export function planRestoration(file: string, receipt: Receipt): FileChange | undefined {
+  const [before, after] = [readBytes(file), originalOf(file, receipt)];
+  if (!before || sha256(before) !== receipt.written || (receipt.original && !after)) return undefined;
+  return { file, before, after, releases: true, continues: true };
+}
+
+function originalOf(file: string, receipt: Receipt | undefined): Buffer | undefined {
+  const backup = receipt?.original ? readBytes(receipt.original) : undefined;
+  return TRACES.test(textOf(backup, file)) ? undefined : backup;
+}
+
+export function carryOut(change: FileChange, { inProject = false } = {}): void {
   const { file, before, after } = change;
   if (isChange(change)) {
     const backup = before ? backUp(file, before) : null;
@@ -82,20 +97,23 @@ export function carryOut(change: FileChange, mode = 0o600): void {
       throw new MemhubError('file_error', `${file} changed while memhub was editing it.`, 'Run the command again.');
     // Renaming over a read-only file would succeed, against its owner's wish.
     if (before) accessSync(file, constants.W_OK);
-    if (!change.releases) writeReceipt(change, backup);
+    if (!change.releases) writeReceipt(change, backup, inProject);
     if (isUtf16(before) && !existsSync(`${file}.bak`)) writeFileAtomic.sync(`${file}.bak`, before, { mode: 0o600 });
     if (isUtf16(after) && sameBytes(readBytes(`${file}.bak`), after)) rmSync(`${file}.bak`);
-    if (after) write(realPath(file), after, mode);
+    // Hosts go on to store tokens in some of the user's files.
+    if (after) write(realPath(file), after, inProject ? 0o644 : 0o600);
     else rmSync(realPath(file));
   }
   if (change.releases && receiptOf(file)) dropReceipt(file);
 }
 
-function writeReceipt({ file, before, after, continues }: FileChange, backup: string | null): void {
+function writeReceipt({ file, before, after, continues }: FileChange, backup: string | null, inProject: boolean): void {
   const earlier = continues ? receiptOf(file) : undefined;
   const isUntouchedSince = !earlier || (before && sha256(before) === earlier.written);
   const written = after && isUntouchedSince ? sha256(after) : null;
-  updateLedger(({ files }) => (files[keyOf(file)] = { original: earlier ? earlier.original : backup, written }));
+  updateLedger(
+    ({ files }) => (files[keyOf(file)] = { original: earlier ? earlier.original : backup, written, inProject }),
+  );
 }
 
 function dropReceipt(file: string): void {

@@ -11,6 +11,8 @@ export interface Receipt {
   original: string | null;
   /** The hash of what memhub wrote last; null once anyone else has changed the file in between. */
   written: string | null;
+  /** It belongs to a repository, and outlasts memhub on this machine. */
+  inProject?: boolean;
 }
 
 interface Ledger {
@@ -19,7 +21,7 @@ interface Ledger {
   folders: string[];
 }
 
-function readLedger(): Ledger {
+export function readLedger(): Ledger {
   return readState(FILE) ?? { files: {}, folders: [] };
 }
 

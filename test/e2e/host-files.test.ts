@@ -217,3 +217,43 @@ test("OpenCode's policy joins the list that it reads, and no file hides the user
   expect(user.read('.pi/agent/CLAUDE.md')).toContain('Long-term memory');
   expect(Object.keys(texts(user)).filter((name) => name.endsWith('AGENTS.md'))).toEqual([]);
 });
+
+test("what the user has called memhub is not taken for memhub's", async () => {
+  const user = newUser();
+  user.write('.dsh/cordis.patch.yml', '- insert:\n  - id: memhub\n    name: my-own-plugin\n');
+  user.write('.hermes/config.yaml', 'plugins:\n  enabled:\n  - memhub\n');
+  user.write('.hermes/plugins/memhub/__init__.py', '# my memhub\n');
+  user.write('.openclaw/openclaw.json', '{plugins: {entries: {memhub: {enabled: true}}}}');
+  const before = texts(user);
+  await user.json(['uninstall']);
+  expect(texts(user)).toEqual(before);
+
+  const { stdout } = await user.run(['install']);
+  expect(stdout).toContain('already has a plugin with the id "memhub"');
+  expect(stdout).toContain('This replaces your own __init__.py.');
+  await user.json(['uninstall']);
+  expect(texts(user)).toEqual(before);
+});
+
+test('comments that the user put into what memhub made are kept, in a file that takes more lines', async () => {
+  const user = newUser();
+  const [json, yaml] = ['.config/opencode/opencode.json', '.hermes/config.yaml'];
+  await user.json(['install', '--agent', 'opencode,hermes']);
+  user.write(json, user.read(json).replace('"mcp": {', '"mcp": {\n    // "gh": {},'));
+  user.write(yaml, `${user.read(yaml)}# note\n`);
+  await user.json(['uninstall']);
+  expect(texts(user)).toEqual({ [json]: '{\n  "mcp": {\n    // "gh": {},\n  }\n}\n', [yaml]: '# note\n' });
+});
+
+test('`uninstall --purge` restores files that were edited under other variables, and names those that have changed', async () => {
+  const user = newUser();
+  user.write('profile/config.yaml', 'model: x\n');
+  const env = { HERMES_HOME: user.path('profile'), COPILOT_HOME: user.path('other') };
+  await user.json(['install', '--agent', 'hermes,copilot'], { env });
+  await user.json(['install', '--project'], { cwd: await user.repo('.') });
+  user.write('other/mcp-config.json', `${user.read('other/mcp-config.json')}\n`);
+  const { next_steps } = await user.json(['uninstall', '--purge']);
+  expect(next_steps).toEqual([expect.stringContaining('~/other/mcp-config.json')]);
+  expect(texts(user)).toEqual({ 'profile/config.yaml': 'model: x\n', 'other/mcp-config.json': expect.any(String) });
+  expect(existsSync(`${user.cwd}/AGENTS.md`)).toBe(true);
+});

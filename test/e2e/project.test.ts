@@ -82,3 +82,13 @@ test('it stays inside a repository that is not the home folder', async () => {
   expect((await user.error(['install', '--project'])).message).toContain('leaves the repository');
   expect(existsSync(user.path('elsewhere/.bashrc'))).toBe(false);
 });
+
+test("a team's own way to start memhub stays", async () => {
+  const user = newUser();
+  const own = '{"mcpServers":{"memhub":{"command":"npx","args":["memhub","mcp"]}}}';
+  write(join(await user.repo('.'), '.mcp.json'), own);
+  for (const command of ['install', 'uninstall']) {
+    await user.json([command, '--project']);
+    expect(tracked(user.cwd)['.mcp.json']).toBe(own);
+  }
+});

@@ -20,7 +20,14 @@ describe('YAML', () => {
     'list:\n- a\n- b: 1\n  c: [1,\n    2]',
     '',
   ]);
-  const last = fc.constantFrom('', '\n', '\nlast: 1', '\n\n# the end\n', '\nlast: >-\n  a\n  b\n');
+  const last = fc.constantFrom(
+    '',
+    '\n',
+    '\nlast: 1',
+    '\n\n# the end\n',
+    '\nlast: >-\n  a\n  b\n',
+    '\nlast: |+\n  a\n\n',
+  );
   const fileWith = (...forms) =>
     fc
       .tuple(fc.constantFrom([], ['---']), neighbours, fc.constantFrom(...forms), last, fc.constantFrom('\n', '\r\n'))
@@ -32,6 +39,7 @@ describe('YAML', () => {
       'servers: {} # kept',
       'servers: { a: {b: 1} }',
       'servers: {a: 1,}',
+      'servers:\n  a: |+\n    text\n\nnext: 1',
       'servers:\n    a:\n        b: 1 # kept\n    # kept',
       '"servers":\n  a:',
       'servers: # kept\n  a: |\n    text',

@@ -1,26 +1,40 @@
 import { pathToFileURL } from 'node:url';
 import { join } from 'pathe';
 import { resolveUserPath } from '../../client/paths.ts';
+import { MemhubError } from '../../protocol/errors.ts';
 import { type Table, valueAt } from '../../system/config-files/format.ts';
 import { JsExpression, YAML } from '../../system/config-files/yaml.ts';
 import { mcpCommand } from '../commands.ts';
-import { type Config, groupedItem } from '../config-edits.ts';
-import type { Edit } from '../edits.ts';
+import { type Config, groupedItem, listOf } from '../config-edits.ts';
+import { type Edit, LAUNCHER_PATH } from '../edits.ts';
 import { policyBlock, projectAgentsFile, sharedSkill } from '../guidance.ts';
 import type { Host, Machine } from '../host.ts';
 import { shimDialect, shimFile } from '../shims.ts';
 import SHIM from '../shims/dsh.js?raw';
+
+const OUR_FILES = new RegExp(`${LAUNCHER_PATH.source}|/memhub\\.mjs`);
 
 const folder = ({ env, home }: Machine): string => resolveUserPath(env.DSH_HOME?.trim() || join(home, '.dsh'));
 const configOf = (machine: Machine): Config => ({ file: join(folder(machine), 'cordis.patch.yml'), format: YAML });
 
 /** The file is a list of patches to every profile, and an `insert` patch adds plugins. */
 function insertedRow(machine: Machine, row: Table): Edit {
-  return groupedItem(configOf(machine), [], {
-    key: 'insert',
-    item: row,
-    isOurs: (item) => valueAt(item, ['id']) === row.id,
-  });
+  const config = configOf(machine);
+  const hasOurId = (item: unknown): boolean => valueAt(item, ['id']) === row.id;
+  const isOurs = (item: unknown): boolean => hasOurId(item) && OUR_FILES.test(JSON.stringify(item));
+  const edit = groupedItem(config, [], { key: 'insert', item: row, isOurs });
+  return {
+    ...edit,
+    apply(text) {
+      const rows = listOf(YAML.get(text)).flatMap((patch) => listOf(valueAt(patch, ['insert'])));
+      if (rows.filter(hasOurId).every(isOurs)) return edit.apply(text);
+      throw new MemhubError(
+        'invalid_file',
+        `${config.file} already has a plugin with the id "${row.id}".`,
+        'Rename or remove that row, and try again.',
+      );
+    },
+  };
 }
 
 function pluginRow(file: string): Table {

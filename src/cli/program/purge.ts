@@ -1,5 +1,6 @@
 // What `uninstall --purge` and `self uninstall` both do.
 import { PARTS } from '../../agents/host.ts';
+import { restoreStrays } from '../../agents/strays.ts';
 import { stopLocalHub } from '../../client/local-hub.ts';
 import { displayPath } from '../../client/paths.ts';
 import { stopRuntime } from '../../runtime/control.ts';
@@ -22,9 +23,10 @@ export async function purge(
   const changes = removeFrom([], { parts: PARTS, dryRun });
   // An agent that still points to the program needs it, and the backups may be needed too.
   if (dryRun || !changes.ok) return { ...changes, purged: false };
+  const next_steps = restoreStrays().map((file) => `Take memhub's entries out of ${displayPath(file)} by hand.`);
   await stopRuntime();
   for (const store of localStores()) await stopLocalHub(store);
-  return { ...changes, purged: true, kept: removeSelf({ deleteData }), other_copy: shadowingCommand() };
+  return { ...changes, next_steps, purged: true, kept: removeSelf({ deleteData }), other_copy: shadowingCommand() };
 }
 
 export function purgeText(result: Purge): string {

@@ -54,7 +54,9 @@ export function jsonFormat(parse: (text: string) => Node | undefined): Format {
 /** Removes a member or an item with the space before it and one comma: the inverse of adding it. */
 function removeChild(text: string, value: Node | undefined): string {
   const node = value?.parent?.type === 'property' ? value.parent : value;
-  if (!node?.parent) return text;
+  // An empty list or object that still holds comments stays, for their sake.
+  const holdsComments = value?.children?.length === 0 && text.slice(value.offset + 1, endOf(value) - 1).trim() !== '';
+  if (!node?.parent || holdsComments) return text;
   const siblings = node.parent.children ?? [];
   const previous = siblings[siblings.indexOf(node) - 1];
   const ownComma = commaAfter(text, node);

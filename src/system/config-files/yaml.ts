@@ -92,6 +92,8 @@ function remove(text: string, path: Path): string {
   const isLast = parent.items.length === 1;
   const start = isMap(parent) ? startOf(child) : text.lastIndexOf('-', startOf(child) - 1);
   const end = endOf(text, child);
+  // At the top, though, `{}` would be in the way of the next line that the user adds.
+  if (isLast && isMap(parent) && parentPath.length === 0) return verified(text, [], cutLines(text, start, end), null);
   if (isLast && !places.at(-2)?.key) return verified(text, parentPath, splice(text, start, end, inline(rest)), rest);
   const cut = cutLines(text, start, end);
   return verified(text, parentPath, isLast ? replace(cut, placesOn(cut, parentPath).at(-1)!, rest) : cut, rest);
@@ -195,6 +197,9 @@ function startOf(child: Child): number {
 /** The end of the last value in it. A block's own range runs on over the line breaks and comments that follow. */
 function endOf(text: string, child: Child): number {
   if (isPair(child)) return endOf(text, child.value ?? child.key);
+  const source = text.slice(child.range[0], child.range[1]);
+  // The blank lines after `|+` are part of its value.
+  if (/^[|>]\d?\+/.test(source)) return child.range[0] + source.replace(/\r?\n$/, '').length;
   const last = isCollection(child) && !child.flow && child.items.at(-1);
   return last ? endOf(text, last) : text.slice(0, child.range[1]).trimEnd().length;
 }
