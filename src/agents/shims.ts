@@ -19,7 +19,12 @@ export const shimDialect: Dialect = {
     const event = readEvent(EVENTS, payload.type, payload);
     const max_bytes = typeof payload.max_bytes === 'number' ? payload.max_bytes : undefined;
     return (
-      event && { ...event, max_bytes, boot_once: payload.boot_once === true, transient: payload.transient === true }
+      event && {
+        ...event,
+        max_bytes,
+        with_boot: payload.with_boot === 'once' ? 'once' : undefined,
+        transient: payload.transient === true,
+      }
     );
   },
   toOutput: (answer) => answer,

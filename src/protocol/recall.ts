@@ -58,7 +58,10 @@ export const HookEvent = Place.extend({
   prompt: z.string().optional(),
   command: z.string().optional(),
   exit_code: z.int().optional(),
-  boot_once: z.boolean().optional().describe('Of session_start or prompt: boot, unless the session holds it already'),
+  with_boot: z
+    .enum(['once', 'after_compaction'])
+    .optional()
+    .describe('Of prompt: add boot if the session lacks it, or only if it lost it'),
   max_bytes: z.int().min(1000).optional().describe('For boot, where the agent takes less than usual'),
   transient: z.boolean().optional().describe('The agent will not keep this reply, so nothing counts as shown'),
 });

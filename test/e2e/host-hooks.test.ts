@@ -134,6 +134,11 @@ describeWith(['python3'], 'every host', () => {
     expect(existsSync(own.path('.hermes'))).toBe(false);
   });
 
+  test("a prompt whose hook overtakes the session's start gets no second boot", async () => {
+    const { dispatch } = await user.api();
+    expect((await dispatch({ type: 'prompt', prompt: 'go', with_boot: 'after_compaction' })).context).toBeUndefined();
+  });
+
   test('OpenClaw gets no memory in a group chat', async () => {
     const [asked] = await playSession(user, 'openclaw', [ASKING], { session: 'telegram:group:42' });
     expect(seen(asked).trim()).toBe('');

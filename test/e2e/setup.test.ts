@@ -116,7 +116,9 @@ describeWith(['tmux'], 'on a terminal', () => {
     expect(await screen()).not.toContain(key);
     await answer('exit 0', 'Enter');
     expect(user.readJson('.memhub/credentials.json')).toMatchObject({ base_url: url, api_key: key });
-    expect((await user.json(['status'])).agents.map(({ status }) => status)).toEqual(['missing', 'installed']);
+    expect((await user.json(['status'])).agents.filter(({ status }) => status !== 'missing')).toMatchObject([
+      { agent: 'claude', status: 'installed' },
+    ]);
   });
 
   test('declining the plan changes nothing', async () => {

@@ -11,7 +11,7 @@ import { BEFORE_COMPACTION, BLOCKED, contextWithNotice, type EventTable, readEve
 
 const EVENTS: EventTable = {
   sessionStart: { type: 'session_start' },
-  userPromptSubmitted: { type: 'prompt', boot_once: true },
+  userPromptSubmitted: { type: 'prompt', with_boot: 'after_compaction' },
   preCompact: BEFORE_COMPACTION,
   preToolUse: { type: 'pre_exec' },
   postToolUse: { type: 'post_exec' },

@@ -29,7 +29,7 @@ import {
 
 const EVENTS: EventTable = {
   sessionStart: { type: 'session_start' },
-  beforeSubmitPrompt: { type: 'prompt', boot_once: true },
+  beforeSubmitPrompt: { type: 'prompt', with_boot: 'after_compaction' },
   preCompact: BEFORE_COMPACTION,
   beforeShellExecution: { type: 'pre_exec' },
   postToolUse: { type: 'post_exec', warns: true },

@@ -13,7 +13,7 @@ import { BEFORE_COMPACTION, BLOCKED, type EventTable, readEvent, takesContext, t
 const SHELL_TOOL = 'run_shell_command';
 const EVENTS: EventTable = {
   // With text from SessionStart, a resumed session loses its first prompt.
-  BeforeAgent: { type: 'prompt', boot_once: true },
+  BeforeAgent: { type: 'prompt', with_boot: 'once' },
   BeforeTool: { type: 'pre_exec' },
   AfterTool: { type: 'post_exec', warns: true },
   AfterAgent: { type: 'stop' },

@@ -26,7 +26,7 @@ export function apply(ctx) {
     const typed = messages.filter((message) => message.source?.kind === 'user');
     if (step.kind !== 'enter' || typed.length === 0) return undefined;
     const prompt = typed.flatMap((message) => message.content.map((block) => block.text ?? '')).join('\n');
-    const event = { type: 'prompt', ...sessionOf(agent.session), prompt, boot_once: true };
+    const event = { type: 'prompt', ...sessionOf(agent.session), prompt, with_boot: 'once' };
     const text = await contextOf(event, (notice) => ctx.logger.warn(notice));
     return text && { ...step, messages: [...step.messages, messageOf(text)] };
   });

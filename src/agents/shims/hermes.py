@@ -58,8 +58,8 @@ def boot(session):
 @guarded
 def recall(has_sections, session_id=None, user_message=None, **_):
     # A Hermes without sections keeps no context from turn to turn either, so boot comes with each.
-    once = not has_sections
-    context = send('prompt', session_id, prompt=text_of(user_message), boot_once=once, transient=once).get('context')
+    extra = {} if has_sections else {'with_boot': 'once', 'transient': True}
+    context = send('prompt', session_id, prompt=text_of(user_message), **extra).get('context')
     return {'context': context} if context else None
 
 

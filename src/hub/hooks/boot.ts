@@ -20,8 +20,8 @@ interface Section {
   memory?: Row<'memories'>;
 }
 
-/** Stands among a session's shown texts for the boot block itself. */
-const BOOTED = 'boot';
+/** These stand among a session's shown texts: it holds the boot block, or it started and could not be given one. */
+const [BOOTED, OWED] = ['boot', 'boot owed'];
 
 export interface Boot {
   text: string;
@@ -29,8 +29,11 @@ export interface Boot {
   shown: string[];
 }
 
-export async function hasBooted(context: Context, event: HookEvent): Promise<boolean> {
-  return (await shownAmong(context, event.session_id, [BOOTED])).has(BOOTED);
+export async function needsBoot(context: Context, { type, with_boot, session_id }: HookEvent): Promise<boolean> {
+  if (type !== 'prompt' || !with_boot) return type === 'session_start';
+  const marks = await shownAmong(context, session_id, [BOOTED, OWED]);
+  // A host may run its start hook and its first prompt's at the same time, so a missing mark alone proves nothing there.
+  return !marks.has(BOOTED) && (with_boot === 'once' || marks.has(OWED));
 }
 
 export async function boot(context: Context, event: HookEvent): Promise<Boot> {
@@ -46,7 +49,7 @@ export async function boot(context: Context, event: HookEvent): Promise<Boot> {
   transactAfterReply(context, async (writing) => {
     // A resumed session still holds what it was shown.
     if (event.type === 'session_start' && event.source !== 'resume') await forgetShown(writing, event.session_id);
-    await markShown(writing, event, [BOOTED, ...shownWhole]);
+    await markShown(writing, event.session_id, event.transient ? [OWED] : [BOOTED, ...shownWhole]);
   });
   return { text: `<${BOOT_TAG}>\n${texts.join('\n\n')}\n</${BOOT_TAG}>`, shown: shownWhole };
 }

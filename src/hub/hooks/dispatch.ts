@@ -1,6 +1,6 @@
 import type { HookEvent, HookReply } from '../../protocol/recall.ts';
 import type { Context } from '../context.ts';
-import { boot, hasBooted } from './boot.ts';
+import { boot, needsBoot } from './boot.ts';
 import { recall } from './recall.ts';
 import { checkCommand, listRules } from './rules.ts';
 
@@ -14,9 +14,7 @@ export async function dispatch(context: Context, event: HookEvent): Promise<Hook
 }
 
 async function contextFor(context: Context, event: HookEvent): Promise<string | undefined> {
-  if (event.type !== 'session_start' && event.type !== 'prompt') return undefined;
-  const needsBoot = event.boot_once ? !(await hasBooted(context, event)) : event.type === 'session_start';
-  const booted = needsBoot ? await boot(context, event) : undefined;
+  const booted = (await needsBoot(context, event)) ? await boot(context, event) : undefined;
   const recalled = event.type === 'prompt' ? await recall(context, event, booted?.shown) : undefined;
   return [booted?.text, recalled].filter(Boolean).join('\n\n') || undefined;
 }

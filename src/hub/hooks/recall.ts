@@ -72,11 +72,7 @@ export async function recall(
   const injected = injectedOf(hits);
   const queryId = newId();
   transactAfterReply(context, async (writing) => {
-    await markShown(
-      writing,
-      event,
-      injected.map(({ memory }) => memory.text_hash),
-    );
+    await markShown(writing, session_id, event.transient ? [] : injected.map(({ memory }) => memory.text_hash));
     await logRecall(writing, { id: queryId, phase: 'prompt', prompt: words, repo, agent, session_id }, hits);
   });
   if (injected.length === 0) return undefined;

@@ -1,5 +1,4 @@
 // Which texts an agent's context already holds, so that none is injected twice.
-import type { HookEvent } from '../../protocol/recall.ts';
 import { now } from '../../system/time.ts';
 import type { Context } from '../context.ts';
 
@@ -19,12 +18,8 @@ export async function shownAmong(
   return new Set(rows.map((row) => row.text_hash));
 }
 
-export async function markShown(
-  { db, user }: Context,
-  { session_id: sessionId, transient }: HookEvent,
-  hashes: string[],
-): Promise<void> {
-  if (!sessionId || transient || hashes.length === 0) return;
+export async function markShown({ db, user }: Context, sessionId: string | undefined, hashes: string[]): Promise<void> {
+  if (!sessionId || hashes.length === 0) return;
   await db
     .insertInto('shown_texts')
     .values(hashes.map((text_hash) => ({ owner_id: user.id, session_id: sessionId, text_hash, created_at: now() })))
