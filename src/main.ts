@@ -2,15 +2,12 @@
 async function main(argv: string[]): Promise<number> {
   if (argv[0] === 'hook' && argv[1] === 'handle') {
     const { runHookHere } = await import('./runtime/hook-fallback.ts');
-    process.stdout.write(await runHookHere(argv[2] ?? ''));
+    process.stdout.on('error', () => {}).write(await runHookHere(argv[2] ?? ''));
     return 0;
   }
   const { runCli } = await import('./cli/run.ts');
   return runCli(argv);
 }
-
-// A reader that leaves early, such as `head`, is no failure.
-for (const stream of [process.stdout, process.stderr]) stream.on('error', () => process.exit(0));
 
 void main(process.argv.slice(2)).then((exitCode) => {
   // Work that ran out of time may still hold the process open, but exiting before a pipe is flushed cuts the output.

@@ -25,7 +25,7 @@ export function jsonConfig(file: string): Config {
 }
 
 /** For a host's choice of edits. A file that does not parse is reported by its edits, so here it counts as empty. */
-export function peek(machine: Machine, { file, format }: Config, path: Path): unknown {
+export function peek(machine: Machine, { file, format }: Config<TableFormat>, path: Path): unknown {
   try {
     return format.get(machine.read(file), path);
   } catch {

@@ -16,6 +16,7 @@ export interface Machine {
   /** A file's text, or nothing if it is missing. */
   read(file: string): string;
   exists(file: string): boolean;
+  list(folder: string): string[];
 }
 
 /** Something in the host's own configuration that keeps memhub's hooks from running. */
@@ -23,6 +24,14 @@ export interface Obstacle {
   reason: 'hook_inactive' | 'codex_hooks_feature_disabled';
   message: string;
   fix: string;
+}
+
+/** A rule by which the host runs shell commands unasked. */
+export interface AllowedCommand {
+  file: string;
+  /** As it is written there. */
+  rule: string;
+  glob: string;
 }
 
 export type Payload = Record<string, unknown>;
@@ -56,6 +65,8 @@ export interface Host {
   /** What a team commits to the repository at `root`. Nothing in it may be particular to this user. */
   projectEdits(root: string, machine: Machine): Edits;
   obstacles?(machine: Machine): Obstacle[];
+  /** The user's rules, and those of the project at `root`. */
+  allowedCommands?(machine: Machine, root: string): AllowedCommand[];
   dialect: Dialect;
   /** For a host that also runs the hooks which were installed for another. */
   borrowing?: { isOwnPayload(payload: Payload): boolean; hasOwnHooks(machine: Machine): boolean };

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { resolve } from 'pathe';
 import which from 'which';
 import { LAUNCHER } from '../client/paths.ts';
-import { readText } from '../system/files.ts';
+import { listFolder, readText } from '../system/files.ts';
 import type { Host, Machine } from './host.ts';
 
 export const THIS_MACHINE: Machine = {
@@ -13,6 +13,7 @@ export const THIS_MACHINE: Machine = {
   launcher: LAUNCHER,
   read: (file) => readText(file) ?? '',
   exists: existsSync,
+  list: listFolder,
 };
 
 export function programOf({ programs, programPath = '' }: Host): string | undefined {

@@ -23,6 +23,14 @@ export interface Command<Args extends ArgsDef = ArgsDef, Result = unknown> {
   text(result: Result): string;
 }
 
+/** A command that runs another. It gets no session, since loading one would slow every command that it wraps. */
+export interface Wrapper<Result extends { exit_code: number } = { exit_code: number }> extends Pick<
+  Command<ArgsDef, Result>,
+  'purpose' | 'args' | 'examples' | 'text'
+> {
+  wrap(argv: string[], json: boolean): Promise<Result>;
+}
+
 export interface Group {
   purpose: string;
   commands: Record<string, Command>;
@@ -32,6 +40,6 @@ export function defineCommand<const Args extends ArgsDef, Result>(command: Comma
   return command as unknown as Command;
 }
 
-export function isGroup(entry: Command | Group): entry is Group {
+export function isGroup(entry: Command | Wrapper | Group): entry is Group {
   return 'commands' in entry;
 }

@@ -1,7 +1,7 @@
 // Every help page has one shape: purpose, usage, options, examples.
 import type { ArgDef, ArgsDef } from 'citty';
 import { VERSION } from '../protocol/version.ts';
-import type { Command, Group } from './command.ts';
+import type { Command, Group, Wrapper } from './command.ts';
 import { COMMANDS } from './commands/index.ts';
 import { GLOBAL_OPTIONS } from './options.ts';
 import { spellingsOf } from './parse.ts';
@@ -40,12 +40,14 @@ export function groupHelp(path: string, { purpose, commands }: Group): string {
   );
 }
 
-export function commandHelp(path: string, { purpose, args, examples }: Command): string {
+export function commandHelp(path: string, command: Command | Wrapper): string {
+  const { purpose, args, examples } = command;
   const positionals = Object.entries(args).filter(([, definition]) => definition.type === 'positional');
   const usage = positionals.map(([name, { required }]) =>
     required === false ? `[${name.toUpperCase()}]` : name.toUpperCase(),
   );
-  return page(purpose, [path, ...usage, '[options]'].join(' '), [], args, examples);
+  const words = 'wrap' in command ? ['[options]', `${usage[0]}…`] : [...usage, '[options]'];
+  return page(purpose, [path, ...words].join(' '), [], args, examples);
 }
 
 function page(purpose: string, usage: string, sections: string[], args: ArgsDef, examples: string[]): string {

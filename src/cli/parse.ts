@@ -37,12 +37,25 @@ function isOption(word: string): boolean {
   return /^--?[a-z][\w-]*(=|$)/i.test(word);
 }
 
-/** Splits off the first word that is neither a global option nor its value. */
-export function takeCommandName(argv: string[]): [name: string | undefined, rest: string[]] {
+/** Of the first word that is neither a global option nor its value; -1 if there is none. */
+function indexOfFirstWord(argv: string[]): number {
   const takesValue = Object.entries<ArgDef>(GLOBAL_OPTIONS).flatMap(([name, option]) =>
     option.type === 'string' ? spellingsOf(name, option) : [],
   );
-  const index = argv.findIndex((word, at) => !isOption(word) && !takesValue.includes(argv[at - 1] ?? ''));
+  return argv.findIndex((word, at) => !isOption(word) && !takesValue.includes(argv[at - 1] ?? ''));
+}
+
+/** Parts memhub's own words from those of the command after `run`, which memhub must not read. */
+export function splitOffChild(argv: string[]): [own: string[], child: string[]] {
+  const name = indexOfFirstWord(argv);
+  const offset = argv[name] === 'run' ? indexOfFirstWord(argv.slice(name + 1)) : -1;
+  if (offset < 0) return [argv, []];
+  const start = name + 1 + offset;
+  return [argv.slice(0, start), argv.slice(argv[start] === '--' ? start + 1 : start)];
+}
+
+export function takeCommandName(argv: string[]): [name: string | undefined, rest: string[]] {
+  const index = indexOfFirstWord(argv);
   return index < 0 ? [undefined, argv] : [argv[index], argv.toSpliced(index, 1)];
 }
 

@@ -2,24 +2,28 @@
 import { describeError } from '../protocol/errors.ts';
 import { splitList } from '../protocol/text.ts';
 import { VERSION } from '../protocol/version.ts';
-import { type Command, isGroup } from './command.ts';
+import { type Command, isGroup, type Wrapper } from './command.ts';
 import { ALIASES, COMMANDS } from './commands/index.ts';
 import { commandHelp, groupHelp, mainHelp } from './help.ts';
-import { hasSwitch, parseArguments, suggest, takeCommandName, usageError } from './parse.ts';
+import { hasSwitch, parseArguments, splitOffChild, suggest, takeCommandName, usageError } from './parse.ts';
 import { messages, printable, showProgress } from './terminal.ts';
 
 interface Output {
   value: unknown;
   text(): string;
+  exitCode?: number;
 }
 
-export async function runCli(argv: string[]): Promise<number> {
+export async function runCli(words: string[]): Promise<number> {
+  const [argv, child] = splitOffChild(words);
+  // A reader that leaves early, such as `head`, is no failure. A wrapped command still runs to its own exit code.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => child.length > 0 || process.exit(0));
   const json = hasSwitch(argv, '--json');
   const print = (text: string): void => void (text && process.stdout.write(`${text}\n`));
   try {
-    const { value, text } = await route(argv).finally(showProgress);
+    const { value, text, exitCode } = await route(argv, child).finally(showProgress);
     if (value !== undefined) print(json ? JSON.stringify(value, null, 2) : printable(text()));
-    return (value as { ok?: unknown } | null | undefined)?.ok === false ? 1 : 0;
+    return exitCode ?? ((value as { ok?: unknown } | null | undefined)?.ok === false ? 1 : 0);
   } catch (thrown) {
     const error = describeError(thrown);
     if (json) print(JSON.stringify({ ok: false, error }, null, 2));
@@ -28,7 +32,7 @@ export async function runCli(argv: string[]): Promise<number> {
   }
 }
 
-async function route(argv: string[]): Promise<Output> {
+async function route(argv: string[], child: string[] = []): Promise<Output> {
   const [typed, rest] = takeCommandName(argv);
   if (typed === 'help') return route(['--help', ...rest]);
   if (typed === 'version' || (!typed && hasSwitch(argv, '--version', '-v', '-V')))
@@ -42,6 +46,7 @@ async function route(argv: string[]): Promise<Output> {
     'memhub',
   ).load();
   const path = `memhub ${typed}`;
+  if ('wrap' in entry) return wrap(entry, rest, child, path);
   if (!isGroup(entry)) return execute(entry, rest, path);
   const [subcommand, subRest] = takeCommandName(rest);
   if (subcommand) return execute(pick(entry.commands, subcommand, path), subRest, `${path} ${subcommand}`);
@@ -71,6 +76,13 @@ async function execute(command: Command, argv: string[], path: string): Promise<
     list: (option) => (values.get(option) ?? []).flatMap(splitList),
   });
   return { value, text: () => command.text(value) };
+}
+
+async function wrap(wrapper: Wrapper, argv: string[], child: string[], path: string): Promise<Output> {
+  if (hasSwitch(argv, '--help', '-h')) return asHelp(commandHelp(path, wrapper));
+  const { args } = parseArguments([...argv, '--', ...child.slice(0, 1)], wrapper, path);
+  const value = await wrapper.wrap(child, Boolean(args.json));
+  return { value, text: () => wrapper.text(value), exitCode: value.exit_code };
 }
 
 function helpUnlessWrong(argv: string[], path: string, help: string): Output {

@@ -9,6 +9,7 @@ import type { HubClient } from './hub-client.ts';
 import { knownRules, refreshRules } from './known-rules.ts';
 import { isTooSoonToRetry, type Outage, readOutage, writeOutage } from './outage.ts';
 import { findRepository } from './repository.ts';
+import { RUN_ADVICE, withRunAdvice } from './run-advice.ts';
 import { resolveTarget, type Target } from './target.ts';
 import { type Caller, isSilenced, openWorkspace, type Workspace } from './workspace.ts';
 
@@ -49,7 +50,11 @@ export async function dispatchEvent(given: AgentEvent, caller: Caller, startedAt
 
   const askedAt = performance.now();
   try {
-    return await askHub(hub, event, startedAt + settings.hook_timeout_ms - RESERVE_MS);
+    const deadline = startedAt + settings.hook_timeout_ms - RESERVE_MS;
+    if (!settings.suggest_run) return await askHub(hub, event, deadline);
+    const max_bytes = (event.max_bytes ?? LIMITS.bootBytes) - Buffer.byteLength(RUN_ADVICE) - 2;
+    const answer = await askHub(hub, { ...event, max_bytes }, deadline);
+    return { ...answer, context: withRunAdvice(answer.context) };
   } catch (error) {
     const failure = { cause: messageOf(error), failed_at: Date.now(), took_ms: performance.now() - askedAt };
     return duringOutage(event, hub.target, { ...failure, told: outage?.told ?? false }, true);

@@ -18,6 +18,7 @@ export const PATHS = {
   stores: join(home, 'stores'),
   outbox: join(home, 'outbox'),
   backups: join(home, 'backups'),
+  runLogs: join(home, 'artifacts/runs'),
   bin: join(home, 'bin'),
   versions: join(home, 'versions'),
   /** Small records: what is installed, paused and verified, and the last known rules. */
@@ -27,6 +28,8 @@ export const PATHS = {
   runtimePid: join(home, 'runtime.pid'),
   runtimeLog: join(home, 'runtime.log'),
 };
+
+export const RUN_LOG_NAME = /^[\da-z]{11,12}\.log$/;
 
 export const LAUNCHER = join(PATHS.bin, process.platform === 'win32' ? 'memhub.cmd' : 'memhub');
 

@@ -14,6 +14,9 @@ export const Settings = z.object({
   enabled: Switch.default(true).describe('Whether hooks send prompts and commands to the hub'),
   project: Name.optional().describe("The project's name in new URIs; by default the repository's"),
   agent_id: Name.optional().describe('Names the agent in events and saves that name none'),
+  suggest_run: Switch.default(false).describe(
+    'Advise agents to use `memhub run`, which hides a command from their own permission rules',
+  ),
   hook_timeout_ms: numberFrom(500, 9000).int().default(2000).describe('A hook gives up after this many milliseconds'),
   request_timeout_ms: numberFrom(100, 600_000).default(10_000).describe('The same for any other request'),
   hub_idle_minutes: numberFrom(0.01, 10_000).default(30).describe('The local hub exits when unused for this long'),

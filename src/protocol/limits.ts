@@ -13,4 +13,9 @@ export const LIMITS = {
   bootBytes: 6000,
   recallBytes: 2900,
   handoffDays: 14,
+  /** A command that prints more is taken to be in a loop, and is stopped before it fills the disk. */
+  runLogBytes: 4096 * MB,
+  runLogs: 200,
+  allRunLogsBytes: 500 * MB,
+  runLogDays: 7,
 } as const;

@@ -62,7 +62,7 @@ export const HookEvent = Place.extend({
     .enum(['once', 'after_compaction'])
     .optional()
     .describe('Of prompt: add boot if the session lacks it, or only if it lost it'),
-  max_bytes: z.int().min(1000).optional().describe('For boot, where the agent takes less than usual'),
+  max_bytes: z.int().min(500).optional().describe('For boot, where the agent takes less than usual'),
   transient: z.boolean().optional().describe('The agent will not keep this reply, so nothing counts as shown'),
 });
 export type HookEvent = z.infer<typeof HookEvent>;

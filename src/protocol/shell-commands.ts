@@ -16,11 +16,13 @@ const WRAPPERS = new Map<string, string[]>([
   ['exec', ['-a']],
   ['time', ['-f', '-o']],
   ['command', []],
+  ['npx', ['-p', '--package']],
   ['nohup', []],
   ['setsid', []],
   ['stdbuf', ['-i', '-o', '-e']],
 ]);
 const GIT_VALUE_FLAGS = ['-C', '-c', '--git-dir', '--work-tree'];
+const MEMHUB_VALUE_FLAGS = ['--store', '--base-url', '--api-key', '--api-token'];
 
 export interface ShellCommand {
   text: string;
@@ -78,8 +80,8 @@ function innerCommands(program: string, args: string[], depth: number): ShellCom
   if (program === 'git')
     return args[0]?.startsWith('-') ? unwrap(['git', ...afterFlags(args, GIT_VALUE_FLAGS)], depth) : [];
   if (program === 'memhub') {
-    const [subcommand, ...child] = afterFlags(args, []);
-    return subcommand === 'run' ? unwrap(afterFlags(child, []), depth) : [];
+    const [subcommand, ...child] = afterFlags(args, MEMHUB_VALUE_FLAGS);
+    return subcommand === 'run' ? unwrap(afterFlags(child, MEMHUB_VALUE_FLAGS), depth) : [];
   }
   const valueFlags = WRAPPERS.get(program);
   if (!valueFlags || (program === 'command' && /^-[vV]$/.test(args[0] ?? ''))) return [];

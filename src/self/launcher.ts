@@ -13,7 +13,7 @@ import SH from './templates/launcher.sh?raw';
 /** What the Runtime needs of a hook's environment. */
 const HOOK_VARIABLES = [
   ...TARGET_VARIABLES,
-  ...(['enabled', 'project', 'agent_id', 'hook_timeout_ms'] as const).map(variableOf),
+  ...(['enabled', 'project', 'agent_id', 'suggest_run', 'hook_timeout_ms'] as const).map(variableOf),
 ];
 
 type Script = [file: string, text: string];
@@ -47,7 +47,7 @@ function forCmd(version: string): Script[] {
     version,
     runtime: profile && escaped.startsWith(profile) ? `%USERPROFILE%${escaped.slice(profile.length)}` : escaped,
     runtimeName: basename(normalize(process.execPath)),
-    runtimeFlags: process.versions.deno ? DENO_FLAGS.join(' ') : '',
+    runtimeFlags: process.versions.deno ? DENO_FLAGS.join(' ') : '--',
   });
   return [
     [join(PATHS.bin, 'launcher-settings.cmd'), settings.replaceAll('\n', '\r\n')],

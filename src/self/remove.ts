@@ -1,6 +1,6 @@
 import { existsSync, rmdirSync, rmSync } from 'node:fs';
-import { join } from 'pathe';
-import { LAUNCHER, PATHS } from '../client/paths.ts';
+import { dirname, join } from 'pathe';
+import { LAUNCHER, PATHS, RUN_LOG_NAME } from '../client/paths.ts';
 import { listFolder } from '../system/files.ts';
 import { installedVersions, STAGED_NAMES } from './install.ts';
 import { takeOffPath } from './path/command.ts';
@@ -10,6 +10,7 @@ import { isRunByCmd, removeLauncherAfterExit } from './running-launcher.ts';
 const OWN_FILES: [folder: string, names: RegExp][] = [
   [PATHS.bin, /^(memhub|(memhub|launcher-settings)\.cmd|hook-relay\.js)$/],
   [PATHS.versions, STAGED_NAMES],
+  [PATHS.runLogs, RUN_LOG_NAME],
   [PATHS.backups, /^[\da-f]{6}-[\da-f]{10}-/],
   [
     PATHS.state,
@@ -36,8 +37,8 @@ export function removeSelf({ deleteData }: { deleteData: boolean }): string[] {
     else rmSync(path, { recursive: true, force: true });
   }
 
-  const { bin, backups, state, run, versions, stores, outbox, home } = PATHS;
-  for (const folder of [bin, backups, state, run, versions, stores, outbox, home]) {
+  const { runLogs, bin, backups, state, run, versions, stores, outbox, home } = PATHS;
+  for (const folder of [runLogs, dirname(runLogs), bin, backups, state, run, versions, stores, outbox, home]) {
     if (existsSync(folder) && listFolder(folder).length === 0) rmdirSync(folder);
   }
   return deleteData ? [] : [stores, outbox].filter((folder) => existsSync(folder));

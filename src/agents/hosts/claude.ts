@@ -1,4 +1,5 @@
 import { join, resolve } from 'pathe';
+import { toolRules } from '../allow-lists.ts';
 import { CLAUDE_EVENTS, claudeDialect, commandHandler, type HookFile, hookGroups } from '../claude-dialect.ts';
 import { mcpCommand, needsPowerShell } from '../commands.ts';
 import { jsonConfig, listedStrings } from '../config-edits.ts';
@@ -67,5 +68,13 @@ export const claude: Host = {
         const broken = [hooks.PreToolUse ?? []].flat().some((group) => !Array.isArray(group?.hooks));
         return broken && 'an entry under PreToolUse has no "hooks" list';
       },
+    ),
+
+  allowedCommands: (machine, root) =>
+    [settingsFile(machine), join(root, '.claude/settings.json'), join(root, '.claude/settings.local.json')].flatMap(
+      (file) =>
+        toolRules(machine, file, ['permissions', 'allow'], /^(Bash|PowerShell)$/, (inner) =>
+          inner.replace(/:\*$/, ' *'),
+        ),
     ),
 };

@@ -1,14 +1,18 @@
+import { parse as parseLeniently } from 'jsonc-parser';
 import { join, resolve } from 'pathe';
 import { NETWORK_VARIABLES } from '../../client/program.ts';
 import { TARGET_VARIABLES } from '../../client/target.ts';
+import { oneLine } from '../../protocol/text.ts';
 import { inFile } from '../../system/config-files/splice.ts';
 import { TOML } from '../../system/config-files/toml.ts';
+import { asPrefix, filesIn } from '../allow-lists.ts';
 import { CLAUDE_EVENTS, claudeDialect, commandHandler, type HookFile, hookGroups } from '../claude-dialect.ts';
 import { askCodexAboutHooks } from '../codex-app-server.ts';
 import { mcpCommand } from '../commands.ts';
+import { listOf } from '../config-edits.ts';
 import { type Edit, leftover } from '../edits.ts';
 import { policyBlock, projectAgentsFile, sharedSkill } from '../guidance.ts';
-import type { Host, Machine, Obstacle } from '../host.ts';
+import type { AllowedCommand, Host, Machine, Obstacle } from '../host.ts';
 import { mcpEntry } from '../mcp-entry.ts';
 import { ignoredFile } from '../obstacles.ts';
 
@@ -43,6 +47,23 @@ function disabledFeature(machine: Machine): Obstacle[] {
       fix: `Remove "${flag} = false" from [features] there.`,
     },
   ];
+}
+
+/** The file is Starlark. A rule with no decision allows, and a list inside a pattern gives alternatives. */
+function prefixRules(file: string, text: string): AllowedCommand[] {
+  return text
+    .replace(/^\s*#.*/gm, '')
+    .split('prefix_rule')
+    .flatMap((call) => {
+      const pattern = /pattern\s*=\s*(\[(?:[^[\]]|\[[^[\]]*\])*\])/.exec(call)?.[1];
+      if (!pattern || /decision\s*=\s*["'](?!allow)/.test(call)) return [];
+      const [programs = [], subcommands = [''], ...more] = listOf(parseLeniently(pattern.replaceAll("'", '"'))).map(
+        (word) => [word].flat(),
+      );
+      const prefixes =
+        more.length > 0 ? [] : programs.flatMap((program) => subcommands.map((word) => `${program} ${word}`.trim()));
+      return prefixes.map((prefix) => ({ file, rule: `prefix_rule ${oneLine(pattern)}`, glob: asPrefix(prefix) }));
+    });
 }
 
 export const codex: Host = {
@@ -89,4 +110,9 @@ export const codex: Host = {
       },
     ),
   ],
+
+  allowedCommands: (machine, root) =>
+    [folder(machine), join(root, '.codex')]
+      .flatMap((parent) => filesIn(machine, join(parent, 'rules'), '.rules'))
+      .flatMap((file) => prefixRules(file, machine.read(file))),
 };

@@ -1,8 +1,9 @@
 import { parse as parseLeniently } from 'jsonc-parser';
 import { join, resolve } from 'pathe';
 import { valueAt } from '../../system/config-files/format.ts';
+import { asPrefix, entriesAt } from '../allow-lists.ts';
 import { hookCommand, mcpCommand } from '../commands.ts';
-import { jsonConfig } from '../config-edits.ts';
+import { jsonConfig, listOf, peek } from '../config-edits.ts';
 import { ownJsonFile } from '../edits.ts';
 import { policyBlock, projectAgentsFile, sharedSkill } from '../guidance.ts';
 import type { Dialect, Host, Machine } from '../host.ts';
@@ -77,4 +78,12 @@ export const copilot: Host = {
   }),
 
   projectEdits: (root, machine) => ({ mcp: projectMcpFile(root), ...projectAgentsFile(root, machine) }),
+
+  allowedCommands(machine) {
+    const config = jsonConfig(join(folder(machine), 'permissions-config.json'));
+    return entriesAt(peek(machine, config, []), ['locations'])
+      .flatMap(([, location]) => listOf(valueAt(location, ['tool_approvals'])))
+      .flatMap((approval) => listOf(valueAt(approval, ['commandIdentifiers'])).map(String))
+      .map((rule) => ({ file: config.file, rule, glob: asPrefix(rule) }));
+  },
 };

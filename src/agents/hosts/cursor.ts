@@ -2,6 +2,7 @@ import { join } from 'pathe';
 import { isTable, valueAt } from '../../system/config-files/format.ts';
 import { JSONC } from '../../system/config-files/jsonc.ts';
 import { quoteForPowerShell, quoteForSh } from '../../system/shell-quote.ts';
+import { asPrefix, toolRules } from '../allow-lists.ts';
 import {
   type Command,
   directCommand,
@@ -130,4 +131,10 @@ export const cursor: Host = {
   },
 
   obstacles: (machine) => ignoredFile(hooksFile(machine), machine.read(hooksFile(machine))),
+
+  allowedCommands: (machine, root) =>
+    [join(machine.env.CURSOR_CONFIG_DIR || folder(machine), 'cli-config.json'), join(root, '.cursor/cli.json')].flatMap(
+      (file) =>
+        toolRules(machine, file, ['permissions', 'allow'], /^Shell$/, (inner) => asPrefix(inner.replace(':', ' '))),
+    ),
 };

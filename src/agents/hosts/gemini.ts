@@ -1,6 +1,8 @@
 import { join, resolve } from 'pathe';
 import { withSquareTags } from '../../protocol/injected.ts';
 import { valueAt } from '../../system/config-files/format.ts';
+import { TOML } from '../../system/config-files/toml.ts';
+import { asPrefix, filesIn, toolRules } from '../allow-lists.ts';
 import { hookGroups } from '../claude-dialect.ts';
 import { hookCommand, mcpCommand } from '../commands.ts';
 import { jsonConfig, listOf, peek } from '../config-edits.ts';
@@ -71,4 +73,20 @@ export const gemini: Host = {
     const isDisabled = listOf(setting('disabled')).includes('memhub');
     return hooksOff(settingsFile(machine), isDisabled && '"hooksConfig.disabled" lists memhub');
   },
+
+  allowedCommands: (machine, root) =>
+    [folder(machine), join(root, '.gemini')].flatMap((parent) => [
+      ...toolRules(
+        machine,
+        join(parent, 'settings.json'),
+        ['tools', 'allowed'],
+        /^(run_shell_command|ShellTool)$/,
+        asPrefix,
+      ),
+      ...filesIn(machine, join(parent, 'policies'), '.toml').flatMap((file) =>
+        listOf(peek(machine, { file, format: TOML }, ['rule']))
+          .flatMap((rule) => (valueAt(rule, ['decision']) === 'allow' ? (valueAt(rule, ['commandPrefix']) ?? []) : []))
+          .map((rule) => ({ file, rule: String(rule), glob: asPrefix(String(rule)) })),
+      ),
+    ]),
 };

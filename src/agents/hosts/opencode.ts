@@ -1,5 +1,6 @@
 import { join, resolve } from 'pathe';
 import type { Path } from '../../system/config-files/format.ts';
+import { entriesAt } from '../allow-lists.ts';
 import { mcpCommand } from '../commands.ts';
 import { type Config, jsonConfig, listedItem, peek } from '../config-edits.ts';
 import { type Edit, inOneOf, ownFile } from '../edits.ts';
@@ -11,9 +12,12 @@ import SHIM from '../shims/opencode.js?raw';
 
 const folder = ({ env, home }: Machine): string => resolve(env.XDG_CONFIG_HOME || join(home, '.config'), 'opencode');
 
-/** OpenCode merges these, and a list in an earlier one hides a later one's, so an edit goes where its key already is. */
+const configFilesIn = (parent: string): string[] =>
+  ['opencode.jsonc', 'opencode.json', 'config.json'].map((name) => join(parent, name));
+
+/** OpenCode merges its files, and a list in an earlier one hides a later one's, so an edit goes where its key already is. */
 function inConfig(machine: Machine, key: Path, editOf: (config: Config) => Edit): Edit[] {
-  const files = ['opencode.jsonc', 'opencode.json', 'config.json'].map((name) => join(folder(machine), name));
+  const files = configFilesIn(folder(machine));
   const chosen = files.find((file) => peek(machine, jsonConfig(file), key)) ?? files.find(machine.exists) ?? files[1]!;
   return inOneOf(files.filter(machine.exists), chosen, (file) => editOf(jsonConfig(file)));
 }
@@ -47,4 +51,13 @@ export const opencode: Host = {
   },
 
   projectEdits: projectAgentsFile,
+
+  allowedCommands: (machine, root) =>
+    [folder(machine), root]
+      .flatMap(configFilesIn)
+      .flatMap((file) =>
+        entriesAt(peek(machine, jsonConfig(file), ['permission']), ['bash']).flatMap(([rule, action]) =>
+          action === 'allow' ? { file, rule, glob: rule } : [],
+        ),
+      ),
 };

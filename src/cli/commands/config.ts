@@ -1,6 +1,7 @@
 import { canonicalKey, updateJsonFile } from '../../client/json-file.ts';
 import { displayPath, PATHS } from '../../client/paths.ts';
 import { findRepository } from '../../client/repository.ts';
+import { RUN_RISK } from '../../client/run-advice.ts';
 import * as settings from '../../client/settings.ts';
 import type { Caller } from '../../client/workspace.ts';
 import { MemhubError } from '../../protocol/errors.ts';
@@ -108,5 +109,6 @@ function change(
   const file = root ? settings.repoSettingsFile(root) : PATHS.settings;
   updateJsonFile(file, { [key]: value }, root ? 0o644 : undefined);
   if (env[settings.variableOf(key)]) messages.warn(`${settings.variableOf(key)} is set, and overrides this.`);
+  if (key === 'suggest_run' && value) messages.warn(RUN_RISK);
   return { key, value: value ?? null, file };
 }

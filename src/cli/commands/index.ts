@@ -1,12 +1,12 @@
-import type { Command, Group } from '../command.ts';
+import type { Command, Group, Wrapper } from '../command.ts';
 
 export interface Entry {
   summary: string;
   /** Lazy, so that one command does not pay for loading the others. */
-  load(): Promise<Command | Group>;
+  load(): Promise<Command | Wrapper | Group>;
 }
 
-function entry(summary: string, load: () => Promise<{ command: Command | Group }>): Entry {
+function entry(summary: string, load: () => Promise<{ command: Command | Wrapper | Group }>): Entry {
   return { summary, load: async () => (await load()).command };
 }
 
@@ -36,6 +36,10 @@ export const COMMANDS: Record<string, Record<string, Entry>> = {
     resume: entry('Undo a pause', () => import('./resume.ts')),
     hook: entry('Manage or try the hooks alone', () => import('./hook.ts')),
     mcp: entry('Serve the MCP tools on standard input and output', () => import('./mcp.ts')),
+  },
+  'Long output': {
+    run: entry('Run a command, and print a digest of its output', () => import('./run.ts')),
+    log: entry("Read a run's full output", () => import('./log.ts')),
   },
   'Hub and machine': {
     hub: entry('Start, stop or inspect the local hub', () => import('./hub.ts')),

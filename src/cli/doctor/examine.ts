@@ -1,11 +1,13 @@
+import { allowsAnyRun } from '../../agents/allow-lists.ts';
 import { chosenParts } from '../../agents/chosen-parts.ts';
 import type { Host } from '../../agents/host.ts';
 import { HOSTS } from '../../agents/hosts/index.ts';
 import { inspectHook, inspectHost } from '../../agents/inspect.ts';
 import { THIS_MACHINE } from '../../agents/machine.ts';
-import { PATHS } from '../../client/paths.ts';
+import { displayPath, PATHS } from '../../client/paths.ts';
 import { isPaused } from '../../client/pause.ts';
 import { readInstallation } from '../../client/program.ts';
+import { findRepository } from '../../client/repository.ts';
 import { type Caller, openWorkspace, type Workspace } from '../../client/workspace.ts';
 import { runtimeStatus } from '../../runtime/control.ts';
 import { type Connection, connectionOf } from '../connection.ts';
@@ -26,6 +28,9 @@ export async function examine(
   if (workspace) checks.push(...settingsChecks(workspace), ...(await hubChecks(workspace)));
   checks.push(...outboxChecks(), await runtimeCheck().catch((error) => failedCheck('runtime', error)));
   for (const host of named ?? HOSTS) checks.push(...(await hostChecks(host, named !== undefined)));
+  checks.push(
+    ...(named ?? HOSTS).flatMap((host) => allowListChecks(host, findRepository(caller.cwd)?.root ?? caller.cwd)),
+  );
   return { checks, connection: workspace && connectionOf(workspace.hub.target) };
 }
 
@@ -56,6 +61,21 @@ async function runtimeCheck(): Promise<Check> {
   if (status.gateway.connected && !isStale) return { ...check, status: 'ok' };
   const message = isStale ? `${check.message}; still version ${status.version}` : check.message;
   return { ...check, message, status: 'warn', fix: 'Run `memhub runtime restart`.' };
+}
+
+function allowListChecks(host: Host, root: string): Check[] {
+  const name = `${host.id} permissions`;
+  try {
+    const risky = (host.allowedCommands?.(THIS_MACHINE, root) ?? []).filter(allowsAnyRun);
+    return [...new Set(risky.map(({ file, rule }) => `${rule} in ${displayPath(file)}`))].map((place) => ({
+      name,
+      status: 'warn',
+      message: `${place} lets any command run unasked, behind \`memhub run\`.`,
+      fix: 'Remove it, or allow single commands, such as `memhub run npm test`.',
+    }));
+  } catch (error) {
+    return [{ ...failedCheck(name, error), status: 'warn' }];
+  }
 }
 
 async function hostChecks(host: Host, isNamed: boolean): Promise<Check[]> {

@@ -10,7 +10,7 @@ run() {
   command -v "$runtime" >/dev/null 2>&1 || find_runtime
   case $runtime in
     *deno) exec "$runtime" {{denoFlags}} "$@" ;;
-    *) exec "$runtime" "$@" ;;
+    *) exec "$runtime" -- "$@" ;; # or Node reads an --env-file that is meant for a wrapped command
   esac
 }
 

@@ -1,0 +1,43 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { constants } from 'node:os';
+import { errnoOf, messageOf } from '../protocol/errors.ts';
+import { relaySignals } from './signals.ts';
+
+export interface Ending {
+  /** As a shell gives it: 127 for a missing command, 128 and its number for a signal. */
+  code: number;
+  /** What the code alone does not say. */
+  cause?: string;
+}
+
+/** Runs the command exactly as given. `stop` ends it early. */
+export async function runChild(
+  [program = '', ...args]: string[],
+  output: number | 'inherit',
+  stop?: AbortSignal,
+): Promise<Ending> {
+  // Node starts no .cmd file, such as npm's, without a shell.
+  const start = process.platform === 'win32' ? (await import('cross-spawn')).spawn : spawn;
+  let child: ChildProcess | undefined;
+  const stopRelaying = relaySignals((signal) => child?.kill(signal) ?? false);
+  try {
+    child = start(program, args, { stdio: ['inherit', output, output] });
+    stop?.addEventListener('abort', () => child?.kill());
+    const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals | null];
+    return signal
+      ? { code: 128 + constants.signals[signal], cause: `It was ended by ${signal}.` }
+      : { code: code ?? 1 };
+  } catch (error) {
+    if (errnoOf(error) === 'ENOENT' || program === '')
+      return { code: 127, cause: `${program}: command not found.${hintFor(program)}` };
+    return { code: 126, cause: `${program}: ${errnoOf(error) === 'EACCES' ? 'permission denied.' : messageOf(error)}` };
+  } finally {
+    stopRelaying();
+  }
+}
+
+function hintFor(program: string): string {
+  if (/^\w+=/.test(program)) return ' To set a variable, put `env` before it.';
+  return /\s/.test(program) ? " No shell reads it: give the words one by one, or use `sh -c '…'`." : '';
+}

@@ -1,0 +1,33 @@
+// Signs of trouble in any tool's output. They only raise a line's claim to be shown: the verdict is the exit code's.
+const ENGLISH = [
+  'errors?|err!|fail(?:s|ed|ure|ures|ing)?|fatal|panic(?:ked)?|exception|traceback|critical|severe|abort(?:ed|ing)?',
+  'crash(?:ed)?|killed|segmentation fault|core dumped|out of memory|deadlock|data race|corrupt(?:ed)?|conflict',
+  "denied|refused|rejected|forbidden|unauthori[sz]ed|timed out|cannot|can't|could not|couldn't|unable to",
+  'not found|no such|not ok|undefined reference|caused by|assertion|mismatch',
+].join('|');
+const OTHER_LANGUAGES =
+  '错误|錯誤|出错|报错|失败|失敗|异常|異常|超时|拒绝|无法|崩溃|找不到|不存在|エラー|오류|실패|ошибк|fehler|erreur|échec';
+
+const ALARM = new RegExp(
+  [
+    // Not as part of a path, an option or a name, and not in "0 errors" or "error=null".
+    `(?<![\\w/.-])(?<!\\b(?:0|no) )(?:${ENGLISH})(?![\\w/-]|\\.\\w|"? ?[=:] ?(?:0\\b|null|nil|none|false|""|\\[\\]))`,
+    '[a-z](?:error|exception)(?=:|$)',
+    `(?:${OTHER_LANGUAGES})(?![:：=] ?0\\b)`,
+    '[✗✘✖✕❌]|^\\s*×',
+  ].join('|'),
+  'i',
+);
+
+/** -1 if there is none. */
+export function alarmAt(text: string): number {
+  return text.search(ALARM);
+}
+
+export function isAlarming(text: string): boolean {
+  return ALARM.test(text);
+}
+
+export function isWarning(text: string): boolean {
+  return /warn|警告/i.test(text);
+}

@@ -1,0 +1,54 @@
+import { BINARY } from '../filters/binary.ts';
+import type { Filter, Marks } from '../filters/filter.ts';
+import { FILTERS } from '../filters/index.ts';
+import { isAlarming } from './alarms.ts';
+import { fitBudget } from './budget.ts';
+import { bytesOf, type Entry, isShown } from './entry.ts';
+import { fold } from './fold.ts';
+import { isBlank, type Line } from './line.ts';
+import { render } from './render.ts';
+
+/** Up to here, output comes back whole. */
+const SHORT_BYTES = 3000;
+/** Whatever they look like: they say where a command that hung or crashed had got to. */
+const LAST_LINES = 2;
+
+export function digestOf({ lines }: { lines: Line[] }, argv: string[], filters: Filter[] = FILTERS): string {
+  if (bytesOf(lines) <= SHORT_BYTES) return render(toEntries(lines, []));
+  const texts = lines.map(({ text }) => text);
+  const entries = toEntries(
+    lines,
+    filters.map((filter) => marksOf(filter, texts, argv.join(' '))),
+  );
+  for (const entry of entries.filter(({ text }) => !isBlank(text)).slice(-LAST_LINES))
+    if (entry.label !== BINARY.label)
+      Object.assign(entry, { rank: isShown(entry) ? entry.rank : 'plain', isSettled: true });
+  if (bytesOf(entries.filter(isShown)) > SHORT_BYTES) {
+    fold(entries);
+    fitBudget(entries);
+  }
+  return render(entries);
+}
+
+function marksOf({ command, content, judge }: Filter, texts: string[], commandLine: string): Marks {
+  try {
+    return command?.test(commandLine) || texts.some((text) => content.test(text)) ? judge(texts) : [];
+  } catch {
+    // Its lines are then unknown ones, which stay.
+    return [];
+  }
+}
+
+/** The first filter with an opinion on a line decides. */
+function toEntries(lines: Line[], opinions: Marks[]): Entry[] {
+  const entries: Entry[] = [];
+  for (let index = 0; index < lines.length; index++) {
+    const line = lines[index]!;
+    const mark = opinions.find((marks) => marks[index])?.[index];
+    const { rank = isAlarming(line.text) ? 'headline' : 'plain', label, mayFold = !mark, summary } = mark ?? {};
+    const entry: Entry = { ...line, rank, label, isSettled: !mayFold };
+    if (summary) Object.assign(entry, { text: summary.text, through: lines[(index += summary.lines - 1)]!.number });
+    entries.push(entry);
+  }
+  return entries;
+}

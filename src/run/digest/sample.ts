@@ -1,0 +1,72 @@
+// The lines that a digest is made from: all of an ordinary log, and a bounded choice from a huge one.
+import { linesIn, readBlocks } from '../read-log.ts';
+import { isAlarming } from './alarms.ts';
+import { type Line, toLine } from './line.ts';
+import { ShapeCounter } from './shape-counter.ts';
+
+const LINE_END_CHARS = 32_000;
+const TAIL_LINES = 4000;
+const EXAMPLES_OF_A_SHAPE = 3;
+const LINES_AFTER_ALARM = 15;
+
+export interface Sample {
+  lines: Line[];
+  bytes: number;
+  chars: number;
+  /** Some bytes were no text in the encoding that they were read in. */
+  isGarbled: boolean;
+}
+
+/** Room for so many lines and characters. */
+class Allowance {
+  constructor(
+    private lines: number,
+    private chars: number,
+  ) {}
+
+  get isOpen(): boolean {
+    return this.lines > 0 && this.chars > 0;
+  }
+
+  spend(line: Line): Line {
+    this.lines--;
+    this.chars -= line.text.length;
+    return line;
+  }
+}
+
+export function readSample(fd: number): Sample {
+  const [head, rare, alarms] = [new Allowance(20_000, 2e6), new Allowance(4000, 1e6), new Allowance(4000, 1e6)];
+  const lines = new Map<number, Line>();
+  const shapes = new ShapeCounter();
+  let [count, contextLeft] = [0, 0];
+  let lastBlocks: string[] = [];
+
+  const blocks = readBlocks(fd, { lineEndChars: LINE_END_CHARS });
+  let next = blocks.next();
+  for (; !next.done; next = blocks.next()) {
+    const block = next.value;
+    lastBlocks = [...lastBlocks.slice(-2), block];
+    for (let start = 0, end = 0; start < block.length; start = end + 1) {
+      end = block.indexOf('\n', start);
+      count++;
+      let allowance = head.isOpen ? head : undefined;
+      if (!allowance) {
+        const isRare = shapes.add(block, start, end) <= EXAMPLES_OF_A_SHAPE;
+        // Colours would hide where a word starts.
+        if (isRare && alarms.isOpen && isAlarming(block.slice(start, end).replace(/\[[\d;]*m/g, '')))
+          contextLeft = LINES_AFTER_ALARM;
+        allowance = contextLeft > 0 ? (contextLeft--, alarms) : isRare ? rare : undefined;
+      }
+      if (allowance?.isOpen) lines.set(count, allowance.spend(toLine(block.slice(start, end), count)));
+    }
+  }
+
+  const tail = lastBlocks.flatMap(linesIn).slice(-TAIL_LINES);
+  for (const [index, raw] of tail.entries()) {
+    const number = count - tail.length + index + 1;
+    if (!lines.has(number)) lines.set(number, toLine(raw, number));
+  }
+  const sorted = [...lines.values()].toSorted((a, b) => a.number - b.number);
+  return { lines: sorted, ...next.value, isGarbled: sorted.some(({ text }) => text.includes('\uFFFD')) };
+}

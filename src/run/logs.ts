@@ -1,0 +1,86 @@
+// Where the full output of each run is kept.
+import { existsSync, lstatSync, mkdirSync, mkdtempSync, openSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'pathe';
+import { PATHS, RUN_LOG_NAME } from '../client/paths.ts';
+import { LIMITS } from '../protocol/limits.ts';
+import { listFolder, makePrivateFolder } from '../system/files.ts';
+
+/** A log that was written to this lately may belong to a command that still runs. */
+const ACTIVE_MS = 10 * 60_000;
+const DAY_MS = 86_400_000;
+
+export interface Log {
+  id: string;
+  path: string;
+}
+
+export interface OpenLog extends Log {
+  writer: number;
+  /** Opened at once, so that the output can be read even if the command deletes the file. */
+  reader: number;
+}
+
+const TEMP_NAME = `memhub-runs-${process.getuid?.() ?? 'user'}`;
+
+/** Undefined if nothing can be written, as in a read-only sandbox. */
+export function createLog(): OpenLog | undefined {
+  const id = Date.now().toString(36) + Math.random().toString(36).slice(2, 5).padEnd(3, '0');
+  for (const makeFolder of [homeFolder, tempFolder]) {
+    try {
+      const path = join(makeFolder(), `${id}.log`);
+      // On Windows a handle that can only append breaks many programs.
+      const writer = openSync(path, process.platform === 'win32' ? 'wx' : 'ax', 0o600);
+      return { id, path, writer, reader: openSync(path, 'r') };
+    } catch {
+      // On to the next place.
+    }
+  }
+  return undefined;
+}
+
+function homeFolder(): string {
+  makePrivateFolder(PATHS.runLogs);
+  return PATHS.runLogs;
+}
+
+function tempFolder(): string {
+  const usual = join(tmpdir(), TEMP_NAME);
+  if (!lstatSync(usual, { throwIfNoEntry: false })) mkdirSync(usual, { mode: 0o700, recursive: true });
+  // Anyone can take a name in the temp folder.
+  return isPrivate(usual) ? usual : (tempFolders()[0] ?? mkdtempSync(`${usual}-`));
+}
+
+function tempFolders(): string[] {
+  const names = listFolder(tmpdir()).filter((name) => name === TEMP_NAME || name.startsWith(`${TEMP_NAME}-`));
+  return names.map((name) => join(tmpdir(), name)).filter(isPrivate);
+}
+
+function isPrivate(folder: string): boolean {
+  const stats = lstatSync(folder);
+  return stats.isDirectory() && (!process.getuid || (stats.uid === process.getuid() && (stats.mode & 0o077) === 0));
+}
+
+/** Newest first: an id starts with its time. */
+function logsIn(folders: string[]): Log[] {
+  return folders
+    .flatMap((folder) => listFolder(folder).flatMap((name) => (RUN_LOG_NAME.test(name) ? join(folder, name) : [])))
+    .map((path) => ({ id: basename(path, '.log'), path }))
+    .toSorted((a, b) => (a.id < b.id ? 1 : -1));
+}
+
+export function allLogs(): Log[] {
+  return logsIn([PATHS.runLogs, ...tempFolders()].filter((folder) => existsSync(folder)));
+}
+
+export function pruneLogs(folder: string): void {
+  let bytes = 0;
+  for (const [index, { path }] of logsIn([folder]).entries()) {
+    const { size = 0, mtimeMs = Date.now() } = statSync(path, { throwIfNoEntry: false }) ?? {};
+    const age = Date.now() - mtimeMs;
+    const isSurplus =
+      index >= LIMITS.runLogs || bytes + size > LIMITS.allRunLogsBytes || age > LIMITS.runLogDays * DAY_MS;
+    if (isSurplus && age > ACTIVE_MS) rmSync(path, { force: true });
+    else bytes += size;
+  }
+}
