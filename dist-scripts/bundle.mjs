@@ -76,6 +76,11 @@ export const rawImports = {
   },
 };
 
+/** esbuild escapes strings but not regular expressions, and one wide character makes the whole file slower to load. */
+function asAscii(code) {
+  return code.replace(/[\u0080-\uFFFF]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
 /** Returns the program's text, and the files that went into it. `system` is the target's platform and processor. */
 export async function bundle({ version, siteUrl = '', target = 'portable', system, plugins = [] }) {
   const { outputFiles, metafile } = await build({
@@ -110,5 +115,5 @@ export async function bundle({ version, siteUrl = '', target = 'portable', syste
     footer: { js: TAIL },
     plugins: [...plugins, inlineSqliteWasm, inertC12, rawImports],
   });
-  return { code: outputFiles[0].text, inputs: Object.keys(metafile.outputs['memhub.js'].inputs) };
+  return { code: asAscii(outputFiles[0].text), inputs: Object.keys(metafile.outputs['memhub.js'].inputs) };
 }

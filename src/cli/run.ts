@@ -4,7 +4,6 @@ import { splitList } from '../protocol/text.ts';
 import { VERSION } from '../protocol/version.ts';
 import { type Command, isGroup, type Wrapper } from './command.ts';
 import { ALIASES, COMMANDS } from './commands/index.ts';
-import { commandHelp, groupHelp, mainHelp } from './help.ts';
 import { hasSwitch, parseArguments, splitOffChild, suggest, takeCommandName, usageError } from './parse.ts';
 import { messages, printable, showProgress } from './terminal.ts';
 
@@ -37,7 +36,10 @@ async function route(argv: string[], child: string[] = []): Promise<Output> {
   if (typed === 'help') return route(['--help', ...rest]);
   if (typed === 'version' || (!typed && hasSwitch(argv, '--version', '-v', '-V')))
     return { value: { version: VERSION }, text: () => VERSION };
-  if (!typed) return helpUnlessWrong(argv, 'memhub', mainHelp());
+  if (!typed) {
+    parseArguments(argv, { args: {} }, 'memhub');
+    return asHelp((pages) => pages.mainHelp());
+  }
   if (Object.hasOwn(ALIASES, typed)) return route([...ALIASES[typed]!, ...rest]);
 
   const entry = await pick(
@@ -50,7 +52,7 @@ async function route(argv: string[], child: string[] = []): Promise<Output> {
   if (!isGroup(entry)) return execute(entry, rest, path);
   const [subcommand, subRest] = takeCommandName(rest);
   if (subcommand) return execute(pick(entry.commands, subcommand, path), subRest, `${path} ${subcommand}`);
-  if (hasSwitch(rest, '--help', '-h')) return asHelp(groupHelp(path, entry));
+  if (hasSwitch(rest, '--help', '-h')) return asHelp((pages) => pages.groupHelp(path, entry));
   const names = Object.keys(entry.commands).filter((name) => !entry.commands[name]?.hidden);
   throw usageError(`${path} needs one of: ${names.join(', ')}.`, `See \`${path} --help\`.`);
 }
@@ -65,7 +67,7 @@ function pick<Entry>(entries: Record<string, Entry>, name: string, path: string)
 }
 
 async function execute(command: Command, argv: string[], path: string): Promise<Output> {
-  if (hasSwitch(argv, '--help', '-h')) return asHelp(commandHelp(path, command));
+  if (hasSwitch(argv, '--help', '-h')) return asHelp((pages) => pages.commandHelp(path, command));
   const { args, values } = parseArguments(argv, command, path);
   const { createSession } = await import('./session.ts');
   const { adoptThisVersion } = await import('./program/adopt.ts');
@@ -79,17 +81,14 @@ async function execute(command: Command, argv: string[], path: string): Promise<
 }
 
 async function wrap(wrapper: Wrapper, argv: string[], child: string[], path: string): Promise<Output> {
-  if (hasSwitch(argv, '--help', '-h')) return asHelp(commandHelp(path, wrapper));
+  if (hasSwitch(argv, '--help', '-h')) return asHelp((pages) => pages.commandHelp(path, wrapper));
   const { args } = parseArguments([...argv, '--', ...child.slice(0, 1)], wrapper, path);
   const value = await wrapper.wrap(child, Boolean(args.json));
   return { value, text: () => wrapper.text(value), exitCode: value.exit_code };
 }
 
-function helpUnlessWrong(argv: string[], path: string, help: string): Output {
-  parseArguments(argv, { args: {} }, path);
-  return asHelp(help);
-}
-
-function asHelp(help: string): Output {
+/** Loaded late: laying out columns takes a large share of the time that `memhub run` may add to a command. */
+async function asHelp(pageOf: (pages: typeof import('./help.ts')) => string): Promise<Output> {
+  const help = pageOf(await import('./help.ts'));
   return { value: { help }, text: () => help };
 }

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { linesIn, readBlocks } from './read-log.ts';
 
-const LINE_END_CHARS = 500_000;
+const LINE_CHARS = 1_000_000;
 
 export interface Choice {
   first: number;
@@ -17,7 +17,7 @@ export function* chooseLines(
 ): Generator<{ line: number; text: string }[]> {
   const matches = matcherOf(grep);
   let count = 0;
-  for (const block of readBlocks(fd, { lineEndChars: LINE_END_CHARS, encoding })) {
+  for (const block of readBlocks(fd, { lineChars: LINE_CHARS, encoding })) {
     const chosen = linesIn(block).flatMap((text) =>
       ++count >= first && count <= last && matches(text) ? { line: count, text: text.replace(/\r$/, '') } : [],
     );

@@ -1,19 +1,20 @@
 // Reads a log of any size in bounded memory. Lines end at line feeds alone, so their numbers are those of grep and sed.
 import { fstatSync, readSync } from 'node:fs';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import { shorten } from './digest/line.ts';
 
-const CHUNK_BYTES = 128 * 1024;
+const CHUNK_BYTES = 32 * 1024;
 
 export interface Reading {
-  /** Of a line that is more than twice as long, only so many characters at each end are read. */
-  lineEndChars: number;
+  /** A line may be shortened to this. */
+  lineChars: number;
   encoding?: string;
 }
 
 /** Yields whole lines, many at a time, each with its line feed. Returns the size of the whole text. */
 export function* readBlocks(
   fd: number,
-  { lineEndChars, encoding }: Reading,
+  { lineChars, encoding }: Reading,
 ): Generator<string, { bytes: number; chars: number }> {
   // What a process adds from now on is not waited for.
   const { size } = fstatSync(fd);
@@ -30,8 +31,7 @@ export function* readBlocks(
     const end = text.lastIndexOf('\n') + 1;
     if (end > 0) yield pending + text.slice(0, end);
     pending = end > 0 ? text.slice(end) : pending + text;
-    if (pending.length > 2 * lineEndChars)
-      pending = `${pending.slice(0, lineEndChars)} […] ${pending.slice(-lineEndChars)}`;
+    if (pending.length > 2 * lineChars) pending = shorten(pending, lineChars);
   }
   if (pending !== '') yield `${pending}\n`;
   return { bytes, chars };

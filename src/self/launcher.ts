@@ -1,5 +1,5 @@
 // The scripts in `bin/` that everything else points to.
-import { basename, join, normalize } from 'pathe';
+import { basename, dirname, join, normalize } from 'pathe';
 import { LAUNCHER, PATHS } from '../client/paths.ts';
 import { DENO_FLAGS, installedFile } from '../client/program.ts';
 import { variableOf } from '../client/settings.ts';
@@ -9,6 +9,7 @@ import RELAY from './templates/hook-relay.js?raw';
 import CMD_SETTINGS from './templates/launcher-settings.cmd?raw';
 import CMD from './templates/launcher.cmd?raw';
 import SH from './templates/launcher.sh?raw';
+import STARTER from './templates/start.js?raw';
 
 /** What the Runtime needs of a hook's environment. */
 const HOOK_VARIABLES = [
@@ -36,7 +37,10 @@ function forSh(version: string): Script[] {
     frame: `${'%s\\0'.repeat(HOOK_VARIABLES.length + 1)}\\0`,
     variables: HOOK_VARIABLES.map((name) => `"${name}=$${name}"`).join(' '),
   });
-  return [[LAUNCHER, launcher]];
+  return [
+    [join(dirname(installedFile(version)), 'start.js'), STARTER],
+    [LAUNCHER, launcher],
+  ];
 }
 
 function forCmd(version: string): Script[] {

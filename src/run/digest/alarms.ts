@@ -11,8 +11,8 @@ const OTHER_LANGUAGES =
 const ALARM = new RegExp(
   [
     // Not as part of a path, an option or a name, and not in "0 errors" or "error=null".
-    `(?<![\\w/.-])(?<!\\b(?:0|no) )(?:${ENGLISH})(?![\\w/-]|\\.\\w|"? ?[=:] ?(?:0\\b|null|nil|none|false|""|\\[\\]))`,
-    '[a-z](?:error|exception)(?=:|$)',
+    `\\b(?=${ENGLISH})(?<![/.-]|\\b(?:0|no) )(?:${ENGLISH})(?![\\w/-]|\\.\\w|"? ?[=:] ?(?:0\\b|null|nil|none|false|""|\\[\\]))`,
+    '\\B(?:error|exception)(?=:|$)',
     `(?:${OTHER_LANGUAGES})(?![:：=] ?0\\b)`,
     '[✗✘✖✕❌]|^\\s*×',
   ].join('|'),

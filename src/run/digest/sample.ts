@@ -4,8 +4,9 @@ import { isAlarming } from './alarms.ts';
 import { type Line, toLine } from './line.ts';
 import { ShapeCounter } from './shape-counter.ts';
 
-const LINE_END_CHARS = 32_000;
-const TAIL_LINES = 4000;
+const LINE_CHARS = 32_000;
+const TAIL_BLOCKS = 10;
+const TAIL_LINES = 3000;
 const EXAMPLES_OF_A_SHAPE = 3;
 const LINES_AFTER_ALARM = 15;
 
@@ -36,17 +37,17 @@ class Allowance {
 }
 
 export function readSample(fd: number): Sample {
-  const [head, rare, alarms] = [new Allowance(20_000, 2e6), new Allowance(4000, 1e6), new Allowance(4000, 1e6)];
+  const [head, rare, alarms] = [new Allowance(10_000, 1e6), new Allowance(3000, 4e5), new Allowance(3000, 4e5)];
   const lines = new Map<number, Line>();
   const shapes = new ShapeCounter();
   let [count, contextLeft] = [0, 0];
   let lastBlocks: string[] = [];
 
-  const blocks = readBlocks(fd, { lineEndChars: LINE_END_CHARS });
+  const blocks = readBlocks(fd, { lineChars: LINE_CHARS });
   let next = blocks.next();
   for (; !next.done; next = blocks.next()) {
     const block = next.value;
-    lastBlocks = [...lastBlocks.slice(-2), block];
+    lastBlocks = [...lastBlocks.slice(-TAIL_BLOCKS + 1), block];
     for (let start = 0, end = 0; start < block.length; start = end + 1) {
       end = block.indexOf('\n', start);
       count++;

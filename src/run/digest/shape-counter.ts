@@ -7,7 +7,10 @@ export class ShapeCounter {
 
   /** `text[end]` is the line feed. Returns how many such lines there have been, up to 255. */
   add(text: string, start: number, end: number): number {
-    let [hash, word, wordStart, hasDigit] = [0, 0, start, false];
+    let hash = 0;
+    let word = 0;
+    let wordStart = start;
+    let hasDigit = false;
     for (let index = start; index <= end; index++) {
       const code = text.charCodeAt(index);
       const letter = code | 0x20;

@@ -10,8 +10,10 @@ run() {
   command -v "$runtime" >/dev/null 2>&1 || find_runtime
   case $runtime in
     *deno) exec "$runtime" {{denoFlags}} "$@" ;;
-    *) exec "$runtime" -- "$@" ;; # or Node reads an --env-file that is meant for a wrapped command
   esac
+  [ "$1" != "$program" ] || set -- "${program%/*}/start.js" "$@"
+  # Without --, Node reads an --env-file that is meant for a wrapped command.
+  exec "$runtime" -- "$@"
 }
 
 # An agent started from the desktop may have a bare PATH, so the usual places are tried too.
