@@ -92,7 +92,11 @@ export function parseArguments(argv: string[], command: Pick<Command, 'args' | '
       if (type === 'boolean' && attached !== undefined) throw usageError(`${spelling} takes no value.`, help);
       const value =
         type === 'boolean' ? String(!isOn) : (attached ?? (isOption(pending[0] ?? '') ? undefined : pending.shift()));
-      if (!value) throw usageError(`${spelling} needs a value.`, help);
+      if (!value)
+        throw usageError(
+          `${spelling} needs a value.`,
+          pending[0] ? `If that is "${pending[0]}", write ${spelling}=${pending[0]}. ${help}` : help,
+        );
       values.set(name, [...(values.get(name) ?? []), type === 'enum' ? value.toLowerCase() : value]);
     }
   }

@@ -1,5 +1,5 @@
 // Finds the command, runs it, prints its value as text or JSON, and gives the exit code.
-import { describeError } from '../protocol/errors.ts';
+import { describeError, errnoOf } from '../protocol/errors.ts';
 import { splitList } from '../protocol/text.ts';
 import { VERSION } from '../protocol/version.ts';
 import { type Command, isGroup, type Wrapper } from './command.ts';
@@ -15,8 +15,7 @@ interface Output {
 
 export async function runCli(words: string[]): Promise<number> {
   const [argv, child] = splitOffChild(words);
-  // A reader that leaves early, such as `head`, is no failure. A wrapped command still runs to its own exit code.
-  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => child.length > 0 || process.exit(0));
+  watchOutput(child.length > 0);
   const json = hasSwitch(argv, '--json');
   const print = (text: string): void => void (text && process.stdout.write(`${text}\n`));
   try {
@@ -29,6 +28,16 @@ export async function runCli(words: string[]): Promise<number> {
     else messages.error([error.message, error.hint].filter(Boolean).join('\n'));
     return error.code === 'usage' ? 2 : 1;
   }
+}
+
+/** A reader that leaves early, such as `head`, is no failure. A wrapped command runs on, to its own exit code. */
+function watchOutput(isWrapping: boolean): void {
+  process.stderr.on('error', () => isWrapping || process.exit(0));
+  process.stdout.on('error', (error) => {
+    const hasLeft = ['EPIPE', 'ECONNRESET', 'EOF'].includes(errnoOf(error) ?? '');
+    if (!hasLeft) messages.error(`The output could not be written: ${error.message}`);
+    if (!isWrapping) process.exit(hasLeft ? 0 : 1);
+  });
 }
 
 async function route(argv: string[], child: string[] = []): Promise<Output> {

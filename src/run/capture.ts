@@ -8,6 +8,9 @@ import type { OpenLog } from './logs.ts';
 /** After the command has ended, the wait for a process that it left behind with its output open. */
 const LINGER_MS = 500;
 
+/** If the log takes no more, the command must still run to its end. */
+const COPY = 'cat || { cat >/dev/null; exit 1; }';
+
 export interface Capture {
   /** For the command's stdout and stderr alike, which keeps their order. */
   fd: number;
@@ -26,9 +29,11 @@ export function startCapture(log: OpenLog): Capture {
     async finish() {
       closeSync(fd);
       if (!(await within(LINGER_MS, ended))) return 'A process that it started is still running, and adds to the log.';
-      return copier.exitCode ? 'The log could not be written whole. Is the disk full?' : undefined;
+      return copier.exitCode
+        ? 'The end of the output is lost, since the log could not be written. Is the disk full?'
+        : undefined;
     },
-    abort: () => void copier.kill(),
+    abort: () => void process.kill(-copier.pid!),
   };
 }
 
@@ -45,7 +50,7 @@ function startCopier({ path, writer }: OpenLog): { fd: number; copier: ChildProc
   const fd = openSync(fifo, constants.O_WRONLY);
   const source = openSync(fifo, constants.O_RDONLY);
   rmSync(fifo);
-  const copier = spawn('cat', [], { env, cwd: '/', detached: true, stdio: [source, writer, 'ignore'] });
+  const copier = spawn('/bin/sh', ['-c', COPY], { env, cwd: '/', detached: true, stdio: [source, writer, 'ignore'] });
   for (const end of [opener, source]) closeSync(end);
   copier.on('error', () => {});
   return copier.pid ? { fd, copier } : undefined;

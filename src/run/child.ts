@@ -17,6 +17,8 @@ export async function runChild(
   output: number | 'inherit',
   stop?: AbortSignal,
 ): Promise<Ending> {
+  // cmd.exe, which would be asked next, has its own codes for a missing command.
+  if (process.platform === 'win32' && !(await isPresent(program))) return notFound(program);
   // Node starts no .cmd file, such as npm's, without a shell.
   const start = process.platform === 'win32' ? (await import('cross-spawn')).spawn : spawn;
   let child: ChildProcess | undefined;
@@ -29,12 +31,25 @@ export async function runChild(
       ? { code: 128 + constants.signals[signal], cause: `It was ended by ${signal}.` }
       : { code: code ?? 1 };
   } catch (error) {
-    if (errnoOf(error) === 'ENOENT' || program === '')
-      return { code: 127, cause: `${program}: command not found.${hintFor(program)}` };
+    if (errnoOf(error) === 'ENOENT' && (await isPresent(program)))
+      return {
+        code: 126,
+        cause: `${program}: the interpreter on its first line is missing, or that line ends in CRLF.`,
+      };
+    if (errnoOf(error) === 'ENOENT' || program === '') return notFound(program);
     return { code: 126, cause: `${program}: ${errnoOf(error) === 'EACCES' ? 'permission denied.' : messageOf(error)}` };
   } finally {
     stopRelaying();
   }
+}
+
+async function isPresent(program: string): Promise<boolean> {
+  const { default: which } = await import('which');
+  return which.sync(program, { nothrow: true }) !== null;
+}
+
+function notFound(program: string): Ending {
+  return { code: 127, cause: `${program}: command not found.${hintFor(program)}` };
 }
 
 function hintFor(program: string): string {

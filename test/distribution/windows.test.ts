@@ -40,49 +40,62 @@ async function windowsUser() {
     if (args[0] !== 'setup') expect(stderr).toBe('');
     return JSON.parse(stdout);
   };
-  return { wine, memhub, userPath, home: user.path('.wine/drive_c/users/dev') };
+  return { wine, memhub, userPath, cwd: user.cwd, home: user.path('.wine/drive_c/users/dev') };
 }
 
 describeWith(['wine', 'wineserver', 'Node for Windows'], 'the Windows artifact', () => {
   const dist = releasesOf({ version: '1.0.0', targets: [TARGET] }, { version: '1.1.0', targets: [TARGET] });
 
-  test('installs itself, recalls by hook, updates, rolls back and uninstalls', { timeout: 400_000 }, async () => {
-    const [site, { wine, memhub, userPath, home }] = [await serveSite(dist), await windowsUser()];
-    const artifact = asWindows(join(dist, `site/cli/${TARGET}/memhub-1.0.0.js`));
-    await wine(['node.exe', artifact, 'self', 'install', '--site', site.url]);
-    expect(await userPath()).toBe(`C:\\users\\dev\\.local\\bin;${OWN_PATH}\0`);
+  test(
+    'installs itself, recalls by hook, wraps npm.cmd, updates, rolls back and uninstalls',
+    { timeout: 400_000 },
+    async () => {
+      const [site, { wine, memhub, userPath, home, cwd }] = [await serveSite(dist), await windowsUser()];
+      const artifact = asWindows(join(dist, `site/cli/${TARGET}/memhub-1.0.0.js`));
+      await wine(['node.exe', artifact, 'self', 'install', '--site', site.url]);
+      expect(await userPath()).toBe(`C:\\users\\dev\\.local\\bin;${OWN_PATH}\0`);
 
-    expect(await memhub('setup', '--yes', '--no-update', '--agent', 'claude,pi')).toMatchObject({ ok: true });
-    await memhub('memorize', 'Refund webhooks need an idempotency key & retries (退款).');
-    await wine(['cmd', '/c', 'memhub', 'get', 'memory://absent'], { code: 1 });
-    const { hooks } = JSON.parse(readFileSync(join(home, '.claude/settings.json'), 'utf8'));
-    async function expectRecall(session_id) {
-      const prompt = 'add a handler for refund webhooks';
-      const input = JSON.stringify({ hook_event_name: 'UserPromptSubmit', session_id, prompt, cwd: 'C:\\' });
-      const command = hooks.UserPromptSubmit[0].hooks[0].command.replaceAll('/', '\\').split(' ');
-      expect((await wine(['cmd', '/c', ...command], { input })).stdout).toContain('key & retries (退款).');
-    }
-    await memhub('config', 'set', 'hook_timeout_ms', '9000');
-    await expectRecall('installed');
-    const plugin = write(join(home, 'pi.mjs'), readFileSync(join(home, '.pi/agent/extensions/memhub.js')));
-    const script = JSON.stringify({
-      session: 'one',
-      cwd: 'C:\\',
-      steps: [{ prompt: 'add a handler for refund webhooks' }],
-    });
-    const standIn = join(ROOT, 'test/support/stand-ins/plugin-host.mjs');
-    expect((await wine(['node.exe', asWindows(standIn), 'pi', asWindows(plugin)], { input: script })).stdout).toContain(
-      'retries (退款).',
-    );
+      expect(await memhub('setup', '--yes', '--no-update', '--agent', 'claude,pi')).toMatchObject({ ok: true });
+      await memhub('memorize', 'Refund webhooks need an idempotency key & retries (退款).');
+      await wine(['cmd', '/c', 'memhub', 'get', 'memory://absent'], { code: 1 });
+      const { hooks } = JSON.parse(readFileSync(join(home, '.claude/settings.json'), 'utf8'));
+      async function expectRecall(session_id) {
+        const prompt = 'add a handler for refund webhooks';
+        const input = JSON.stringify({ hook_event_name: 'UserPromptSubmit', session_id, prompt, cwd: 'C:\\' });
+        const command = hooks.UserPromptSubmit[0].hooks[0].command.replaceAll('/', '\\').split(' ');
+        expect((await wine(['cmd', '/c', ...command], { input })).stdout).toContain('key & retries (退款).');
+      }
+      await memhub('config', 'set', 'hook_timeout_ms', '9000');
+      await expectRecall('installed');
+      const plugin = write(join(home, 'pi.mjs'), readFileSync(join(home, '.pi/agent/extensions/memhub.js')));
+      const script = JSON.stringify({
+        session: 'one',
+        cwd: 'C:\\',
+        steps: [{ prompt: 'add a handler for refund webhooks' }],
+      });
+      const standIn = join(ROOT, 'test/support/stand-ins/plugin-host.mjs');
+      expect(
+        (await wine(['node.exe', asWindows(standIn), 'pi', asWindows(plugin)], { input: script })).stdout,
+      ).toContain('retries (退款).');
 
-    expect(await memhub('update')).toMatchObject({ ok: true, version: '1.1.0', runtime: { status: 'restarted' } });
-    expect(site.requests.at(-1).url).toContain(TARGET);
-    await expectRecall('updated');
-    expect(await memhub('self', 'rollback')).toMatchObject({ ok: true, version: '1.0.0' });
+      write(join(cwd, 'package.json'), { scripts: { test: 'node fail.js' } });
+      write(join(cwd, 'fail.js'), 'console.error("坏了", process.argv.slice(2).join()); process.exit(7)');
+      const ran = await wine(['node.exe', artifact, '--json', 'run', 'npm', 'test', '--', 'a b', 'x&y'], { code: 7 });
+      expect(JSON.parse(ran.stdout).summary).toContain('坏了 a b,x&y');
+      expect((await wine(['cmd', '/c', 'memhub', 'run', 'npm.cmd', 'test'], { code: 7 })).stdout).toMatch(
+        /坏了 \n\[memhub\] exit 7/,
+      );
+      await wine(['node.exe', artifact, 'run', 'absent'], { code: 127 });
 
-    expect(await memhub('self', 'uninstall')).toMatchObject({ purged: true });
-    expect(await userPath()).toBe(`${OWN_PATH}\0`);
-    await eventually(() => expect(readdirSync(join(home, '.memhub'))).toEqual(['stores']));
-    expect(existsSync(join(home, '.local/bin/memhub.cmd'))).toBe(false);
-  });
+      expect(await memhub('update')).toMatchObject({ ok: true, version: '1.1.0', runtime: { status: 'restarted' } });
+      expect(site.requests.at(-1).url).toContain(TARGET);
+      await expectRecall('updated');
+      expect(await memhub('self', 'rollback')).toMatchObject({ ok: true, version: '1.0.0' });
+
+      expect(await memhub('self', 'uninstall')).toMatchObject({ purged: true });
+      expect(await userPath()).toBe(`${OWN_PATH}\0`);
+      await eventually(() => expect(readdirSync(join(home, '.memhub'))).toEqual(['stores']));
+      expect(existsSync(join(home, '.local/bin/memhub.cmd'))).toBe(false);
+    },
+  );
 });

@@ -54,7 +54,10 @@ export const command = defineCommand({
       }
     }
     await write(texts());
-    if (isEmpty) messages.log(args.grep || args.lines ? 'No line matches.' : 'The log is empty.');
+    if (isEmpty)
+      messages.log(
+        args.grep ? 'No line matches.' : args.lines ? 'The log ends before that line.' : 'The log is empty.',
+      );
     return undefined;
   },
   text: () => '',

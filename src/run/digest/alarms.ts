@@ -13,7 +13,7 @@ const ALARM = new RegExp(
     // Not as part of a path, an option or a name, and not in "0 errors" or "error=null".
     `\\b(?=${ENGLISH})(?<![/.-]|\\b(?:0|no) )(?:${ENGLISH})(?![\\w/-]|\\.\\w|"? ?[=:] ?(?:0\\b|null|nil|none|false|""|\\[\\]))`,
     '\\B(?:error|exception)(?=:|$)',
-    `(?:${OTHER_LANGUAGES})(?![:：=] ?0\\b)`,
+    `(?:${OTHER_LANGUAGES})(?![:：=]? ?0\\b)`,
     '[✗✘✖✕❌]|^\\s*×',
   ].join('|'),
   'i',

@@ -1,12 +1,13 @@
 // When too much is left: errors outrank everything else, and the two ends outrank the middle.
 import { isWarning } from './alarms.ts';
 import { countsOf, tally } from './counting.ts';
-import { type Entry, isImportant, isShown, leaveOut } from './entry.ts';
+import { bytesOf, type Entry, isImportant, isShown, leaveOut } from './entry.ts';
 import { isBlank, MAX_LINE_CHARS, shapeOf, shorten } from './line.ts';
 
 /** For lines of no known importance. */
 const PLAIN_BYTES = 6000;
 const ALL_BYTES = 16_000;
+const STALE_BYTES = 2000;
 const LINE_CHARS = { plain: 400, important: 1500 };
 const MARK_BYTES = 30;
 const EDGE_LINES = 8;
@@ -46,8 +47,11 @@ export function fitBudget(entries: Entry[]): void {
   left -= take(written.slice(0, EDGE_LINES), ALL_BYTES / 8);
   left -= take(open.filter(isImportant).slice(0, FIRST_FAILURE_LINES), left / 3);
   left -= take(headlines, left * 0.7);
-  left -= take(fairDetails(open), left);
+  const { fresh, stale } = fairDetails(open);
+  left -= take(fresh, left);
   left -= take(headlines, left);
+  // They cannot all be shown, so a few more copies of one trace would add nothing.
+  left -= take(stale, bytesOf(stale) <= left ? left : Math.min(left, STALE_BYTES));
 
   const plain = ranked('plain');
   const warnings = variedFirst(plain.filter(({ text }) => isWarning(text)));
@@ -70,8 +74,8 @@ function variedFirst(entries: Entry[]): Entry[] {
   return sortedBy(entries, ({ text }) => count(shapeOf(text)));
 }
 
-/** Each headline's first lines before any one's later ones, the shortest first, and lines of a form seen often last. */
-function fairDetails(entries: Entry[]): Entry[] {
+/** Each headline's first lines before any one's later ones, the shortest first. `stale` are of forms seen before. */
+function fairDetails(entries: Entry[]): Record<'fresh' | 'stale', Entry[]> {
   const blocks: Entry[][] = [[]];
   for (const entry of entries) {
     if (entry.rank === 'headline') blocks.push([]);
@@ -85,9 +89,10 @@ function fairDetails(entries: Entry[]): Entry[] {
       return { lines, round, isStale: news < lines.length / 4 };
     }),
   );
-  return parts
-    .toSorted((a, b) => Number(a.isStale) - Number(b.isStale) || a.round - b.round || a.lines.length - b.lines.length)
-    .flatMap(({ lines }) => lines);
+  const sorted = parts.toSorted((a, b) => a.round - b.round || a.lines.length - b.lines.length);
+  const linesOf = (wanted: boolean): Entry[] =>
+    sorted.flatMap(({ lines, isStale }) => (isStale === wanted ? lines : []));
+  return { fresh: linesOf(false), stale: linesOf(true) };
 }
 
 /** Lines that look like almost no other, in their script and punctuation. None if there are many, as in source code. */

@@ -45,8 +45,8 @@ function toEntries(lines: Line[], opinions: Marks[]): Entry[] {
   for (let index = 0; index < lines.length; index++) {
     const line = lines[index]!;
     const mark = opinions.find((marks) => marks[index])?.[index];
-    const { rank = isAlarming(line.text) ? 'headline' : 'plain', label, mayFold = !mark, summary } = mark ?? {};
-    const entry: Entry = { ...line, rank, label, isSettled: !mayFold };
+    const { rank = isAlarming(line.text) ? 'headline' : 'plain', label, file, mayFold = !mark, summary } = mark ?? {};
+    const entry: Entry = { ...line, rank, label, file, isSettled: !mayFold };
     if (summary) Object.assign(entry, { text: summary.text, through: lines[(index += summary.lines - 1)]!.number });
     entries.push(entry);
   }

@@ -6,6 +6,7 @@ export interface Entry extends Line {
   rank: Rank;
   /** Why it is left out, for the mark that takes its place. */
   label?: string;
+  file?: string;
   /** The last line that it stands for, if it sums up several. */
   through?: number;
   /** A filter has ranked it, and knows better than its form. */

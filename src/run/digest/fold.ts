@@ -3,8 +3,8 @@ import { type Entry, isShown, leaveOut } from './entry.ts';
 import { indentOf, isBlank } from './line.ts';
 import { findRepeats, type Folding } from './repeats.ts';
 
-const ORDINARY: Folding = { minLines: 12, examples: 2 };
-const ALARMING: Folding = { minLines: 25, examples: 10 };
+const ORDINARY: Folding = { minLines: 12, first: 2, last: 0 };
+const ALARMING: Folding = { minLines: 25, first: 7, last: 3 };
 const CONTEXT = { before: 2, after: 3, indentedAfter: 40 };
 /** Leaving out less would only break up what is being read. */
 const MIN_STRETCH = 4;
@@ -40,7 +40,7 @@ export function fold(entries: Entry[]): void {
           isBlank(entry.text)
             ? undefined
             : entry.rank === 'headline'
-              ? 'more errors like those above'
+              ? 'like earlier lines that say something failed'
               : 'like earlier lines',
         );
     stretch = [];

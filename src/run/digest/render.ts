@@ -3,6 +3,7 @@ import { bytesOf, type Entry, isShown } from './entry.ts';
 import { isBlank } from './line.ts';
 
 const MAX_LABELS = 3;
+const MAX_FILES = 60;
 /** Less is easier to read than its mark. */
 const MIN_GAP_BYTES = 50;
 
@@ -13,9 +14,15 @@ export function render(entries: Entry[]): string {
 
   function closeGap(before: number): void {
     if (before === nextNumber) return;
-    const labels = [...new Set(gap.flatMap(({ label }) => label ?? []))];
-    const reasons = labels.length > MAX_LABELS ? [...labels.slice(0, MAX_LABELS), '…'] : labels;
-    const mark = `[… ${rangeOf(nextNumber, before - 1)}${reasons.length > 0 ? `: ${reasons.join(', ')}` : ''}]`;
+    const labels = listOf(
+      gap.map(({ label }) => label),
+      MAX_LABELS,
+    );
+    const files = listOf(
+      gap.map(({ file }) => file),
+      MAX_FILES,
+    );
+    const mark = `[… ${rangeOf(nextNumber, before - 1)}${labels && `: ${labels}`}${files && `; in ${files}`}]`;
     const isWhole = gap.length === before - nextNumber && !gap.some(({ isCut }) => isCut);
     output.push(
       ...(isWhole && bytesOf(gap) <= Math.max(mark.length, MIN_GAP_BYTES) ? gap.map(({ text }) => text) : [mark]),
@@ -34,6 +41,11 @@ export function render(entries: Entry[]): string {
   const last = entries.at(-1);
   closeGap(last ? (last.through ?? last.number) + 1 : 1);
   return output.join('\n');
+}
+
+function listOf(names: (string | undefined)[], most: number): string {
+  const distinct = [...new Set(names)].filter(Boolean);
+  return [...distinct.slice(0, most), ...(distinct.length > most ? ['…'] : [])].join(', ');
 }
 
 function opensGap(entry: Entry | undefined): boolean {

@@ -9,8 +9,9 @@ const QUANTITY = /^\d+(?:\.\d+)?(?=[a-zµ%]{0,3}$)/i;
 export interface Folding {
   /** Fewer lines than this are no template. */
   minLines: number;
-  /** How many of a template's first lines stay in any case. */
-  examples: number;
+  /** How many of a template's first and last lines stay in any case. */
+  first: number;
+  last: number;
 }
 
 interface Row {
@@ -20,7 +21,8 @@ interface Row {
 }
 
 /** The indexes, among those of `texts`, of the lines that can go. */
-export function findRepeats(texts: Map<number, string>, { minLines, examples }: Folding): number[] {
+export function findRepeats(texts: Map<number, string>, folding: Folding): number[] {
+  const { minLines } = folding;
   const rows = [...texts].map(([index, text]): Row => {
     const words = text.split(SEPARATORS).filter(Boolean).slice(0, 60);
     return { index, words, shapes: words.map(shapeOf) };
@@ -33,10 +35,10 @@ export function findRepeats(texts: Map<number, string>, { minLines, examples }: 
     if (!templates.has(key)) templates.set(key, []);
     templates.get(key)!.push(row);
   }
-  return [...templates.values()].flatMap((alike) => (alike.length < minLines ? [] : repeatsAmong(alike, examples)));
+  return [...templates.values()].flatMap((alike) => (alike.length < minLines ? [] : repeatsAmong(alike, folding)));
 }
 
-function repeatsAmong(rows: Row[], examples: number): number[] {
+function repeatsAmong(rows: Row[], { first, last }: Folding): number[] {
   const width = rows[0]!.words.length;
   const columns = Array.from({ length: width }, (_, column) => newsIn(rows, column)).filter(
     (news) => news !== undefined,
@@ -44,7 +46,7 @@ function repeatsAmong(rows: Row[], examples: number): number[] {
   // Too little in common: prose, code or a list of names.
   if (columns.length < width / 3) return [];
   const news = new Set(columns.flat());
-  return rows.slice(examples).flatMap((row) => (news.has(row) ? [] : row.index));
+  return rows.slice(first, rows.length - last).flatMap((row) => (news.has(row) ? [] : row.index));
 }
 
 /** The rows that are first to have some value in this column. Undefined if it holds anything at all, as names do. */

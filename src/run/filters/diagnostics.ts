@@ -8,6 +8,8 @@ const ERRORS = { all: 10, first: 3 };
 /** Under one message. A C++ compiler can list a hundred candidates. */
 const NOTES = 5;
 
+const REPEATED_ERROR = noise('the same error again');
+
 const PLACE = String.raw`(?:[A-Za-z]:)?[^\s:(][^:(]{0,200}\.\w{1,10}(?::\d+(?::\d+)?|\(\d+,\d+\)|:\[\d+,\d+\])`;
 const FORMS = [
   // gcc, clang, javac, tsc, mypy, MSBuild
@@ -74,11 +76,17 @@ function marksOfEach(all: Diagnostic[]): Mark[] {
       level === 'error' || !hasErrors
         ? total <= ERRORS.all || nth <= ERRORS.first || nth === total
         : nth === 1 || total === 2;
-    if (level === 'error') parent = isShown ? HEADLINE : noise('the same error elsewhere');
+    if (level === 'error') parent = isShown ? HEADLINE : REPEATED_ERROR;
     else parent = isShown ? MINOR : noise('similar warnings');
     notes = 0;
     return parent;
   });
+}
+
+function fileOf(lines: string[]): string | undefined {
+  return lines
+    .map((line) => /^(?:\[ERROR\] | *--> )?((?:[A-Za-z]:)?[^\s:(]+\.\w+)(?:[:(]|$)/.exec(line)?.[1])
+    .find(Boolean);
 }
 
 function judge(lines: string[]): Marks {
@@ -95,6 +103,9 @@ function judge(lines: string[]): Marks {
     while (first > 0 && !marks[first - 1] && LEADS.test(lines[first - 1]!)) first--;
     if (first < start || !marks[start - 1]) [leadStart, leadEnd] = [first, start];
     if (first < start || (mark.rank !== 'noise' && marks[leadStart] !== HEADLINE)) marks.fill(mark, leadStart, leadEnd);
+    // Each of those files has to be mended.
+    if (mark === REPEATED_ERROR)
+      marks[start] = { ...mark, file: fileOf([lines[start]!, lines[start + 1] ?? '', lines[leadStart]!]) };
   }
   return marks;
 }

@@ -7,6 +7,8 @@ export interface Mark {
   rank: Rank;
   /** What the noise is. */
   label?: string;
+  /** The file that it is about, which the mark for the gap names. */
+  file?: string;
   /** It may still be left out as one of many alike. */
   mayFold?: boolean;
   /** One line to stand for this and the following ones. */

@@ -11,6 +11,7 @@ import { jsTests } from './js-tests.ts';
 import { jsonLogs } from './json-logs.ts';
 import { jvm } from './jvm.ts';
 import { packageManagers } from './package-managers.ts';
+import { plainDiff } from './plain-diff.ts';
 import { pythonTests } from './python-tests.ts';
 import { rust } from './rust.ts';
 import { stackFrames } from './stack-frames.ts';
@@ -23,6 +24,7 @@ export const FILTERS: Filter[] = [
   gitDiff,
   gitLog,
   gitStatus,
+  plainDiff,
   stackFrames,
   tap,
   jsTests,

@@ -10,6 +10,7 @@ const FOREIGN = [
   /at (?:[\w.@-]*\/+)?(?:java|javax|jdk|sun|kotlin|scala|junit|org\.(?:junit|testng|gradle|apache\.maven|springframework|codehaus))\./,
 ];
 const TWO_LINE_FOREIGN = /^ +at \/rustc\/[\da-f]+\/|^\t\S*\/src\/(?:runtime|testing)\/\w+\.go:\d+/;
+const NUMBERED_FRAME = /^\s*#\d+ +(?:0x[\da-f]+ )?\S.*(?::\d+|\))$/;
 const PYTHON_FRAME = /^\s*File "(.+)", line \d+/;
 const PYTHON_FOREIGN = /[\\/](?:site|dist)-packages[\\/]|[\\/]lib[\\/]python\d|^<frozen /;
 
@@ -18,6 +19,9 @@ function judge(lines: string[]): Marks {
   for (const [index, line] of lines.entries()) {
     if (FRAME.test(line) && FRAME.test(lines[index - 1] ?? '') && FOREIGN.some((pattern) => pattern.test(line)))
       marks[index] = LIBRARY;
+    if (FRAME.test(line) && line === lines[index - 1]) marks[index] = noise('the same frame again');
+    // Sanitisers and debuggers number their frames, which makes two different stacks look alike.
+    if (NUMBERED_FRAME.test(line)) marks[index] = DETAIL;
     // Rust and Go name the function on one line, and its file on the next.
     if (TWO_LINE_FOREIGN.test(line)) marks.fill(LIBRARY, index - 1, index + 1);
     const file = PYTHON_FRAME.exec(line)?.[1];
@@ -32,6 +36,6 @@ function judge(lines: string[]): Marks {
 }
 
 export const stackFrames: Filter = {
-  content: new RegExp(`${FRAME.source}|${PYTHON_FRAME.source}|^goroutine \\d+ `),
+  content: new RegExp(`${FRAME.source}|${NUMBERED_FRAME.source}|${PYTHON_FRAME.source}|^goroutine \\d+ `),
   judge,
 };
