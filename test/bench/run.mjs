@@ -1,7 +1,9 @@
-// What `memhub run` costs: around nothing, and on floods of output. Linux only, for the peak memory.
+// What `memhub run` keeps of the recordings, and what it costs around nothing and on floods of output.
+// Linux only, for the peak memory.
 // usage: npm run bench:run
 import { readFileSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { casesOf, replay, RUN_SETS } from '../support/run-cases.mjs';
 import { User } from '../support/scratch-user.mjs';
 
 const ROUNDS = 60;
@@ -15,6 +17,7 @@ const FLOODS = {
 };
 
 const user = new User();
+const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
 async function timed(argv) {
   const start = performance.now();
@@ -39,12 +42,23 @@ async function measure(file) {
 
 try {
   await user.json(['install', '--agent', 'none']);
+  for (const set of RUN_SETS) {
+    const results = [];
+    for (const recording of casesOf(set)) results.push(await replay(user, recording));
+    const facts = casesOf(set).flatMap(({ must_keep }) => must_keep).length;
+    const kept = facts - results.flatMap(({ lost }) => lost).length;
+    const removed = median(results.map((result) => result.removed));
+    console.log(
+      `${set}: ${results.length} cases, ${kept} of ${facts} facts kept, median ${(removed * 100).toFixed(0)}% removed`,
+    );
+  }
+
   const [wrapped, empty] = [[], []];
   for (let round = 0; round < ROUNDS; round++) {
     wrapped.push(await timed([user.launcher, 'run', 'true']));
     empty.push(await timed(['node', '-e', '0']));
   }
-  const [ours, node] = [wrapped, empty].map((times) => times.toSorted((a, b) => a - b)[ROUNDS / 2]);
+  const [ours, node] = [wrapped, empty].map(median);
   console.log(`run true: ${ours.toFixed(0)} ms, ${(ours / node).toFixed(2)} × an empty Node (${node.toFixed(0)} ms)`);
 
   for (const [name, [source, sizes]] of Object.entries(FLOODS)) {

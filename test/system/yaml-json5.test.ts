@@ -113,6 +113,7 @@ describe('YAML', () => {
   test.each([
     ['a: 1\n b: [', 'nested mappings', 1],
     ['a: 1\na: 2', 'unique', 2],
+    ['# mine\rservers: {a: 1}\r', 'carriage return alone', 1],
     ['a: 1\n---\nb: 2', 'multiple documents', 2],
     ['\nservers: [a]', 'expected a map', 2],
     ['\n\nservers: *gone', 'alias', 3],

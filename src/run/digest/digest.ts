@@ -5,17 +5,19 @@ import { isAlarming } from './alarms.ts';
 import { fitBudget } from './budget.ts';
 import { bytesOf, type Entry, isShown } from './entry.ts';
 import { fold } from './fold.ts';
-import { isBlank, type Line } from './line.ts';
+import { isBlank, type Line, shorten } from './line.ts';
 import { render } from './render.ts';
 
 /** Up to here, output comes back whole. */
 const SHORT_BYTES = 3000;
+/** Filters see no more of a line, so that no pattern can take long over one. */
+const FILTERED_CHARS = 900;
 /** Whatever they look like: they say where a command that hung or crashed had got to. */
 const LAST_LINES = 2;
 
 export function digestOf({ lines }: { lines: Line[] }, argv: string[], filters: Filter[] = FILTERS): string {
   if (bytesOf(lines) <= SHORT_BYTES) return render(toEntries(lines, []));
-  const texts = lines.map(({ text }) => text);
+  const texts = lines.map(({ text }) => shorten(text, FILTERED_CHARS));
   const entries = toEntries(
     lines,
     filters.map((filter) => marksOf(filter, texts, argv.join(' '))),

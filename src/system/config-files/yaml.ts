@@ -33,6 +33,10 @@ const customTags: ScalarTag[] = [
 export const YAML: Format = { get, set, append, remove };
 
 function parse(text: string): Document.Parsed {
+  // Hosts take it for a line break and this parser does not, so they would disagree on what the file holds.
+  const bareReturn = text.search(/\r(?!\n)/);
+  if (bareReturn >= 0)
+    throw new SyntaxFault(text, bareReturn, 'a line ends in a carriage return alone; save it with LF or CRLF');
   // A tag that only the host knows is no error.
   const document = parseDocument(text, { customTags, merge: true, prettyErrors: false, logLevel: 'error' });
   const [error] = document.errors;
