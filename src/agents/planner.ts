@@ -1,5 +1,5 @@
 // The one place that reads and writes users' files: it turns edits into a change of bytes, and carries that out.
-import { accessSync, constants, existsSync, mkdirSync, rmSync } from 'node:fs';
+import { accessSync, constants, existsSync, lstatSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname } from 'pathe';
 import writeFileAtomic from 'write-file-atomic';
 import { MemhubError } from '../protocol/errors.ts';
@@ -120,11 +120,14 @@ function dropReceipt(file: string): void {
   updateLedger((ledger) => {
     delete ledger.files[keyOf(file)];
     const deepestFirst = ledger.folders.toSorted((a, b) => b.length - a.length);
-    // Python leaves its cache beside a plugin.
-    for (const folder of deepestFirst)
-      if (listFolder(folder).every((name) => name === '__pycache__')) rmSync(folder, { recursive: true, force: true });
+    for (const folder of deepestFirst) if (isEmptyFolder(folder)) rmSync(folder, { recursive: true });
     ledger.folders = deepestFirst.filter((folder) => existsSync(folder));
   });
+}
+
+/** Not a link that the user has since put in its place. Python leaves its cache beside a plugin. */
+function isEmptyFolder(path: string): boolean {
+  return existsSync(path) && lstatSync(path).isDirectory() && listFolder(path).every((name) => name === '__pycache__');
 }
 
 function write(file: string, bytes: Buffer, mode: number): void {

@@ -1,5 +1,6 @@
 import { fstatSync } from 'node:fs';
 import { dirname } from 'pathe';
+import { messageOf } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { startCapture } from './capture.ts';
 import { type Ending, runChild } from './child.ts';
@@ -36,16 +37,15 @@ export async function run(argv: string[], { tell, passThrough }: Reporting): Pro
   }
 
   const { code, notes } = await runInto(log, argv, tell);
-  const sample = readSample(log.reader);
-  if (sample.isGarbled)
-    notes.push(`Some of it is not UTF-8. If it is text, try \`memhub log ${log.id} --encoding gbk\`.`);
-  const summary = [digestOf(sample, argv), ...notes.map((note) => `[memhub] ${note}`)].filter(Boolean).join('\n');
+  const { digest, rawTokens, note } = summarise(log, argv);
+  const remarks = [...notes, note].flatMap((remark) => (remark ? `[memhub] ${remark}` : []));
+  const summary = [digest, ...remarks].filter(Boolean).join('\n');
   return {
     run_id: log.id,
     exit_code: code,
     summary,
     log_path: log.path,
-    raw_tokens: tokensIn(sample.bytes, sample.chars),
+    raw_tokens: rawTokens,
     summary_tokens: tokensIn(Buffer.byteLength(summary), summary.length),
   };
 }
@@ -73,6 +73,19 @@ async function runInto(
   const flooded =
     flood.signal.aborted && `memhub stopped it, since its output passed ${LIMITS.runLogBytes / 2 ** 30} GB.`;
   return { code, notes: [await capture.finish(), flooded || cause].filter((note) => note !== undefined) };
+}
+
+/** Never throws: the command's exit code and the log's path must get out whatever happens here. */
+function summarise({ id, reader }: OpenLog, argv: string[]): { digest: string; rawTokens: number; note?: string } {
+  try {
+    const sample = readSample(reader);
+    const note = sample.isGarbled
+      ? `Some of it is not UTF-8. If it is text, try \`memhub log ${id} --encoding gbk\`.`
+      : undefined;
+    return { digest: digestOf(sample, argv), rawTokens: tokensIn(sample.bytes, sample.chars), note };
+  } catch (error) {
+    return { digest: '', rawTokens: 0, note: `No digest could be made (${messageOf(error)}). Read the log.` };
+  }
 }
 
 /** An estimate: four ASCII characters, or one Chinese one, to a token. */

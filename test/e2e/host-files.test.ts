@@ -1,5 +1,5 @@
 // What install and uninstall do to the files of all eleven hosts.
-import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, symlinkSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { holdsSlowly } from '../support/properties.ts';
@@ -256,4 +256,13 @@ test('`uninstall --purge` restores files that were edited under other variables,
   expect(next_steps).toEqual([expect.stringContaining('~/other/mcp-config.json')]);
   expect(texts(user)).toEqual({ 'profile/config.yaml': 'model: x\n', 'other/mcp-config.json': expect.any(String) });
   expect(existsSync(`${user.cwd}/AGENTS.md`)).toBe(true);
+});
+
+test('a folder that memhub made, and that the user then moved behind a link, keeps its link', async () => {
+  const user = newUser();
+  await user.json(['install', '--agent', 'pi']);
+  renameSync(user.path('.agents'), user.path('dotfiles'));
+  symlinkSync('dotfiles', user.path('.agents'));
+  await user.json(['uninstall']);
+  expect(readdirSync(user.home).toSorted()).toEqual(['.agents', '.memhub', 'dotfiles']);
 });

@@ -11,7 +11,8 @@ export const Memhub = async ({ directory, client }) => {
   return {
     'experimental.chat.system.transform': guarded(async ({ sessionID }, { system }) => {
       const boot = sessionID && (await bootOf(session(sessionID), tell));
-      if (boot) system.push(boot);
+      // Some models refuse a second system message.
+      if (boot) system.push([system.pop(), boot].filter(Boolean).join('\n\n'));
     }),
 
     'chat.message': guarded(async ({ sessionID }, { message, parts }) => {

@@ -34,15 +34,7 @@ export function fold(entries: Entry[]): void {
   const endStretch = (): void => {
     const hasNoise = stretch.some((entry) => !isShown(entry));
     if (hasNoise || stretch.filter(({ text }) => !isBlank(text)).length >= MIN_STRETCH)
-      for (const entry of stretch.filter(isShown))
-        leaveOut(
-          entry,
-          isBlank(entry.text)
-            ? undefined
-            : entry.rank === 'headline'
-              ? 'like earlier lines that say something failed'
-              : 'like earlier lines',
-        );
+      for (const entry of stretch.filter(isShown)) leaveOut(entry, labelOf(entry));
     stretch = [];
   };
   for (const [index, entry] of entries.entries()) {
@@ -50,6 +42,11 @@ export function fold(entries: Entry[]): void {
     else endStretch();
   }
   endStretch();
+}
+
+function labelOf({ text, rank }: Entry): string | undefined {
+  if (isBlank(text)) return undefined;
+  return rank === 'headline' ? 'like earlier lines that say something failed' : 'like earlier lines';
 }
 
 /** The lines around a headline, with all that is indented under it or under the lines that follow. */
