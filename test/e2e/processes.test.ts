@@ -82,3 +82,18 @@ test('a newer program replaces the launcher, the hub and the Runtime; an older o
   expect(await versions()).toEqual(['99.0.0', '99.0.0', '99.0.0']);
   expect(user.read('.claude/settings.json')).toBe(hooks);
 });
+
+test("the launcher's code cache is made again when it is damaged or the program has changed", async () => {
+  const user = newUser();
+  const { version } = await user.json(['self', 'install']);
+  const program = `.memhub/versions/${version}/memhub.js`;
+  const helpText = async () => (await user.exec([user.launcher, '--help'])).stdout;
+  expect(await helpText()).toContain('one long-term memory');
+  user.write(`${program}.cache`, readFileSync(user.path(`${program}.cache`)).subarray(0, 5000));
+  expect(await helpText()).toContain('one long-term memory');
+  expect(readFileSync(user.path(`${program}.cache`)).length).toBeGreaterThan(5000);
+
+  // Of the same length, which is all that V8 compares.
+  user.write(program, user.read(program).replace('if (!process.getBuiltinModule ', 'if ( process.getBuiltinModule '));
+  expect((await user.exec([user.launcher, '--help'])).stderr).toContain('memhub needs Node');
+});

@@ -65,9 +65,9 @@ export async function expectSaveAndRecall(user) {
   expect((await user.json(['recall', 'which port is staging DB on?'])).injected).toHaveLength(1);
 }
 
-/** When each file in the home was last written, but for the caches of PowerShell and Deno. */
+/** When each file in the home was last written, but for the caches of PowerShell, Deno and V8. */
 export function writeTimes(user) {
-  const paths = Object.keys(filesIn(user.home)).filter((path) => !/^\.cache\/|powershell\//.test(path));
+  const paths = Object.keys(filesIn(user.home)).filter((path) => !/^\.cache\/|powershell\/|\.js\.cache$/.test(path));
   return Object.fromEntries(paths.map((path) => [path, statSync(user.path(path)).mtimeMs]));
 }
 
