@@ -37,6 +37,11 @@ export function listOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
+/** The items of all the lists in a table, such as the hooks of every event. */
+export function itemsUnder(table: unknown): unknown[] {
+  return isTable(table) ? Object.values(table).flatMap(listOf) : [];
+}
+
 /** Strings in a list of the user's. One that was there before memhub stays. */
 export function listedStrings(config: Config, path: Path, strings: string[]): Edit {
   const { format } = config;

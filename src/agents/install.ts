@@ -94,11 +94,12 @@ function changeFile(
   const wanted = editsOf(edits, parts, path).filter((edit) => !(run.unattended && edit.consent));
   const staying = editsOf(edits, PARTS, path).filter((edit) => !wanted.includes(edit));
   const change = (direction === 'install' ? planInstall : planRemoval)(path, wanted, staying);
-  const hooks = editsOf(edits, ['hook'], path).filter((edit) => wanted.includes(edit));
-  const changesHooks = hooks.length > 0 && (direction === 'remove' || isChange(planInstall(path, hooks)));
-  if (!dryRun) carryOut(change, { inProject: project !== undefined });
-  if (!dryRun && changesHooks) resetVerification(host);
-  if (dryRun && isChange(change)) run.shown.add(real);
+  if (!dryRun) {
+    const hooks = editsOf(edits, ['hook'], path).filter((edit) => wanted.includes(edit));
+    const changesHooks = hooks.length > 0 && (direction === 'remove' || isChange(planInstall(path, hooks)));
+    carryOut(change, { inProject: project !== undefined });
+    if (changesHooks) resetVerification(host);
+  } else if (isChange(change)) run.shown.add(real);
   return outcomeOf(host, change, wanted, run);
 }
 

@@ -1,4 +1,4 @@
-import type { Obstacle } from './host.ts';
+import type { Machine, Obstacle } from './host.ts';
 
 /** None if there is no `cause`. */
 export function hooksOff(file: string, cause: string | false | undefined): Obstacle[] {
@@ -10,10 +10,11 @@ export function hooksOff(file: string, cause: string | false | undefined): Obsta
 
 /** For a host that drops a whole JSON file over one flaw, and says nothing. `findFlaw` looks for its own kinds. */
 export function ignoredFile<Content>(
+  machine: Machine,
   file: string,
-  text: string,
   findFlaw: (content: Content) => string | false | undefined = () => false,
 ): Obstacle[] {
+  const text = machine.read(file);
   try {
     return hooksOff(file, text.trim() !== '' && findFlaw(JSON.parse(text)));
   } catch {

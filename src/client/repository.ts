@@ -1,12 +1,12 @@
 // Reads a repository's identity from its files. Starting git would cost more than the rest of a hook, and git may be
 // absent, or refuse a folder that belongs to another user.
 import { execFileSync } from 'node:child_process';
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { unescape } from 'node:querystring';
 import { parse as parseIni } from 'ini';
-import { basename, dirname, join, normalize, resolve } from 'pathe';
+import { basename, dirname, join, resolve } from 'pathe';
 import type { Place } from '../protocol/fields.ts';
-import { readBytes } from '../system/files.ts';
+import { readBytes, realPath } from '../system/files.ts';
 
 const MAX_CLONE_HOPS = 4;
 
@@ -17,7 +17,7 @@ export interface Repository {
 }
 
 export function findRepository(folder: string): Repository | undefined {
-  for (let root = realPath(folder); ; root = dirname(root)) {
+  for (let root = realFolder(folder); ; root = dirname(root)) {
     const gitFolder = gitFolderIn(root);
     if (gitFolder) return { root, place: placeOf(gitFolder) };
     if (root === dirname(root)) return undefined;
@@ -60,7 +60,7 @@ function identityOf(common: string, hops = 0): string {
   if (!remote) return folderKey(common);
   const hosted = normaliseRemote(remote);
   if (hosted) return hosted;
-  const source = realPath(resolve(dirname(common), unescape(remote.replace(/^file:\/\/(\/(?=[a-z]:))?/i, ''))));
+  const source = realFolder(resolve(dirname(common), unescape(remote.replace(/^file:\/\/(\/(?=[a-z]:))?/i, ''))));
   const sourceCommon = commonFolderOf(gitFolderIn(source) ?? source);
   return hops < MAX_CLONE_HOPS ? identityOf(sourceCommon, hops + 1) : folderKey(sourceCommon);
 }
@@ -86,7 +86,7 @@ function gitFolderIn(root: string): string | undefined {
 }
 
 function commonFolderOf(gitFolder: string): string {
-  return realPath(resolve(gitFolder, read(join(gitFolder, 'commondir')) ?? '.'));
+  return realFolder(resolve(gitFolder, read(join(gitFolder, 'commondir')) ?? '.'));
 }
 
 function branchOf(gitFolder: string): string {
@@ -118,6 +118,7 @@ function read(file: string): string | undefined {
   return existsSync(file) ? readBytes(file)?.toString().trim() : undefined;
 }
 
-function realPath(path: string): string {
-  return existsSync(path) ? normalize(realpathSync.native(path)) : resolve(path);
+/** A folder that is gone keeps its spelling: stored identities were made from that. */
+function realFolder(path: string): string {
+  return existsSync(path) ? realPath(path) : resolve(path);
 }

@@ -1,5 +1,5 @@
 // Where the full output of each run is kept.
-import { existsSync, lstatSync, mkdirSync, mkdtempSync, openSync, rmSync, statSync } from 'node:fs';
+import { lstatSync, mkdirSync, mkdtempSync, openSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'pathe';
 import { PATHS, RUN_LOG_NAME } from '../client/paths.ts';
@@ -70,7 +70,7 @@ function logsIn(folders: string[]): Log[] {
 }
 
 export function allLogs(): Log[] {
-  return logsIn([PATHS.runLogs, ...tempFolders()].filter((folder) => existsSync(folder)));
+  return logsIn([PATHS.runLogs, ...tempFolders()]);
 }
 
 export function pruneLogs(folder: string): void {

@@ -37,7 +37,7 @@ export function listFolder(folder: string): string[] {
 
 /** Follows links even to a file that does not exist yet, as dotfile managers leave them. */
 export function realPath(path: string, linksLeft = 40): string {
-  if (existsSync(path)) return normalize(realpathSync(path));
+  if (existsSync(path)) return normalize(realpathSync.native(path));
   if (dirname(path) === path) return path;
   const folder = realPath(dirname(path), linksLeft);
   const isLink = linksLeft > 0 && existsSync(folder) && unlessMissing(() => lstatSync(path))?.isSymbolicLink();

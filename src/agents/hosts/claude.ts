@@ -60,15 +60,11 @@ export const claude: Host = {
   projectEdits: (root, machine) => ({ mcp: projectMcpFile(root), policy: projectPolicy(root, machine) }),
 
   obstacles: (machine) =>
-    ignoredFile<HookFile>(
-      settingsFile(machine),
-      machine.read(settingsFile(machine)),
-      ({ hooks = {}, disableAllHooks }) => {
-        if (disableAllHooks === true) return '"disableAllHooks" is true';
-        const broken = [hooks.PreToolUse ?? []].flat().some((group) => !Array.isArray(group?.hooks));
-        return broken && 'an entry under PreToolUse has no "hooks" list';
-      },
-    ),
+    ignoredFile<HookFile>(machine, settingsFile(machine), ({ hooks = {}, disableAllHooks }) => {
+      if (disableAllHooks === true) return '"disableAllHooks" is true';
+      const broken = [hooks.PreToolUse ?? []].flat().some((group) => !Array.isArray(group?.hooks));
+      return broken && 'an entry under PreToolUse has no "hooks" list';
+    }),
 
   allowedCommands: (machine, root) =>
     [settingsFile(machine), join(root, '.claude/settings.json'), join(root, '.claude/settings.local.json')].flatMap(

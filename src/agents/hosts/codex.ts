@@ -97,18 +97,14 @@ export const codex: Host = {
 
   obstacles: (machine) => [
     ...disabledFeature(machine),
-    ...ignoredFile<HookFile>(
-      hooksFile(machine),
-      machine.read(hooksFile(machine)),
-      ({ hooks = {}, description: _description, ...others }) => {
-        const [unknownKey] = Object.keys(others);
-        if (unknownKey) return `Codex rejects the top-level key "${unknownKey}"`;
-        const handlers = Object.values(hooks)
-          .flat()
-          .flatMap((group) => group?.hooks ?? []);
-        return handlers.some((handler) => handler?.type === 'http') && 'Codex rejects handlers of the type "http"';
-      },
-    ),
+    ...ignoredFile<HookFile>(machine, hooksFile(machine), ({ hooks = {}, description: _description, ...others }) => {
+      const [unknownKey] = Object.keys(others);
+      if (unknownKey) return `Codex rejects the top-level key "${unknownKey}"`;
+      const handlers = Object.values(hooks)
+        .flat()
+        .flatMap((group) => group?.hooks ?? []);
+      return handlers.some((handler) => handler?.type === 'http') && 'Codex rejects handlers of the type "http"';
+    }),
   ],
 
   allowedCommands: (machine, root) =>

@@ -1,5 +1,5 @@
 import { join } from 'pathe';
-import { isTable, valueAt } from '../../system/config-files/format.ts';
+import { valueAt } from '../../system/config-files/format.ts';
 import { JSONC } from '../../system/config-files/jsonc.ts';
 import { quoteForPowerShell, quoteForSh } from '../../system/shell-quote.ts';
 import { asPrefix, toolRules } from '../allow-lists.ts';
@@ -12,7 +12,7 @@ import {
   needsPowerShell,
   PORTABLE_MCP_COMMAND,
 } from '../commands.ts';
-import { jsonConfig, listedItem, listOf, peek, sharedSetting } from '../config-edits.ts';
+import { itemsUnder, jsonConfig, listedItem, peek, sharedSetting } from '../config-edits.ts';
 import { type Edit, ownFile } from '../edits.ts';
 import { POLICY_FILE, sharedSkill } from '../guidance.ts';
 import type { Dialect, Host, Machine } from '../host.ts';
@@ -78,7 +78,6 @@ function commandOf(machine: Machine): string {
 
 const folder = ({ home }: Machine): string => join(home, '.cursor');
 const hooksFile = (machine: Machine): string => join(folder(machine), 'hooks.json');
-const handlersIn = (hooks: unknown): unknown[] => (isTable(hooks) ? Object.values(hooks).flatMap(listOf) : []);
 
 function hookEdits(machine: Machine): Edit[] {
   const config = jsonConfig(hooksFile(machine));
@@ -92,7 +91,7 @@ function hookEdits(machine: Machine): Edit[] {
         isOurHandler,
       ),
     ),
-    sharedSetting(config, ['version'], 1, (text) => handlersIn(JSONC.get(text, ['hooks'])).length > 0),
+    sharedSetting(config, ['version'], 1, (text) => itemsUnder(JSONC.get(text, ['hooks'])).length > 0),
   ];
 }
 
@@ -127,10 +126,10 @@ export const cursor: Host = {
 
   borrowing: {
     isOwnPayload: (payload) => 'cursor_version' in payload,
-    hasOwnHooks: (machine) => handlersIn(peek(machine, jsonConfig(hooksFile(machine)), ['hooks'])).some(isOurHandler),
+    hasOwnHooks: (machine) => itemsUnder(peek(machine, jsonConfig(hooksFile(machine)), ['hooks'])).some(isOurHandler),
   },
 
-  obstacles: (machine) => ignoredFile(hooksFile(machine), machine.read(hooksFile(machine))),
+  obstacles: (machine) => ignoredFile(machine, hooksFile(machine)),
 
   allowedCommands: (machine, root) =>
     [join(machine.env.CURSOR_CONFIG_DIR || folder(machine), 'cli-config.json'), join(root, '.cursor/cli.json')].flatMap(

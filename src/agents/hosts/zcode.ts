@@ -1,9 +1,9 @@
 import { join } from 'pathe';
-import { isTable, valueAt } from '../../system/config-files/format.ts';
+import { valueAt } from '../../system/config-files/format.ts';
 import { JSONC } from '../../system/config-files/jsonc.ts';
 import { CLAUDE_EVENTS, claudeDialect, hookGroups } from '../claude-dialect.ts';
 import { type Command, directCommand, isOurHandler, mcpCommand } from '../commands.ts';
-import { jsonConfig, listOf, sharedSetting } from '../config-edits.ts';
+import { itemsUnder, jsonConfig, listOf, sharedSetting } from '../config-edits.ts';
 import type { Edit } from '../edits.ts';
 import { policyBlock, projectAgentsFile, sharedSkill } from '../guidance.ts';
 import type { Host, Machine } from '../host.ts';
@@ -16,9 +16,7 @@ const folder = ({ home }: Machine): string => join(home, '.zcode');
 const configFile = (machine: Machine): string => join(folder(machine), 'cli/config.json');
 
 function handlersIn(config: unknown): unknown[] {
-  const events = valueAt(config, ['hooks', 'events']);
-  const groups = isTable(events) ? Object.values(events).flatMap(listOf) : [];
-  return groups.flatMap((group) => listOf(valueAt(group, ['hooks'])));
+  return itemsUnder(valueAt(config, ['hooks', 'events'])).flatMap((group) => listOf(valueAt(group, ['hooks'])));
 }
 
 /** The switch is for all hooks in the file, so it is left off where it would wake one of the user's. */
@@ -65,7 +63,7 @@ export const zcode: Host = {
   projectEdits: projectAgentsFile,
 
   obstacles: (machine) =>
-    ignoredFile(configFile(machine), machine.read(configFile(machine)), (config) => {
+    ignoredFile(machine, configFile(machine), (config) => {
       if (valueAt(config, ['hooks', 'enabled']) !== true)
         return '"hooks.enabled" is not true, and turning it on would also start your own hooks there';
       const isOff = handlersIn(config).some(

@@ -28,9 +28,8 @@ export async function examine(
   if (workspace) checks.push(...settingsChecks(workspace), ...(await hubChecks(workspace)));
   checks.push(...outboxChecks(), await runtimeCheck().catch((error) => failedCheck('runtime', error)));
   for (const host of named ?? HOSTS) checks.push(...(await hostChecks(host, named !== undefined)));
-  checks.push(
-    ...(named ?? HOSTS).flatMap((host) => allowListChecks(host, findRepository(caller.cwd)?.root ?? caller.cwd)),
-  );
+  const root = findRepository(caller.cwd)?.root ?? caller.cwd;
+  checks.push(...(named ?? HOSTS).flatMap((host) => allowListChecks(host, root)));
   return { checks, connection: workspace && connectionOf(workspace.hub.target) };
 }
 

@@ -24,7 +24,7 @@ const FORMS = [
 /** rustc and Ruff give the place on the next line. */
 const ARROW = /^ *--> \S+:\d+/;
 const ABOVE_ARROW = /^(?<level>error|warning|[A-Z]{1,4}(?=\d{3}))(?::|\[\w+\]:|\d+) (?<message>.*)/;
-const CONTINUES = /^\s+\S|^\d+ +[|+~-]|^\d+ |^\.\.\.|^(?:help|note): |^\[(?:ERROR|WARNING)\] {2,}\S/;
+const CONTINUES = /^\s+\S|^\d+ |^\.\.\.|^(?:help|note): |^\[(?:ERROR|WARNING)\] {2,}\S/;
 /** What leads up to a message: the file, the function, or the chain of includes. */
 const LEADS = /^(?:\S+: In |In file included from | +from \S+:\d+[:,]$|\S*[\\/]?\S+\.\w{1,10}$)/;
 

@@ -1,11 +1,10 @@
 // Keeps git's state and every conflict. Of many numbered or generated files in one place, it keeps the first few.
 import { countsOf, tally } from '../digest/counting.ts';
-import { type Filter, HEADLINE, type Mark, type Marks, noise } from './filter.ts';
+import { DETAIL, type Filter, HEADLINE, type Marks, noise } from './filter.ts';
 
 const ALIKE = { all: 12, first: 3 };
 const ENTRY = /^(?:\t|[ MADRC?][ MADRC?] )(?=\S)/;
 const CONFLICT = /^\t(?:both |\w+ by (?:us|them):|双方|由(?:我们|他们))|^(?:U[UAD]|[AD]U|AA|DD) /;
-const KEPT: Mark = { rank: 'detail' };
 
 /** The change, the folder and the extension. */
 function kindOf(line: string): string {
@@ -29,7 +28,7 @@ function judge(lines: string[]): Marks {
     const all = kind.includes('0*') ? ALIKE.all : 5 * ALIKE.all;
     return totals.get(kind)! > all && countSoFar(kind) > ALIKE.first
       ? noise(`more of ${kind.replace('0*', '*').replace(/\s+/g, ' ').trim()}`)
-      : KEPT;
+      : DETAIL;
   });
 }
 

@@ -1,5 +1,4 @@
 // npm, pnpm, Yarn, pip, apt, Bundler and Go's modules.
-import { tally } from '../digest/counting.ts';
 import { byRules, type Filter, type Marks, MINOR, noise } from './filter.ts';
 
 const DEPRECATIONS_SHOWN = 3;
@@ -25,10 +24,10 @@ const markLines = byRules([
 
 function judge(lines: string[]): Marks {
   const marks = markLines(lines);
-  const count = tally();
+  let deprecations = 0;
   for (const [index, line] of lines.entries()) {
     const isOrdinary = DEPRECATED.test(line) && !/secur|vulnerab|CVE-/i.test(line);
-    if (isOrdinary) marks[index] = count('deprecated') > DEPRECATIONS_SHOWN ? noise('more deprecated packages') : MINOR;
+    if (isOrdinary) marks[index] = ++deprecations > DEPRECATIONS_SHOWN ? noise('more deprecated packages') : MINOR;
     // The last package that pip names before it fails is the one that it failed on.
     if (
       line.startsWith('Collecting ') &&
