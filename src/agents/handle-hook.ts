@@ -5,7 +5,7 @@ import { isTable } from '../system/config-files/format.ts';
 import { decodeText } from '../system/files.ts';
 import type { Host, Payload } from './host.ts';
 import { findHost, HOSTS } from './hosts/index.ts';
-import { THIS_MACHINE } from './machine.ts';
+import { thisMachine } from './machine.ts';
 import { readOutcome } from './payload.ts';
 import { markVerified } from './verification.ts';
 
@@ -22,7 +22,7 @@ export async function handleHook(hook: string, input: Buffer, caller: Caller, st
   const host = borrower ?? owner;
 
   // A borrower's own hooks get the same event, and it must be answered once.
-  const event = borrower?.borrowing?.hasOwnHooks(THIS_MACHINE) ? undefined : host.dialect.toEvent(payload);
+  const event = borrower?.borrowing?.hasOwnHooks(thisMachine()) ? undefined : host.dialect.toEvent(payload);
   if (!event) return printed(host, undefined);
   if (!borrower) markVerified(host);
   const outcome = (): Outcome => readOutcome(host.dialect, event, payload);

@@ -1,11 +1,11 @@
 // What is in place in a host, read from its files.
 import { existsSync } from 'node:fs';
-import { LAUNCHER } from '../client/paths.ts';
+import { homePath } from '../client/paths.ts';
 import { describeError } from '../protocol/errors.ts';
 import { chosenParts } from './chosen-parts.ts';
 import type { Edit } from './edits.ts';
 import { type Host, type Obstacle, type Part } from './host.ts';
-import { isDetected, programOf, THIS_MACHINE } from './machine.ts';
+import { isDetected, programOf, thisMachine } from './machine.ts';
 import { isChange, planInstall, planRemoval } from './planner.ts';
 import { isVerified } from './verification.ts';
 
@@ -38,7 +38,7 @@ export function inspectHost(host: Host): HostState {
   const parts: HostState['parts'] = {};
   for (const part of NEEDED_PARTS) {
     try {
-      const edits = host.edits(THIS_MACHINE)[part];
+      const edits = host.edits(thisMachine())[part];
       if (edits) parts[part] = stateOf(edits);
     } catch (error) {
       parts[part] = 'missing';
@@ -59,7 +59,7 @@ function stateOf(edits: Edit[]): InstallState {
     (file) => [file, edits.filter((edit) => edit.file === file)] as const,
   );
   if (!byFile.some(([file, own]) => isChange(planInstall(file, own))))
-    return existsSync(LAUNCHER) ? 'installed' : 'partial';
+    return existsSync(homePath('launcher')) ? 'installed' : 'partial';
   return byFile.some(([file, own]) => isChange(planRemoval(file, own))) ? 'partial' : 'missing';
 }
 
@@ -95,7 +95,7 @@ export async function inspectHook(host: Host, { askHost = false } = {}): Promise
 
 function obstaclesOf(host: Host): Obstacle[] {
   try {
-    return host.obstacles?.(THIS_MACHINE) ?? [];
+    return host.obstacles?.(thisMachine()) ?? [];
   } catch (error) {
     return [{ reason: 'hook_inactive', message: describeError(error).message, fix: 'Correct that file.' }];
   }

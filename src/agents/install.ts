@@ -7,7 +7,7 @@ import type { Edit } from './edits.ts';
 import { type FileOutcome, outcomeOf } from './file-outcome.ts';
 import { type Edits, type Host, type Part, PARTS } from './host.ts';
 import { HOSTS } from './hosts/index.ts';
-import { THIS_MACHINE } from './machine.ts';
+import { thisMachine } from './machine.ts';
 import { carryOut, isChange, planInstall, planRemoval } from './planner.ts';
 import { resetVerification } from './verification.ts';
 
@@ -53,7 +53,7 @@ export function changeHosts(hosts: Host[], job: Job): HostOutcome[] {
 
 function changeHost(host: Host, run: Run): HostOutcome {
   const { direction, dryRun, project, gateway } = run;
-  const listed = project ? host.projectEdits(project, THIS_MACHINE) : host.edits(THIS_MACHINE);
+  const listed = project ? host.projectEdits(project, thisMachine()) : host.edits(thisMachine());
   const edits = gateway?.host === host ? { ...listed, gateway: gateway.edits } : listed;
   const parts: readonly Part[] = edits.gateway ? [...run.parts, 'gateway'] : run.parts;
   const files = [...new Set(editsOf(edits, parts).map((edit) => edit.file))].map((path): FileOutcome => {
@@ -114,7 +114,7 @@ function sharersOf(real: string, parts: Part[], { reached }: Run): Host[] {
     const chosen = parts.filter((part) => chosenParts(other).includes(part));
     if (reached.has(other) || chosen.length === 0) return false;
     try {
-      return editsOf(other.edits(THIS_MACHINE), chosen).some((edit) => realPath(edit.file) === real);
+      return editsOf(other.edits(thisMachine()), chosen).some((edit) => realPath(edit.file) === real);
     } catch {
       // That host's own turn reports its fault.
       return false;

@@ -2,19 +2,19 @@ import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'pathe';
 import which from 'which';
-import { LAUNCHER } from '../client/paths.ts';
+import { homePath } from '../client/paths.ts';
 import { listFolder, readText } from '../system/files.ts';
 import type { Host, Machine } from './host.ts';
 
-export const THIS_MACHINE: Machine = {
+export const thisMachine = (): Machine => ({
   home: resolve(homedir()),
   env: process.env,
   platform: process.platform,
-  launcher: LAUNCHER,
+  launcher: homePath('launcher'),
   read: (file) => readText(file) ?? '',
   exists: existsSync,
   list: listFolder,
-};
+});
 
 export function programOf({ programs, programPath = '' }: Host): string | undefined {
   return programs
@@ -23,5 +23,5 @@ export function programOf({ programs, programPath = '' }: Host): string | undefi
 }
 
 export function isDetected(host: Host): boolean {
-  return existsSync(host.folder(THIS_MACHINE)) || programOf(host) !== undefined;
+  return existsSync(host.folder(thisMachine())) || programOf(host) !== undefined;
 }

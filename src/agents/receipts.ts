@@ -1,10 +1,10 @@
 // What memhub did to each of the user's files, so that it can be undone to the byte.
 import { basename, join } from 'pathe';
-import { PATHS, stateFile } from '../client/paths.ts';
+import { homePath, stateFile } from '../client/paths.ts';
 import { readState, realPath, writePrivate, writeState } from '../system/files.ts';
 import { fingerprint, sha256 } from '../system/hash.ts';
 
-const FILE = stateFile('edited-files');
+const receiptsFile = (): string => stateFile('edited-files');
 
 export interface Receipt {
   /** The backup from before memhub's first edit; null if there was no file. */
@@ -22,7 +22,7 @@ interface Ledger {
 }
 
 export function readLedger(): Ledger {
-  return readState(FILE) ?? { files: {}, folders: [] };
+  return readState(receiptsFile()) ?? { files: {}, folders: [] };
 }
 
 /** Hosts may reach one file by several links, and it has one receipt. */
@@ -38,12 +38,15 @@ export function receiptOf(file: string): Receipt | undefined {
 export function updateLedger(change: (ledger: Ledger) => void): void {
   const ledger = readLedger();
   change(ledger);
-  writeState(FILE, ledger);
+  writeState(receiptsFile(), ledger);
 }
 
 /** Named by content, so that installing again and again adds no copies. */
 export function backUp(file: string, bytes: Buffer): string {
-  const copy = join(PATHS.backups, `${fingerprint(file).slice(0, 6)}-${sha256(bytes).slice(0, 10)}-${basename(file)}`);
+  const copy = join(
+    homePath('backups'),
+    `${fingerprint(file).slice(0, 6)}-${sha256(bytes).slice(0, 10)}-${basename(file)}`,
+  );
   writePrivate(copy, bytes);
   return copy;
 }

@@ -4,7 +4,7 @@ import { codex } from '../agents/hosts/codex.ts';
 import { HOSTS } from '../agents/hosts/index.ts';
 import { inspectHook } from '../agents/inspect.ts';
 import { changeHosts, type HostOutcome, type Job } from '../agents/install.ts';
-import { isDetected, THIS_MACHINE } from '../agents/machine.ts';
+import { isDetected, thisMachine } from '../agents/machine.ts';
 import { findRepository } from '../client/repository.ts';
 import { type ErrorDetail, MemhubError } from '../protocol/errors.ts';
 import { installSelf } from '../self/install.ts';
@@ -85,7 +85,7 @@ export function projectRoot(cwd: string): string {
   const root = findRepository(cwd)?.root;
   const hint = "Run it inside the project's own git repository.";
   if (!root) throw new MemhubError('not_found', `--project needs a git repository, and ${cwd} is in none.`, hint);
-  if (root === realPath(THIS_MACHINE.home))
+  if (root === realPath(thisMachine().home))
     throw new MemhubError('invalid_input', 'This repository is your home folder, which holds your own settings.', hint);
   return root;
 }

@@ -8,7 +8,7 @@ import { clipMiddle } from '../protocol/text.ts';
 import { within } from '../system/time.ts';
 import type { HubClient } from './hub-client.ts';
 import { knownRules, refreshRules } from './known-rules.ts';
-import { TASK_VARIABLE, thisMachine } from './machine.ts';
+import { TASK_VARIABLE, machineId } from './machine.ts';
 import { isTooSoonToRetry, type Outage, readOutage, writeOutage } from './outage.ts';
 import { findRepository } from './repository.ts';
 import { RUN_ADVICE, withRunAdvice } from './run-advice.ts';
@@ -58,7 +58,7 @@ export async function dispatchEvent(given: AgentEvent, caller: Caller, startedAt
   const askedAt = performance.now();
   try {
     const deadline = startedAt + settings.hook_timeout_ms - RESERVE_MS;
-    const origin = { machine: thisMachine(), task_id: caller.env[TASK_VARIABLE] || event.task_id };
+    const origin = { machine: machineId(), task_id: caller.env[TASK_VARIABLE] || event.task_id };
     const sent = { ...event, ...origin, ...captured(event, settings) };
     if (!settings.suggest_run) return await askHub(hub, sent, deadline);
     const max_bytes = (event.max_bytes ?? LIMITS.bootBytes) - Buffer.byteLength(RUN_ADVICE) - 2;

@@ -7,10 +7,10 @@ import { readState, readText, writeState } from '../system/files.ts';
 import { databaseFile } from '../system/store-files.ts';
 import { requireCapability } from './capabilities.ts';
 import { HubClient } from './hub-client.ts';
-import { type Env, PATHS, stateFile } from './paths.ts';
+import { type Env, homePath, stateFile } from './paths.ts';
 import { hubNameOf, resolveTarget, type Target } from './target.ts';
 
-const FILE = stateFile('gateway-keys');
+const keysFile = (): string => stateFile('gateway-keys');
 const REVOKE_MS = 10_000;
 const KEY_NAME = 'LLM gateway';
 
@@ -20,16 +20,16 @@ interface KeptKey extends Pick<NewApiKey, 'id' | 'api_key'> {
 
 /** By the name of their hub. */
 function keptKeys(): Record<string, KeptKey> {
-  return readState(FILE) ?? {};
+  return readState(keysFile()) ?? {};
 }
 
 /** The one that shells are given, with `--gateway-auth env`. */
 export function exportedGatewayKey(): string | undefined {
-  return /^export MEMHUB_API_KEY=(.*)$/m.exec(readText(PATHS.env) ?? '')?.[1];
+  return /^export MEMHUB_API_KEY=(.*)$/m.exec(readText(homePath('env')) ?? '')?.[1];
 }
 
 export function hasGatewayKeys(): boolean {
-  return existsSync(FILE);
+  return existsSync(keysFile());
 }
 
 export function requireLlmGateway(hub: HubClient): Promise<void> {
@@ -56,7 +56,7 @@ export async function ensureGatewayKey(hub: HubClient): Promise<string> {
     await hub.call('revokeKey', { id });
     return meanwhile.api_key;
   }
-  writeState(FILE, { ...keptKeys(), [hubName]: { kind: hub.target.kind, id, api_key } });
+  writeState(keysFile(), { ...keptKeys(), [hubName]: { kind: hub.target.kind, id, api_key } });
   return api_key;
 }
 
@@ -76,6 +76,6 @@ export async function dropGatewayKeys(env: Env): Promise<string[]> {
       );
     }
   }
-  rmSync(FILE, { force: true });
+  rmSync(keysFile(), { force: true });
   return warnings;
 }

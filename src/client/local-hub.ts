@@ -1,14 +1,14 @@
 import { errnoOf, MemhubError } from '../protocol/errors.ts';
 import { ROUTES } from '../protocol/routes.ts';
 import { isNewer } from '../protocol/version.ts';
-import type { ResidentState } from '../system/resident.ts';
+import type { DaemonState } from '../system/daemon.ts';
 import { hubLogFile, hubOf, type LocalHubDetails } from '../system/store-files.ts';
 import { NETWORK_VARIABLES, pickVariables, programInCharge, spawnDetached } from './program.ts';
-import { startResident, stopResident } from './residents.ts';
+import { startDaemon, stopDaemon } from './daemons.ts';
 import { DATABASE_VARIABLE, SETTING_NAMES, variableOf } from './settings.ts';
 import { send } from '../system/transport.ts';
 
-export type LocalHub = ResidentState<LocalHubDetails>;
+export type LocalHub = DaemonState<LocalHubDetails>;
 
 const attempts = new Map<string, Promise<LocalHub>>();
 
@@ -28,7 +28,7 @@ async function findOrStart(store: string): Promise<LocalHub> {
   const running = await findLocalHub(store);
   if (running && !(running.on_demand && isNewer(programInCharge().version, running.version))) return running;
   if (running) await stopLocalHub(store, running);
-  return startResident(
+  return startDaemon(
     hubOf(store),
     () =>
       spawnDetached(
@@ -45,7 +45,7 @@ async function findOrStart(store: string): Promise<LocalHub> {
 }
 
 export async function stopLocalHub(store: string, running?: LocalHub): Promise<boolean> {
-  return stopResident(hubOf(store), running ?? (await findLocalHub(store)), ({ url, key }, signal) =>
+  return stopDaemon(hubOf(store), running ?? (await findLocalHub(store)), ({ url, key }, signal) =>
     send(new URL(ROUTES.stopHub.path, url), { method: 'POST', headers: { authorization: `Bearer ${key}` }, signal }),
   );
 }

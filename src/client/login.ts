@@ -9,7 +9,7 @@ import { ensureIdentityFile } from '../system/store-files.ts';
 import { now } from '../system/time.ts';
 import { HubClient } from './hub-client.ts';
 import { readJsonFile, updateJsonFile } from './json-file.ts';
-import { PATHS } from './paths.ts';
+import { homePath } from './paths.ts';
 import { localStore, readCredentials } from './target.ts';
 
 export type KeyCheck = { me: Me; error?: undefined } | { me?: undefined; error: ErrorDetail };
@@ -38,14 +38,14 @@ export async function saveConnection(hub: HubClient, isFromSignIn = false): Prom
   const user_id = check.me?.user.id ?? (isSame ? saved.user_id : undefined);
   const api_key = target.key?.value;
   const sign_in_key = api_key && (isFromSignIn || cameFromSignIn(api_key)) ? fingerprint(api_key) : undefined;
-  updateJsonFile(PATHS.credentials, { base_url: target.url, api_key, user_id, sign_in_key });
+  updateJsonFile(homePath('credentials'), { base_url: target.url, api_key, user_id, sign_in_key });
   linkStoreTo(user_id);
   return check;
 }
 
 /** The note names the key, since an older memhub or an editor can replace the key and leave the note. */
 function cameFromSignIn(key: string): boolean {
-  return readJsonFile(PATHS.credentials).sign_in_key === fingerprint(key);
+  return readJsonFile(homePath('credentials')).sign_in_key === fingerprint(key);
 }
 
 /** Revokes the saved key if a sign-in made it, and returns whether it did. A pasted one may be in use elsewhere. */
@@ -63,14 +63,14 @@ export async function revokeSignInKey(timeoutMs: number): Promise<boolean> {
 /** Returns whether there was a key. */
 export function forgetKey(): boolean {
   if (!readCredentials().api_key) return false;
-  updateJsonFile(PATHS.credentials, { api_key: undefined, user_id: undefined, sign_in_key: undefined });
+  updateJsonFile(homePath('credentials'), { api_key: undefined, user_id: undefined, sign_in_key: undefined });
   linkStoreTo(undefined);
   return true;
 }
 
 export function forgetRemoteHub(): void {
   forgetKey();
-  if (readCredentials().base_url) updateJsonFile(PATHS.credentials, { base_url: undefined });
+  if (readCredentials().base_url) updateJsonFile(homePath('credentials'), { base_url: undefined });
 }
 
 /** Notes in the local store's `store.toml` which remote account goes with it. Its memories are not touched. */

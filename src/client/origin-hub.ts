@@ -5,7 +5,7 @@ import { type Env, stateFile } from './paths.ts';
 import { localStore } from './target.ts';
 
 /** Apart from installation.json, whose site changes with an update from elsewhere. */
-const FILE = stateFile('origin-hub');
+const originFile = (): string => stateFile('origin-hub');
 
 export interface OriginHub {
   url: string;
@@ -14,16 +14,16 @@ export interface OriginHub {
 }
 
 export function noteOriginHub(url: string): void {
-  if (readState<OriginHub>(FILE)?.url !== url) writeState(FILE, { url });
+  if (readState<OriginHub>(originFile())?.url !== url) writeState(originFile(), { url });
 }
 
 export function declineOriginHub(): void {
-  const origin = readState<OriginHub>(FILE);
-  if (origin) writeState(FILE, { ...origin, declined: true });
+  const origin = readState<OriginHub>(originFile());
+  if (origin) writeState(originFile(), { ...origin, declined: true });
 }
 
 /** None on the hub's own machine, where it is the local hub. */
 export async function findOriginHub(env: Env): Promise<OriginHub | undefined> {
-  const origin = readState<OriginHub>(FILE);
+  const origin = readState<OriginHub>(originFile());
   return origin && origin.url !== (await findLocalHub(localStore({}, env)))?.url ? origin : undefined;
 }

@@ -8,10 +8,10 @@ import { counted } from '../protocol/text.ts';
 import { listFolder, makePrivateFolder, readState, writeState } from '../system/files.ts';
 import { now } from '../system/time.ts';
 import { type HubClient, isRefusal } from './hub-client.ts';
-import { displayPath, PATHS } from './paths.ts';
+import { displayPath, homePath } from './paths.ts';
 import { hubNameOf, identityOf, type Target } from './target.ts';
 
-export const REJECTED_FOLDER = join(PATHS.outbox, 'rejected');
+export const rejectedFolder = (): string => join(homePath('outbox'), 'rejected');
 
 export type WriteRoute = 'saveMemory' | 'saveHandoff';
 export type WriteInput = RouteInput<'saveMemory'>;
@@ -29,7 +29,7 @@ interface Entry {
 
 export interface DrainResult {
   sent: number;
-  /** Refused by the hub, and moved to `REJECTED_FOLDER`. */
+  /** Refused by the hub, and moved to `rejectedFolder()`. */
   failed: number;
   remaining: number;
   /** Meant for another hub or user. */
@@ -47,11 +47,17 @@ export function newWriteId(): string {
 /** `id` is from `newWriteId`, and `input` must be masked. */
 export function enqueue(target: Target, route: WriteRoute, input: WriteInput, id: string): void {
   const destination = { hub: hubNameOf(target), identity: identityOf(target), user_id: target.key?.userId };
-  writeState(join(PATHS.outbox, `${id}.json`), { id, route, input, ...destination, queued_at: now() } satisfies Entry);
+  writeState(join(homePath('outbox'), `${id}.json`), {
+    id,
+    route,
+    input,
+    ...destination,
+    queued_at: now(),
+  } satisfies Entry);
 }
 
 export function waitingWrites(): string[] {
-  return listFolder(PATHS.outbox)
+  return listFolder(homePath('outbox'))
     .filter((name) => name.endsWith('.json'))
     .toSorted();
 }
@@ -59,14 +65,14 @@ export function waitingWrites(): string[] {
 export async function drain(hub: HubClient, timeoutMs?: number): Promise<DrainResult> {
   const result: DrainResult = { sent: 0, failed: 0, remaining: 0, skipped: 0 };
   for (const name of waitingWrites()) {
-    const entry = readState<Entry>(join(PATHS.outbox, name));
+    const entry = readState<Entry>(join(homePath('outbox'), name));
     if (!entry) result.failed += Number(setAside(name));
     else if (!isMeantFor(entry, hub.target)) result.skipped++;
     else if (result.error) result.remaining++;
     else {
       try {
         await hub.call(entry.route, entry.input, { writeId: entry.id, timeoutMs });
-        rmSync(join(PATHS.outbox, name), { force: true });
+        rmSync(join(homePath('outbox'), name), { force: true });
         result.sent++;
       } catch (error) {
         if (isRefusal(error)) result.failed += Number(setAside(name));
@@ -79,7 +85,7 @@ export async function drain(hub: HubClient, timeoutMs?: number): Promise<DrainRe
 
 export function refusalNote({ failed }: DrainResult): string | undefined {
   return failed > 0
-    ? `The hub refused ${counted(failed, 'queued write')}, now kept in ${displayPath(REJECTED_FOLDER)}.`
+    ? `The hub refused ${counted(failed, 'queued write')}, now kept in ${displayPath(rejectedFolder())}.`
     : undefined;
 }
 
@@ -91,7 +97,7 @@ function isMeantFor(entry: Entry, target: Target): boolean {
 /** False if another process dealt with the file first. */
 function setAside(name: string): boolean {
   if (!waitingWrites().includes(name)) return false;
-  makePrivateFolder(REJECTED_FOLDER);
-  renameSync(join(PATHS.outbox, name), join(REJECTED_FOLDER, name));
+  makePrivateFolder(rejectedFolder());
+  renameSync(join(homePath('outbox'), name), join(rejectedFolder(), name));
   return true;
 }

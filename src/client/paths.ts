@@ -12,39 +12,41 @@ export function resolveUserPath(path: string): string {
   return resolve(expandHome(path));
 }
 
-const home = resolveUserPath(process.env.MEMHUB_HOME || '~/.memhub');
-
 /** Everything that memhub keeps under MEMHUB_HOME. */
-export const PATHS = {
-  home,
-  settings: join(home, 'config.jsonc'),
-  credentials: join(home, 'credentials.json'),
+const LAYOUT = {
+  home: '.',
+  settings: 'config.jsonc',
+  credentials: 'credentials.json',
   /** Sets MEMHUB_API_KEY to the LLM gateway's key, for shells. */
-  env: join(home, 'env'),
-  stores: join(home, 'stores'),
-  outbox: join(home, 'outbox'),
-  backups: join(home, 'backups'),
-  runLogs: join(home, 'artifacts/runs'),
-  adapters: join(home, 'adapters'),
-  adapterRegistry: join(home, 'adapters.json'),
-  bin: join(home, 'bin'),
-  versions: join(home, 'versions'),
+  env: 'env',
+  stores: 'stores',
+  outbox: 'outbox',
+  backups: 'backups',
+  runLogs: 'artifacts/runs',
+  adapters: 'adapters',
+  adapterRegistry: 'adapters.json',
+  bin: 'bin',
+  launcher: process.platform === 'win32' ? 'bin/memhub.cmd' : 'bin/memhub',
+  versions: 'versions',
   /** What a hub in Docker is built and started from. */
-  docker: join(home, 'docker'),
+  docker: 'docker',
   /** Small records: what is installed, paused and verified, and the last known rules. */
-  state: join(home, 'state'),
+  state: 'state',
   /** The Runtime's lock and socket. */
-  run: join(home, 'run'),
-  runtimePid: join(home, 'runtime.pid'),
-  runtimeLog: join(home, 'runtime.log'),
+  run: 'run',
+  runtimePid: 'runtime.pid',
+  runtimeLog: 'runtime.log',
 };
 
 export const RUN_LOG_NAME = /^[\da-z]{11,12}\.log$/;
 
-export const LAUNCHER = join(PATHS.bin, process.platform === 'win32' ? 'memhub.cmd' : 'memhub');
+/** Resolved on each call, so that one process can run commands for several homes, as the tests do. */
+export function homePath(name: keyof typeof LAYOUT): string {
+  return join(resolveUserPath(process.env.MEMHUB_HOME || '~/.memhub'), LAYOUT[name]);
+}
 
 export function stateFile(name: string): string {
-  return join(PATHS.state, `${name}.json`);
+  return join(homePath('state'), `${name}.json`);
 }
 
 /** A path as people write it. */

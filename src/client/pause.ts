@@ -2,7 +2,7 @@ import type { Place } from '../protocol/fields.ts';
 import { readState, writeState } from '../system/files.ts';
 import { stateFile } from './paths.ts';
 
-const FILE = stateFile('pause');
+const pauseFile = (): string => stateFile('pause');
 
 export interface PauseState {
   everywhere: boolean;
@@ -11,7 +11,7 @@ export interface PauseState {
 }
 
 export function readPause(): PauseState {
-  return readState(FILE) ?? { everywhere: false, repos: [] };
+  return readState(pauseFile()) ?? { everywhere: false, repos: [] };
 }
 
 export function isPaused(place: Place): boolean {
@@ -20,13 +20,13 @@ export function isPaused(place: Place): boolean {
 }
 
 export function pauseEverywhere(everywhere: boolean): void {
-  writeState(FILE, { ...readPause(), everywhere });
+  writeState(pauseFile(), { ...readPause(), everywhere });
 }
 
 export function pauseRepo({ repo, checkout }: Place, paused: boolean): void {
   const state = readPause();
   const others = state.repos.filter((other) => !isSameRepo(other, { repo, checkout }));
-  writeState(FILE, { ...state, repos: paused ? [...others, { repo, checkout }] : others });
+  writeState(pauseFile(), { ...state, repos: paused ? [...others, { repo, checkout }] : others });
 }
 
 function isSameRepo(paused: Place, place: Place): boolean {

@@ -6,12 +6,12 @@ import { join, resolve } from 'pathe';
 import { isNewer, VERSION } from '../protocol/version.ts';
 import { readState } from '../system/files.ts';
 import { LEAN_FLAGS, LEAN_VARIABLES } from '../system/lean.ts';
-import { type Env, PATHS, stateFile } from './paths.ts';
+import { type Env, homePath, stateFile } from './paths.ts';
 
 /** A project's deno.json must not apply to memhub. */
 export const DENO_FLAGS = ['run', '-A', '--quiet', '--no-config', '--no-lock'];
 export const RUNNING_FILE = resolve(process.argv[1] ?? '');
-export const INSTALLATION_FILE = stateFile('installation');
+export const installationFile = (): string => stateFile('installation');
 
 export const NETWORK_VARIABLES = [
   ...['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY'].flatMap((name) => [name, name.toLowerCase()]),
@@ -33,7 +33,7 @@ const INHERITED = [
 ];
 
 /** Marks a hub or a Runtime, which a task that happened to start it must not take along when it ends. */
-export const RESIDENT_VARIABLE = 'MEMHUB_RESIDENT';
+export const DAEMON_VARIABLE = 'MEMHUB_RESIDENT';
 
 export interface InstalledVersion {
   version: string;
@@ -54,11 +54,11 @@ export interface Installation extends InstalledVersion, Origin {
 }
 
 export function readInstallation(): Installation | undefined {
-  return readState(INSTALLATION_FILE);
+  return readState(installationFile());
 }
 
 export function installedFile(version: string): string {
-  return join(PATHS.versions, version, 'memhub.js');
+  return join(homePath('versions'), version, 'memhub.js');
 }
 
 /**
@@ -83,14 +83,14 @@ export function pickVariables(env: Env, names: string[]): Env {
 }
 
 export function cleanEnvironment(): Env {
-  return { ...pickVariables(process.env, INHERITED), MEMHUB_HOME: PATHS.home };
+  return { ...pickVariables(process.env, INHERITED), MEMHUB_HOME: homePath('home') };
 }
 
 export function spawnDetached(args: string[], env: Env, entry = programInCharge().file): ChildProcess {
   const starter = entry === RUNNING_FILE ? globalThis.memhubStarter : undefined;
   const words = starter ? [starter, entry, ...args] : argumentsToRun(entry, args);
   const child = spawn(process.execPath, [...LEAN_FLAGS, ...words], {
-    env: { ...cleanEnvironment(), ...LEAN_VARIABLES, ...env, [RESIDENT_VARIABLE]: '1' },
+    env: { ...cleanEnvironment(), ...LEAN_VARIABLES, ...env, [DAEMON_VARIABLE]: '1' },
     cwd: parse(process.execPath).root,
     detached: true,
     stdio: 'ignore',

@@ -1,11 +1,11 @@
 import { loadConfig } from 'c12';
-import { join } from 'pathe';
+import { dirname, join } from 'pathe';
 import * as z from 'zod';
 import { MemhubError } from '../protocol/errors.ts';
 import { Name } from '../protocol/fields.ts';
 import { CaptureMode } from '../protocol/observations.ts';
 import { readJsonFile } from './json-file.ts';
-import { type Env, PATHS } from './paths.ts';
+import { type Env, homePath } from './paths.ts';
 
 const Switch = z.union([z.boolean(), z.stringbool()], 'expected true or false');
 const numberFrom = (min: number, max: number): z.ZodCoercedNumber =>
@@ -112,7 +112,17 @@ export function parseSetting(name: SettingName, value: unknown, source: string):
   );
 }
 
-export async function loadSettings(env: Env, repoRoot?: string): Promise<LoadedSettings> {
+export function loadSettings(env: Env, repoRoot?: string): Promise<LoadedSettings> {
+  return readSettings(homePath('settings'), env, repoRoot);
+}
+
+/** For a hub, which reads the same file again for each use, so that a change needs no restart. */
+export function liveSettings(env: Env): () => Promise<Settings> {
+  const [file, variables] = [homePath('settings'), { ...env }];
+  return async () => (await readSettings(file, variables)).settings;
+}
+
+async function readSettings(userFile: string, env: Env, repoRoot?: string): Promise<LoadedSettings> {
   const sources: LoadedSettings['sources'] = {};
   const warnings: string[] = [];
   function layer(
@@ -131,7 +141,7 @@ export async function loadSettings(env: Env, repoRoot?: string): Promise<LoadedS
   const fileLayer = (file: string, allowed: SettingName[]): Partial<Settings> =>
     layer(Object.entries(readJsonFile(file)), allowed, () => file);
 
-  const user = fileLayer(PATHS.settings, SETTING_NAMES);
+  const user = fileLayer(userFile, SETTING_NAMES);
   const repository = repoRoot ? fileLayer(repoSettingsFile(repoRoot), REPO_SETTINGS) : {};
   const overrides = layer(
     SETTING_NAMES.map((name) => [name, env[variableOf(name)]]),
@@ -140,7 +150,7 @@ export async function loadSettings(env: Env, repoRoot?: string): Promise<LoadedS
   );
   // c12 only merges: left to find files itself, it would run a repository's `memhub.config.js`.
   const { config } = await loadConfig<Partial<Settings>>({
-    cwd: PATHS.home,
+    cwd: dirname(userFile),
     overrides,
     resolve: () => ({ config: repository, configFile: 'memhub.config.jsonc' }),
     defaultConfig: user,

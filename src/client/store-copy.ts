@@ -154,14 +154,14 @@ export async function withHubOf<Value>(
 
 /** Under the store's lock, so that no hub creates a database there meanwhile. */
 async function place(database: string, store: string, identity: string | undefined): Promise<void> {
-  const residence = await hubOf(store).moveIn(0);
+  const lock = await hubOf(store).acquire(0);
   try {
-    if (!residence || existsSync(databaseFile(store)))
+    if (!lock || existsSync(databaseFile(store)))
       throw new MemhubError('store_in_use', `A hub has just started in ${store}.`, 'Run this again, to merge into it.');
     if (identity) writePrivate(identityFile(store), identity);
     copyPrivately(database, databaseFile(store));
   } finally {
-    residence?.leave();
+    lock?.release();
   }
 }
 

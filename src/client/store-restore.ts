@@ -48,8 +48,8 @@ export async function restoreStore(plan: Restoration): Promise<Restoration> {
   const { store, from } = plan;
   const isServed = (await findLocalHub(store))?.on_demand === false;
   if (!isServed) await stopLocalHub(store);
-  const residence = isServed ? undefined : await hubOf(store).moveIn(WAIT_FOR_STORE_MS);
-  if (!residence) throw new MemhubError('store_in_use', `A hub is using ${store}.`, 'Stop it, and run this again.');
+  const lock = isServed ? undefined : await hubOf(store).acquire(WAIT_FOR_STORE_MS);
+  if (!lock) throw new MemhubError('store_in_use', `A hub is using ${store}.`, 'Stop it, and run this again.');
   const incoming = join(store, 'restored.db');
   try {
     // First, so that a full disk changes nothing.
@@ -62,6 +62,6 @@ export async function restoreStore(plan: Restoration): Promise<Restoration> {
     return { ...plan, set_aside };
   } finally {
     rmSync(incoming, { force: true });
-    residence.leave();
+    lock.release();
   }
 }

@@ -4,7 +4,7 @@ import { MemhubError } from '../protocol/errors.ts';
 import { isGatewayKey } from '../protocol/secrets/gateway-key.ts';
 import { fingerprint } from '../system/hash.ts';
 import { readJsonFile } from './json-file.ts';
-import { type Env, PATHS, resolveUserPath } from './paths.ts';
+import { type Env, homePath, resolveUserPath } from './paths.ts';
 
 export const TARGET_VARIABLES = ['MEMHUB_BASE_URL', 'MEMHUB_API_KEY', 'MEMHUB_STORE'];
 
@@ -31,18 +31,22 @@ export interface Credentials {
 }
 
 export function readCredentials(): Credentials {
-  const saved = readJsonFile(PATHS.credentials);
+  const saved = readJsonFile(homePath('credentials'));
   const text = (name: string): string | undefined => {
     const value = saved[name] ?? '';
     if (typeof value === 'string') return value.trim() || undefined;
-    throw new MemhubError('invalid_file', `"${name}" in ${PATHS.credentials} should be text.`, 'Correct or remove it.');
+    throw new MemhubError(
+      'invalid_file',
+      `"${name}" in ${homePath('credentials')} should be text.`,
+      'Correct or remove it.',
+    );
   };
   const address = text('base_url');
   return { base_url: address && normaliseUrl(address), api_key: text('api_key'), user_id: text('user_id') };
 }
 
 export function localStore(flags: TargetFlags, env: Env): string {
-  return resolveUserPath(flags.store || env.MEMHUB_STORE || join(PATHS.stores, 'default'));
+  return resolveUserPath(flags.store || env.MEMHUB_STORE || join(homePath('stores'), 'default'));
 }
 
 /** Every shell may have a gateway-only key in MEMHUB_API_KEY. That one is Codex's, and chooses nothing for memhub. */

@@ -1,7 +1,7 @@
 // Whether a hub owns its store's folder.
 import { existsSync } from 'node:fs';
 import { MemhubError, messageOf } from '../protocol/errors.ts';
-import type { Residence } from '../system/resident.ts';
+import type { DaemonLock } from '../system/daemon.ts';
 import { databaseFile, ensureIdentityFile, hubOf, type LocalHubDetails } from '../system/store-files.ts';
 
 const WAIT_FOR_STORE_MS = 10_000;
@@ -9,14 +9,14 @@ const REPLICA_WAITS_MS = 1000;
 
 export interface Lodging {
   /** Through it, commands on this machine find the hub and its owner's key. */
-  residence?: Residence<LocalHubDetails>;
+  lock?: DaemonLock<LocalHubDetails>;
   /** Why there is none. */
   obstacle?: string;
 }
 
 export async function takeStore(store: string, waitMs = WAIT_FOR_STORE_MS): Promise<Lodging> {
-  const residence = await hubOf(store).moveIn(waitMs);
-  if (!residence) {
+  const lock = await hubOf(store).acquire(waitMs);
+  if (!lock) {
     throw new MemhubError(
       'store_in_use',
       `Another hub is using ${store}.`,
@@ -25,9 +25,9 @@ export async function takeStore(store: string, waitMs = WAIT_FOR_STORE_MS): Prom
   }
   try {
     ensureIdentityFile(store);
-    return { residence };
+    return { lock };
   } catch (error) {
-    residence.leave();
+    lock.release();
     throw error;
   }
 }

@@ -5,7 +5,7 @@ import { getRequestListener } from '@hono/node-server';
 import { messageOf } from '../protocol/errors.ts';
 import { normaliseSite } from '../protocol/release.ts';
 import { VERSION } from '../protocol/version.ts';
-import type { Residence } from '../system/resident.ts';
+import type { DaemonLock } from '../system/daemon.ts';
 import { databaseFile, hubLogFile, type LocalHubDetails } from '../system/store-files.ts';
 import { within } from '../system/time.ts';
 import { authenticator, generateKey } from './accounts/authenticate.ts';
@@ -75,13 +75,13 @@ export interface RunningHub {
 
 export async function startHub(options: HubOptions): Promise<RunningHub> {
   const { store, postgres } = options;
-  const { residence, obstacle } = await (isReplica(options) ? takeStoreIfFree(store) : takeStore(store));
-  const logs = hubLogs({ file: residence && hubLogFile(store), isForeground: options.idleMs === undefined });
+  const { lock, obstacle } = await (isReplica(options) ? takeStoreIfFree(store) : takeStore(store));
+  const logs = hubLogs({ file: lock && hubLogFile(store), isForeground: options.idleMs === undefined });
   let database: Database | undefined;
   const leave = async (): Promise<void> => {
     // PostgreSQL may be out of reach. A SQLite file must be closed before another hub gets the folder.
     await (database?.replicas ? within(CLOSE_DATABASE_MS, database.db.destroy()) : database?.db.destroy());
-    residence?.leave();
+    lock?.release();
   };
   try {
     database = postgres
@@ -89,7 +89,7 @@ export async function startHub(options: HubOptions): Promise<RunningHub> {
       : await openSqlite(databaseFile(store), options.driver);
     await migrate(database);
     await ensureIndex(database);
-    const running = await serve(database, residence, logs, options);
+    const running = await serve(database, lock, logs, options);
     return { ...running, obstacle, stopped: running.stopped.finally(leave) };
   } catch (error) {
     await leave();
@@ -103,7 +103,7 @@ function isReplica({ postgres, idleMs }: HubOptions): boolean {
 
 async function serve(
   database: Database,
-  residence: Residence<LocalHubDetails> | undefined,
+  lock: DaemonLock<LocalHubDetails> | undefined,
   logs: HubLogs,
   options: HubOptions,
 ): Promise<RunningHub> {
@@ -181,9 +181,9 @@ async function serve(
   const baseUrl = normaliseSite(options.publicUrl ?? url);
   const setupUrl = options.idleMs === undefined ? (await firstAdminLink(db, baseUrl))?.url : undefined;
   if (isReplica(options)) for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, stopHub);
-  else residence?.onEviction(stopHub);
+  else lock?.onShutdown(stopHub);
   const oldest_reader = await readMeta(db, 'oldest_reader');
-  residence?.announce({ url, key, on_demand: options.idleMs !== undefined, oldest_reader });
+  lock?.publish({ url, key, on_demand: options.idleMs !== undefined, oldest_reader });
   logs.event(`memhub ${VERSION} serves ${url} with ${database.driver}`);
 
   async function shutDown(): Promise<void> {

@@ -2,7 +2,7 @@
 import { lstatSync, mkdirSync, mkdtempSync, openSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'pathe';
-import { PATHS, RUN_LOG_NAME } from '../client/paths.ts';
+import { homePath, RUN_LOG_NAME } from '../client/paths.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { listFolder, makePrivateFolder } from '../system/files.ts';
 
@@ -40,8 +40,8 @@ export function createLog(): OpenLog | undefined {
 }
 
 function homeFolder(): string {
-  makePrivateFolder(PATHS.runLogs);
-  return PATHS.runLogs;
+  makePrivateFolder(homePath('runLogs'));
+  return homePath('runLogs');
 }
 
 function tempFolder(): string {
@@ -70,7 +70,7 @@ function logsIn(folders: string[]): Log[] {
 }
 
 export function allLogs(): Log[] {
-  return logsIn([PATHS.runLogs, ...tempFolders()]);
+  return logsIn([homePath('runLogs'), ...tempFolders()]);
 }
 
 export function pruneLogs(folder: string): void {

@@ -1,24 +1,24 @@
 import type { ChildProcess } from 'node:child_process';
 import { existsSync, rmSync } from 'node:fs';
-import { type Env, PATHS } from '../client/paths.ts';
+import { startDaemon, stopDaemon } from '../client/daemons.ts';
+import { type Env, homePath } from '../client/paths.ts';
 import { NETWORK_VARIABLES, pickVariables, spawnDetached } from '../client/program.ts';
-import { startResident, stopResident } from '../client/residents.ts';
-import { send } from '../system/transport.ts';
 import { MemhubError } from '../protocol/errors.ts';
 import { writeState } from '../system/files.ts';
 import { withShortPath } from '../system/sockets.ts';
 import { poll } from '../system/time.ts';
+import { send } from '../system/transport.ts';
 import {
   type GatewayState,
   optionsIn,
   overridesOf,
   readWish,
-  runtime,
+  runtimeDaemon,
   type RuntimeDetails,
   type RuntimeOptions,
   type RuntimeWish,
+  savedStartFile,
   serveArguments,
-  WISH_FILE,
 } from './state.ts';
 import { runtimeVariables, SHELL_VARIABLES, splitSecrets } from './variables.ts';
 
@@ -34,7 +34,7 @@ export interface RuntimeStatus {
 }
 
 export async function runtimeStatus(): Promise<RuntimeStatus> {
-  const state = await runtime.find();
+  const state = await runtimeDaemon().find();
   if (!state) return { running: false, pid: null, version: null, node_key: null, gateway: { connected: false } };
   return { running: true, pid: state.pid, version: state.version, node_key: state.node_key, gateway: state.gateway };
 }
@@ -42,11 +42,11 @@ export async function runtimeStatus(): Promise<RuntimeStatus> {
 /** Starts the Runtime unless it runs, and waits until its first attempt at the gateway has ended either way. */
 export async function startRuntime(options: RuntimeOptions, env: Env): Promise<RuntimeStatus> {
   checkEntry(options);
-  if (!(await runtime.find())) {
-    writeState(WISH_FILE, { ...readWish(), stopped: false });
-    await startResident(runtime, () => launch(options, env), failureToStart);
+  if (!(await runtimeDaemon().find())) {
+    writeState(savedStartFile(), { ...readWish(), stopped: false });
+    await startDaemon(runtimeDaemon(), () => launch(options, env), failureToStart);
     const { plain: variables, secret: unsaved } = splitSecrets(runtimeVariables(env));
-    writeState(WISH_FILE, { ...options, overrides: overridesOf(env), variables, unsaved } satisfies RuntimeWish);
+    writeState(savedStartFile(), { ...options, overrides: overridesOf(env), variables, unsaved } satisfies RuntimeWish);
   }
   await lendVariables(env);
   return afterFirstAttempt();
@@ -55,7 +55,7 @@ export async function startRuntime(options: RuntimeOptions, env: Env): Promise<R
 /** For tasks: brings back a Runtime that the user did not stop, and gives it what agents need of this environment. */
 export async function wakeRuntime(env: Env): Promise<void> {
   if (readWish().stopped) return;
-  await startResident(runtime, () => launchAsBefore(env), failureToStart);
+  await startDaemon(runtimeDaemon(), () => launchAsBefore(env), failureToStart);
   await lendVariables(env);
   await afterFirstAttempt();
 }
@@ -64,7 +64,7 @@ export async function wakeRuntime(env: Env): Promise<void> {
 export async function resumeRuntime(): Promise<void> {
   const wish = readWish();
   if (!wish.stopped)
-    await startResident(runtime, () => launch(usableOptions(wish), wish.variables ?? {}), failureToStart);
+    await startDaemon(runtimeDaemon(), () => launch(usableOptions(wish), wish.variables ?? {}), failureToStart);
 }
 
 async function afterFirstAttempt(): Promise<RuntimeStatus> {
@@ -77,7 +77,7 @@ async function afterFirstAttempt(): Promise<RuntimeStatus> {
 
 async function lendVariables(env: Env): Promise<void> {
   const { variablesToLend } = await import('./loan.ts');
-  const [state, variables] = [await runtime.find(), await variablesToLend(env)];
+  const [state, variables] = [await runtimeDaemon().find(), await variablesToLend(env)];
   // A Runtime that is on its way out has no use for them.
   if (state) await tell(state, 'loan', AbortSignal.timeout(LOAN_MS), JSON.stringify(variables)).catch(() => {});
 }
@@ -95,20 +95,20 @@ export async function restartRuntime(options: RuntimeOptions, env: Env): Promise
 
 /** It stays stopped until it is started by hand. Returns whether it was running. */
 export async function stopRuntime(): Promise<boolean> {
-  if (!existsSync(PATHS.home)) return false;
-  writeState(WISH_FILE, { ...readWish(), stopped: true });
+  if (!existsSync(homePath('home'))) return false;
+  writeState(savedStartFile(), { ...readWish(), stopped: true });
   return endProcess();
 }
 
 /** Brings back a Runtime that the user did not stop, without waiting for it. */
 export async function reviveRuntime(env: Env): Promise<void> {
-  if (!readWish().stopped && !(await runtime.find())) launchAsBefore(env);
+  if (!readWish().stopped && !(await runtimeDaemon().find())) launchAsBefore(env);
 }
 
 /** Swaps a running Runtime for one of the program in charge. Returns whether one was running. */
 export async function replaceRuntime(env: Env): Promise<boolean> {
   if (!(await endProcess())) return false;
-  await startResident(runtime, () => launchAsBefore(env), failureToStart);
+  await startDaemon(runtimeDaemon(), () => launchAsBefore(env), failureToStart);
   await lendVariables(env);
   return true;
 }
@@ -130,13 +130,15 @@ function failureToStart(problem: string): MemhubError {
   return new MemhubError(
     'runtime_worker_not_running',
     `The Runtime did not start: ${problem}.`,
-    `See ${PATHS.runtimeLog}.`,
+    `See ${homePath('runtimeLog')}.`,
   );
 }
 
 async function endProcess(): Promise<boolean> {
-  const wasRunning = await stopResident(runtime, await runtime.find(), (state, signal) => tell(state, 'stop', signal));
-  rmSync(PATHS.runtimePid, { force: true });
+  const wasRunning = await stopDaemon(runtimeDaemon(), await runtimeDaemon().find(), (state, signal) =>
+    tell(state, 'stop', signal),
+  );
+  rmSync(homePath('runtimePid'), { force: true });
   return wasRunning;
 }
 

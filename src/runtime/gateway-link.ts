@@ -1,7 +1,7 @@
 // One WebSocket connection to the hub's gateway, from hello to its end.
 import { hostname } from 'node:os';
 import NodeWebSocket from 'ws';
-import { thisMachine } from '../client/machine.ts';
+import { machineId } from '../client/machine.ts';
 import { dispatcherFor, isLoopback } from '../system/transport.ts';
 import { messageOf } from '../protocol/errors.ts';
 import {
@@ -68,7 +68,7 @@ export async function holdLink({ url, key, nodeKey, hub, tasks, signal, onAlive 
         name: hostname() || 'unnamed',
         platform: process.platform,
         version: VERSION,
-        machine: thisMachine(),
+        machine: machineId(),
         slots: tasks.slots,
       });
     });

@@ -1,6 +1,6 @@
 // A hook in a process of its own, for when the Runtime is down or runs with another hub.
 import { handleHook } from '../agents/handle-hook.ts';
-import { PATHS } from '../client/paths.ts';
+import { homePath } from '../client/paths.ts';
 import { messageOf } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { fileLog } from '../system/log.ts';
@@ -14,7 +14,7 @@ const PROCESS_START = 0;
 
 /** Never throws: whatever happens, the host gets valid output or nothing. */
 export async function runHookHere(host: string): Promise<string> {
-  const logFailure = (error: unknown): string => (fileLog(PATHS.runtimeLog)(`hook: ${messageOf(error)}`), '');
+  const logFailure = (error: unknown): string => (fileLog(homePath('runtimeLog'))(`hook: ${messageOf(error)}`), '');
   const handle = async (): Promise<string> => {
     const input = await within(PAYLOAD_WAIT_MS, readAll(process.stdin, LIMITS.hookPayloadBytes, 'The payload'));
     return input ? handleHook(host, input, { cwd: process.cwd(), env: process.env }, PROCESS_START) : '';

@@ -13,7 +13,7 @@ import type { Log } from '../system/log.ts';
 import { withShortPath } from '../system/sockets.ts';
 import { readAll } from '../system/streams.ts';
 import type { Loan } from './loan.ts';
-import { HOOK_SOCKET, overridesOf } from './state.ts';
+import { hookSocketFile, overridesOf } from './state.ts';
 
 /** Tells the launcher to handle the hook itself. */
 const NOT_FOR_ME = 409;
@@ -55,8 +55,8 @@ export async function openHookSocket({ stop, loan }: Controls, log: Log): Promis
     return { server, socket: pipe };
   }
   // Renamed into place: it replaces a dead Runtime's socket, and closing it later cannot delete a successor's.
-  const fresh = `${HOOK_SOCKET}.${randomBytes(3).toString('hex')}`;
+  const fresh = `${hookSocketFile()}.${randomBytes(3).toString('hex')}`;
   await withShortPath(fresh, (path) => once(server.listen(path), 'listening'));
-  renameSync(fresh, HOOK_SOCKET);
-  return { server, socket: HOOK_SOCKET };
+  renameSync(fresh, hookSocketFile());
+  return { server, socket: hookSocketFile() };
 }

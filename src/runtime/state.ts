@@ -1,10 +1,10 @@
 // What the Runtime and those who start it both know.
 import { join } from 'pathe';
-import { type Env, PATHS, stateFile } from '../client/paths.ts';
+import { type Env, homePath, stateFile } from '../client/paths.ts';
 import { TARGET_VARIABLES, withoutGatewayKey } from '../client/target.ts';
 import { readState } from '../system/files.ts';
 import { fingerprint } from '../system/hash.ts';
-import { Resident } from '../system/resident.ts';
+import { Daemon } from '../system/daemon.ts';
 
 export interface RuntimeOptions {
   /** Another program file to run as the Runtime. */
@@ -37,12 +37,12 @@ export interface RuntimeWish extends RuntimeOptions {
   unsaved?: string[];
 }
 
-export const runtime = new Resident<RuntimeDetails>(PATHS.run, 'runtime');
-export const WISH_FILE = stateFile('runtime');
+export const runtimeDaemon = (): Daemon<RuntimeDetails> => new Daemon<RuntimeDetails>(homePath('run'), 'runtime');
+export const savedStartFile = (): string => stateFile('runtime');
 
 // The launcher and the relay script know these by name.
-export const HOOK_SOCKET = join(PATHS.run, 'hook.sock');
-export const HOOK_TIMEOUT_FILE = join(PATHS.run, 'hook-timeout');
+export const hookSocketFile = (): string => join(homePath('run'), 'hook.sock');
+export const hookTimeoutFile = (): string => join(homePath('run'), 'hook-timeout');
 
 /** Equal for two environments that choose the same hub and key. */
 export function overridesOf(env: Env): string {
@@ -50,7 +50,7 @@ export function overridesOf(env: Env): string {
 }
 
 export function readWish(): RuntimeWish {
-  return readState(WISH_FILE) ?? {};
+  return readState(savedStartFile()) ?? {};
 }
 
 export function optionsIn({ entry, nodeKey, gateway, skipConnectors }: RuntimeWish): RuntimeOptions {

@@ -1,10 +1,10 @@
 // Puts this file and its launcher under MEMHUB_HOME. Whenever this is cut off, the launcher points to a whole program.
 import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'pathe';
-import { LAUNCHER, PATHS } from '../client/paths.ts';
+import { homePath } from '../client/paths.ts';
 import {
   type Installation,
-  INSTALLATION_FILE,
+  installationFile,
   installedFile,
   type Origin,
   readInstallation,
@@ -21,7 +21,7 @@ import { tryProgram } from './run-program.ts';
 
 const WAIT_FOR_OTHERS_MS = 60_000;
 /** Beside its destination, since a rename is atomic only within one file system. */
-const STAGED_FILE = join(PATHS.versions, '.staged.js');
+const stagedFile = (): string => join(homePath('versions'), '.staged.js');
 /** The staged file, and what a kill may leave of it. */
 export const STAGED_NAMES = /^\.staged\.js(\.\d+)?$/;
 
@@ -46,12 +46,12 @@ export async function installSelf(request?: InstallRequest): Promise<SelfInstall
   try {
     const program = readFileSync(RUNNING_FILE);
     if (request?.sha256) verify(program, request.sha256, RUNNING_FILE);
-    const lock = await poll(() => tryLock(join(PATHS.run, 'installing')), WAIT_FOR_OTHERS_MS);
+    const lock = await poll(() => tryLock(join(homePath('run'), 'installing')), WAIT_FOR_OTHERS_MS);
     if (!lock) throw new MemhubError('cli_install_failed', 'Another install is under way.', 'Try again after it.');
     return await install(program, request).finally(lock.release);
   } catch (error) {
     if (error instanceof MemhubError) throw error;
-    const hint = `Check that ${PATHS.home} is writable and that the disk has room.`;
+    const hint = `Check that ${homePath('home')} is writable and that the disk has room.`;
     throw new MemhubError('cli_install_failed', `Could not install memhub: ${messageOf(error)}`, hint);
   }
 }
@@ -77,7 +77,7 @@ async function install(program: Buffer, request?: InstallRequest): Promise<SelfI
       current && current.version !== VERSION ? { version: current.version, sha256: current.sha256 } : before?.previous,
     ...originAfter(before, request, isSame),
   };
-  writeState(INSTALLATION_FILE, installation);
+  writeState(installationFile(), installation);
   removeUnused(installation);
   if (!before) return outcomeOf(installation, 'installed');
   return outcomeOf(installation, isDowngrade ? 'downgraded' : isSame && isInPlace ? 'unchanged' : 'updated');
@@ -94,13 +94,13 @@ export function verify(program: Buffer, expected: string, name: string): void {
 }
 
 async function stageAndPlace(program: Buffer): Promise<void> {
-  writePrivate(STAGED_FILE, program, 0o755);
+  writePrivate(stagedFile(), program, 0o755);
   try {
-    await tryProgram(STAGED_FILE, VERSION);
+    await tryProgram(stagedFile(), VERSION);
     makePrivateFolder(dirname(installedFile(VERSION)));
-    renameSync(STAGED_FILE, installedFile(VERSION));
+    renameSync(stagedFile(), installedFile(VERSION));
   } finally {
-    rmSync(STAGED_FILE, { force: true });
+    rmSync(stagedFile(), { force: true });
   }
 }
 
@@ -113,7 +113,7 @@ function originAfter(before: Origin = {}, request: InstallRequest | undefined, i
 }
 
 function keep(current: Installation, status: SelfInstall['status']): SelfInstall {
-  if (!existsSync(LAUNCHER)) writeLauncher(current.version);
+  if (!existsSync(homePath('launcher'))) writeLauncher(current.version);
   return outcomeOf(current, status);
 }
 
@@ -121,11 +121,19 @@ function outcomeOf(
   { version, previous, channel, site, pinned }: Installation,
   status: SelfInstall['status'],
 ): SelfInstall {
-  return { version, status, previous: previous?.version, launcher: LAUNCHER, channel, site, pinned: Boolean(pinned) };
+  return {
+    version,
+    status,
+    previous: previous?.version,
+    launcher: homePath('launcher'),
+    channel,
+    site,
+    pinned: Boolean(pinned),
+  };
 }
 
 export function installedVersions(): string[] {
-  return listFolder(PATHS.versions).filter((version) => existsSync(installedFile(version)));
+  return listFolder(homePath('versions')).filter((version) => existsSync(installedFile(version)));
 }
 
 function writeLauncher(version: string): void {
@@ -134,6 +142,6 @@ function writeLauncher(version: string): void {
 
 function removeUnused({ version, previous }: Installation): void {
   const unused = installedVersions().filter((other) => other !== version && other !== previous?.version);
-  for (const name of [...unused, ...listFolder(PATHS.versions).filter((file) => STAGED_NAMES.test(file))])
-    rmSync(join(PATHS.versions, name), { recursive: true, force: true });
+  for (const name of [...unused, ...listFolder(homePath('versions')).filter((file) => STAGED_NAMES.test(file))])
+    rmSync(join(homePath('versions'), name), { recursive: true, force: true });
 }

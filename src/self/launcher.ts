@@ -1,7 +1,7 @@
 // The scripts in `bin/` that everything else points to.
 import { basename, dirname, join, normalize } from 'pathe';
 import { TASK_VARIABLE } from '../client/machine.ts';
-import { LAUNCHER, PATHS } from '../client/paths.ts';
+import { homePath } from '../client/paths.ts';
 import { DENO_FLAGS, installedFile } from '../client/program.ts';
 import { variableOf } from '../client/settings.ts';
 import { TARGET_VARIABLES } from '../client/target.ts';
@@ -25,14 +25,14 @@ type Script = [file: string, text: string];
 export function launcherFiles(version: string): Script[] {
   const relay = fill(RELAY, { denoFlags: DENO_FLAGS.join(' '), variables: HOOK_VARIABLES.join(' ') });
   return [
-    [join(PATHS.bin, 'hook-relay.js'), relay],
+    [join(homePath('bin'), 'hook-relay.js'), relay],
     ...(process.platform === 'win32' ? forCmd(version) : forSh(version)),
   ];
 }
 
 function forSh(version: string): Script[] {
   const launcher = fill(SH, {
-    home: quoteForSh(PATHS.home),
+    home: quoteForSh(homePath('home')),
     program: quoteForSh(installedFile(version)),
     runtime: quoteForSh(process.execPath),
     denoFlags: DENO_FLAGS.join(' '),
@@ -41,7 +41,7 @@ function forSh(version: string): Script[] {
   });
   return [
     [join(dirname(installedFile(version)), 'start.js'), STARTER],
-    [LAUNCHER, launcher],
+    [homePath('launcher'), launcher],
   ];
 }
 
@@ -56,8 +56,8 @@ function forCmd(version: string): Script[] {
     runtimeFlags: process.versions.deno ? DENO_FLAGS.join(' ') : '--',
   });
   return [
-    [join(PATHS.bin, 'launcher-settings.cmd'), settings.replaceAll('\n', '\r\n')],
-    [LAUNCHER, CMD.replaceAll('\n', '\r\n')],
+    [join(homePath('bin'), 'launcher-settings.cmd'), settings.replaceAll('\n', '\r\n')],
+    [homePath('launcher'), CMD.replaceAll('\n', '\r\n')],
   ];
 }
 

@@ -1,8 +1,8 @@
 // cmd.exe opens a script again after each command, and reports a failure if the script has gone by then.
 import { spawn } from 'node:child_process';
 import { parse } from 'node:path';
-import { LAUNCHER, PATHS } from '../client/paths.ts';
-import { INSTALLATION_FILE } from '../client/program.ts';
+import { homePath } from '../client/paths.ts';
+import { installationFile } from '../client/program.ts';
 
 const CMD_FINISHES_WITHIN_MS = 1000;
 
@@ -15,7 +15,7 @@ export function isRunByCmd(): boolean {
 export function removeLauncherAfterExit(): void {
   const script = `
     const fs = process.getBuiltinModule('node:fs');
-    const [receipt, launcher, ...folders] = ${JSON.stringify([INSTALLATION_FILE, LAUNCHER, PATHS.bin, PATHS.home])};
+    const [receipt, launcher, ...folders] = ${JSON.stringify([installationFile(), homePath('launcher'), homePath('bin'), homePath('home')])};
     process.stdin.resume().on('close', () => setTimeout(() => {
       if (fs.existsSync(receipt)) return;
       fs.rmSync(launcher);

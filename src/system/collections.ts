@@ -26,9 +26,3 @@ export function overlapOf<Item>(one: Set<Item>, other: Set<Item>): number {
   const shared = countShared(one, other);
   return shared / (one.size + other.size - shared) || 0;
 }
-
-export function chunksOf<Item>(items: Item[], size: number): Item[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
-    items.slice(index * size, (index + 1) * size),
-  );
-}

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'pathe';
 import { readText, writePrivate } from './files.ts';
-import { Resident } from './resident.ts';
+import { Daemon } from './daemon.ts';
 
 export interface LocalHubDetails {
   url: string;
@@ -14,8 +14,8 @@ export interface LocalHubDetails {
   oldest_reader?: string;
 }
 
-export function hubOf(store: string): Resident<LocalHubDetails> {
-  return new Resident(store, 'hub');
+export function hubOf(store: string): Daemon<LocalHubDetails> {
+  return new Daemon(store, 'hub');
 }
 
 export function hubLogFile(store: string): string {

@@ -1,5 +1,5 @@
 import { canonicalKey, readJsonFile, updateJsonFile } from '../../client/json-file.ts';
-import { displayPath, PATHS } from '../../client/paths.ts';
+import { displayPath, homePath } from '../../client/paths.ts';
 import { findRepository } from '../../client/repository.ts';
 import { RUN_RISK } from '../../client/run-advice.ts';
 import * as settings from '../../client/settings.ts';
@@ -128,7 +128,7 @@ function change(
   if (root && !settings.REPO_SETTINGS.includes(key))
     throw usageError(`A repository can set only ${settings.REPO_SETTINGS.join(' and ')}.`, 'Leave out --repo.');
   const value = text === undefined ? undefined : settings.parseSetting(key, text, 'this command');
-  const file = root ? settings.repoSettingsFile(root) : PATHS.settings;
+  const file = root ? settings.repoSettingsFile(root) : homePath('settings');
   const stale = keyLeftBehind(key, value);
   updateJsonFile(file, { [key]: value, ...(stale && { [stale]: undefined }) }, root ? 0o644 : undefined);
   if (stale) messages.warn(`${stale} was for the old address, and is removed.`);
@@ -143,7 +143,7 @@ function change(
 function keyLeftBehind(name: settings.SettingName, address: unknown): settings.SettingName | undefined {
   const key = KEY_OF_ADDRESS[name];
   if (!key) return undefined;
-  const saved = readJsonFile(PATHS.settings);
+  const saved = readJsonFile(homePath('settings'));
   const [before, after] = [saved[name], address].map((value) => URL.parse(String(value))?.origin);
   return saved[key] && before && before !== after ? key : undefined;
 }

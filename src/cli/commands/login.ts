@@ -1,6 +1,6 @@
 import { HubClient } from '../../client/hub-client.ts';
 import { findOriginHub } from '../../client/origin-hub.ts';
-import { displayPath, PATHS } from '../../client/paths.ts';
+import { displayPath, homePath } from '../../client/paths.ts';
 import { loadSettings } from '../../client/settings.ts';
 import { resolveTarget, withoutGatewayKey } from '../../client/target.ts';
 import { MemhubError } from '../../protocol/errors.ts';
@@ -68,5 +68,5 @@ export const command = defineCommand({
   text: ({ base_url, user }) =>
     user
       ? `${MARKS.ok} Signed in to ${base_url} as ${user.name}.`
-      : `${MARKS.warn} Saved in ${displayPath(PATHS.credentials)}, unverified.`,
+      : `${MARKS.warn} Saved in ${displayPath(homePath('credentials'))}, unverified.`,
 });

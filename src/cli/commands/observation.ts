@@ -1,6 +1,6 @@
 import { SLOW } from '../../client/hub-client.ts';
 import { canonicalKey, updateJsonFile } from '../../client/json-file.ts';
-import { PATHS } from '../../client/paths.ts';
+import { homePath } from '../../client/paths.ts';
 import { variableOf } from '../../client/settings.ts';
 import { ObservationConfig, type Proposal } from '../../protocol/observations.ts';
 import { ageOf, clipBytes, counted, oneLine } from '../../protocol/text.ts';
@@ -42,7 +42,7 @@ const set = defineCommand({
     const key = oneOf(canonicalKey(args.key), NAMES, 'The setting');
     const value = oneOf(args.value, ObservationConfig.shape[key].options, key);
     // First, so that capture can be turned off while the hub is away.
-    if (key === 'capture_mode') updateJsonFile(PATHS.settings, { capture_mode: value });
+    if (key === 'capture_mode') updateJsonFile(homePath('settings'), { capture_mode: value });
     if (key === 'capture_mode' && caller.env[variableOf(key)])
       messages.warn(`${variableOf(key)} is set, and overrides this.`);
     const { hub, settings } = await workspace();

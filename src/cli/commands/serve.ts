@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { RUNNING_FILE } from '../../client/program.ts';
-import { DATABASE_VARIABLE, loadSettings } from '../../client/settings.ts';
+import { DATABASE_VARIABLE, liveSettings, loadSettings } from '../../client/settings.ts';
 import { localStore } from '../../client/target.ts';
 import { parseAddress } from '../../hub/db/postgres/address.ts';
 import { startHub } from '../../hub/server.ts';
@@ -60,7 +60,7 @@ export const command = defineCommand({
           auditDays: settings.audit_retention_days,
           observationDays: settings.observation_retention_days,
         },
-        settings: async () => (await loadSettings(caller.env)).settings,
+        settings: liveSettings(caller.env),
         // Read now: an update may replace or delete the file while this hub runs.
         program: readFileSync(RUNNING_FILE),
         publicUrl: settings.public_url,

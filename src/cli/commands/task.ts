@@ -1,4 +1,4 @@
-import { thisMachine } from '../../client/machine.ts';
+import { machineId } from '../../client/machine.ts';
 import { resolveUserPath } from '../../client/paths.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { maskSecrets } from '../../protocol/secrets/mask.ts';
@@ -43,7 +43,7 @@ const run = defineCommand({
       node,
       timeout_s,
       cwd: isInHome ? cwd : resolveUserPath(cwd),
-      machine: thisMachine(),
+      machine: machineId(),
     };
     const task = await hub.call('queueTask', draft);
     if (maskSecrets(prompt) !== prompt) messages.warn('The prompt seems to hold a secret. The agent gets it masked.');

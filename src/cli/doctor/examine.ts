@@ -3,8 +3,8 @@ import { chosenParts } from '../../agents/chosen-parts.ts';
 import type { Host } from '../../agents/host.ts';
 import { HOSTS } from '../../agents/hosts/index.ts';
 import { inspectHook, inspectHost } from '../../agents/inspect.ts';
-import { THIS_MACHINE } from '../../agents/machine.ts';
-import { displayPath, PATHS } from '../../client/paths.ts';
+import { thisMachine } from '../../agents/machine.ts';
+import { displayPath, homePath } from '../../client/paths.ts';
 import { isPaused } from '../../client/pause.ts';
 import { readInstallation } from '../../client/program.ts';
 import { findRepository } from '../../client/repository.ts';
@@ -58,7 +58,7 @@ async function runtimeCheck(): Promise<Check> {
   const check = {
     name: 'runtime',
     message: runtimeText(status),
-    detail: `node key ${status.node_key}; log: ${PATHS.runtimeLog}`,
+    detail: `node key ${status.node_key}; log: ${homePath('runtimeLog')}`,
   };
   if (!status.running)
     return {
@@ -83,7 +83,7 @@ async function runtimeCheck(): Promise<Check> {
 function allowListChecks(host: Host, root: string): Check[] {
   const name = `${host.id} permissions`;
   try {
-    const risky = (host.allowedCommands?.(THIS_MACHINE, root) ?? []).filter(allowsAnyRun);
+    const risky = (host.allowedCommands?.(thisMachine(), root) ?? []).filter(allowsAnyRun);
     return [...new Set(risky.map(({ file, rule }) => `${rule} in ${displayPath(file)}`))].map((place) => ({
       name,
       status: 'warn',
@@ -120,7 +120,7 @@ async function hostChecks(host: Host, isNamed: boolean): Promise<Check[]> {
     status: hook.status === 'active' ? 'ok' : isSoft ? 'warn' : 'fail',
     message: hook.status === 'active' ? 'active' : hook.message,
     fix: hook.fix,
-    detail: `${hook.status}; ${host.folder(THIS_MACHINE)}`,
+    detail: `${hook.status}; ${host.folder(thisMachine())}`,
   };
   const others = (['mcp', 'skill', 'policy'] as const).flatMap((part): Check[] => {
     const name = `${host.id} ${part}`;

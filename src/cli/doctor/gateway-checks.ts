@@ -1,10 +1,10 @@
 import { providerEdit, providerState } from '../../agents/codex-provider.ts';
-import { THIS_MACHINE } from '../../agents/machine.ts';
+import { thisMachine } from '../../agents/machine.ts';
 import { isChange, planInstall } from '../../agents/planner.ts';
 import { hubAt } from '../../client/gateway-address.ts';
 import { exportedGatewayKey, workingGatewayKey } from '../../client/gateway-keys.ts';
 import type { HubClient } from '../../client/hub-client.ts';
-import { displayPath, PATHS } from '../../client/paths.ts';
+import { displayPath, homePath } from '../../client/paths.ts';
 import { hubNameOf } from '../../client/target.ts';
 import type { Workspace } from '../../client/workspace.ts';
 import { HOW_TO_SET_UPSTREAM } from '../../protocol/llm-gateway.ts';
@@ -31,13 +31,13 @@ export async function gatewayChecks(workspace: Workspace): Promise<Check[]> {
 async function examineGateway({ provider, config }: GatewayRecord, workspace: Workspace): Promise<Finding> {
   const again = `Run \`memhub setup --enable-llm-gateway${provider.auth === 'env' ? ' --gateway-auth env' : ''}\``;
   const fix = `${again}, or \`memhub gateway disable\`.`;
-  if (!providerState(THIS_MACHINE, config).isChosen)
+  if (!providerState(thisMachine(), config).isChosen)
     return { status: 'warn', message: `${displayPath(config)} has chosen another model_provider.`, fix };
 
   const hub = await hubAt(provider.base_url, provider.store, workspace);
   if (!(await hub.call('llmGateway', {})).paths.includes(CODEX_PATH))
     return { status: 'fail', message: 'The hub has no upstream.', fix: `On the hub's machine, ${HOW_TO_SET_UPSTREAM}` };
-  if (isChange(planInstall(config, [providerEdit(THIS_MACHINE, config, provider)])))
+  if (isChange(planInstall(config, [providerEdit(thisMachine(), config, provider)])))
     return { status: 'warn', message: `memhub's provider in ${displayPath(config)} has been changed.`, fix };
   const keyFinding = provider.auth === 'env' ? await examineVariable(hub, again) : undefined;
   if (keyFinding) return keyFinding;
@@ -50,13 +50,13 @@ async function examineGateway({ provider, config }: GatewayRecord, workspace: Wo
 async function examineVariable(hub: HubClient, again: string): Promise<Finding | undefined> {
   const key = await workingGatewayKey(hub);
   if (!key || key !== exportedGatewayKey()) {
-    const message = `The key in ${displayPath(PATHS.env)} is missing or revoked.`;
+    const message = `The key in ${displayPath(homePath('env'))} is missing or revoked.`;
     return { status: 'fail', message, fix: `${again}, and open a new terminal.` };
   }
   if (process.env.MEMHUB_API_KEY === key) return undefined;
   return {
     status: 'warn',
     message: "MEMHUB_API_KEY in this shell is not the gateway's key.",
-    fix: `Open a new terminal, or run: source ${displayPath(PATHS.env)}`,
+    fix: `Open a new terminal, or run: source ${displayPath(homePath('env'))}`,
   };
 }

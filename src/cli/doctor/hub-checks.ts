@@ -2,8 +2,8 @@ import { existsSync, statfsSync } from 'node:fs';
 import { type HubClient, SLOW } from '../../client/hub-client.ts';
 import { findLocalHub } from '../../client/local-hub.ts';
 import { checkKey } from '../../client/login.ts';
-import { REJECTED_FOLDER, waitingWrites } from '../../client/outbox.ts';
-import { displayPath, PATHS } from '../../client/paths.ts';
+import { rejectedFolder, waitingWrites } from '../../client/outbox.ts';
+import { displayPath, homePath } from '../../client/paths.ts';
 import type { Workspace } from '../../client/workspace.ts';
 import { counted } from '../../protocol/text.ts';
 import { listFolder } from '../../system/files.ts';
@@ -84,7 +84,7 @@ export function modelChecks({ settings, hub }: Workspace): Check[] {
 
 /** Only when there is something to say. */
 export function diskChecks({ hub: { target } }: Workspace): Check[] {
-  const folder = [target.kind === 'local' && target.store, PATHS.home].find((each) => each && existsSync(each));
+  const folder = [target.kind === 'local' && target.store, homePath('home')].find((each) => each && existsSync(each));
   if (!folder) return [];
   const { bavail, bsize, blocks } = statfsSync(folder);
   if (blocks === 0 || bavail * bsize > LEAST_FREE_BYTES) return [];
@@ -93,7 +93,7 @@ export function diskChecks({ hub: { target } }: Workspace): Check[] {
 }
 
 export function outboxChecks(): Check[] {
-  const [waiting, rejected] = [waitingWrites().length, listFolder(REJECTED_FOLDER).length];
+  const [waiting, rejected] = [waitingWrites().length, listFolder(rejectedFolder()).length];
   const checks: Check[] = [];
   if (waiting > 0)
     checks.push({
@@ -103,7 +103,7 @@ export function outboxChecks(): Check[] {
       fix: 'Once it answers, run `memhub drain`.',
     });
   if (rejected > 0) {
-    const fix = `Save again what you need from ${displayPath(REJECTED_FOLDER)}, then delete that folder.`;
+    const fix = `Save again what you need from ${displayPath(rejectedFolder())}, then delete that folder.`;
     checks.push({
       name: 'outbox',
       status: 'warn',

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { LAUNCHER } from '../../client/paths.ts';
+import { homePath } from '../../client/paths.ts';
 import { installedFile, readInstallation } from '../../client/program.ts';
 import { isNewer, VERSION } from '../../protocol/version.ts';
 import { shadowingCommand, wasPutOnPath } from '../../self/path/command.ts';
@@ -12,12 +12,12 @@ export function programChecks(): Check[] {
   const check = {
     name: 'version',
     message: `memhub ${VERSION} on ${engine}`,
-    detail: `${BUILD_TARGET} build; launcher: ${LAUNCHER}; site: ${installed?.site || BUILD_SITE_URL || 'none'}`,
+    detail: `${BUILD_TARGET} build; launcher: ${homePath('launcher')}; site: ${installed?.site || BUILD_SITE_URL || 'none'}`,
   };
   if (!installed)
     return [{ ...check, status: 'warn', message: `${check.message}, not installed yet`, fix: 'Run `memhub setup`.' }];
   const { version, pinned } = installed;
-  if (!existsSync(LAUNCHER) || !existsSync(installedFile(version)))
+  if (!existsSync(homePath('launcher')) || !existsSync(installedFile(version)))
     return [
       { ...check, status: 'fail', message: 'The installed program is incomplete.', fix: 'Run `memhub self install`.' },
     ];

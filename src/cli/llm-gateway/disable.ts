@@ -2,7 +2,7 @@
 import { providerRemoval, providerState } from '../../agents/codex-provider.ts';
 import type { Edit } from '../../agents/edits.ts';
 import { codexConfigFile } from '../../agents/hosts/codex.ts';
-import { THIS_MACHINE } from '../../agents/machine.ts';
+import { thisMachine } from '../../agents/machine.ts';
 import { dropGatewayKeys } from '../../client/gateway-keys.ts';
 import { sourcingEdit, unexportKey } from '../../self/path/key-variable.ts';
 import { messages } from '../terminal.ts';
@@ -13,7 +13,7 @@ export function gatewayRemovals(): Edit[] {
   const { config, previous = {}, profiles = [] } = readGatewayRecord() ?? {};
   const configs = new Set([...Object.keys(previous), ...(config ? [config] : []), ...configWithGateway()]);
   return [
-    ...[...configs].map((file) => providerRemoval(THIS_MACHINE, file, previous[file])),
+    ...[...configs].map((file) => providerRemoval(thisMachine(), file, previous[file])),
     ...profiles.map(sourcingEdit),
   ];
 }
@@ -27,9 +27,9 @@ export async function forgetGateway(): Promise<void> {
 
 /** The file may have come from another machine, without the record. */
 function configWithGateway(): string[] {
-  const file = codexConfigFile(THIS_MACHINE);
+  const file = codexConfigFile(thisMachine());
   try {
-    return providerState(THIS_MACHINE, file).isListed ? [file] : [];
+    return providerState(thisMachine(), file).isListed ? [file] : [];
   } catch {
     // Codex's other edits report a file that does not parse.
     return [];

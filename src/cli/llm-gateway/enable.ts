@@ -3,13 +3,13 @@ import { type Provider, providerEdit, providerState } from '../../agents/codex-p
 import { type Edit, leftover } from '../../agents/edits.ts';
 import type { Host } from '../../agents/host.ts';
 import { codex, codexConfigFile } from '../../agents/hosts/codex.ts';
-import { THIS_MACHINE } from '../../agents/machine.ts';
+import { thisMachine } from '../../agents/machine.ts';
 import { planInstall } from '../../agents/planner.ts';
 import { gatewayUrlOf } from '../../client/gateway-address.ts';
 import { ensureGatewayKey, requireLlmGateway } from '../../client/gateway-keys.ts';
 import type { HubClient } from '../../client/hub-client.ts';
 import { findLocalHub } from '../../client/local-hub.ts';
-import { displayPath, PATHS } from '../../client/paths.ts';
+import { displayPath, homePath } from '../../client/paths.ts';
 import { variableOf } from '../../client/settings.ts';
 import type { Workspace } from '../../client/workspace.ts';
 import { MemhubError } from '../../protocol/errors.ts';
@@ -58,7 +58,7 @@ export async function planGateway(
   const profiles = auth === 'env' && process.platform !== 'win32' ? shellProfiles() : [];
   const unneeded = readGatewayRecord()?.profiles.filter((file) => !profiles.includes(file)) ?? [];
   const edits = [
-    providerEdit(THIS_MACHINE, codexConfigFile(THIS_MACHINE), provider),
+    providerEdit(thisMachine(), codexConfigFile(thisMachine()), provider),
     ...profiles.map(sourcingEdit),
     ...unneeded.map(sourcingEdit).map(leftover),
   ];
@@ -77,8 +77,8 @@ export async function planGateway(
 /** All but the edits, which go in with Codex's others. Returns any warning. */
 export async function prepareGateway(hub: HubClient, { provider, edits }: GatewayPlan): Promise<string | undefined> {
   const key = await ensureGatewayKey(hub);
-  const config = codexConfigFile(THIS_MACHINE);
-  const { chosen, isChosen } = providerState(THIS_MACHINE, config);
+  const config = codexConfigFile(thisMachine());
+  const { chosen, isChosen } = providerState(thisMachine(), config);
   writeGatewayRecord({
     provider,
     config,
@@ -89,7 +89,7 @@ export async function prepareGateway(hub: HubClient, { provider, edits }: Gatewa
 }
 
 export function providerText({ base_url, auth }: Provider): string {
-  const source = auth === 'env' ? `MEMHUB_API_KEY, set in ${displayPath(PATHS.env)}` : '`memhub gateway key`';
+  const source = auth === 'env' ? `MEMHUB_API_KEY, set in ${displayPath(homePath('env'))}` : '`memhub gateway key`';
   return `Codex calls ${base_url}, with a key from ${source}`;
 }
 

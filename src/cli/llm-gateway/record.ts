@@ -4,7 +4,7 @@ import type { PreviousProvider, Provider } from '../../agents/codex-provider.ts'
 import { stateFile } from '../../client/paths.ts';
 import { readState, writeState } from '../../system/files.ts';
 
-const FILE = stateFile('llm-gateway');
+const recordFile = (): string => stateFile('llm-gateway');
 
 export interface GatewayRecord {
   provider: Provider;
@@ -17,13 +17,13 @@ export interface GatewayRecord {
 }
 
 export function readGatewayRecord(): GatewayRecord | undefined {
-  return readState(FILE);
+  return readState(recordFile());
 }
 
 export function writeGatewayRecord(record: GatewayRecord): void {
-  writeState(FILE, record);
+  writeState(recordFile(), record);
 }
 
 export function dropGatewayRecord(): void {
-  rmSync(FILE, { force: true });
+  rmSync(recordFile(), { force: true });
 }

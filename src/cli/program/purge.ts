@@ -2,7 +2,7 @@
 import { PARTS } from '../../agents/host.ts';
 import { restoreStrays } from '../../agents/strays.ts';
 import { stopLocalHub } from '../../client/local-hub.ts';
-import { displayPath, PATHS } from '../../client/paths.ts';
+import { displayPath, homePath } from '../../client/paths.ts';
 import { describeError, MemhubError } from '../../protocol/errors.ts';
 import { removeAdapters } from '../../runtime/adapters/install.ts';
 import { stopRuntime } from '../../runtime/control.ts';
@@ -33,7 +33,7 @@ export async function purge(
   { 'delete-data': deleteData = false, 'dry-run': dryRun = false },
   { interactive, confirm }: Session,
 ): Promise<Purge> {
-  const docker = hasDockerHub() ? { folder: PATHS.docker, data_kept: !deleteData } : undefined;
+  const docker = hasDockerHub() ? { folder: homePath('docker'), data_kept: !deleteData } : undefined;
   if (docker && !dryRun) await requireDocker().catch(explainDocker);
   // A hub in Docker serves other people, so even a script must say that it means to stop it.
   if (!dryRun && (deleteData || interactive || docker)) await confirm(questionFor(deleteData, Boolean(docker)));
@@ -44,7 +44,7 @@ export async function purge(
   if (docker) await removeContainers({ deleteData }).catch(explainDocker);
   const next_steps = restoreStrays().map((file) => `Take memhub's entries out of ${displayPath(file)} by hand.`);
   const own = docker && deleteData ? removeDockerFiles() : [];
-  if (own.length > 0) next_steps.push(`Your own files stay in ${displayPath(PATHS.docker)}: ${own.join(', ')}.`);
+  if (own.length > 0) next_steps.push(`Your own files stay in ${displayPath(homePath('docker'))}: ${own.join(', ')}.`);
   await stopRuntime();
   removeAdapters();
   for (const store of localStores()) await stopLocalHub(store);
@@ -70,7 +70,7 @@ function questionFor(deleteData: boolean, hasDocker: boolean): string {
 
 function explainDocker(error: unknown): never {
   const { code, message, hint } = describeError(error);
-  const otherwise = `To leave the hub in Docker as it is, move ${displayPath(PATHS.docker)} elsewhere first.`;
+  const otherwise = `To leave the hub in Docker as it is, move ${displayPath(homePath('docker'))} elsewhere first.`;
   throw new MemhubError(
     code,
     `memhub stays, since its hub in Docker could not be removed. ${message}`,

@@ -3,7 +3,7 @@ import { isIP } from 'node:net';
 import { hostname } from 'node:os';
 import { HubClient } from '../../client/hub-client.ts';
 import { checkKey } from '../../client/login.ts';
-import { displayPath, PATHS } from '../../client/paths.ts';
+import { displayPath, homePath } from '../../client/paths.ts';
 import { resolveTarget } from '../../client/target.ts';
 import type { NewApiKey } from '../../protocol/accounts.ts';
 import { messageOf } from '../../protocol/errors.ts';
@@ -89,7 +89,7 @@ export async function startDockerHub(address: DockerAddress, signIn: SignIn): Pr
         ]
       : ['Colleagues need an address that reaches this hub: run `memhub setup --docker --public-url URL`.']),
   ];
-  return { ...reached, docker: { folder: PATHS.docker, public_url, setup_url, next_steps } };
+  return { ...reached, docker: { folder: homePath('docker'), public_url, setup_url, next_steps } };
 }
 
 /** This is also the way to mend a hub that cannot make a backup. */
@@ -98,7 +98,7 @@ async function backUpIfPossible(): Promise<void> {
     if (await isHubUp()) await backUpIfOutdated();
   } catch (error) {
     showProgress();
-    messages.warn(`Going on without a backup of the hub in ${displayPath(PATHS.docker)}. ${messageOf(error)}`);
+    messages.warn(`Going on without a backup of the hub in ${displayPath(homePath('docker'))}. ${messageOf(error)}`);
   }
 }
 

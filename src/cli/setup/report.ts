@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { POLICY } from '../../agents/guidance.ts';
 import { changeHosts } from '../../agents/install.ts';
-import { displayPath, LAUNCHER, PATHS } from '../../client/paths.ts';
+import { displayPath, homePath } from '../../client/paths.ts';
 import { VERSION } from '../../protocol/version.ts';
 import type { PlannedConnector } from '../../runtime/connectors/choices.ts';
 import { plannedStartup } from '../../runtime/startup/startup.ts';
@@ -45,11 +45,13 @@ export function planText(plan: Plan): string {
   const { updateSite, hub, hosts, llmGateway } = plan;
   const connection = connectionOf(hub.target);
   const facts = [
-    ['Program', `memhub ${VERSION}, as ${displayPath(LAUNCHER)}`],
+    ['Program', `memhub ${VERSION}, as ${displayPath(homePath('launcher'))}`],
     ...(updateSite ? [['Update', `first, if ${updateSite} has a newer version`]] : []),
     [
       'Hub',
-      plan.docker ? `in Docker, with PostgreSQL, from the files in ${displayPath(PATHS.docker)}` : hubText(connection),
+      plan.docker
+        ? `in Docker, with PostgreSQL, from the files in ${displayPath(homePath('docker'))}`
+        : hubText(connection),
     ],
     ...(connection.hub === 'remote' && !plan.docker
       ? [['Key', connection.key.present ? keyText(connection) : 'a new one, once you have signed in']]
@@ -90,7 +92,7 @@ export function resultOf(plan: Plan, { blockers, ...progress }: Progress, strict
   if (progress.sync_advised) next_steps.push('To bring your local memories to this hub, run: memhub sync');
   if (progress.llm_gateway?.auth === 'env') next_steps.push('Start Codex from a new terminal, which has its key.');
   if (progress.program && !isCommand())
-    next_steps.push(`To get the \`memhub\` command, run: ${displayPath(LAUNCHER)} self install`);
+    next_steps.push(`To get the \`memhub\` command, run: ${displayPath(homePath('launcher'))} self install`);
   if (plan.hosts.length === 0 && !blocker && !plan.docker) {
     next_steps.push(
       'Connect your agents: run `memhub setup` once one is installed, or name them, as in `memhub setup --agent codex,claude --yes`.',

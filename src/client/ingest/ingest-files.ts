@@ -1,6 +1,7 @@
 // Sends the files that are new or changed, and notices those that are gone.
 import { statSync } from 'node:fs';
 import { unescape } from 'node:querystring';
+import { chunk } from 'es-toolkit';
 import { basename } from 'pathe';
 import { DocumentDraft, type IngestedFile } from '../../protocol/documents.ts';
 import { describeError, errnoOf, type ErrorDetail, MemhubError } from '../../protocol/errors.ts';
@@ -10,7 +11,6 @@ import type { DocumentFormat, SaveStatus } from '../../protocol/memories.ts';
 import { maskSecrets } from '../../protocol/secrets/mask.ts';
 import { counted } from '../../protocol/text.ts';
 import { validate } from '../../protocol/validate.ts';
-import { chunksOf } from '../../system/collections.ts';
 import { realPath } from '../../system/files.ts';
 import { sha256 } from '../../system/hash.ts';
 import { SLOW } from '../hub-client.ts';
@@ -104,7 +104,7 @@ export async function ingestFiles(
     .filter(
       ({ uri, path }) => !seen.has(uri) && (recursive || !uri.slice(prefix.length).includes('/')) && isGone(path),
     );
-  for (const some of request.prune ? chunksOf(gone, LIMITS.importRows) : [])
+  for (const some of request.prune ? chunk(gone, LIMITS.importRows) : [])
     await hub.call('ingest', { ...destination, forget: some.map(({ id }) => id) }, SLOW);
   files.push(
     ...gone.map(({ path, uri }): FileOutcome => ({ path, uri, status: request.prune ? 'pruned' : 'missing' })),

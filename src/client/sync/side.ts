@@ -1,9 +1,9 @@
 // One knowledge base on one hub, through the sync routes.
+import { chunk } from 'es-toolkit';
 import { messageOf } from '../../protocol/errors.ts';
 import type { RouteOutput } from '../../protocol/routes.ts';
 import { SYNC_BATCH, SyncChange, type SyncEntry, type SyncOutcome, type SyncState } from '../../protocol/sync.ts';
 import { describeIssues } from '../../protocol/validate.ts';
-import { chunksOf } from '../../system/collections.ts';
 import { type HubClient, isRefusal } from '../hub-client.ts';
 import { chunksBySize, jsonBytes } from './batches.ts';
 import type { Step } from './steps.ts';
@@ -43,7 +43,7 @@ export class Side {
   async read(wanted: string[], dry_run: boolean): Promise<Map<string, Held | 'changed'>> {
     const held = new Map<string, Held | 'changed'>();
     if (!this.kb) return held;
-    for (const ids of chunksOf(wanted, SYNC_BATCH.memories)) {
+    for (const ids of chunk(wanted, SYNC_BATCH.memories)) {
       let next: Reply['next'] = { ids, after_version: 0 };
       while (next) {
         const reply: Reply = await this.hub.call('readSyncStates', { kb: this.kb, dry_run, ...next });

@@ -1,5 +1,5 @@
+import { chunk } from 'es-toolkit';
 import { type Insertable, sql } from 'kysely';
-import { chunksOf } from '../../system/collections.ts';
 import { isPostgres } from './database.ts';
 import type { Db, Tables } from './tables.ts';
 
@@ -12,7 +12,7 @@ export async function insertAll<Table extends keyof Tables>(
   table: Table,
   rows: Insertable<Tables[Table]>[],
 ): Promise<void> {
-  for (const some of chunksOf(rows as Record<string, unknown>[], ROWS_PER_STATEMENT)) {
+  for (const some of chunk(rows as Record<string, unknown>[], ROWS_PER_STATEMENT)) {
     const insert = db.insertInto(table);
     if (isPostgres(db) || some.length === 1) {
       await insert.values(some as never).execute();

@@ -9,8 +9,8 @@ const WAIT_FOR_STORE_MS = 10_000;
 /** The oldest memhub that can use a store. It starts no hub, since one would migrate the store first. */
 export async function oldestReaderOf(store: string): Promise<string | undefined> {
   if (!existsSync(databaseFile(store))) return undefined;
-  const residence = await hubOf(store).moveIn(WAIT_FOR_STORE_MS);
-  if (!residence) {
+  const lock = await hubOf(store).acquire(WAIT_FOR_STORE_MS);
+  if (!lock) {
     const hub = await hubOf(store).find();
     if (hub) return hub.oldest_reader;
     throw new MemhubError('store_in_use', `A hub is still opening ${store}.`, 'Try again in a moment.');
@@ -19,6 +19,6 @@ export async function oldestReaderOf(store: string): Promise<string | undefined>
     const { db } = await openSqlite(databaseFile(store), 'auto');
     return await readMeta(db, 'oldest_reader').finally(() => db.destroy());
   } finally {
-    residence.leave();
+    lock.release();
   }
 }

@@ -1,8 +1,8 @@
 // What a save asks of the table `memories`, and adds to it. An import asks for a whole batch first, and then writes it
 // in bulk: a statement for each row would take most of its time.
-import { chunksOf } from '../../system/collections.ts';
-import type { Db, Row } from '../db/tables.ts';
+import { chunk } from 'es-toolkit';
 import { insertAll } from '../db/bulk.ts';
+import type { Db, Row } from '../db/tables.ts';
 
 const KEYS = ['id', 'uri', 'text_hash'] as const;
 const VALUES_PER_LOOKUP = 500;
@@ -21,7 +21,7 @@ export class NewRows {
     const places = this.places[key];
     const unknown = [...new Set(values)].filter((value) => !places.has(value));
     if (unknown.length > 0) await this.write();
-    for (const some of chunksOf(unknown, VALUES_PER_LOOKUP)) {
+    for (const some of chunk(unknown, VALUES_PER_LOOKUP)) {
       for (const value of some) places.set(value, []);
       const rows = await this.db
         .selectFrom('memories')

@@ -1,9 +1,9 @@
 // Models work after the write, never in it. A passage is owed until it has a result, so an outage loses nothing, and
 // another embedding model finds every passage owed again.
 import { setImmediate as letOthersRun } from 'node:timers/promises';
+import { chunk } from 'es-toolkit';
 import type { SelectQueryBuilder } from 'kysely';
 import type { Backfill } from '../../protocol/knowledge.ts';
-import { chunksOf } from '../../system/collections.ts';
 import type { Hub } from '../context.ts';
 import { countRows } from '../db/paging.ts';
 import type { Db, Tables } from '../db/tables.ts';
@@ -91,7 +91,7 @@ export class Enricher {
           await keep(db, task, passages, results);
           progress.done[task.name] += passages.length;
           refusals = 0;
-        } else if (problem?.fault === 'input' && passages.length > 1) queue.push(...chunksOf(passages, 1));
+        } else if (problem?.fault === 'input' && passages.length > 1) queue.push(...chunk(passages, 1));
         else {
           progress.problem = problem;
           if (problem?.fault !== 'input' || ++refusals === MAX_REFUSALS) return;
@@ -126,7 +126,7 @@ async function* owedBatches(db: Db, task: Task): AsyncGenerator<number[]> {
       .where('id', '>', top - WINDOW)
       .orderBy('id', 'desc')
       .execute();
-    yield* chunksOf(
+    yield* chunk(
       rows.map(({ id }) => id),
       task.batch,
     );

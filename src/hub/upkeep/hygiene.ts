@@ -1,10 +1,11 @@
 // Finds memories that only add noise. It retires or forgets them, and `restore` undoes both.
 import { setImmediate as letOthersRun } from 'node:timers/promises';
+import { chunk } from 'es-toolkit';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
 import { oneLine } from '../../protocol/text.ts';
 import type { Finding } from '../../protocol/upkeep.ts';
-import { chunksOf, groupBy } from '../../system/collections.ts';
+import { groupBy } from '../../system/collections.ts';
 import { sha256 } from '../../system/hash.ts';
 import { daysAgo } from '../../system/time.ts';
 import { reachableKbs } from '../accounts/access.ts';
@@ -33,7 +34,7 @@ export async function tidyStore(
   const view = { ...(await viewFor(context, { all: true })), kbs };
   const stale = await staleIn(context, view);
   const found = [...stale, ...(await duplicatesIn(context, view, new Set(stale.map(({ id }) => id))))];
-  for (const batch of apply ? chunksOf(found, BATCH) : []) {
+  for (const batch of apply ? chunk(found, BATCH) : []) {
     await transact(context, async (writing) => {
       // Either may have been edited or forgotten since it was read.
       const isAsSeen = async ({ id, version }: Seen): Promise<boolean> =>

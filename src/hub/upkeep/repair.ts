@@ -1,8 +1,8 @@
 // Checks what is derived against what it is derived from. Nothing but a faulty version or another program parts the two.
 import { setImmediate as letOthersRun } from 'node:timers/promises';
+import { chunk } from 'es-toolkit';
 import type { RouteRequest } from '../../protocol/routes.ts';
 import type { Repair } from '../../protocol/upkeep.ts';
-import { chunksOf } from '../../system/collections.ts';
 import { audit } from '../audit.ts';
 import { type Context, transact, type Writing } from '../context.ts';
 import type { Db } from '../db/tables.ts';
@@ -95,7 +95,7 @@ async function checkPassages(database: Db, apply: boolean): Promise<number> {
     .where('id', 'not in', database.selectFrom('unlinked_passages').select('passage_id'))
     .execute();
   let lacking = 0;
-  for (const ids of chunksOf(
+  for (const ids of chunk(
     linked.map(({ id }) => id),
     BATCH,
   )) {

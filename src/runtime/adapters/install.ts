@@ -1,6 +1,6 @@
 import { existsSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'pathe';
-import { PATHS } from '../../client/paths.ts';
+import { homePath } from '../../client/paths.ts';
 import { MemhubError } from '../../protocol/errors.ts';
 import { makePrivateFolder } from '../../system/files.ts';
 import { fetchAdapter } from './fetch.ts';
@@ -17,8 +17,8 @@ export interface AdapterRequest {
 export async function installAdapter(request: AdapterRequest): Promise<InstalledAdapter & { replaced: boolean }> {
   const installed = installedAdapters();
   if (request.name) checkName(request.name);
-  makePrivateFolder(PATHS.adapters);
-  const work = mkdtempSync(join(PATHS.adapters, '.staged-'));
+  makePrivateFolder(homePath('adapters'));
+  const work = mkdtempSync(join(homePath('adapters'), '.staged-'));
   try {
     const stage = join(work, 'new');
     makePrivateFolder(stage);

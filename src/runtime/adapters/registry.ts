@@ -3,7 +3,7 @@ import { join } from 'pathe';
 import * as z from 'zod';
 import { findHost } from '../../agents/hosts/index.ts';
 import { readJsonFile, updateJsonFile } from '../../client/json-file.ts';
-import { PATHS } from '../../client/paths.ts';
+import { homePath } from '../../client/paths.ts';
 import { MemhubError } from '../../protocol/errors.ts';
 import { describeIssues } from '../../protocol/validate.ts';
 import type { Adapter } from './adapter.ts';
@@ -24,20 +24,20 @@ export type InstalledAdapter = z.infer<typeof InstalledAdapter>;
 const Registry = z.object({ adapters: z.array(InstalledAdapter).default([]) });
 
 export function installedAdapters(): InstalledAdapter[] {
-  const { data, error } = Registry.safeParse(readJsonFile(PATHS.adapterRegistry));
+  const { data, error } = Registry.safeParse(readJsonFile(homePath('adapterRegistry')));
   if (data) return data.adapters;
   const hint = 'Correct it, or delete it and install the adapters again.';
-  throw new MemhubError('invalid_file', `${PATHS.adapterRegistry}: ${describeIssues(error)}`, hint);
+  throw new MemhubError('invalid_file', `${homePath('adapterRegistry')}: ${describeIssues(error)}`, hint);
 }
 
 /** Without `adapter`, the name is taken out. */
 export function register(name: string, adapter?: InstalledAdapter): void {
   const others = installedAdapters().filter((other) => other.name !== name);
-  updateJsonFile(PATHS.adapterRegistry, { adapters: adapter ? [...others, adapter] : others });
+  updateJsonFile(homePath('adapterRegistry'), { adapters: adapter ? [...others, adapter] : others });
 }
 
 export function folderOf(name: string): string {
-  return join(PATHS.adapters, name);
+  return join(homePath('adapters'), name);
 }
 
 export function entryOf({ name, entry }: InstalledAdapter): string {

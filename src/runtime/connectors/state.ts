@@ -1,16 +1,16 @@
 // What this machine knows of its connectors: the user's choice, and how the last attempt went.
 import { join } from 'pathe';
-import { PATHS, stateFile } from '../../client/paths.ts';
+import { homePath, stateFile } from '../../client/paths.ts';
 import { type ErrorDetail, MemhubError } from '../../protocol/errors.ts';
 import { readState, writeState } from '../../system/files.ts';
 import { tryLock } from '../../system/owner-lock.ts';
 import { now, poll } from '../../system/time.ts';
 
-const FILE = stateFile('connectors');
+const connectorsFile = (): string => stateFile('connectors');
 const LOCK_WAIT_MS = 10_000;
 const MAX_BACK_OFF_MS = 6 * 60 * 60_000;
 
-export const RUN_FOLDER = join(PATHS.run, 'connectors');
+export const connectorRunFolder = (): string => join(homePath('run'), 'connectors');
 
 export interface Attempt {
   at: string;
@@ -30,15 +30,15 @@ export interface ConnectorState {
 }
 
 export function stateOf(name: string): ConnectorState {
-  return readState<Record<string, ConnectorState>>(FILE)?.[name] ?? {};
+  return readState<Record<string, ConnectorState>>(connectorsFile())?.[name] ?? {};
 }
 
 /** Under a lock, so that a sync that ends cannot undo a `disable` of the same moment. */
 export async function changeState(name: string, change: (state: ConnectorState) => ConnectorState): Promise<void> {
-  const lock = await poll(() => tryLock(RUN_FOLDER), LOCK_WAIT_MS);
-  if (!lock) throw new MemhubError('file_error', `Another memhub is holding ${FILE}.`, 'Try again.');
+  const lock = await poll(() => tryLock(connectorRunFolder()), LOCK_WAIT_MS);
+  if (!lock) throw new MemhubError('file_error', `Another memhub is holding ${connectorsFile()}.`, 'Try again.');
   try {
-    writeState(FILE, { ...readState<object>(FILE), [name]: change(stateOf(name)) });
+    writeState(connectorsFile(), { ...readState<object>(connectorsFile()), [name]: change(stateOf(name)) });
   } finally {
     lock.release();
   }

@@ -5,7 +5,7 @@ import { identityOf, type Target } from '../../client/target.ts';
 import { isSilenced } from '../../client/workspace.ts';
 import type { Connection } from '../../protocol/connections.ts';
 import { describeError, type ErrorDetail } from '../../protocol/errors.ts';
-import { readWish, runtime } from '../state.ts';
+import { readWish, runtimeDaemon } from '../state.ts';
 import { examineSource } from './choices.ts';
 import { CONNECTOR_NAMES } from './index.ts';
 import { dueAt, stateOf } from './state.ts';
@@ -86,7 +86,8 @@ export async function localStatus(name: string, target: Target, settings: Settin
 }
 
 export async function scheduleHindrance(settings: Settings): Promise<Hindrance | undefined> {
-  if (!(await runtime.find())) return { message: 'The Runtime is not running.', hint: 'Run `memhub runtime start`.' };
+  if (!(await runtimeDaemon().find()))
+    return { message: 'The Runtime is not running.', hint: 'Run `memhub runtime start`.' };
   if (readWish().skipConnectors)
     return { message: 'The Runtime was started with --skip-connectors.', hint: 'Run `memhub setup` without it.' };
   if (!isSilenced({ settings, place: {} })) return undefined;

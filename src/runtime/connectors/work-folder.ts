@@ -3,7 +3,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'pathe';
 import { makePrivateFolder } from '../../system/files.ts';
 import { tryLock } from '../../system/owner-lock.ts';
-import { RUN_FOLDER } from './state.ts';
+import { connectorRunFolder } from './state.ts';
 
 export interface WorkFolder {
   path: string;
@@ -14,7 +14,7 @@ export interface WorkFolder {
 
 /** Undefined while another sync runs. */
 export async function claimWorkFolder(name: string): Promise<WorkFolder | undefined> {
-  const lock = await tryLock(join(RUN_FOLDER, name));
+  const lock = await tryLock(join(connectorRunFolder(), name));
   if (!lock) return undefined;
   const path = pathOf(name);
   const remove = (): void => rmSync(path, { recursive: true, force: true, maxRetries: 3 });
@@ -36,5 +36,5 @@ export async function removeLeftovers(name: string): Promise<void> {
 }
 
 function pathOf(name: string): string {
-  return join(RUN_FOLDER, name, 'work');
+  return join(connectorRunFolder(), name, 'work');
 }

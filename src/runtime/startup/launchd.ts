@@ -2,17 +2,17 @@
 import { SIGNATURE } from '../../agents/edits.ts';
 import { resolveUserPath } from '../../client/paths.ts';
 import { readBytes } from '../../system/files.ts';
-import { type LoginCommand, removeServiceFile, type Service, SERVICE_NAME, writeServiceFile } from './service.ts';
+import { type LoginCommand, removeServiceFile, type Service, serviceName, writeServiceFile } from './service.ts';
 
-const LABEL = `local.${SERVICE_NAME}.runtime`;
-const FILE = resolveUserPath(`~/Library/LaunchAgents/${LABEL}.plist`);
+const label = (): string => `local.${serviceName()}.runtime`;
+const plistFile = (): string => resolveUserPath(`~/Library/LaunchAgents/${label()}.plist`);
 
 export const launchd: Service = {
   kind: 'a LaunchAgent',
-  place: FILE,
-  isRegistered: () => readBytes(FILE)?.includes(SIGNATURE) ?? false,
-  register: (command) => writeServiceFile(FILE, plistFor(command)),
-  remove: () => removeServiceFile(FILE),
+  place: plistFile,
+  isRegistered: () => readBytes(plistFile())?.includes(SIGNATURE) ?? false,
+  register: (command) => writeServiceFile(plistFile(), plistFor(command)),
+  remove: () => removeServiceFile(plistFile()),
 };
 
 function plistFor({ argv, env }: LoginCommand): string {
@@ -22,7 +22,7 @@ function plistFor({ argv, env }: LoginCommand): string {
 <!-- ${SIGNATURE}. -->
 <plist version="1.0">
 <dict>
-  <key>Label</key>${string(LABEL)}
+  <key>Label</key>${string(label())}
   <key>ProgramArguments</key>
   <array>
     ${argv.map(string).join('\n    ')}

@@ -1,6 +1,6 @@
 import { ownFile } from '../../agents/edits.ts';
 import { carryOut, planInstall, planRemoval } from '../../agents/planner.ts';
-import { type Env, PATHS, resolveUserPath } from '../../client/paths.ts';
+import { type Env, homePath, resolveUserPath } from '../../client/paths.ts';
 import { fingerprint } from '../../system/hash.ts';
 
 export interface LoginCommand {
@@ -15,7 +15,7 @@ export interface Service {
   /** As in "starts at login, by …". */
   kind: string;
   /** A file, or a place in the registry. */
-  place: string;
+  place(): string;
   /** Why it cannot be used here. */
   obstacle?(): string | undefined;
   isRegistered(): boolean;
@@ -24,8 +24,8 @@ export interface Service {
 }
 
 /** Each MEMHUB_HOME has a Runtime of its own. */
-export const SERVICE_NAME =
-  PATHS.home === resolveUserPath('~/.memhub') ? 'memhub' : `memhub-${fingerprint(PATHS.home)}`;
+export const serviceName = (): string =>
+  homePath('home') === resolveUserPath('~/.memhub') ? 'memhub' : `memhub-${fingerprint(homePath('home'))}`;
 
 export function writeServiceFile(file: string, text: string): void {
   carryOut(planInstall(file, [ownFile(file, text)]));

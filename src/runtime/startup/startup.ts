@@ -1,5 +1,5 @@
 // Has the Runtime start at login as it was last started by hand.
-import { LAUNCHER, PATHS } from '../../client/paths.ts';
+import { homePath } from '../../client/paths.ts';
 import { argumentsToRun } from '../../client/program.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { readWish, serveArguments } from '../state.ts';
@@ -20,13 +20,13 @@ export interface Startup {
 }
 
 export function startupStatus(): Startup {
-  return SERVICE.isRegistered() ? { enabled: true, service: SERVICE.kind, place: SERVICE.place } : { enabled: false };
+  return SERVICE.isRegistered() ? { enabled: true, service: SERVICE.kind, place: SERVICE.place() } : { enabled: false };
 }
 
 /** What `enableStartup` would set up. */
 export function plannedStartup(): Startup {
   const obstacle = SERVICE.obstacle?.();
-  if (!obstacle) return { enabled: true, service: SERVICE.kind, place: SERVICE.place };
+  if (!obstacle) return { enabled: true, service: SERVICE.kind, place: SERVICE.place() };
   return { enabled: false, note: `It will not start at login: ${obstacle}. The first hook starts it instead.` };
 }
 
@@ -49,14 +49,14 @@ export async function enableStartup(installLauncher: () => Promise<unknown>): Pr
 export function disableStartup(): string | undefined {
   if (!SERVICE.isRegistered()) return undefined;
   SERVICE.remove();
-  return SERVICE.place;
+  return SERVICE.place();
 }
 
 function loginCommand(): LoginCommand {
   const wish = readWish();
   const args = serveArguments(wish);
   return {
-    argv: wish.entry ? [process.execPath, ...argumentsToRun(wish.entry, args)] : [LAUNCHER, ...args],
-    env: { ...wish.variables, MEMHUB_HOME: PATHS.home },
+    argv: wish.entry ? [process.execPath, ...argumentsToRun(wish.entry, args)] : [homePath('launcher'), ...args],
+    env: { ...wish.variables, MEMHUB_HOME: homePath('home') },
   };
 }

@@ -5,26 +5,28 @@ import { SIGNATURE } from '../../agents/edits.ts';
 import { resolveUserPath } from '../../client/paths.ts';
 import { oneLine } from '../../protocol/text.ts';
 import { readBytes } from '../../system/files.ts';
-import { type LoginCommand, removeServiceFile, type Service, SERVICE_NAME, writeServiceFile } from './service.ts';
+import { type LoginCommand, removeServiceFile, type Service, serviceName, writeServiceFile } from './service.ts';
 
-const UNIT = `${SERVICE_NAME}.service`;
-const FILE = join(resolveUserPath(process.env.XDG_CONFIG_HOME || '~/.config'), 'systemd/user', UNIT);
+const unitName = (): string => `${serviceName()}.service`;
+const unitFile = (): string =>
+  join(resolveUserPath(process.env.XDG_CONFIG_HOME || '~/.config'), 'systemd/user', unitName());
 const SYSTEMCTL_MS = 10_000;
 
 export const systemd: Service = {
   kind: 'a systemd user unit',
-  place: FILE,
+  place: unitFile,
   obstacle: () => systemctl('show-environment') && 'no systemd user manager answers here',
-  isRegistered: () => readBytes(FILE)?.includes(SIGNATURE) ?? false,
+  isRegistered: () => readBytes(unitFile())?.includes(SIGNATURE) ?? false,
   register(command) {
-    writeServiceFile(FILE, unitFor(command));
-    const problem = systemctl('daemon-reload') ?? systemctl('enable', UNIT);
+    writeServiceFile(unitFile(), unitFor(command));
+    const problem = systemctl('daemon-reload') ?? systemctl('enable', unitName());
     if (problem) throw new Error(problem);
   },
   remove() {
     // The link that `enable` made must go even if the manager cannot be asked.
-    if (systemctl('disable', UNIT)) rmSync(join(dirname(FILE), 'default.target.wants', UNIT), { force: true });
-    removeServiceFile(FILE);
+    if (systemctl('disable', unitName()))
+      rmSync(join(dirname(unitFile()), 'default.target.wants', unitName()), { force: true });
+    removeServiceFile(unitFile());
     systemctl('daemon-reload');
   },
 };

@@ -1,25 +1,25 @@
 // A Run entry holds no variables and at most 260 characters, so `runtime resume` reads the options from their record.
 import { win32 } from 'node:path';
-import { LAUNCHER } from '../../client/paths.ts';
+import { homePath } from '../../client/paths.ts';
 import { runSystemProgram } from '../../system/windows.ts';
-import { type Service, SERVICE_NAME } from './service.ts';
+import { type Service, serviceName } from './service.ts';
 
 const KEY = 'HKCU\\Software\\Microsoft\\Windows\\CurrentVersion\\Run';
 
 export const windowsLogon: Service = {
   kind: 'a logon entry',
-  place: KEY,
+  place: () => KEY,
   isRegistered() {
     try {
-      runSystemProgram('reg', 'query', KEY, '/v', SERVICE_NAME);
+      runSystemProgram('reg', 'query', KEY, '/v', serviceName());
       return true;
     } catch {
       return false;
     }
   },
   register() {
-    const command = `"${win32.normalize(LAUNCHER)}" runtime resume`;
-    runSystemProgram('reg', 'add', KEY, '/v', SERVICE_NAME, '/t', 'REG_SZ', '/d', command, '/f');
+    const command = `"${win32.normalize(homePath('launcher'))}" runtime resume`;
+    runSystemProgram('reg', 'add', KEY, '/v', serviceName(), '/t', 'REG_SZ', '/d', command, '/f');
   },
-  remove: () => runSystemProgram('reg', 'delete', KEY, '/v', SERVICE_NAME, '/f'),
+  remove: () => runSystemProgram('reg', 'delete', KEY, '/v', serviceName(), '/f'),
 };

@@ -6,16 +6,16 @@ import { MemhubError } from '../../protocol/errors.ts';
 import { readState, writeState } from '../../system/files.ts';
 import { quoteForSh } from '../../system/shell-quote.ts';
 
-const FILE = stateFile('allowed-folders');
+const allowedFile = (): string => stateFile('allowed-folders');
 
 /** Real paths as they were when allowed, so a link put in a folder's place later leads nowhere. */
 export function allowedFolders(): string[] {
-  return readState<string[]>(FILE) ?? [];
+  return readState<string[]>(allowedFile()) ?? [];
 }
 
 export function allowFolder(path: string): string {
   const folder = realFolder(path);
-  writeState(FILE, [...new Set([...allowedFolders(), folder])]);
+  writeState(allowedFile(), [...new Set([...allowedFolders(), folder])]);
   return folder;
 }
 
@@ -25,7 +25,7 @@ export function disallowFolder(path: string): string {
   if (!allowed.includes(folder))
     throw new MemhubError('not_found', `${path} is not in the list.`, '`memhub runtime allow` shows it.');
   writeState(
-    FILE,
+    allowedFile(),
     allowed.filter((known) => known !== folder),
   );
   return folder;

@@ -1,10 +1,10 @@
 // Every task that this machine has begun. It is on the disk before the agent starts, so none is ever begun twice.
 import { existsSync } from 'node:fs';
-import { PATHS, stateFile } from '../../client/paths.ts';
+import { homePath, stateFile } from '../../client/paths.ts';
 import type { Ending } from '../../protocol/tasks.ts';
 import { readState, writeState } from '../../system/files.ts';
 
-const FILE = stateFile('tasks');
+const journalFile = (): string => stateFile('tasks');
 /** A hub that was restored from a backup may offer old tasks again. */
 const SETTLED_TO_KEEP = 1000;
 
@@ -17,14 +17,14 @@ export interface JournalEntry {
 }
 
 export function readJournal(): Map<string, JournalEntry> {
-  return new Map(Object.entries(readState<Record<string, JournalEntry>>(FILE) ?? {}));
+  return new Map(Object.entries(readState<Record<string, JournalEntry>>(journalFile()) ?? {}));
 }
 
 export function writeJournal(id: string, entry: JournalEntry): void {
   // A Runtime whose home was deleted is on its way out, and must not make it again.
-  if (!existsSync(PATHS.run)) throw new Error(`${PATHS.home} is gone.`);
+  if (!existsSync(homePath('run'))) throw new Error(`${homePath('home')} is gone.`);
   const journal = readJournal().set(id, entry);
   const settled = [...journal].filter(([, known]) => known.settled);
   for (const [old] of settled.slice(0, -SETTLED_TO_KEEP)) journal.delete(old);
-  writeState(FILE, Object.fromEntries(journal));
+  writeState(journalFile(), Object.fromEntries(journal));
 }

@@ -4,7 +4,7 @@ import { execFile } from 'node:child_process';
 import { readdir, readFile } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import { TASK_VARIABLE } from '../../client/machine.ts';
-import { RESIDENT_VARIABLE } from '../../client/program.ts';
+import { DAEMON_VARIABLE } from '../../client/program.ts';
 import { poll } from '../../system/time.ts';
 import { runSystemProgram } from '../../system/windows.ts';
 
@@ -33,7 +33,7 @@ export async function endTaskProcesses(taskId: string, children: number[]): Prom
       one.environment.includes(`${TASK_VARIABLE}=${taskId}`) || known.has(identityOf(one));
     const found = new Set(all.filter(isOwn));
     // A hub that the agent's MCP server started serves everyone.
-    const mortal = all.filter(({ environment }) => !environment.includes(`${RESIDENT_VARIABLE}=`));
+    const mortal = all.filter(({ environment }) => !environment.includes(`${DAEMON_VARIABLE}=`));
     for (const { pid } of found) for (const one of mortal) if (one.parent === pid) found.add(one);
     for (const one of found) known.add(identityOf(one));
     return [...found];

@@ -1,10 +1,10 @@
 // What the hub has yet to hear of one task. It is kept until the hub says that it is stored.
+import { chunk } from 'es-toolkit';
 import type { TaskAck, TaskReport } from '../../protocol/gateway.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { maskSecrets } from '../../protocol/secrets/mask.ts';
 import { MASK } from '../../protocol/secrets/shapes.ts';
 import type { Ending, OutputPiece } from '../../protocol/tasks.ts';
-import { chunksOf } from '../../system/collections.ts';
 import { PIECE_CHARS } from './worker-messages.ts';
 
 /** Each piece costs the hub a write to its disk. */
@@ -43,7 +43,7 @@ export class Report {
 
   /** For a new connection; with nothing to tell, it says that the task has begun. */
   sendAll(): void {
-    const batches = chunksOf(this.unacknowledged, PIECES_IN_A_MESSAGE);
+    const batches = chunk(this.unacknowledged, PIECES_IN_A_MESSAGE);
     const last = batches.pop() ?? [];
     for (const output of batches) this.sendPart(output);
     this.sendPart(last, this.ending);

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import { TASK_VARIABLE } from '../../client/machine.ts';
 import type { Env } from '../../client/paths.ts';
-import { argumentsToRun, programInCharge, RESIDENT_VARIABLE } from '../../client/program.ts';
+import { argumentsToRun, programInCharge, DAEMON_VARIABLE } from '../../client/program.ts';
 import { parseMessage } from '../../protocol/gateway.ts';
 import type { Ending } from '../../protocol/tasks.ts';
 import { linesOf } from '../../system/streams.ts';
@@ -32,7 +32,7 @@ export async function supervise(job: Job, { cwd, env, stopped, onOutput }: Super
     argumentsToRun(programInCharge().file, ['runtime', 'work'], DENO_LOADS_PACKAGES),
     {
       cwd,
-      env: { ...env, PWD: cwd, [TASK_VARIABLE]: job.id, [RESIDENT_VARIABLE]: undefined },
+      env: { ...env, PWD: cwd, [TASK_VARIABLE]: job.id, [DAEMON_VARIABLE]: undefined },
       detached: true,
       windowsHide: true,
     },

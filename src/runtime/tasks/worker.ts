@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { spawn } from 'cross-spawn';
 import which from 'which';
-import { PATHS } from '../../client/paths.ts';
+import { homePath } from '../../client/paths.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Ending } from '../../protocol/tasks.ts';
 import { linesOf, outliveReaders } from '../../system/streams.ts';
@@ -45,7 +45,7 @@ export async function work(): Promise<void> {
     [...children].flatMap((child) => child.pid ?? []),
   );
   // The Runtime was killed. Its successor tells the hub.
-  if (!ending && existsSync(PATHS.run)) await wakeRuntime(environment);
+  if (!ending && existsSync(homePath('run'))) await wakeRuntime(environment);
 }
 
 async function run({ id, prompt, adapter: ref }: Job, signal: AbortSignal): Promise<Ending> {

@@ -2,7 +2,7 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'pathe';
-import { displayPath, PATHS } from '../../client/paths.ts';
+import { displayPath, homePath } from '../../client/paths.ts';
 import { errnoOf, MemhubError } from '../../protocol/errors.ts';
 import { isNewer } from '../../protocol/version.ts';
 
@@ -55,13 +55,13 @@ export async function requireDocker(): Promise<void> {
 
 /** Returns what it prints. Run in the folder and with no --file, it reads compose.override.yaml too. */
 export async function compose(...args: string[]): Promise<string> {
-  const file = join(PATHS.docker, 'compose.yaml');
+  const file = join(homePath('docker'), 'compose.yaml');
   // Compose would go on to look in the folders above.
   if (!existsSync(file))
     throw new MemhubError('docker_failed', `${displayPath(file)} is missing.`, '`memhub setup --docker` writes it.');
-  const { stdout, problem } = await docker(['compose', ...args], { cwd: PATHS.docker });
+  const { stdout, problem } = await docker(['compose', ...args], { cwd: homePath('docker') });
   if (!problem) return stdout;
-  const hint = `Look into it with \`docker compose\` in ${displayPath(PATHS.docker)}, and run this again.`;
+  const hint = `Look into it with \`docker compose\` in ${displayPath(homePath('docker'))}, and run this again.`;
   throw new MemhubError('docker_failed', `\`docker compose ${args.join(' ')}\` failed:\n${problem}`, hint);
 }
 

@@ -3,11 +3,11 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'pathe';
-import { PATHS } from '../../client/paths.ts';
+import { homePath } from '../../client/paths.ts';
 import { readText, writePrivate } from '../../system/files.ts';
 import { fingerprint } from '../../system/hash.ts';
 
-export const ENV_FILE = join(PATHS.docker, '.env');
+export const dockerEnvFile = (): string => join(homePath('docker'), '.env');
 const USUAL_PORT = 3100;
 const ANY_FREE_PORT = 0;
 
@@ -18,19 +18,19 @@ export interface DockerAddress {
 }
 
 export async function writeEnvFile({ host, port, publicUrl }: DockerAddress): Promise<void> {
-  const before = readText(ENV_FILE);
+  const before = readText(dockerEnvFile());
   // Between single quotes, all but a quote is text.
   const named = { MEMHUB_HOST: host, MEMHUB_PORT: port, MEMHUB_PUBLIC_URL: publicUrl?.replaceAll("'", '%27') };
   let text = before ?? firstText(port ?? (await freePort(USUAL_PORT).catch(() => freePort(ANY_FREE_PORT))));
   for (const [name, value] of Object.entries(named)) if (value) text = withLine(text, name, `${name}='${value}'`);
-  if (text !== before) writePrivate(ENV_FILE, text);
+  if (text !== before) writePrivate(dockerEnvFile(), text);
 }
 
 function firstText(port: number): string {
   return `# After a change, run \`memhub setup --docker\`, or \`docker compose up --detach\` in this folder.
 
 # Names the containers and volumes, apart from those of other users. Under another name, the hub starts empty.
-COMPOSE_PROJECT_NAME=memhub-${fingerprint(PATHS.docker).slice(0, 8)}
+COMPOSE_PROJECT_NAME=memhub-${fingerprint(homePath('docker')).slice(0, 8)}
 # PostgreSQL takes it once, when its volume is new.
 MEMHUB_POSTGRES_PASSWORD=${randomBytes(24).toString('hex')}
 

@@ -4,17 +4,17 @@ import { join } from 'pathe';
 import DOCKERIGNORE from '../../../installer/docker/.dockerignore?raw';
 import COMPOSE from '../../../installer/docker/compose.yaml?raw';
 import DOCKERFILE from '../../../installer/docker/Dockerfile?raw';
-import { displayPath, PATHS } from '../../client/paths.ts';
+import { displayPath, homePath } from '../../client/paths.ts';
 import { programInCharge } from '../../client/program.ts';
 import { MemhubError } from '../../protocol/errors.ts';
 import { listFolder, readBytes, readState, updatePrivate, writePrivate, writeState } from '../../system/files.ts';
 import { sha256 } from '../../system/hash.ts';
-import { ENV_FILE } from './env-file.ts';
+import { dockerEnvFile } from './env-file.ts';
 
 const TEMPLATES = { Dockerfile: DOCKERFILE, 'compose.yaml': COMPOSE, '.dockerignore': DOCKERIGNORE };
-const PROGRAM_FILE = join(PATHS.docker, 'memhub.js');
+const programFile = (): string => join(homePath('docker'), 'memhub.js');
 /** In the folder itself, which outlasts a purge that keeps the data. */
-const RECORD_FILE = join(PATHS.docker, 'written.json');
+const recordFile = (): string => join(homePath('docker'), 'written.json');
 
 interface Written {
   version: string;
@@ -23,11 +23,11 @@ interface Written {
 }
 
 export function hasDockerHub(): boolean {
-  return existsSync(RECORD_FILE);
+  return existsSync(recordFile());
 }
 
 export function dockerHubVersion(): string | undefined {
-  return readState<Written>(RECORD_FILE)?.version;
+  return readState<Written>(recordFile())?.version;
 }
 
 export function requireProgramForLinux(): void {
@@ -39,10 +39,10 @@ export function requireProgramForLinux(): void {
 /** Returns what the user has to merge by hand. */
 export function writeDockerFiles(): string[] {
   requireProgramForLinux();
-  const offered = readState<Written>(RECORD_FILE)?.hashes ?? {};
+  const offered = readState<Written>(recordFile())?.hashes ?? {};
   const steps: string[] = [];
   for (const [name, template] of Object.entries(TEMPLATES)) {
-    const file = join(PATHS.docker, name);
+    const file = join(homePath('docker'), name);
     const current = hashOf(file);
     if (!current || current === offered[name] || current === sha256(template)) updatePrivate(file, template);
     else if (offered[name] !== sha256(template)) {
@@ -52,22 +52,22 @@ export function writeDockerFiles(): string[] {
   }
   const { version, file } = programInCharge();
   const program = readFileSync(file);
-  if (!readBytes(PROGRAM_FILE)?.equals(program)) writePrivate(PROGRAM_FILE, program);
+  if (!readBytes(programFile())?.equals(program)) writePrivate(programFile(), program);
   const hashes = Object.fromEntries(Object.entries(TEMPLATES).map(([name, template]) => [name, sha256(template)]));
-  writeState(RECORD_FILE, { version, hashes } satisfies Written);
+  writeState(recordFile(), { version, hashes } satisfies Written);
   return steps;
 }
 
 /** Returns the names of the user's own files, which stay. */
 export function removeDockerFiles(): string[] {
-  const offered = readState<Written>(RECORD_FILE)?.hashes ?? {};
+  const offered = readState<Written>(recordFile())?.hashes ?? {};
   for (const name of Object.keys(TEMPLATES)) {
-    for (const file of [join(PATHS.docker, name), join(PATHS.docker, `${name}.new`)])
+    for (const file of [join(homePath('docker'), name), join(homePath('docker'), `${name}.new`)])
       if (hashOf(file) === offered[name]) rmSync(file, { force: true });
   }
-  for (const file of [PROGRAM_FILE, ENV_FILE, RECORD_FILE]) rmSync(file, { force: true });
-  const left = listFolder(PATHS.docker);
-  if (left.length === 0) rmdirSync(PATHS.docker);
+  for (const file of [programFile(), dockerEnvFile(), recordFile()]) rmSync(file, { force: true });
+  const left = listFolder(homePath('docker'));
+  if (left.length === 0) rmdirSync(homePath('docker'));
   return left;
 }
 

@@ -1,7 +1,7 @@
 // Makes `memhub` a command: an entry in a folder, and that folder on PATH.
 import { appendFileSync, existsSync, rmSync } from 'node:fs';
 import { delimiter, normalize, relative } from 'node:path';
-import { displayPath, PATHS, resolveUserPath, stateFile } from '../../client/paths.ts';
+import { displayPath, homePath, resolveUserPath, stateFile } from '../../client/paths.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { readBytes, readState, writeState } from '../../system/files.ts';
 import { commandsOnPath, describeShadow, findShadow } from './shadow.ts';
@@ -9,7 +9,7 @@ import { shellPath } from './shells.ts';
 import type { SystemPath } from './system-path.ts';
 import { windowsPath } from './windows.ts';
 
-const RECORD_FILE = stateFile('user-path');
+const recordFile = (): string => stateFile('user-path');
 const system: SystemPath = process.platform === 'win32' ? windowsPath : shellPath;
 
 interface PathRecord {
@@ -39,17 +39,17 @@ export function putOnPath(): PathOutcome {
 
   const wanted = resolveUserPath(process.env.MEMHUB_BIN_DIR || '~/.local/bin');
   const link =
-    wanted === PATHS.bin ? undefined : attempt(`put the command in ${displayPath(wanted)}`, () => linkIn(wanted));
+    wanted === homePath('bin') ? undefined : attempt(`put the command in ${displayPath(wanted)}`, () => linkIn(wanted));
   // Without a link, the launcher's own folder serves.
-  const folder = link ? wanted : PATHS.bin;
+  const folder = link ? wanted : homePath('bin');
   const on_path = isOnPath(folder);
   const mayModify = fitsOnPath(folder) && /^(|0|false|no|off)$/i.test(process.env.MEMHUB_NO_MODIFY_PATH?.trim() ?? '');
   const places = mayModify && !on_path ? system.add(folder, attempt) : [];
   const { GITHUB_PATH } = process.env;
   if (mayModify && GITHUB_PATH) attempt('add to GITHUB_PATH', () => addLine(GITHUB_PATH, normalize(folder)));
 
-  const earlier = readState<PathRecord>(RECORD_FILE);
-  writeState(RECORD_FILE, {
+  const earlier = readState<PathRecord>(recordFile());
+  writeState(recordFile(), {
     links: [...new Set([...(earlier?.links ?? []), ...(link ? [link] : [])])],
     places: [...new Set([...(earlier?.places ?? []), ...places])],
   } satisfies PathRecord);
@@ -76,7 +76,7 @@ export function shadowingCommand(): string | undefined {
 
 /** Whether `self install` has made a command. */
 export function wasPutOnPath(): boolean {
-  return existsSync(RECORD_FILE);
+  return existsSync(recordFile());
 }
 
 /** False if typing `memhub` will find nothing, in a new terminal too. */
@@ -85,7 +85,7 @@ export function isCommand(): boolean {
 }
 
 export function takeOffPath(): void {
-  const { links = [], places = [] } = readState<PathRecord>(RECORD_FILE) ?? {};
+  const { links = [], places = [] } = readState<PathRecord>(recordFile()) ?? {};
   for (const link of links.filter(system.isLink)) rmSync(link);
   for (const place of places) system.remove(place);
 }

@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { type Edit, markedBlock, SIGNATURE } from '../../agents/edits.ts';
-import { PATHS } from '../../client/paths.ts';
+import { homePath } from '../../client/paths.ts';
 import { MemhubError } from '../../protocol/errors.ts';
 import { isGatewayKey } from '../../protocol/secrets/gateway-key.ts';
 import { type Markers, SHELL } from '../../system/config-files/marked-block.ts';
@@ -15,7 +15,7 @@ const MARKERS: Markers = { ...SHELL, begin: `${SHELL.begin} gateway`, end: `${SH
 
 /** A profile is often shared or public, so it only reads the file that has the key. */
 export function sourcingEdit(profile: string): Edit {
-  const [forSh, forFish] = [quoteForSh(PATHS.env), quoteForFish(PATHS.env)];
+  const [forSh, forFish] = [quoteForSh(homePath('env')), quoteForFish(homePath('env'))];
   const line = isFishProfile(profile)
     ? `if test -r ${forFish}; source ${forFish}; end`
     : `if [ -r ${forSh} ]; then . ${forSh}; fi`;
@@ -24,15 +24,19 @@ export function sourcingEdit(profile: string): Edit {
 
 /** Throws if the file is the user's own, as it may be in a MEMHUB_HOME that holds other things. */
 export function checkEnvFile(): void {
-  if (readText(PATHS.env)?.includes(SIGNATURE) === false)
-    throw new MemhubError('invalid_file', `${PATHS.env} is not a file that memhub wrote.`, 'Move it, and try again.');
+  if (readText(homePath('env'))?.includes(SIGNATURE) === false)
+    throw new MemhubError(
+      'invalid_file',
+      `${homePath('env')} is not a file that memhub wrote.`,
+      'Move it, and try again.',
+    );
 }
 
 /** Returns a warning if apps will not get it. */
 export function exportKey(key: string): string | undefined {
   // fish has an `export` too.
   updatePrivate(
-    PATHS.env,
+    homePath('env'),
     `# ${SIGNATURE}. This key opens only the LLM gateway.\nexport ${VARIABLE}=${quoteForSh(key)}\n`,
   );
   if (process.platform !== 'darwin' || launchctl('setenv', VARIABLE, key) !== undefined) return undefined;
@@ -40,9 +44,9 @@ export function exportKey(key: string): string | undefined {
 }
 
 export function unexportKey(): void {
-  if (!readText(PATHS.env)?.includes(SIGNATURE)) return;
+  if (!readText(homePath('env'))?.includes(SIGNATURE)) return;
   if (process.platform === 'darwin' && isGatewayKey(launchctl('getenv', VARIABLE))) launchctl('unsetenv', VARIABLE);
-  rmSync(PATHS.env);
+  rmSync(homePath('env'));
 }
 
 /** Undefined if it failed. */

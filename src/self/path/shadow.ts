@@ -3,7 +3,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import { dirname, join, normalize } from 'pathe';
 import which from 'which';
-import { displayPath, LAUNCHER } from '../../client/paths.ts';
+import { displayPath, homePath } from '../../client/paths.ts';
 
 export function commandsOnPath(): string[] {
   // npx and npm scripts put such a folder on PATH for one command only.
@@ -15,12 +15,14 @@ export function findShadow(isOurLink: (file: string) => boolean): string | undef
   // Windows also tries the current folder, and takes .js for a program: that finds the file that is being installed.
   const first = commandsOnPath().find((file) => !/\.js$/i.test(file));
   if (!first || isOurLink(first)) return undefined;
-  return existsSync(LAUNCHER) && realpathSync(first) === realpathSync(LAUNCHER) ? undefined : first;
+  return existsSync(homePath('launcher')) && realpathSync(first) === realpathSync(homePath('launcher'))
+    ? undefined
+    : first;
 }
 
 export function describeShadow(file: string): string {
   const removal = howToRemove(file);
-  return `Typing \`memhub\` runs another copy, ${displayPath(file)}. To use the installed one, ${removal}, then run \`${displayPath(LAUNCHER)} self install\`.`;
+  return `Typing \`memhub\` runs another copy, ${displayPath(file)}. To use the installed one, ${removal}, then run \`${displayPath(homePath('launcher'))} self install\`.`;
 }
 
 export function howToRemove(file: string): string {

@@ -5,7 +5,7 @@ import { basename, join } from 'pathe';
 import which from 'which';
 import { type Edit, markedBlock } from '../../agents/edits.ts';
 import { carryOut, planInstall, planRemoval } from '../../agents/planner.ts';
-import { displayPath, LAUNCHER } from '../../client/paths.ts';
+import { displayPath, homePath } from '../../client/paths.ts';
 import { SHELL } from '../../system/config-files/marked-block.ts';
 import { makeFolder } from '../../system/files.ts';
 import { quoteForFish, quoteForSh } from '../../system/shell-quote.ts';
@@ -19,7 +19,7 @@ export const shellPath: SystemPath = {
     makeFolder(folder);
     // It may be a link to nothing.
     rmSync(link, { force: true });
-    symlinkSync(LAUNCHER, link);
+    symlinkSync(homePath('launcher'), link);
     return link;
   },
   isLink,
@@ -35,7 +35,9 @@ export const shellPath: SystemPath = {
 };
 
 function isLink(file: string): boolean {
-  return Boolean(lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()) && readlinkSync(file) === LAUNCHER;
+  return (
+    Boolean(lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()) && readlinkSync(file) === homePath('launcher')
+  );
 }
 
 /** The files in which a line reaches every shell that the user has. */

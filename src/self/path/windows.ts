@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { win32 } from 'node:path';
 import { SIGNATURE } from '../../agents/edits.ts';
-import { LAUNCHER } from '../../client/paths.ts';
+import { homePath } from '../../client/paths.ts';
 import { decodeText, readBytes, updatePrivate } from '../../system/files.ts';
 import { quoteForPowerShell } from '../../system/shell-quote.ts';
 import { runSystemProgram } from '../../system/windows.ts';
@@ -16,7 +16,7 @@ export const windowsPath: SystemPath = {
   link(folder) {
     const link = win32.join(folder, 'memhub.cmd');
     // cmd.exe reads a script in the console's code page. A relative path leaves the user's name out.
-    const way = win32.relative(folder, LAUNCHER);
+    const way = win32.relative(folder, homePath('launcher'));
     if (/[^ -~]/.test(way)) throw new Error('a script there could not name the launcher in ASCII.');
     if (readBytes(link) && !isLink(link)) throw new Error('it already has another memhub, which was left alone.');
     // Without `call`, cmd.exe neither expands the arguments twice nor returns to this file.

@@ -1,7 +1,7 @@
 // Lark (Feishu) Minutes. A search gives no times, so the cursor moves a whole window at once.
-import { chunksOf } from '../../../system/collections.ts';
-import { DAY_MS } from '../../../system/time.ts';
+import { chunk } from 'es-toolkit';
 import { maskSecrets } from '../../../protocol/secrets/mask.ts';
+import { DAY_MS } from '../../../system/time.ts';
 import type { Connector, SyncRun } from '../connector.ts';
 import { signedInUser } from './account.ts';
 import { uriOf } from './document.ts';
@@ -60,7 +60,7 @@ async function sync(run: SyncRun): Promise<void> {
 }
 
 async function learnMinutes(run: SyncRun, position: Position, tokens: string[]): Promise<void> {
-  for (const batch of chunksOf(tokens, BATCH_SIZE)) {
+  for (const batch of chunk(tokens, BATCH_SIZE)) {
     const details = await fetchDetails(batch, { signal: run.signal, cwd: run.workFolder });
     for (const token of batch) {
       const detail = details.find(({ minute_token }) => minute_token === token);

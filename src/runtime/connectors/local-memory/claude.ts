@@ -1,6 +1,6 @@
 import { dirname, join, resolve } from 'pathe';
 import { claude } from '../../../agents/hosts/claude.ts';
-import { THIS_MACHINE } from '../../../agents/machine.ts';
+import { thisMachine } from '../../../agents/machine.ts';
 import { listFolder, readState } from '../../../system/files.ts';
 import { foldersOfProject } from './claude-project.ts';
 import type { AgentMemory } from './memory-file.ts';
@@ -18,6 +18,6 @@ export const claudeMemory: AgentMemory = {
 };
 
 function readKnownProjects(): string[] {
-  const file = resolve(THIS_MACHINE.env.CLAUDE_CONFIG_DIR || THIS_MACHINE.home, '.claude.json');
+  const file = resolve(thisMachine().env.CLAUDE_CONFIG_DIR || thisMachine().home, '.claude.json');
   return Object.keys(readState<{ projects?: object }>(file)?.projects ?? {});
 }

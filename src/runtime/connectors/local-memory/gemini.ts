@@ -1,6 +1,6 @@
 import { dirname, join } from 'pathe';
 import { gemini } from '../../../agents/hosts/gemini.ts';
-import { THIS_MACHINE } from '../../../agents/machine.ts';
+import { thisMachine } from '../../../agents/machine.ts';
 import { listFolder, readText } from '../../../system/files.ts';
 import { entriesOf, sectionsOf } from './markdown.ts';
 import type { AgentMemory, Entry, Project } from './memory-file.ts';
@@ -15,7 +15,7 @@ export const geminiMemory: AgentMemory = {
   patterns: ['tmp/*/memory', 'GEMINI.md (saved memories only)'],
   foldersIn: (home) => [home, ...listFolder(join(home, 'tmp')).map((id) => join(home, 'tmp', id, 'memory'))],
   filesIn: (folder) =>
-    folder === gemini.folder(THIS_MACHINE)
+    folder === gemini.folder(thisMachine())
       ? [{ path: join(folder, 'GEMINI.md'), entriesIn: savedEntries }]
       : topicFiles(folder, () => markedProject(folder)),
 };

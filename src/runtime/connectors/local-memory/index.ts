@@ -1,7 +1,7 @@
 // The memories that agents keep by themselves. Every file is read at each sync, so there is no position to keep.
 import { existsSync, statSync } from 'node:fs';
 import { basename, join } from 'pathe';
-import { THIS_MACHINE } from '../../../agents/machine.ts';
+import { thisMachine } from '../../../agents/machine.ts';
 import { bytesOf } from '../../../client/ingest/read-file.ts';
 import { machineFingerprint } from '../../../client/machine.ts';
 import { displayPath } from '../../../client/paths.ts';
@@ -29,19 +29,19 @@ export const connector: Connector = { reads, account, isEmpty, sync };
 
 function reads(): string {
   const places = AGENTS.flatMap(({ host, patterns }) => {
-    const home = host.folder(THIS_MACHINE);
+    const home = host.folder(thisMachine());
     return existsSync(home) ? patterns.map((pattern) => displayPath(join(home, pattern))) : [];
   });
   return `the agents' own memory files: ${places.join(', ') || 'none here yet'}`;
 }
 
 async function account(): Promise<string> {
-  return `${machineFingerprint()}-${fingerprint(THIS_MACHINE.home)}`;
+  return `${machineFingerprint()}-${fingerprint(thisMachine().home)}`;
 }
 
 function isEmpty(): boolean {
   try {
-    const folders = AGENTS.flatMap((agent) => agent.foldersIn(agent.host.folder(THIS_MACHINE)));
+    const folders = AGENTS.flatMap((agent) => agent.foldersIn(agent.host.folder(thisMachine())));
     return !folders.some((folder) => listFolder(folder).some((name) => /\.md$/i.test(name)));
   } catch {
     // The sync reports it.
@@ -51,7 +51,7 @@ function isEmpty(): boolean {
 
 async function sync(run: SyncRun): Promise<void> {
   for (const agent of AGENTS) {
-    const home = agent.host.folder(THIS_MACHINE);
+    const home = agent.host.folder(thisMachine());
     const folders = orReport(run, home, () => agent.foldersIn(home)) ?? [];
     for (const file of folders.flatMap((folder) => orReport(run, folder, () => agent.filesIn(folder)) ?? [])) {
       const entries = orReport(run, file.path, () => readEntries(file));

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { THIS_MACHINE } from '../../../agents/machine.ts';
+import { thisMachine } from '../../../agents/machine.ts';
 import { displayPath } from '../../../client/paths.ts';
 import { findRepository } from '../../../client/repository.ts';
 import { realPath } from '../../../system/files.ts';
@@ -17,7 +17,7 @@ function projectIn(folder: string): Project {
   // The search for a repository would go on in the folders above.
   if (!existsSync(folder)) return { unknown: `Its project's folder, ${displayPath(folder)}, is gone.` };
   // What an agent learns in the home folder is about no one project.
-  if (realPath(folder) === realPath(THIS_MACHINE.home)) return {};
+  if (realPath(folder) === realPath(thisMachine().home)) return {};
   const repository = findRepository(folder);
   return repository ? { repository } : { unknown: `${displayPath(folder)} is in no git repository.` };
 }

@@ -7,17 +7,19 @@ import { readState, writeState } from './files.ts';
 import { isHeld, tryLock } from './owner-lock.ts';
 import { poll } from './time.ts';
 
-export type ResidentState<Details> = Details & { pid: number; version: string; lock: string };
+export const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
-export interface Residence<Details> {
+export type DaemonState<Details> = Details & { pid: number; version: string; lock: string };
+
+export interface DaemonLock<Details> {
   /** Tells clients that this process is ready. */
-  announce(details: Details): void;
+  publish(details: Details): void;
   /** Calls `stop` on a signal, and when the folder is deleted. */
-  onEviction(stop: () => void): void;
-  leave(): void;
+  onShutdown(stop: () => void): void;
+  release(): void;
 }
 
-export class Resident<Details> {
+export class Daemon<Details> {
   private readonly stateFile: string;
   private readonly failureFile: string;
   private readonly lockFolder: string;
@@ -32,12 +34,12 @@ export class Resident<Details> {
   }
 
   /** The state file, believed only while its writer holds the lock: a pid or an open port proves nothing. */
-  async find(): Promise<ResidentState<Details> | undefined> {
-    const state = readState<ResidentState<Details>>(this.stateFile);
+  async find(): Promise<DaemonState<Details> | undefined> {
+    const state = readState<DaemonState<Details>>(this.stateFile);
     return state?.lock && (await this.isAlive(state)) ? state : undefined;
   }
 
-  isAlive(state: ResidentState<Details>): Promise<boolean> {
+  isAlive(state: DaemonState<Details>): Promise<boolean> {
     return isHeld(this.lockFolder, state.lock);
   }
 
@@ -51,19 +53,22 @@ export class Resident<Details> {
   }
 
   /** Makes this process the owner, waiting out one that is leaving. Undefined if another is in charge. */
-  async moveIn(timeoutMs: number): Promise<Residence<Details> | undefined> {
+  async acquire(timeoutMs: number): Promise<DaemonLock<Details> | undefined> {
     const lock = await poll(async () => ((await this.find()) ? 'taken' : tryLock(this.lockFolder)), timeoutMs, 50);
     if (!lock || lock === 'taken') return undefined;
+    let stopWatching: (() => void) | undefined;
     return {
-      announce: (details) => {
+      publish: (details) => {
         if (lock.isIntact())
           writeState(this.stateFile, { ...details, pid: process.pid, version: VERSION, lock: lock.token });
       },
-      onEviction(stop) {
-        for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, stop);
-        setInterval(() => lock.isIntact() || stop(), 1000).unref();
+      onShutdown(stop) {
+        for (const signal of STOP_SIGNALS) process.on(signal, stop);
+        const watch = setInterval(() => lock.isIntact() || stop(), 1000).unref();
+        stopWatching = () => clearInterval(watch);
       },
-      leave: () => {
+      release: () => {
+        stopWatching?.();
         if (lock.isIntact()) rmSync(this.stateFile, { force: true });
         lock.release();
       },

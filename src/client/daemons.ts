@@ -3,38 +3,38 @@ import type { ChildProcess } from 'node:child_process';
 import { join } from 'pathe';
 import { MemhubError } from '../protocol/errors.ts';
 import { tryLock } from '../system/owner-lock.ts';
-import type { Resident, ResidentState } from '../system/resident.ts';
+import type { Daemon, DaemonState } from '../system/daemon.ts';
 import { poll } from '../system/time.ts';
 
 const START_MS = 30_000;
 const STOP_MS = 5000;
 
 /** Starts the process unless it runs, and waits until it is ready. Of many callers at once, one starts it. */
-export async function startResident<Details>(
-  resident: Resident<Details>,
+export async function startDaemon<Details>(
+  daemon: Daemon<Details>,
   launch: () => ChildProcess,
   failure: (problem: string) => MemhubError,
-): Promise<ResidentState<Details>> {
-  async function launchAndWait(): Promise<ResidentState<Details> | undefined> {
-    resident.takeFailure();
+): Promise<DaemonState<Details>> {
+  async function launchAndWait(): Promise<DaemonState<Details> | undefined> {
+    daemon.takeFailure();
     const child = launch();
-    await poll(async () => child.exitCode !== null || child.signalCode !== null || resident.find(), START_MS, 10);
-    const state = await resident.find();
+    await poll(async () => child.exitCode !== null || child.signalCode !== null || daemon.find(), START_MS, 10);
+    const state = await daemon.find();
     if (state) return state;
-    const reported = resident.takeFailure();
+    const reported = daemon.takeFailure();
     if (reported) throw MemhubError.from(reported);
     const ending = child.exitCode ?? child.signalCode;
     if (ending === null) return undefined;
-    resident.requireWritable();
+    daemon.requireWritable();
     throw failure(`it ended at once (${ending})`);
   }
 
   const state = await poll(async () => {
-    const running = await resident.find();
-    const turn = running ? undefined : await tryLock(join(resident.folder, 'starting'));
+    const running = await daemon.find();
+    const turn = running ? undefined : await tryLock(join(daemon.folder, 'starting'));
     if (!turn) return running;
     try {
-      return (await resident.find()) ?? (await launchAndWait());
+      return (await daemon.find()) ?? (await launchAndWait());
     } finally {
       turn.release();
     }
@@ -44,13 +44,13 @@ export async function startResident<Details>(
 }
 
 /** Asks the process to stop, and kills it if it will not. Returns whether it was running. */
-export async function stopResident<Details>(
-  resident: Resident<Details>,
-  state: ResidentState<Details> | undefined,
-  ask: (state: ResidentState<Details>, signal: AbortSignal) => Promise<unknown>,
+export async function stopDaemon<Details>(
+  daemon: Daemon<Details>,
+  state: DaemonState<Details> | undefined,
+  ask: (state: DaemonState<Details>, signal: AbortSignal) => Promise<unknown>,
 ): Promise<boolean> {
   if (state) {
-    const isGone = async (): Promise<boolean> => !(await resident.isAlive(state));
+    const isGone = async (): Promise<boolean> => !(await daemon.isAlive(state));
     await ask(state, AbortSignal.timeout(2000)).catch(() => {});
     if (!(await poll(isGone, STOP_MS))) {
       // The process that wrote this pid still holds its lock, so the pid is no stranger's.
@@ -58,6 +58,6 @@ export async function stopResident<Details>(
       await poll(isGone, STOP_MS);
     }
   }
-  if (await resident.hasCrashed()) resident.forgetCrash();
+  if (await daemon.hasCrashed()) daemon.forgetCrash();
   return state !== undefined;
 }
