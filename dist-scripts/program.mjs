@@ -41,7 +41,7 @@ export function writeOutput(file, content, mode = 0o644) {
 export async function writePortable(dist, inputs) {
   const { program, notices } = await buildProgram(inputs);
   writeOutput(join(dist, 'THIRD-PARTY-NOTICES.txt'), notices);
-  const types = readSource('src/runtime/adapters/adapter.ts');
+  const types = readSource('src/agents/headless/adapter.ts');
   writeOutput(join(dist, 'adapter.d.ts'), types);
   writeOutput(join(dist, 'memhub.js'), program, 0o755);
   return { program, notices, types };

@@ -1,8 +1,8 @@
 // The entry. Each branch imports only what it needs, so that a hook never pays for the CLI.
 async function main(argv: string[]): Promise<number> {
   if (argv[0] === 'hook' && argv[1] === 'handle') {
-    const { runHookHere } = await import('./runtime/hook-fallback.ts');
-    process.stdout.on('error', () => {}).write(await runHookHere(argv[2] ?? ''));
+    const { runHookInProcess } = await import('./runtime/hook-fallback.ts');
+    process.stdout.on('error', () => {}).write(await runHookInProcess(argv[2] ?? ''));
     return 0;
   }
   const { runCli } = await import('./cli/run.ts');

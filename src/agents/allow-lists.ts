@@ -2,7 +2,7 @@
 import { join } from 'pathe';
 import { matchesGlob } from '../protocol/rule-match.ts';
 import { type Path, valueAt } from '../system/config-files/format.ts';
-import { jsonConfig, listOf, peek } from './config-edits.ts';
+import { jsonConfig, listOf, peek } from './edits/config-edits.ts';
 import type { AllowedCommand, Machine } from './host.ts';
 
 /** Rules of the form `Tool(…)` in a JSON list. `toGlob` gets what is in the brackets. */

@@ -1,7 +1,7 @@
 // The commands that are written into hosts. They must never change: Codex's trust in a hook is tied to its text.
 import { valueAt } from '../system/config-files/format.ts';
 import { quoteForPowerShell, quoteForSh } from '../system/shell-quote.ts';
-import { LAUNCHER_PATH } from './edits.ts';
+import { LAUNCHER_PATH } from './edits/edit.ts';
 import type { Machine } from './host.ts';
 
 export type Command = { command: string; args: string[] };

@@ -1,6 +1,8 @@
 import type { AgentEvent, Answer, Outcome } from '../client/dispatch.ts';
 import type { Env } from '../client/paths.ts';
-import type { Edit } from './edits.ts';
+import type { Edit } from './edits/edit.ts';
+import type { Adapter } from './headless/adapter.ts';
+import type { HostMemory } from './memory-files/memory-file.ts';
 
 export const PARTS = ['hook', 'mcp', 'permissions', 'skill', 'policy'] as const;
 /** The LLM gateway is not among the usual parts: only a job that names it adds or removes it. */
@@ -21,7 +23,7 @@ export interface Machine {
 }
 
 /** Something in the host's own configuration that keeps memhub's hooks from running. */
-export interface Obstacle {
+export interface HookObstacle {
   reason: 'hook_inactive' | 'codex_hooks_feature_disabled';
   message: string;
   fix: string;
@@ -57,9 +59,17 @@ export interface Dialect {
 /** What the host itself says of memhub's hooks. */
 export interface HostReport {
   untrusted: boolean;
-  obstacle?: Obstacle;
+  obstacle?: HookObstacle;
 }
 
+/** How a host runs a task with no terminal. Its program is the one named like the host's id. */
+export interface Headless {
+  run: Adapter['run'];
+  /** The variables of the user's shell that it needs, such as its API key. */
+  variables?(machine: Machine): string[];
+}
+
+/** All that memhub knows of one coding agent. Each has a folder in `hosts/`. */
 export interface Host {
   id: string;
   name: string;
@@ -69,10 +79,12 @@ export interface Host {
   /** Where other tools have programs of the same name: a part of the real path of the host's. */
   programPath?: string;
   folder(machine: Machine): string;
+  /** The variable that moves `folder`. A host with `memory` or `headless` names it, so that the Runtime keeps it. */
+  folderVariable?: string;
   edits(machine: Machine): Edits;
   /** What a team commits to the repository at `root`. Nothing in it may be particular to this user. */
   projectEdits(root: string, machine: Machine): Edits;
-  obstacles?(machine: Machine): Obstacle[];
+  obstacles?(machine: Machine): HookObstacle[];
   /** The user's rules, and those of the project at `root`. */
   allowedCommands?(machine: Machine, root: string): AllowedCommand[];
   dialect: Dialect;
@@ -84,4 +96,8 @@ export interface Host {
   afterRemoval?: string;
   /** Asks the installed program. It is slow, so only the doctors do. */
   ask?(program: string): Promise<HostReport | undefined>;
+  /** The memory files that the host writes itself. */
+  memory?: HostMemory;
+  /** With this, `memhub task run --agent ID` needs no adapter. */
+  headless?: Headless;
 }

@@ -2,12 +2,11 @@
 import { existsSync } from 'node:fs';
 import { homePath } from '../client/paths.ts';
 import { describeError } from '../protocol/errors.ts';
-import { chosenParts } from './chosen-parts.ts';
-import type { Edit } from './edits.ts';
-import { type Host, type Obstacle, type Part } from './host.ts';
+import type { Edit } from './edits/edit.ts';
+import { isChange, planInstall, planRemoval } from './edits/planner.ts';
+import type { HookObstacle, Host, Part } from './host.ts';
+import { chosenParts, isVerified } from './install-state.ts';
 import { isDetected, programOf, thisMachine } from './machine.ts';
-import { isChange, planInstall, planRemoval } from './planner.ts';
-import { isVerified } from './verification.ts';
 
 /** Permissions are an offer, so a host is whole without them. */
 const NEEDED_PARTS = ['hook', 'mcp', 'skill', 'policy'] as const satisfies Part[];
@@ -22,13 +21,13 @@ export interface HostState {
   /** Files that cannot be read. */
   problems: string[];
   /** Why hooks that are installed cannot run. */
-  obstacle?: Obstacle;
+  obstacle?: HookObstacle;
 }
 
 export interface HookState {
   agent: string;
   status: 'missing' | 'registered_pending_runtime_verification' | 'active';
-  blocking_reason?: Obstacle['reason'] | 'hook_pending_runtime_verification';
+  blocking_reason?: HookObstacle['reason'] | 'hook_pending_runtime_verification';
   message: string;
   fix?: string;
 }
@@ -93,7 +92,7 @@ export async function inspectHook(host: Host, { askHost = false } = {}): Promise
   return { agent, status, blocking_reason: 'hook_pending_runtime_verification', message, fix: host.activation };
 }
 
-function obstaclesOf(host: Host): Obstacle[] {
+function obstaclesOf(host: Host): HookObstacle[] {
   try {
     return host.obstacles?.(thisMachine()) ?? [];
   } catch (error) {

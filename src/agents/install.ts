@@ -1,15 +1,15 @@
-// Installs into hosts, or removes from them, file by file: one bad file stops nothing else.
+// Installs memhub into hosts, or removes it, file by file: a failure in one file does not stop the others.
+import { createPatch } from 'diff';
 import { displayPath } from '../client/paths.ts';
 import { describeError, type ErrorDetail, MemhubError } from '../protocol/errors.ts';
+import { maskSecrets } from '../protocol/secrets/mask.ts';
 import { realPath } from '../system/files.ts';
-import { chosenParts, recordChoice } from './chosen-parts.ts';
-import type { Edit } from './edits.ts';
-import { type FileOutcome, outcomeOf } from './file-outcome.ts';
+import type { Edit } from './edits/edit.ts';
+import { applyChange, type FileChange, isChange, isUtf16, planInstall, planRemoval, textOf } from './edits/planner.ts';
 import { type Edits, type Host, type Part, PARTS } from './host.ts';
 import { HOSTS } from './hosts/index.ts';
+import { chosenParts, recordChoice, resetVerification } from './install-state.ts';
 import { thisMachine } from './machine.ts';
-import { carryOut, isChange, planInstall, planRemoval } from './planner.ts';
-import { resetVerification } from './verification.ts';
 
 export interface HostOutcome {
   agent: string;
@@ -18,7 +18,7 @@ export interface HostOutcome {
   error?: ErrorDetail;
 }
 
-export interface Job {
+export interface InstallJob {
   direction: 'install' | 'remove';
   parts: readonly Part[];
   dryRun?: boolean;
@@ -27,11 +27,11 @@ export interface Job {
   /** Nobody is there to be shown a plan, so what needs consent is left as it is. */
   unattended?: boolean;
   /** One more part, for one host. Its edits depend on the hub, so no host can list them. */
-  gateway?: { host: Host; edits: Edit[] };
+  llmProxy?: { host: Host; edits: Edit[] };
 }
 
 /** What the hosts of one job know of each other. */
-interface Run extends Job {
+interface Run extends InstallJob {
   hosts: Host[];
   /** Hosts that have had their turn, or are having it. */
   reached: Set<Host>;
@@ -39,7 +39,7 @@ interface Run extends Job {
   shown: Set<string>;
 }
 
-export function changeHosts(hosts: Host[], job: Job): HostOutcome[] {
+export function changeHosts(hosts: Host[], job: InstallJob): HostOutcome[] {
   const run: Run = { ...job, hosts, reached: new Set(), shown: new Set() };
   return hosts.map((host) => {
     run.reached.add(host);
@@ -52,9 +52,9 @@ export function changeHosts(hosts: Host[], job: Job): HostOutcome[] {
 }
 
 function changeHost(host: Host, run: Run): HostOutcome {
-  const { direction, dryRun, project, gateway } = run;
+  const { direction, dryRun, project, llmProxy } = run;
   const listed = project ? host.projectEdits(project, thisMachine()) : host.edits(thisMachine());
-  const edits = gateway?.host === host ? { ...listed, gateway: gateway.edits } : listed;
+  const edits = llmProxy?.host === host ? { ...listed, gateway: llmProxy.edits } : listed;
   const parts: readonly Part[] = edits.gateway ? [...run.parts, 'gateway'] : run.parts;
   const files = [...new Set(editsOf(edits, parts).map((edit) => edit.file))].map((path): FileOutcome => {
     const file = { path, parts: parts.filter((part) => editsOf(edits, [part], path).length > 0) };
@@ -102,7 +102,7 @@ function changeFile(
   if (!dryRun) {
     const hooks = editsOf(edits, ['hook'], path).filter((edit) => wanted.includes(edit));
     const changesHooks = hooks.length > 0 && (direction === 'remove' || isChange(planInstall(path, hooks)));
-    carryOut(change, { inProject: project !== undefined });
+    applyChange(change, { inProject: project !== undefined });
     if (changesHooks) resetVerification(host);
   } else if (isChange(change)) run.shown.add(real);
   return outcomeOf(host, change, wanted, run);
@@ -124,4 +124,45 @@ function sharersOf(real: string, parts: Part[], { reached }: Run): Host[] {
 
 function editsOf(edits: Edits, parts: readonly Part[], file?: string): Edit[] {
   return parts.flatMap((part) => edits[part] ?? []).filter((edit) => file === undefined || edit.file === file);
+}
+
+export interface FileOutcome {
+  path: string;
+  parts: Part[];
+  action: 'create' | 'update' | 'delete' | 'unchanged' | 'failed';
+  /** In a dry run. */
+  diff?: string;
+  note?: string;
+  /** What the user grants by this change. */
+  consent?: string;
+  error?: ErrorDetail;
+}
+
+export function outcomeOf(
+  host: Host,
+  change: FileChange,
+  edits: Edit[],
+  { direction, dryRun }: { direction: 'install' | 'remove'; dryRun?: boolean },
+): Omit<FileOutcome, 'path' | 'parts'> {
+  if (!isChange(change)) return { action: 'unchanged' };
+  const { file, before, after } = change;
+  const text = textOf(before, file);
+  const applied = direction === 'install' ? edits : [];
+  const notes = [
+    isUtf16(before) && `It was UTF-16 and becomes UTF-8; the original is ${file}.bak.`,
+    direction === 'remove' && edits.some((edit) => edit.movesOthers?.(text)) && host.afterRemoval,
+    ...applied.map((edit) => edit.note?.(text)),
+  ];
+  return {
+    action: !before ? 'create' : after ? 'update' : 'delete',
+    note: notes.filter(Boolean).join(' ') || undefined,
+    consent: applied.find((edit) => edit.consent && edit.apply(text) !== text)?.consent,
+    diff: dryRun ? diffOf(change) : undefined,
+  };
+}
+
+/** Masked, since the lines around a change may hold other servers' tokens. */
+function diffOf({ file, before, after }: FileChange): string {
+  const patch = createPatch(file, textOf(before, file), textOf(after, file), undefined, undefined, { context: 2 });
+  return maskSecrets(patch.slice(patch.indexOf('--- ')));
 }

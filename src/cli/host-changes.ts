@@ -1,9 +1,9 @@
 // What `install`, `uninstall`, `hook install` and `hook uninstall` have in common.
 import { type Host, PARTS } from '../agents/host.ts';
-import { codex } from '../agents/hosts/codex.ts';
+import { codex } from '../agents/hosts/codex/index.ts';
 import { HOSTS } from '../agents/hosts/index.ts';
 import { inspectHook } from '../agents/inspect.ts';
-import { changeHosts, type HostOutcome, type Job } from '../agents/install.ts';
+import { changeHosts, type HostOutcome, type InstallJob } from '../agents/install.ts';
 import { isDetected, thisMachine } from '../agents/machine.ts';
 import { findRepository } from '../client/repository.ts';
 import { type ErrorDetail, MemhubError } from '../protocol/errors.ts';
@@ -28,10 +28,10 @@ const USUAL_PROJECT_HOSTS = ['codex', 'claude', 'cursor'];
 
 export async function installInto(
   agents: string[],
-  options: Omit<Job, 'direction'>,
+  options: Omit<InstallJob, 'direction'>,
   { interactive, confirm }: Pick<Session, 'interactive' | 'confirm'>,
 ): Promise<HostChanges> {
-  const job: Job = { ...options, direction: 'install' };
+  const job: InstallJob = { ...options, direction: 'install' };
   const { dryRun = false, project, parts } = job;
   const named = namedHosts(agents);
   const detected = HOSTS.filter(isDetected);
@@ -59,7 +59,7 @@ export async function installInto(
 }
 
 /** Without --agent this covers every host: one that was itself uninstalled may have left its files. */
-export async function removeFrom(agents: string[], options: Omit<Job, 'direction'>): Promise<HostChanges> {
+export async function removeFrom(agents: string[], options: Omit<InstallJob, 'direction'>): Promise<HostChanges> {
   const hosts = namedHosts(agents) ?? HOSTS;
   const isWhole = !options.project && PARTS.every((part) => options.parts.includes(part));
   if (isWhole && hosts.includes(codex)) return removeWithGateway(hosts, options);
@@ -70,10 +70,10 @@ export function removeGateway(dryRun: boolean | undefined): Promise<HostChanges>
   return removeWithGateway([codex], { parts: [], dryRun });
 }
 
-async function removeWithGateway(hosts: Host[], options: Omit<Job, 'direction'>): Promise<HostChanges> {
+async function removeWithGateway(hosts: Host[], options: Omit<InstallJob, 'direction'>): Promise<HostChanges> {
   const { dryRun = false } = options;
-  const gateway = { host: codex, edits: gatewayRemovals() };
-  const outcomes = changeHosts(hosts, { ...options, direction: 'remove', gateway });
+  const llmProxy = { host: codex, edits: gatewayRemovals() };
+  const outcomes = changeHosts(hosts, { ...options, direction: 'remove', llmProxy });
   // A Codex that may still call the gateway needs its key, and the next attempt needs the record.
   const isOut = outcomes.every(({ agent, error }) => agent !== codex.id || !error);
   if (isOut && !dryRun) await forgetGateway();

@@ -6,7 +6,7 @@ import { hubNameOf, resolveTarget } from '../client/target.ts';
 import { MemhubError } from '../protocol/errors.ts';
 import { SHORT_ID_CHARS, type Task, type TaskOutput } from '../protocol/tasks.ts';
 import { runtimeStatus, wakeRuntime } from '../runtime/control.ts';
-import { readWish } from '../runtime/state.ts';
+import { readSavedStart } from '../runtime/state.ts';
 import { outliveReaders } from '../system/streams.ts';
 import { poll } from '../system/time.ts';
 import type { Session } from './session.ts';
@@ -81,7 +81,7 @@ export async function followTask(hub: HubClient, { id }: Task, { caller, json, o
 }
 
 function isStoppedHere({ node_key }: Task): boolean {
-  const { stopped, nodeKey } = readWish();
+  const { stopped, nodeKey } = readSavedStart();
   return stopped === true && (node_key === nodeKey || node_key.endsWith(`-${machineFingerprint()}`));
 }
 

@@ -9,17 +9,18 @@ import { withShortPath } from '../system/sockets.ts';
 import { poll } from '../system/time.ts';
 import { send } from '../system/transport.ts';
 import {
-  type GatewayState,
+  type NodeLinkState,
   optionsIn,
   overridesOf,
-  readWish,
+  readSavedStart,
   runtimeDaemon,
   type RuntimeDetails,
   type RuntimeOptions,
-  type RuntimeWish,
+  type SavedStart,
   savedStartFile,
   serveArguments,
 } from './state.ts';
+import { variablesToLend } from './tasks/environment.ts';
 import { runtimeVariables, SHELL_VARIABLES, splitSecrets } from './variables.ts';
 
 const GATEWAY_WAIT_MS = 10_000;
@@ -30,7 +31,7 @@ export interface RuntimeStatus {
   pid: number | null;
   version: string | null;
   node_key: string | null;
-  gateway: GatewayState;
+  gateway: NodeLinkState;
 }
 
 export async function runtimeStatus(): Promise<RuntimeStatus> {
@@ -43,10 +44,10 @@ export async function runtimeStatus(): Promise<RuntimeStatus> {
 export async function startRuntime(options: RuntimeOptions, env: Env): Promise<RuntimeStatus> {
   checkEntry(options);
   if (!(await runtimeDaemon().find())) {
-    writeState(savedStartFile(), { ...readWish(), stopped: false });
+    writeState(savedStartFile(), { ...readSavedStart(), stopped: false });
     await startDaemon(runtimeDaemon(), () => launch(options, env), failureToStart);
     const { plain: variables, secret: unsaved } = splitSecrets(runtimeVariables(env));
-    writeState(savedStartFile(), { ...options, overrides: overridesOf(env), variables, unsaved } satisfies RuntimeWish);
+    writeState(savedStartFile(), { ...options, overrides: overridesOf(env), variables, unsaved } satisfies SavedStart);
   }
   await lendVariables(env);
   return afterFirstAttempt();
@@ -54,7 +55,7 @@ export async function startRuntime(options: RuntimeOptions, env: Env): Promise<R
 
 /** For tasks: brings back a Runtime that the user did not stop, and gives it what agents need of this environment. */
 export async function wakeRuntime(env: Env): Promise<void> {
-  if (readWish().stopped) return;
+  if (readSavedStart().stopped) return;
   await startDaemon(runtimeDaemon(), () => launchAsBefore(env), failureToStart);
   await lendVariables(env);
   await afterFirstAttempt();
@@ -62,7 +63,7 @@ export async function wakeRuntime(env: Env): Promise<void> {
 
 /** At login, where the system gives it neither options nor variables. */
 export async function resumeRuntime(): Promise<void> {
-  const wish = readWish();
+  const wish = readSavedStart();
   if (!wish.stopped)
     await startDaemon(runtimeDaemon(), () => launch(usableOptions(wish), wish.variables ?? {}), failureToStart);
 }
@@ -76,7 +77,6 @@ async function afterFirstAttempt(): Promise<RuntimeStatus> {
 }
 
 async function lendVariables(env: Env): Promise<void> {
-  const { variablesToLend } = await import('./loan.ts');
   const [state, variables] = [await runtimeDaemon().find(), await variablesToLend(env)];
   // A Runtime that is on its way out has no use for them.
   if (state) await tell(state, 'loan', AbortSignal.timeout(LOAN_MS), JSON.stringify(variables)).catch(() => {});
@@ -96,13 +96,13 @@ export async function restartRuntime(options: RuntimeOptions, env: Env): Promise
 /** It stays stopped until it is started by hand. Returns whether it was running. */
 export async function stopRuntime(): Promise<boolean> {
   if (!existsSync(homePath('home'))) return false;
-  writeState(savedStartFile(), { ...readWish(), stopped: true });
+  writeState(savedStartFile(), { ...readSavedStart(), stopped: true });
   return endProcess();
 }
 
 /** Brings back a Runtime that the user did not stop, without waiting for it. */
 export async function reviveRuntime(env: Env): Promise<void> {
-  if (!readWish().stopped && !(await runtimeDaemon().find())) launchAsBefore(env);
+  if (!readSavedStart().stopped && !(await runtimeDaemon().find())) launchAsBefore(env);
 }
 
 /** Swaps a running Runtime for one of the program in charge. Returns whether one was running. */
@@ -114,7 +114,7 @@ export async function replaceRuntime(env: Env): Promise<boolean> {
 }
 
 function launchAsBefore(env: Env): ChildProcess {
-  const wish = readWish();
+  const wish = readSavedStart();
   // Variables that were set for one command must not tie the Runtime to their hub.
   const ownEnv =
     wish.overrides === overridesOf(env) ? env : pickVariables(env, [...NETWORK_VARIABLES, ...SHELL_VARIABLES]);
@@ -122,7 +122,7 @@ function launchAsBefore(env: Env): ChildProcess {
   return launch(usableOptions(wish), { ...ownEnv, ...pickVariables(wish.variables ?? {}, SHELL_VARIABLES) });
 }
 
-function usableOptions(wish: RuntimeWish): RuntimeOptions {
+function usableOptions(wish: SavedStart): RuntimeOptions {
   return { ...optionsIn(wish), entry: wish.entry && existsSync(wish.entry) ? wish.entry : undefined };
 }
 

@@ -11,10 +11,10 @@ import { fileLog } from '../system/log.ts';
 import { within } from '../system/time.ts';
 import { scheduleConnectors } from './connectors/scheduler.ts';
 import { openHookSocket } from './hook-socket.ts';
-import { Loan } from './loan.ts';
-import { hookTimeoutFile, readWish, runtimeDaemon, type RuntimeOptions } from './state.ts';
+import { currentTarget, keepConnected, nodeKeyOf, type UplinkState } from './node-link.ts';
+import { hookTimeoutFile, readSavedStart, runtimeDaemon, type RuntimeOptions } from './state.ts';
+import { Loan } from './tasks/environment.ts';
 import { TaskRunner } from './tasks/runner.ts';
-import { currentTarget, keepConnected, nodeKeyOf, type UplinkState } from './uplink.ts';
 
 const WAIT_FOR_LOCK_MS = 3000;
 const FINISH_HOOKS_MS = 2000;
@@ -45,7 +45,7 @@ export async function serveRuntime(options: RuntimeOptions): Promise<void> {
     report({ node_key: nodeKeyOf(currentTarget(), options), gateway: { connected: false } });
 
     // A hook may have launched this process just before `runtime stop`, which then found nothing to stop.
-    if (readWish().stopped) return;
+    if (readSavedStart().stopped) return;
     log(`memhub ${VERSION} Runtime started`);
     const tasks = new TaskRunner((await loadSettings(process.env)).settings.task_slots, loan, log);
     await tasks.recover();

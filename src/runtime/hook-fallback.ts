@@ -1,5 +1,5 @@
 // A hook in a process of its own, for when the Runtime is down or runs with another hub.
-import { handleHook } from '../agents/handle-hook.ts';
+import { handleHook } from '../agents/hooks/handle-hook.ts';
 import { homePath } from '../client/paths.ts';
 import { messageOf } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
@@ -13,7 +13,7 @@ const PAYLOAD_WAIT_MS = 1500;
 const PROCESS_START = 0;
 
 /** Never throws: whatever happens, the host gets valid output or nothing. */
-export async function runHookHere(host: string): Promise<string> {
+export async function runHookInProcess(host: string): Promise<string> {
   const logFailure = (error: unknown): string => (fileLog(homePath('runtimeLog'))(`hook: ${messageOf(error)}`), '');
   const handle = async (): Promise<string> => {
     const input = await within(PAYLOAD_WAIT_MS, readAll(process.stdin, LIMITS.hookPayloadBytes, 'The payload'));

@@ -5,15 +5,15 @@ import { once } from 'node:events';
 import { renameSync } from 'node:fs';
 import { createServer, type IncomingMessage, type Server } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { handleHook } from '../agents/handle-hook.ts';
+import { handleHook } from '../agents/hooks/handle-hook.ts';
 import type { Env } from '../client/paths.ts';
 import { messageOf } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { Log } from '../system/log.ts';
 import { withShortPath } from '../system/sockets.ts';
 import { readAll } from '../system/streams.ts';
-import type { Loan } from './loan.ts';
 import { hookSocketFile, overridesOf } from './state.ts';
+import type { Loan } from './tasks/environment.ts';
 
 /** Tells the launcher to handle the hook itself. */
 const NOT_FOR_ME = 409;

@@ -2,9 +2,9 @@
 import { join } from 'pathe';
 import { type Env, homePath, stateFile } from '../client/paths.ts';
 import { TARGET_VARIABLES, withoutGatewayKey } from '../client/target.ts';
+import { Daemon } from '../system/daemon.ts';
 import { readState } from '../system/files.ts';
 import { fingerprint } from '../system/hash.ts';
-import { Daemon } from '../system/daemon.ts';
 
 export interface RuntimeOptions {
   /** Another program file to run as the Runtime. */
@@ -14,7 +14,7 @@ export interface RuntimeOptions {
   skipConnectors?: boolean;
 }
 
-export interface GatewayState {
+export interface NodeLinkState {
   connected: boolean;
   url?: string;
   session_id?: string;
@@ -24,11 +24,11 @@ export interface GatewayState {
 export interface RuntimeDetails {
   socket: string;
   node_key: string;
-  gateway: GatewayState;
+  gateway: NodeLinkState;
 }
 
 /** How the Runtime was last started by hand, or that the user stopped it. */
-export interface RuntimeWish extends RuntimeOptions {
+export interface SavedStart extends RuntimeOptions {
   stopped?: boolean;
   /** The `overridesOf` its environment. */
   overrides?: string;
@@ -49,11 +49,11 @@ export function overridesOf(env: Env): string {
   return fingerprint(TARGET_VARIABLES.map((name) => withoutGatewayKey(env)[name] ?? '').join('\n'));
 }
 
-export function readWish(): RuntimeWish {
+export function readSavedStart(): SavedStart {
   return readState(savedStartFile()) ?? {};
 }
 
-export function optionsIn({ entry, nodeKey, gateway, skipConnectors }: RuntimeWish): RuntimeOptions {
+export function optionsIn({ entry, nodeKey, gateway, skipConnectors }: SavedStart): RuntimeOptions {
   return { entry, nodeKey, gateway, skipConnectors };
 }
 

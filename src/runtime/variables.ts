@@ -1,4 +1,5 @@
 // Which of the user's variables the Runtime is started with.
+import { HOSTS } from '../agents/hosts/index.ts';
 import type { Env } from '../client/paths.ts';
 import { NETWORK_VARIABLES, pickVariables } from '../client/program.ts';
 import { DATABASE_VARIABLE, SECRET_SETTINGS, SETTING_NAMES, variableOf } from '../client/settings.ts';
@@ -6,10 +7,7 @@ import { TARGET_VARIABLES, withoutGatewayKey } from '../client/target.ts';
 
 /** Where other programs keep their files. They hold no secret. */
 const FOLDER_VARIABLES = [
-  'CODEX_HOME',
-  'CLAUDE_CONFIG_DIR',
-  'HERMES_HOME',
-  'GEMINI_CLI_HOME',
+  ...HOSTS.flatMap((host) => host.folderVariable ?? []),
   'LARKSUITE_CLI_CONFIG_DIR',
   'XDG_CONFIG_HOME',
   'XDG_DATA_HOME',

@@ -1,15 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { Detail } from '../../src/runtime/connectors/lark-minutes/fetch.ts';
+import { Detail } from '../../src/runtime/connectors/lark-minutes/api.ts';
 import { lastJsonIn } from '../../src/runtime/connectors/lark-minutes/lark-cli.ts';
-import { putOff, windowsAfter } from '../../src/runtime/connectors/lark-minutes/position.ts';
-import {
-  entriesOf,
-  ownText,
-  sectionsOf,
-  splitFrontMatter,
-} from '../../src/runtime/connectors/local-memory/markdown.ts';
+import { scheduleRetry, windowsAfter } from '../../src/runtime/connectors/lark-minutes/position.ts';
+import { entriesOf, cleanMemoryText, sectionsOf, splitFrontMatter } from '../../src/agents/memory-files/markdown.ts';
 import { DAY_MS } from '../../src/system/time.ts';
 import { holds, textOf } from '../support/properties.ts';
 
@@ -27,7 +22,9 @@ test('cutting a file into sections and entries loses and doubles no word', () =>
 
 test('line endings and trailing spaces change nothing', () =>
   holds(markdown, fc.constantFrom('\r\n', '\r', ' \t\n'), (text, ending) => {
-    expect(splitFrontMatter(ownText(text.replaceAll('\n', ending)))).toEqual(splitFrontMatter(ownText(text)));
+    expect(splitFrontMatter(cleanMemoryText(text.replaceAll('\n', ending)))).toEqual(
+      splitFrontMatter(cleanMemoryText(text)),
+    );
   }));
 
 test('a description is read whole, as YAML or as a model writes it', () =>
@@ -64,6 +61,6 @@ test('windows leave no gap up to the present, and none is longer than February',
 test('the wait for a pending minute doubles, up to a day', () => {
   const waits = [];
   for (let pending; waits.length < 7; waits.push(Math.round((pending.retry_at - Date.now()) / 3_600_000)))
-    pending = putOff(pending, 3_600_000);
+    pending = scheduleRetry(pending, 3_600_000);
   expect(waits).toEqual([1, 2, 4, 8, 16, 24, 24]);
 });

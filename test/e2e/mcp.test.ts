@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { HARMLESS_TOOLS } from '../../src/agents/guidance.ts';
+import { HARMLESS_TOOLS } from '../../src/agents/edits/guidance.ts';
 import { connect } from '../support/mcp-client.ts';
 import { deadAddress } from '../support/servers.ts';
 import { newUser, write } from '../support/user.ts';

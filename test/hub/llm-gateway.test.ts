@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { providerEdit, providerRemoval } from '../../src/agents/codex-provider.ts';
+import { providerEdit, providerRemoval } from '../../src/agents/hosts/codex/llm-proxy.ts';
 import { findEndpoint } from '../../src/hub/llm/endpoints.ts';
 import { KeyMask } from '../../src/hub/llm/key-mask.ts';
 import { Meter } from '../../src/hub/llm/meter.ts';

@@ -1,8 +1,7 @@
 import which from 'which';
-import { BUILT_IN } from '../../runtime/adapters/built-in/index.ts';
 import { installAdapter, uninstallAdapter } from '../../runtime/adapters/install.ts';
-import { probeAdapter, probeHere } from '../../runtime/adapters/load.ts';
-import { entryOf, installedAdapters } from '../../runtime/adapters/registry.ts';
+import { probeAdapter, probeInProcess } from '../../runtime/adapters/load.ts';
+import { adapterEntryFile, BUILT_IN_ADAPTERS, installedAdapters } from '../../runtime/adapters/registry.ts';
 import { defineCommand, type Group } from '../command.ts';
 import { usageError } from '../parse.ts';
 import { accent, columns, lines, MARKS } from '../style.ts';
@@ -34,12 +33,12 @@ const list = defineCommand({
   args: {},
   examples: ['memhub adapter list'],
   async run() {
-    const own = BUILT_IN.map(({ name }) => {
+    const own = BUILT_IN_ADAPTERS.map(({ name }) => {
       const status = which.sync(name, { nothrow: true }) ? 'ready' : 'missing';
       return { name, built_in: true, source: 'built in', status, problem: undefined };
     });
     const installed = installedAdapters().map(async (adapter) => {
-      const { problem } = await probeAdapter(entryOf(adapter));
+      const { problem } = await probeAdapter(adapterEntryFile(adapter));
       return { ...adapter, built_in: false, status: problem ? 'broken' : 'ready', problem };
     });
     return { items: [...own, ...(await Promise.all(installed))] };
@@ -69,7 +68,7 @@ const probe = defineCommand({
   hidden: true,
   args: { file: { type: 'positional', required: true, description: 'Its entry' } },
   examples: ['memhub adapter probe FILE'],
-  run: ({ args: { file } }) => probeHere(file),
+  run: ({ args: { file } }) => probeInProcess(file),
   text: (line) => line,
 });
 

@@ -3,10 +3,10 @@ import { loadSettings } from '../../client/settings.ts';
 import { resolveTarget, type TargetFlags } from '../../client/target.ts';
 import { MemhubError } from '../../protocol/errors.ts';
 import { ageOf, counted } from '../../protocol/text.ts';
-import { examineSource, switchConnector } from '../../runtime/connectors/choices.ts';
+import { checkSource, setConnectorEnabled } from '../../runtime/connectors/choices.ts';
+import { countsText, type SyncReport } from '../../runtime/connectors/connector.ts';
 import { CONNECTOR_NAMES } from '../../runtime/connectors/index.ts';
-import { countsText, type SyncReport } from '../../runtime/connectors/report.ts';
-import { type ConnectorStatus, connectorStatus, scheduleHindrance } from '../../runtime/connectors/status.ts';
+import { type ConnectorStatus, connectorStatus, whyNotScheduled } from '../../runtime/connectors/status.ts';
 import { syncConnector, type SyncRequest } from '../../runtime/connectors/sync.ts';
 import { defineCommand, type Group } from '../command.ts';
 import { bold, dim, indented, lines, MARKS } from '../style.ts';
@@ -67,9 +67,9 @@ const enable = defineCommand({
   examples: ['memhub connector enable local-memory'],
   async run({ args: { name } }) {
     const { settings } = await loadSettings(process.env);
-    await switchConnector(name, true);
-    const { reads, problem } = await examineSource(name);
-    const not_scheduled = await scheduleHindrance(settings);
+    await setConnectorEnabled(name, true);
+    const { reads, problem } = await checkSource(name);
+    const not_scheduled = await whyNotScheduled(settings);
     return { name, enabled: true, reads, every_minutes: settings.connector_minutes, problem, not_scheduled };
   },
   text: ({ name, reads, every_minutes, problem, not_scheduled }) =>
@@ -85,7 +85,7 @@ const disable = defineCommand({
   args: NAME,
   examples: ['memhub connector disable lark-minutes'],
   async run({ args: { name } }) {
-    await switchConnector(name, false);
+    await setConnectorEnabled(name, false);
     return { name, enabled: false };
   },
   text: ({ name }) => `${MARKS.ok} ${name} is off. What it has stored stays.`,

@@ -1,4 +1,4 @@
-import { claudeDialect } from '../../agents/claude-dialect.ts';
+import { claudeDialect } from '../../agents/hooks/claude-dialect.ts';
 import { HOSTS } from '../../agents/hosts/index.ts';
 import { type HookState, inspectHook } from '../../agents/inspect.ts';
 import { isDetected } from '../../agents/machine.ts';

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { displayPath, resolveUserPath } from '../../client/paths.ts';
 import { restartRuntime, resumeRuntime, runtimeStatus, startRuntime, stopRuntime } from '../../runtime/control.ts';
 import { startupStatus } from '../../runtime/startup/startup.ts';
-import { optionsIn, readWish } from '../../runtime/state.ts';
+import { optionsIn, readSavedStart } from '../../runtime/state.ts';
 import { allowedFolders, allowFolder, disallowFolder } from '../../runtime/tasks/allowed-folders.ts';
 import { defineCommand, type Group } from '../command.ts';
 import { RUNTIME_OPTIONS } from '../options.ts';
@@ -27,7 +27,7 @@ const start = defineCommand({
   async run({ args, caller }) {
     const options = runtimeOptionsFrom(args);
     const started = await startRuntime(options, runtimeEnvOf(caller));
-    const inForce = optionsIn(readWish());
+    const inForce = optionsIn(readSavedStart());
     if (!isDeepStrictEqual({ ...inForce, ...options }, inForce))
       messages.warn('It was running already, with other options. `memhub runtime restart` applies these.');
     return { ...started, startup: await chooseStartup(args.startup) };
@@ -41,7 +41,7 @@ const restart = defineCommand({
   examples: ['memhub runtime restart'],
   async run({ args, caller }) {
     const startup = args.startup && startupStatus().enabled;
-    const options = { ...optionsIn(readWish()), ...runtimeOptionsFrom(args) };
+    const options = { ...optionsIn(readSavedStart()), ...runtimeOptionsFrom(args) };
     return { ...(await restartRuntime(options, runtimeEnvOf(caller))), startup: await chooseStartup(startup) };
   },
   text,
@@ -108,7 +108,7 @@ const work = defineCommand({
   hidden: true,
   args: {},
   examples: ['memhub runtime work'],
-  run: async () => (await import('../../runtime/tasks/worker.ts')).work(),
+  run: async () => (await import('../../runtime/tasks/worker.ts')).runWorker(),
   text: () => '',
 });
 

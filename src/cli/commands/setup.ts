@@ -1,4 +1,4 @@
-import { GATEWAY_AUTHS } from '../../agents/codex-provider.ts';
+import { LLM_PROXY_AUTH_MODES } from '../../agents/hosts/codex/llm-proxy.ts';
 import { PARTS } from '../../agents/host.ts';
 import { HOSTS } from '../../agents/hosts/index.ts';
 import { isDetected } from '../../agents/machine.ts';
@@ -46,7 +46,7 @@ export const command = defineCommand({
     'enable-llm-gateway': { type: 'boolean', description: "Send Codex's model calls through the hub" },
     'gateway-auth': {
       type: 'string',
-      valueHint: GATEWAY_AUTHS.join('|'),
+      valueHint: LLM_PROXY_AUTH_MODES.join('|'),
       description: 'How Codex gets its key for that (default: command; env suits an older Codex)',
     },
     update: { type: 'boolean', default: true, description: 'Do not look for a newer memhub first' },
@@ -73,7 +73,7 @@ export const command = defineCommand({
     const address = dockerAddressFrom(args, caller);
     if (args['gateway-auth'] && !args['enable-llm-gateway'])
       throw usageError('--gateway-auth goes with --enable-llm-gateway.', 'Add that, or leave this out.');
-    const gatewayAuth = oneOf(args['gateway-auth'] ?? 'command', GATEWAY_AUTHS, '--gateway-auth');
+    const gatewayAuth = oneOf(args['gateway-auth'] ?? 'command', LLM_PROXY_AUTH_MODES, '--gateway-auth');
     const trustTimeoutMs = wholeNumber(args['trust-timeout-ms'], 'trust-timeout-ms') ?? TRUST_TIMEOUT_MS;
     const [named, runtime] = [namedHosts(list('agent')), runtimeOptionsFrom(args)];
     warnOfUnsavedStore(flags);

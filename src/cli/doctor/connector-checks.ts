@@ -2,13 +2,13 @@ import { loadSettings } from '../../client/settings.ts';
 import { resolveTarget, type TargetFlags } from '../../client/target.ts';
 import { ageOf } from '../../protocol/text.ts';
 import { CONNECTOR_NAMES } from '../../runtime/connectors/index.ts';
-import { stateOf } from '../../runtime/connectors/state.ts';
-import { localStatus, scheduleHindrance } from '../../runtime/connectors/status.ts';
+import { readConnectorState } from '../../runtime/connectors/state.ts';
+import { localStatus, whyNotScheduled } from '../../runtime/connectors/status.ts';
 import { type Check, failedCheck } from './check.ts';
 
 /** One for each connector that is on. Memory works without them, so the worst is a warning. */
 export function connectorChecks(flags: TargetFlags = {}): Promise<Check[]> {
-  const names = CONNECTOR_NAMES.filter((name) => stateOf(name).enabled);
+  const names = CONNECTOR_NAMES.filter((name) => readConnectorState(name).enabled);
   return Promise.all(
     names.map((name) => check(name, flags).catch((error): Check => ({ ...failedCheck(name, error), status: 'warn' }))),
   );
@@ -17,7 +17,7 @@ export function connectorChecks(flags: TargetFlags = {}): Promise<Check[]> {
 async function check(name: string, flags: TargetFlags): Promise<Check> {
   const { settings } = await loadSettings(process.env);
   const { error, synced_at, pending, reads } = await localStatus(name, resolveTarget(flags, process.env), settings);
-  const problem = error ?? (await scheduleHindrance(settings));
+  const problem = error ?? (await whyNotScheduled(settings));
   const detail = `Reads ${reads}.`;
   if (problem) {
     const message = error ? error.message : `It does not sync by itself. ${problem.message}`;

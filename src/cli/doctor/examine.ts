@@ -1,5 +1,5 @@
 import { allowsAnyRun } from '../../agents/allow-lists.ts';
-import { chosenParts } from '../../agents/chosen-parts.ts';
+import { chosenParts } from '../../agents/install-state.ts';
 import type { Host } from '../../agents/host.ts';
 import { HOSTS } from '../../agents/hosts/index.ts';
 import { inspectHook, inspectHost } from '../../agents/inspect.ts';

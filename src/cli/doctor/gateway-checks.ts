@@ -1,6 +1,6 @@
-import { providerEdit, providerState } from '../../agents/codex-provider.ts';
+import { providerEdit, providerState } from '../../agents/hosts/codex/llm-proxy.ts';
 import { thisMachine } from '../../agents/machine.ts';
-import { isChange, planInstall } from '../../agents/planner.ts';
+import { isChange, planInstall } from '../../agents/edits/planner.ts';
 import { hubAt } from '../../client/gateway-address.ts';
 import { exportedGatewayKey, workingGatewayKey } from '../../client/gateway-keys.ts';
 import type { HubClient } from '../../client/hub-client.ts';

@@ -1,7 +1,7 @@
 // Taking the LLM gateway out of Codex, for `uninstall` and `gateway disable`.
-import { providerRemoval, providerState } from '../../agents/codex-provider.ts';
-import type { Edit } from '../../agents/edits.ts';
-import { codexConfigFile } from '../../agents/hosts/codex.ts';
+import type { Edit } from '../../agents/edits/edit.ts';
+import { codexConfigFile } from '../../agents/hosts/codex/config.ts';
+import { providerRemoval, providerState } from '../../agents/hosts/codex/llm-proxy.ts';
 import { thisMachine } from '../../agents/machine.ts';
 import { dropGatewayKeys } from '../../client/gateway-keys.ts';
 import { sourcingEdit, unexportKey } from '../../self/path/key-variable.ts';

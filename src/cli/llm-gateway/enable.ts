@@ -1,10 +1,11 @@
 // What `setup --enable-llm-gateway` adds to a setup.
-import { type Provider, providerEdit, providerState } from '../../agents/codex-provider.ts';
-import { type Edit, leftover } from '../../agents/edits.ts';
+import { type Edit, undoOnInstall } from '../../agents/edits/edit.ts';
+import { planInstall } from '../../agents/edits/planner.ts';
 import type { Host } from '../../agents/host.ts';
-import { codex, codexConfigFile } from '../../agents/hosts/codex.ts';
+import { codexConfigFile } from '../../agents/hosts/codex/config.ts';
+import { codex } from '../../agents/hosts/codex/index.ts';
+import { type Provider, providerEdit, providerState } from '../../agents/hosts/codex/llm-proxy.ts';
 import { thisMachine } from '../../agents/machine.ts';
-import { planInstall } from '../../agents/planner.ts';
 import { gatewayUrlOf } from '../../client/gateway-address.ts';
 import { ensureGatewayKey, requireLlmGateway } from '../../client/gateway-keys.ts';
 import type { HubClient } from '../../client/hub-client.ts';
@@ -60,7 +61,7 @@ export async function planGateway(
   const edits = [
     providerEdit(thisMachine(), codexConfigFile(thisMachine()), provider),
     ...profiles.map(sourcingEdit),
-    ...unneeded.map(sourcingEdit).map(leftover),
+    ...unneeded.map(sourcingEdit).map(undoOnInstall),
   ];
   // A file that cannot take its edit would leave Codex with half a gateway.
   for (const edit of edits) planInstall(edit.file, [edit]);

@@ -1,6 +1,6 @@
 // What was done to send Codex through the LLM gateway, so that it can be checked and undone.
 import { rmSync } from 'node:fs';
-import type { PreviousProvider, Provider } from '../../agents/codex-provider.ts';
+import type { PreviousProvider, Provider } from '../../agents/hosts/codex/llm-proxy.ts';
 import { stateFile } from '../../client/paths.ts';
 import { readState, writeState } from '../../system/files.ts';
 

@@ -1,6 +1,6 @@
 // What `uninstall --purge` and `self uninstall` both do.
+import { restoreRemainingFiles } from '../../agents/edits/planner.ts';
 import { PARTS } from '../../agents/host.ts';
-import { restoreStrays } from '../../agents/strays.ts';
 import { stopLocalHub } from '../../client/local-hub.ts';
 import { displayPath, homePath } from '../../client/paths.ts';
 import { describeError, MemhubError } from '../../protocol/errors.ts';
@@ -42,7 +42,9 @@ export async function purge(
   // An agent that still points to the program needs it, and the backups may be needed too.
   if (dryRun || !changes.ok) return { ...changes, purged: false, docker: dryRun ? docker : undefined };
   if (docker) await removeContainers({ deleteData }).catch(explainDocker);
-  const next_steps = restoreStrays().map((file) => `Take memhub's entries out of ${displayPath(file)} by hand.`);
+  const next_steps = restoreRemainingFiles().map(
+    (file) => `Take memhub's entries out of ${displayPath(file)} by hand.`,
+  );
   const own = docker && deleteData ? removeDockerFiles() : [];
   if (own.length > 0) next_steps.push(`Your own files stay in ${displayPath(homePath('docker'))}: ${own.join(', ')}.`);
   await stopRuntime();

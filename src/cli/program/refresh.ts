@@ -1,5 +1,5 @@
 // Brings what is around the program up to its version: agents' files, local hubs, a hub in Docker and the Runtime.
-import { chosenParts } from '../../agents/chosen-parts.ts';
+import { chosenParts } from '../../agents/install-state.ts';
 import { type Host, PARTS } from '../../agents/host.ts';
 import { HOSTS } from '../../agents/hosts/index.ts';
 import { inspectHost } from '../../agents/inspect.ts';

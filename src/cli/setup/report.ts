@@ -1,6 +1,6 @@
 // What `memhub setup` says before and after.
 import { existsSync } from 'node:fs';
-import { POLICY } from '../../agents/guidance.ts';
+import { POLICY } from '../../agents/edits/guidance.ts';
 import { changeHosts } from '../../agents/install.ts';
 import { displayPath, homePath } from '../../client/paths.ts';
 import { VERSION } from '../../protocol/version.ts';

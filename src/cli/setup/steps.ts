@@ -1,9 +1,9 @@
 // What `memhub setup` does once the plan is agreed.
-import type { Provider } from '../../agents/codex-provider.ts';
+import type { Provider } from '../../agents/hosts/codex/llm-proxy.ts';
 import type { Host, Part } from '../../agents/host.ts';
-import { codex } from '../../agents/hosts/codex.ts';
+import { codex } from '../../agents/hosts/codex/index.ts';
 import { type HookState, inspectHook } from '../../agents/inspect.ts';
-import { changeHosts, type HostOutcome, type Job } from '../../agents/install.ts';
+import { changeHosts, type HostOutcome, type InstallJob } from '../../agents/install.ts';
 import type { HubClient } from '../../client/hub-client.ts';
 import { findLocalHub, stopLocalHub } from '../../client/local-hub.ts';
 import { forgetRemoteHub } from '../../client/login.ts';
@@ -66,8 +66,8 @@ export interface Progress {
   session?: RuntimeSession;
 }
 
-export function installJobOf({ parts, llmGateway }: Plan): Job {
-  return { direction: 'install', parts, gateway: llmGateway && { host: codex, edits: llmGateway.edits } };
+export function installJobOf({ parts, llmGateway }: Plan): InstallJob {
+  return { direction: 'install', parts, llmProxy: llmGateway && { host: codex, edits: llmGateway.edits } };
 }
 
 export async function carryOutSetup(plan: Plan): Promise<Progress> {

@@ -1,8 +1,7 @@
 // How changes to agents' files are shown.
-import type { FileOutcome } from '../../agents/file-outcome.ts';
 import type { Part } from '../../agents/host.ts';
 import type { HookState } from '../../agents/inspect.ts';
-import type { HostOutcome } from '../../agents/install.ts';
+import type { FileOutcome, HostOutcome } from '../../agents/install.ts';
 import { displayPath } from '../../client/paths.ts';
 import { nameOfAgent } from '../agent-choice.ts';
 import { bold, columns, dim, indented, lines, MARKS } from '../style.ts';

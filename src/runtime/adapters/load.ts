@@ -4,11 +4,11 @@ import { existsSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { stripVTControlCharacters } from 'node:util';
 import { dirname } from 'pathe';
+import type { Adapter } from '../../agents/headless/adapter.ts';
 import { argumentsToRun, cleanEnvironment, RUNNING_FILE } from '../../client/program.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { oneLine } from '../../protocol/text.ts';
 import { parseJson } from '../../system/json.ts';
-import type { Adapter } from './adapter.ts';
 
 const PROBE_MS = 10_000;
 /** Without it, Deno does not look in an adapter's node_modules. */
@@ -50,7 +50,7 @@ export function probeAdapter(file: string): Promise<Probe> {
 }
 
 /** That other process's one line of output, after whatever the adapter printed. */
-export async function probeHere(file: string): Promise<string> {
+export async function probeInProcess(file: string): Promise<string> {
   const memhub_probe = await loadAdapter(file).then(
     ({ name }): Probe => ({ name: typeof name === 'string' ? name : undefined }),
     (error): Probe => ({ problem: oneLine(stripVTControlCharacters(messageOf(error))) }),

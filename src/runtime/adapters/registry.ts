@@ -1,13 +1,17 @@
 // adapters.json: which adapters the user has installed, and where each one's code is.
 import { join } from 'pathe';
 import * as z from 'zod';
-import { findHost } from '../../agents/hosts/index.ts';
+import type { Adapter } from '../../agents/headless/adapter.ts';
+import { findHost, HOSTS } from '../../agents/hosts/index.ts';
 import { readJsonFile, updateJsonFile } from '../../client/json-file.ts';
 import { homePath } from '../../client/paths.ts';
 import { MemhubError } from '../../protocol/errors.ts';
 import { describeIssues } from '../../protocol/validate.ts';
-import type { Adapter } from './adapter.ts';
-import { BUILT_IN } from './built-in/index.ts';
+
+/** One for each host that can run headless. */
+export const BUILT_IN_ADAPTERS: Adapter[] = HOSTS.flatMap(({ id, headless }) =>
+  headless ? { name: id, run: headless.run } : [],
+);
 
 export const ADAPTER_NAME = /^[a-z\d][a-z\d-]{0,39}$/;
 
@@ -40,13 +44,13 @@ export function folderOf(name: string): string {
   return join(homePath('adapters'), name);
 }
 
-export function entryOf({ name, entry }: InstalledAdapter): string {
+export function adapterEntryFile({ name, entry }: InstalledAdapter): string {
   return join(folderOf(name), entry);
 }
 
 /** By any of its host's names. */
 export function builtIn(agent: string): Adapter | undefined {
-  return BUILT_IN.find(({ name }) => name === findHost(agent)?.id);
+  return BUILT_IN_ADAPTERS.find(({ name }) => name === findHost(agent)?.id);
 }
 
 /** Names a built-in adapter, or the file of an installed one. */
@@ -57,8 +61,8 @@ export function findAdapter(agent: string): AdapterRef {
   if (own) return { builtIn: own.name };
   const installed = installedAdapters();
   const found = installed.find(({ name }) => name === agent);
-  if (found) return { file: entryOf(found) };
-  const names = [...BUILT_IN, ...installed].map(({ name }) => name).join(', ');
+  if (found) return { file: adapterEntryFile(found) };
+  const names = [...BUILT_IN_ADAPTERS, ...installed].map(({ name }) => name).join(', ');
   const hint = `It has ${names}; \`memhub adapter install\` adds others.`;
   throw new MemhubError('not_found', `The node has no adapter for "${agent}".`, hint);
 }

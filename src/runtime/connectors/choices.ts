@@ -1,8 +1,7 @@
 // Turning connectors on and off. None runs on the schedule until the user has seen what it reads.
 import { describeError, type ErrorDetail } from '../../protocol/errors.ts';
 import { CONNECTOR_NAMES, loadConnector } from './index.ts';
-import { changeState, stateOf } from './state.ts';
-import { removeLeftovers } from './work-folder.ts';
+import { changeState, readConnectorState, removeLeftovers } from './state.ts';
 
 export interface Source {
   reads: string;
@@ -21,7 +20,7 @@ export interface PlannedConnector {
   reason?: string;
 }
 
-export async function examineSource(name: string): Promise<Source> {
+export async function checkSource(name: string): Promise<Source> {
   const connector = await loadConnector(name);
   const reads = connector.reads();
   return connector.account().then(
@@ -34,13 +33,13 @@ export async function examineSource(name: string): Promise<Source> {
 export function planConnectors(isScheduled: boolean): Promise<PlannedConnector[]> {
   return Promise.all(
     CONNECTOR_NAMES.map(async (name): Promise<PlannedConnector> => {
-      const { enabled } = stateOf(name);
+      const { enabled } = readConnectorState(name);
       if (!isScheduled) {
         const reason = '--skip-connectors leaves it to `memhub connector sync`.';
         return { name, enabled: false, reads: (await loadConnector(name)).reads(), reason };
       }
       if (enabled === undefined) {
-        const { reads, problem } = await examineSource(name);
+        const { reads, problem } = await checkSource(name);
         return { name, enabled: !problem, reads, reason: problem?.message };
       }
       const reason = enabled ? undefined : `You turned it off; \`memhub connector enable ${name}\` turns it on.`;
@@ -56,7 +55,7 @@ export async function enablePlanned(plan: PlannedConnector[]): Promise<void> {
 }
 
 /** Either way it ends a back-off. */
-export async function switchConnector(name: string, enabled: boolean): Promise<void> {
+export async function setConnectorEnabled(name: string, enabled: boolean): Promise<void> {
   await loadConnector(name);
   await changeState(name, ({ last }) => ({ enabled, last: last?.failures ? undefined : last }));
   // No later sync may come to do it.

@@ -1,6 +1,7 @@
-// What a connector provides, and what a sync hands to it.
-import type { Settings } from '../../client/settings.ts';
+// The interface that a connector implements, what a sync passes to it, and the report of that sync.
 import type { Repository } from '../../client/repository.ts';
+import type { Settings } from '../../client/settings.ts';
+import type { ErrorDetail } from '../../protocol/errors.ts';
 import type { SaveStatus } from '../../protocol/memories.ts';
 
 export interface Connector {
@@ -56,4 +57,26 @@ export interface SyncRun {
   /** For all the entries of a list that gives them no names: a reworded one becomes a version of what it was. */
   learnList(list: string, items: Item[]): Promise<void>;
   report(outcome: Outcome): void;
+}
+
+const STATUSES = ['created', 'updated', 'unchanged', 'pending', 'skipped', 'failed'] as const;
+
+export type Counts = Record<Outcome['status'], number>;
+
+export interface SyncReport extends Counts {
+  ok: boolean;
+  connector: string;
+  /** The outcomes that have a reason. */
+  details: Outcome[];
+  error?: ErrorDetail;
+}
+
+export function countOutcomes(outcomes: Outcome[]): Counts {
+  const counts = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Counts;
+  for (const { status } of outcomes) counts[status]++;
+  return counts;
+}
+
+export function countsText(counts: Counts): string {
+  return STATUSES.flatMap((status) => (counts[status] > 0 ? `${counts[status]} ${status}` : [])).join(', ');
 }

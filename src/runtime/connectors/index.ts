@@ -4,7 +4,7 @@ import type { Connector } from './connector.ts';
 /** Loaded on demand: the Runtime needs only their names. */
 const CONNECTORS: Record<string, () => Promise<{ connector: Connector }>> = {
   'lark-minutes': () => import('./lark-minutes/index.ts'),
-  'local-memory': () => import('./local-memory/index.ts'),
+  'local-memory': () => import('./local-memory.ts'),
 };
 
 export const CONNECTOR_NAMES = Object.keys(CONNECTORS);

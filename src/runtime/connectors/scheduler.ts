@@ -11,10 +11,10 @@ import { isSilenced } from '../../client/workspace.ts';
 import { describeError, type ErrorDetail, MemhubError, messageOf } from '../../protocol/errors.ts';
 import { parseJson } from '../../system/json.ts';
 import type { Log } from '../../system/log.ts';
-import { currentTarget } from '../uplink.ts';
+import { currentTarget } from '../node-link.ts';
+import { type Counts, countsText } from './connector.ts';
 import { CONNECTOR_NAMES, loadConnector } from './index.ts';
-import { type Counts, countsText } from './report.ts';
-import { dueAt, recordAttempt, stateOf } from './state.ts';
+import { dueAt, readConnectorState, recordAttempt } from './state.ts';
 
 /** Also the time that the Runtime has to itself after it starts. */
 const LOOK_EVERY_MS = 5000;
@@ -33,7 +33,7 @@ async function keepSyncing(name: string, log: Log, stopping: AbortSignal): Promi
     await sleep(Math.min(LOOK_EVERY_MS, pauseMs), undefined, { signal: stopping, ref: false }).catch(() => {});
     if (stopping.aborted) return;
     try {
-      if (!stateOf(name).enabled) continue;
+      if (!readConnectorState(name).enabled) continue;
       pauseMs = await intervalMs();
       if (performance.now() < restUntil || !(await isDue(name, pauseMs))) continue;
       if ((await loadConnector(name)).isEmpty?.()) restUntil = performance.now() + Math.min(pauseMs, EMPTY_REST_MS);
@@ -51,7 +51,7 @@ async function intervalMs(): Promise<number> {
 
 async function isDue(name: string, everyMs: number): Promise<boolean> {
   const target = currentTarget();
-  if (dueAt(stateOf(name), identityOf(target), everyMs) > Date.now()) return false;
+  if (dueAt(readConnectorState(name), identityOf(target), everyMs) > Date.now()) return false;
   if (isSilenced({ ...(await loadSettings(process.env)), place: {} })) return false;
   // A hub that the user stopped is no failure to back off from.
   return target.kind === 'remote' || (await findLocalHub(target.store)) !== undefined;

@@ -1,8 +1,9 @@
-// What this machine knows of its connectors: the user's choice, and how the last attempt went.
+// A connector's local state: whether it is enabled, how its last sync went, and its folder for downloads.
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'pathe';
 import { homePath, stateFile } from '../../client/paths.ts';
 import { type ErrorDetail, MemhubError } from '../../protocol/errors.ts';
-import { readState, writeState } from '../../system/files.ts';
+import { makePrivateFolder, readState, writeState } from '../../system/files.ts';
 import { tryLock } from '../../system/owner-lock.ts';
 import { now, poll } from '../../system/time.ts';
 
@@ -29,7 +30,7 @@ export interface ConnectorState {
   last?: Attempt;
 }
 
-export function stateOf(name: string): ConnectorState {
+export function readConnectorState(name: string): ConnectorState {
   return readState<Record<string, ConnectorState>>(connectorsFile())?.[name] ?? {};
 }
 
@@ -38,7 +39,7 @@ export async function changeState(name: string, change: (state: ConnectorState) 
   const lock = await poll(() => tryLock(connectorRunFolder()), LOCK_WAIT_MS);
   if (!lock) throw new MemhubError('file_error', `Another memhub is holding ${connectorsFile()}.`, 'Try again.');
   try {
-    writeState(connectorsFile(), { ...readState<object>(connectorsFile()), [name]: change(stateOf(name)) });
+    writeState(connectorsFile(), { ...readState<object>(connectorsFile()), [name]: change(readConnectorState(name)) });
   } finally {
     lock.release();
   }
@@ -60,4 +61,38 @@ export function dueAt({ last }: ConnectorState, hub: string, intervalMs: number)
   // An attempt in the future means that the clock was set back.
   if (last?.hub !== hub || !(lastAt <= Date.now())) return 0;
   return lastAt + Math.max(intervalMs, Math.min(MAX_BACK_OFF_MS, intervalMs * 2 ** last.failures));
+}
+
+export interface WorkFolder {
+  path: string;
+  /** False once memhub's home was deleted. */
+  isIntact(): boolean;
+  release(): void;
+}
+
+/** Undefined while another sync runs. */
+export async function claimWorkFolder(name: string): Promise<WorkFolder | undefined> {
+  const lock = await tryLock(join(connectorRunFolder(), name));
+  if (!lock) return undefined;
+  const path = pathOf(name);
+  const remove = (): void => rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+  // A sync that was killed has left its downloads.
+  remove();
+  makePrivateFolder(path);
+  return {
+    path,
+    isIntact: lock.isIntact,
+    release() {
+      remove();
+      lock.release();
+    },
+  };
+}
+
+export async function removeLeftovers(name: string): Promise<void> {
+  if (existsSync(pathOf(name))) (await claimWorkFolder(name))?.release();
+}
+
+function pathOf(name: string): string {
+  return join(connectorRunFolder(), name, 'work');
 }

@@ -5,10 +5,10 @@ import { identityOf, type Target } from '../../client/target.ts';
 import { isSilenced } from '../../client/workspace.ts';
 import type { Connection } from '../../protocol/connections.ts';
 import { describeError, type ErrorDetail } from '../../protocol/errors.ts';
-import { readWish, runtimeDaemon } from '../state.ts';
-import { examineSource } from './choices.ts';
+import { readSavedStart, runtimeDaemon } from '../state.ts';
+import { checkSource } from './choices.ts';
 import { CONNECTOR_NAMES } from './index.ts';
-import { dueAt, stateOf } from './state.ts';
+import { dueAt, readConnectorState } from './state.ts';
 
 export interface ConnectorStatus {
   name: string;
@@ -30,7 +30,7 @@ export interface ConnectorStatus {
   error?: ErrorDetail;
 }
 
-export interface Hindrance {
+export interface NotScheduled {
   message: string;
   hint: string;
 }
@@ -38,7 +38,7 @@ export interface Hindrance {
 export interface ConnectorsStatus {
   items: ConnectorStatus[];
   /** Why nothing syncs by itself. */
-  not_scheduled?: Hindrance;
+  not_scheduled?: NotScheduled;
   /** With this, the items hold only what this machine knows. */
   hub_error?: ErrorDetail;
 }
@@ -53,7 +53,7 @@ export async function connectorStatus({
   const [records, local, not_scheduled] = await Promise.all([
     hub.call('listConnections', { limit: 1000 }).catch(describeError),
     Promise.all(CONNECTOR_NAMES.map((name) => localStatus(name, hub.target, settings))),
-    scheduleHindrance(settings),
+    whyNotScheduled(settings),
   ]);
   const connections = 'items' in records ? records.items : [];
   const items = local.map((status) => ({
@@ -66,8 +66,8 @@ export async function connectorStatus({
 
 /** It asks no hub. */
 export async function localStatus(name: string, target: Target, settings: Settings): Promise<ConnectorStatus> {
-  const { reads, account, problem } = await examineSource(name);
-  const [state, hub] = [stateOf(name), identityOf(target)];
+  const { reads, account, problem } = await checkSource(name);
+  const [state, hub] = [readConnectorState(name), identityOf(target)];
   const last = state.last?.hub === hub ? state.last : undefined;
   const next = Math.max(Date.now(), dueAt(state, hub, settings.connector_minutes * 60_000));
   return {
@@ -85,10 +85,10 @@ export async function localStatus(name: string, target: Target, settings: Settin
   };
 }
 
-export async function scheduleHindrance(settings: Settings): Promise<Hindrance | undefined> {
+export async function whyNotScheduled(settings: Settings): Promise<NotScheduled | undefined> {
   if (!(await runtimeDaemon().find()))
     return { message: 'The Runtime is not running.', hint: 'Run `memhub runtime start`.' };
-  if (readWish().skipConnectors)
+  if (readSavedStart().skipConnectors)
     return { message: 'The Runtime was started with --skip-connectors.', hint: 'Run `memhub setup` without it.' };
   if (!isSilenced({ settings, place: {} })) return undefined;
   return settings.enabled

@@ -1,4 +1,4 @@
-// Stores an item once, and leaves alone what the user has since done with it.
+// Saves a connector's item as a memory, once. A memory that the user has since forgotten or replaced is not saved again.
 import { v5 as uuidFrom } from 'uuid';
 import { type HubClient, SLOW } from '../../client/hub-client.ts';
 import { MemhubError } from '../../protocol/errors.ts';
@@ -7,6 +7,7 @@ import { LIMITS } from '../../protocol/limits.ts';
 import type { Memory, MemoryRef } from '../../protocol/memories.ts';
 import { maskSecrets } from '../../protocol/secrets/mask.ts';
 import { clipBytes } from '../../protocol/text.ts';
+import { overlapOf } from '../../system/collections.ts';
 import { fingerprint, sha256 } from '../../system/hash.ts';
 import type { OpenConnection } from './connection.ts';
 import type { Item, Outcome } from './connector.ts';
@@ -90,4 +91,45 @@ export async function findMemory(hub: HubClient, ref: MemoryRef): Promise<Memory
     if (error instanceof MemhubError && error.code === 'not_found') return undefined;
     throw error;
   }
+}
+
+const MIN_OVERLAP = 0.5;
+
+/** Hands the receipt of each entry that has left the list to the new entry that is most like it. */
+export async function followRewording({ hub, connection }: Destination, list: string, items: Item[]): Promise<void> {
+  const { receipts } = connection;
+  const present = new Set(items.map(({ key }) => receiptKey(key)));
+  const gone = [...receipts].filter(([key, receipt]) => receipt.list === list && !present.has(key));
+  const added = items
+    .map((item) => ({ key: receiptKey(item.key), words: wordsOf(item.text), repo: item.repository?.place.repo }))
+    .filter(({ key }) => !receipts.has(key));
+
+  const pairs: { from: string; to: string; overlap: number }[] = [];
+  for (const [from, { id }] of added.length > 0 ? gone : []) {
+    const memory = await findMemory(hub, { ref: id });
+    if (!memory) continue;
+    const before = wordsOf(memory.text);
+    for (const { key, words, repo = null } of added)
+      if (repo === memory.repo && !swapsWord(before, words))
+        pairs.push({ from, to: key, overlap: overlapOf(before, words) });
+  }
+  // What is gone without a successor must not be overwritten by a lookalike of some later day.
+  for (const [, receipt] of gone) delete receipt.list;
+  for (const { from, to, overlap } of pairs.toSorted((a, b) => b.overlap - a.overlap)) {
+    const receipt = receipts.get(from);
+    if (overlap < MIN_OVERLAP || !receipt || receipts.has(to)) continue;
+    receipts.set(to, receipt);
+    receipts.delete(from);
+  }
+}
+
+/** "The test database" for "the staging database" is another fact. More words, fewer, or another number is the same. */
+function swapsWord(before: Set<string>, after: Set<string>): boolean {
+  const lacksWordOf = (one: Set<string>, other: Set<string>): boolean =>
+    [...other].some((word) => !one.has(word) && !/\d/.test(word));
+  return lacksWordOf(before, after) && lacksWordOf(after, before);
+}
+
+function wordsOf(text: string): Set<string> {
+  return new Set(text.toLowerCase().match(/\p{sc=Han}|(?:(?!\p{sc=Han})[\p{L}\p{N}])+/gu));
 }

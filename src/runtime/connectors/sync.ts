@@ -1,18 +1,18 @@
-// One sync, by hand or on the schedule, from taking its lock to recording how it went.
-import type { HubClient } from '../../client/hub-client.ts';
-import type { Settings } from '../../client/settings.ts';
+// One sync, manual or scheduled, from taking its lock to recording how it went.
+import { type HubClient, isRefusal } from '../../client/hub-client.ts';
+import { loadSettings, type Settings } from '../../client/settings.ts';
 import { identityOf } from '../../client/target.ts';
-import { describeError, type ErrorDetail, MemhubError } from '../../protocol/errors.ts';
+import { isSilenced } from '../../client/workspace.ts';
+import { describeError, type ErrorDetail, MemhubError, messageOf } from '../../protocol/errors.ts';
 import { maskSecrets } from '../../protocol/secrets/mask.ts';
 import { counted } from '../../protocol/text.ts';
+import { fingerprint } from '../../system/hash.ts';
 import { poll } from '../../system/time.ts';
 import { OpenConnection } from './connection.ts';
-import type { Outcome } from './connector.ts';
+import { countOutcomes, type Item, type Outcome, type SyncReport, type SyncRun } from './connector.ts';
 import { loadConnector } from './index.ts';
-import { countOutcomes, type SyncReport } from './report.ts';
-import { recordAttempt } from './state.ts';
-import { createRun } from './sync-run.ts';
-import { claimWorkFolder, type WorkFolder } from './work-folder.ts';
+import { claimWorkFolder, readConnectorState, recordAttempt, type WorkFolder } from './state.ts';
+import { type Destination, followRewording, isStored, receiptKey, storeItem } from './store-item.ts';
 
 const WAIT_FOR_TURN_MS = 10 * 60_000;
 
@@ -85,5 +85,64 @@ function failureIn(outcomes: Outcome[]): ErrorDetail | undefined {
     code: 'invalid_file',
     message: `${counted(failed.length, 'item')} could not be stored; ${failed[0].source}: ${failed[0].reason}`,
     hint: 'The others are stored. The next sync tries again.',
+  };
+}
+
+const WRITES_PER_CHECKPOINT = 25;
+
+type Given = Pick<SyncRun, 'account' | 'settings' | 'full' | 'isScheduled' | 'signal' | 'workFolder' | 'report'>;
+
+export function createRun(destination: Destination, given: Given): SyncRun {
+  const { connection, origin } = destination;
+  const { settings, isScheduled, signal, report } = given;
+  let writes = 0;
+
+  function stopIfUnwanted(): void {
+    signal.throwIfAborted();
+    if (isScheduled && (!readConnectorState(origin).enabled || isSilenced({ settings, place: {} })))
+      throw new MemhubError('cancelled', 'The connector was paused or turned off.');
+  }
+
+  async function store(item: Item): Promise<Omit<Outcome, 'source'>> {
+    if (isStored(destination, item)) return { status: 'unchanged' };
+    stopIfUnwanted();
+    const { root, place = {} } = item.repository ?? {};
+    const here = root ? (await loadSettings(process.env, root)).settings : settings;
+    if (root && isScheduled && isSilenced({ settings: here, place }))
+      return { status: 'skipped', reason: 'memhub is paused or switched off in its repository.' };
+    const outcome = await storeItem(destination, item, place);
+    if (++writes % WRITES_PER_CHECKPOINT === 0) await connection.save();
+    return outcome;
+  }
+
+  async function learn(item: Item): Promise<Outcome['status']> {
+    const outcome = await store(item).catch((error): Omit<Outcome, 'source'> => {
+      // A refused item, or a repository with broken settings, stops no other.
+      if (!isRefusal(error) && error?.code !== 'invalid_file') throw error;
+      return { status: 'failed', reason: messageOf(error) };
+    });
+    report({ source: item.source, ...outcome });
+    return outcome.status;
+  }
+
+  return {
+    ...given,
+    position: connection.position,
+    async checkpoint(position) {
+      connection.position = position;
+      await connection.save();
+      stopIfUnwanted();
+    },
+    hasLearned: (key) => connection.receipts.has(receiptKey(key)),
+    learn,
+    async learnList(name, items) {
+      const list = fingerprint(name);
+      await followRewording(destination, list, items);
+      for (const item of items) {
+        await learn(item);
+        const receipt = connection.receipts.get(receiptKey(item.key));
+        if (receipt) receipt.list = list;
+      }
+    },
   };
 }

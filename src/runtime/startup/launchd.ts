@@ -1,5 +1,5 @@
 // launchd reads this folder at each login, so writing the file is all it takes.
-import { SIGNATURE } from '../../agents/edits.ts';
+import { SIGNATURE } from '../../agents/edits/edit.ts';
 import { resolveUserPath } from '../../client/paths.ts';
 import { readBytes } from '../../system/files.ts';
 import { type LoginCommand, removeServiceFile, type Service, serviceName, writeServiceFile } from './service.ts';

@@ -1,5 +1,5 @@
-import { ownFile } from '../../agents/edits.ts';
-import { carryOut, planInstall, planRemoval } from '../../agents/planner.ts';
+import { ownFile } from '../../agents/edits/edit.ts';
+import { applyChange, planInstall, planRemoval } from '../../agents/edits/planner.ts';
 import { type Env, homePath, resolveUserPath } from '../../client/paths.ts';
 import { fingerprint } from '../../system/hash.ts';
 
@@ -28,9 +28,9 @@ export const serviceName = (): string =>
   homePath('home') === resolveUserPath('~/.memhub') ? 'memhub' : `memhub-${fingerprint(homePath('home'))}`;
 
 export function writeServiceFile(file: string, text: string): void {
-  carryOut(planInstall(file, [ownFile(file, text)]));
+  applyChange(planInstall(file, [ownFile(file, text)]));
 }
 
 export function removeServiceFile(file: string): void {
-  carryOut(planRemoval(file, [ownFile(file, '')]));
+  applyChange(planRemoval(file, [ownFile(file, '')]));
 }

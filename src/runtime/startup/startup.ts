@@ -2,7 +2,7 @@
 import { homePath } from '../../client/paths.ts';
 import { argumentsToRun } from '../../client/program.ts';
 import { messageOf } from '../../protocol/errors.ts';
-import { readWish, serveArguments } from '../state.ts';
+import { readSavedStart, serveArguments } from '../state.ts';
 import { launchd } from './launchd.ts';
 import type { LoginCommand, Service } from './service.ts';
 import { systemd } from './systemd.ts';
@@ -37,7 +37,7 @@ export async function enableStartup(installLauncher: () => Promise<unknown>): Pr
     if (!planned.enabled) return SERVICE.isRegistered() ? startupStatus() : planned;
     await installLauncher();
     SERVICE.register(loginCommand());
-    const names = readWish().unsaved?.join(', ');
+    const names = readSavedStart().unsaved?.join(', ');
     const note = `At login it will lack ${names}: no secret goes into a service. \`memhub login\` and \`memhub config set\` save keys.`;
     return { ...planned, ...(names && { note }) };
   } catch (error) {
@@ -53,7 +53,7 @@ export function disableStartup(): string | undefined {
 }
 
 function loginCommand(): LoginCommand {
-  const wish = readWish();
+  const wish = readSavedStart();
   const args = serveArguments(wish);
   return {
     argv: wish.entry ? [process.execPath, ...argumentsToRun(wish.entry, args)] : [homePath('launcher'), ...args],

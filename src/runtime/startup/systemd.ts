@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { dirname, join } from 'pathe';
-import { SIGNATURE } from '../../agents/edits.ts';
+import { SIGNATURE } from '../../agents/edits/edit.ts';
 import { resolveUserPath } from '../../client/paths.ts';
 import { oneLine } from '../../protocol/text.ts';
 import { readBytes } from '../../system/files.ts';

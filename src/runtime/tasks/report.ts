@@ -5,7 +5,7 @@ import { LIMITS } from '../../protocol/limits.ts';
 import { maskSecrets } from '../../protocol/secrets/mask.ts';
 import { MASK } from '../../protocol/secrets/shapes.ts';
 import type { Ending, OutputPiece } from '../../protocol/tasks.ts';
-import { PIECE_CHARS } from './worker-messages.ts';
+import { PIECE_CHARS } from './supervise.ts';
 
 /** Each piece costs the hub a write to its disk. */
 const GATHER_MS = 100;

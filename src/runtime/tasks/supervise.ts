@@ -1,17 +1,31 @@
-// Runs one task's worker, and sees that nothing of it is left.
+// The Runtime's side of a task's worker process: starts it, reads its messages, and kills whatever it leaves running.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Readable } from 'node:stream';
+import * as z from 'zod';
 import { TASK_VARIABLE } from '../../client/machine.ts';
 import type { Env } from '../../client/paths.ts';
-import { argumentsToRun, programInCharge, DAEMON_VARIABLE } from '../../client/program.ts';
+import { argumentsToRun, DAEMON_VARIABLE, programInCharge } from '../../client/program.ts';
 import { parseMessage } from '../../protocol/gateway.ts';
-import type { Ending } from '../../protocol/tasks.ts';
+import { Ending } from '../../protocol/tasks.ts';
 import { linesOf } from '../../system/streams.ts';
 import { within } from '../../system/time.ts';
 import { DENO_LOADS_PACKAGES } from '../adapters/load.ts';
+import type { AdapterRef } from '../adapters/registry.ts';
 import { endTaskProcesses } from './processes.ts';
-import { type Job, MESSAGE_MARK, PIECE_CHARS, WorkerMessage } from './worker-messages.ts';
+
+export interface Job {
+  id: string;
+  prompt: string;
+  adapter: AdapterRef;
+}
+
+/** Starts a message on the worker's stdout, where an adapter may print too. JSON never holds it unescaped. */
+export const MESSAGE_MARK = '\u001E';
+export const PIECE_CHARS = 64_000;
+
+export const WorkerMessage = z.object({ text: z.string().optional(), ending: Ending.optional() });
+export type WorkerMessage = z.infer<typeof WorkerMessage>;
 
 /** JSON takes up to six characters for one. */
 const LINE_CHARS = 8 * PIECE_CHARS;

@@ -4,17 +4,17 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { spawn } from 'cross-spawn';
 import which from 'which';
+import type { AdapterTask, ExecOptions } from '../../agents/headless/adapter.ts';
 import { homePath } from '../../client/paths.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Ending } from '../../protocol/tasks.ts';
 import { linesOf, outliveReaders } from '../../system/streams.ts';
 import { within } from '../../system/time.ts';
-import type { AdapterTask, ExecOptions } from '../adapters/adapter.ts';
 import { loadAdapter } from '../adapters/load.ts';
 import { builtIn } from '../adapters/registry.ts';
 import { wakeRuntime } from '../control.ts';
 import { endTaskProcesses } from './processes.ts';
-import { type Job, MESSAGE_MARK, PIECE_CHARS, type WorkerMessage } from './worker-messages.ts';
+import { type Job, MESSAGE_MARK, PIECE_CHARS, type WorkerMessage } from './supervise.ts';
 
 const STDERR_CHARS = 1500;
 /** A process that the program left behind may hold its pipes open. */
@@ -24,7 +24,7 @@ const children = new Set<ChildProcess>();
 /** Tells whether an answer was shown already. */
 let lastOutput = '';
 
-export async function work(): Promise<void> {
+export async function runWorker(): Promise<void> {
   const input = linesOf(process.stdin);
   const job: Job = JSON.parse((await input.next()).value ?? '');
   const environment = { ...process.env };

@@ -1,7 +1,7 @@
 // MEMHUB_API_KEY in the user's shells and, on macOS, in apps: for a Codex that can take its key from nowhere else.
 import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
-import { type Edit, markedBlock, SIGNATURE } from '../../agents/edits.ts';
+import { type Edit, markedBlock, SIGNATURE } from '../../agents/edits/edit.ts';
 import { homePath } from '../../client/paths.ts';
 import { MemhubError } from '../../protocol/errors.ts';
 import { isGatewayKey } from '../../protocol/secrets/gateway-key.ts';

@@ -3,8 +3,8 @@ import { existsSync, lstatSync, readlinkSync, rmSync, symlinkSync } from 'node:f
 import { homedir } from 'node:os';
 import { basename, join } from 'pathe';
 import which from 'which';
-import { type Edit, markedBlock } from '../../agents/edits.ts';
-import { carryOut, planInstall, planRemoval } from '../../agents/planner.ts';
+import { type Edit, markedBlock } from '../../agents/edits/edit.ts';
+import { applyChange, planInstall, planRemoval } from '../../agents/edits/planner.ts';
 import { displayPath, homePath } from '../../client/paths.ts';
 import { SHELL } from '../../system/config-files/marked-block.ts';
 import { makeFolder } from '../../system/files.ts';
@@ -26,10 +26,10 @@ export const shellPath: SystemPath = {
   add: (folder, attempt) =>
     profileEdits(folder).flatMap(
       (edit) =>
-        attempt(`edit ${displayPath(edit.file)}`, () => (carryOut(planInstall(edit.file, [edit])), edit.file)) ?? [],
+        attempt(`edit ${displayPath(edit.file)}`, () => (applyChange(planInstall(edit.file, [edit])), edit.file)) ?? [],
     ),
   describe: (file) => file,
-  remove: (file) => carryOut(planRemoval(file, [markedBlock(file, '', SHELL)])),
+  remove: (file) => applyChange(planRemoval(file, [markedBlock(file, '', SHELL)])),
   commandToAdd: (folder) =>
     loginShell() === 'fish' ? `fish_add_path ${quoteForFish(folder)}` : `export PATH=${quoteForSh(folder)}:"$PATH"`,
 };

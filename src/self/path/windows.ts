@@ -2,7 +2,7 @@
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { win32 } from 'node:path';
-import { SIGNATURE } from '../../agents/edits.ts';
+import { SIGNATURE } from '../../agents/edits/edit.ts';
 import { homePath } from '../../client/paths.ts';
 import { decodeText, readBytes, updatePrivate } from '../../system/files.ts';
 import { quoteForPowerShell } from '../../system/shell-quote.ts';

@@ -1,7 +1,7 @@
 // A minute as one Markdown document.
 import { oneLine, withPlainLineEnds } from '../../../protocol/text.ts';
 import type { Item } from '../connector.ts';
-import type { Detail, Metadata, Transcript } from './fetch.ts';
+import type { Detail, Metadata, Transcript } from './api.ts';
 
 const CUT_NOTICE = 'The transcript is over the limit of 5 MB, so its end is left out; the link has all of it.';
 

@@ -1,14 +1,13 @@
-// Lark (Feishu) Minutes. A search gives no times, so the cursor moves a whole window at once.
+// Imports Lark (Feishu) Minutes. Search results have no timestamps, so the position advances one time window at a time.
 import { chunk } from 'es-toolkit';
+import { messageOf } from '../../../protocol/errors.ts';
 import { maskSecrets } from '../../../protocol/secrets/mask.ts';
 import { DAY_MS } from '../../../system/time.ts';
 import type { Connector, SyncRun } from '../connector.ts';
-import { signedInUser } from './account.ts';
-import { uriOf } from './document.ts';
-import { fetchDetails } from './fetch.ts';
-import { learnMinute, type Unfinished } from './learn-minute.ts';
-import { PATIENCE_DAYS, Position, putOff, windowsAfter } from './position.ts';
-import { searchMinutes } from './search.ts';
+import { type Detail, fetchDetails, fetchMetadata, readTranscript, searchMinutes, signedInUser } from './api.ts';
+import { documentOf, uriOf } from './document.ts';
+import { LarkRefusal } from './lark-cli.ts';
+import { PATIENCE_DAYS, Position, scheduleRetry, windowsAfter } from './position.ts';
 
 /** lark-cli takes 50, but fetches them one by one, and an interruption loses the batch. */
 const BATCH_SIZE = 10;
@@ -74,7 +73,7 @@ async function learnMinutes(run: SyncRun, position: Position, tokens: string[]):
 
 function keepPending(run: SyncRun, { pending }: Position, token: string, { reason, isFailure }: Unfinished): void {
   const source = uriOf(token);
-  const later = putOff(pending[token], run.settings.connector_minutes * 60_000, reason && maskSecrets(reason));
+  const later = scheduleRetry(pending[token], run.settings.connector_minutes * 60_000, reason && maskSecrets(reason));
   if (later) pending[token] = later;
   else delete pending[token];
   if (!reason) return;
@@ -85,4 +84,38 @@ function keepPending(run: SyncRun, { pending }: Position, token: string, { reaso
       status: 'skipped',
       reason: `Given up after ${PATIENCE_DAYS} days; --full retries. ${reason}`,
     });
+}
+
+/** Many accounts never get summaries, so only a recent minute is expected to gain one. */
+const SUMMARY_EXPECTED_MS = 2 * DAY_MS;
+
+/** Why a minute must be fetched again. Without a reason, it is stored and may yet gain a part. */
+export interface Unfinished {
+  reason?: string;
+  isFailure?: boolean;
+}
+
+export async function learnMinute(run: SyncRun, detail: Detail | undefined): Promise<Unfinished | undefined> {
+  if (!detail) return { reason: 'lark-cli left it out of its reply.' };
+  if (detail.status === 'processing') return { reason: 'Lark is still processing it.' };
+  if (detail.error) return { reason: `${detail.error} ${detail.hint}`.trim() };
+
+  const { summary, todos, chapters, transcript_file } = detail.artifacts;
+  const transcript = await readTranscript(transcript_file, run.workFolder).catch(messageOf);
+  if (typeof transcript === 'string') return { reason: transcript, isFailure: true };
+  const hasTranscript = transcript.text.trim() !== '';
+  if (!hasTranscript && !summary.trim() && todos.length + chapters.length === 0)
+    return { reason: 'It has no text yet.' };
+
+  const metadata = await fetchMetadata(detail.minute_token, { signal: run.signal }).catch((error) => {
+    if (error instanceof LarkRefusal) return error;
+    throw error;
+  });
+  if (metadata instanceof LarkRefusal) return { reason: `${metadata.message} (${metadata.hint})` };
+
+  const status = await run.learn(documentOf(detail, metadata, transcript));
+  if (status === 'skipped') return undefined;
+  if (detail.next_command) return { reason: 'Lark is still generating a part of it.' };
+  const awaitsSummary = !summary && Date.now() - (metadata.create_time ?? 0) < SUMMARY_EXPECTED_MS;
+  return status === 'failed' || !hasTranscript || awaitsSummary ? {} : undefined;
 }

@@ -1,7 +1,7 @@
 // How far the search has come, and the minutes behind that point which are still owed.
 import * as z from 'zod';
 import { DAY_MS } from '../../../system/time.ts';
-import type { Span } from './search.ts';
+import type { Span } from './api.ts';
 
 /** A search spans at most a month, February too. */
 const WINDOW_MS = 28 * DAY_MS;
@@ -42,7 +42,7 @@ export function windowsAfter({ since = 0, synced_until = since }: Position, now:
 }
 
 /** Undefined when it is time to give up. */
-export function putOff(earlier: Pending | undefined, intervalMs: number, reason?: string): Pending | undefined {
+export function scheduleRetry(earlier: Pending | undefined, intervalMs: number, reason?: string): Pending | undefined {
   const now = Date.now();
   const { since = now, attempts = 0 } = earlier ?? {};
   if (attempts >= MIN_ATTEMPTS && now - since > PATIENCE_DAYS * DAY_MS) return undefined;

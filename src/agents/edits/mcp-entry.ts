@@ -1,0 +1,39 @@
+// memhub's entry in a host's table of MCP servers.
+import { join } from 'pathe';
+import { MemhubError } from '../../protocol/errors.ts';
+import { type Table, type TableFormat, valueAt } from '../../system/config-files/format.ts';
+import { PORTABLE_MCP_COMMAND } from '../commands.ts';
+import { type Config, jsonConfig, namedEntry } from './config-edits.ts';
+import { type Edit, LAUNCHER_PATH, replacementNote } from './edit.ts';
+
+/** The file at a repository's root that Claude Code and Copilot CLI both read. */
+export function projectMcpFile(root: string): Edit[] {
+  return [mcpEntry(jsonConfig(join(root, '.mcp.json')), ['mcpServers'], { type: 'stdio', ...PORTABLE_MCP_COMMAND })];
+}
+
+/** `servers` is the path of the table. */
+export function mcpEntry(config: Config<TableFormat>, servers: string[], fields: Table): Edit {
+  const path = [...servers, 'memhub'];
+  // A repository's entry names no launcher.
+  const isOurs = (entry: unknown): boolean =>
+    LAUNCHER_PATH.test(JSON.stringify(entry ?? {})) || valueAt(entry, ['command']) === fields.command;
+  const edit = namedEntry(config, path, fields, isOurs);
+  const holdsAnother = (text: string): boolean => {
+    const entry = config.format.get(text, path);
+    return valueAt(entry, ['command']) !== undefined && !isOurs(entry);
+  };
+  return {
+    ...edit,
+    note: (text) => holdsAnother(text) && replacementNote('MCP server called "memhub"'),
+    apply(text) {
+      // A team's own entry stays: whoever uninstalls in another clone could not give it back.
+      if (fields.command === PORTABLE_MCP_COMMAND.command && holdsAnother(text)) return text;
+      if (!['url', 'httpUrl'].some((key) => config.format.get(text, [...path, key]))) return edit.apply(text);
+      throw new MemhubError(
+        'invalid_file',
+        `${config.file} already has a remote MCP server called "memhub".`,
+        'Rename or remove that entry, and try again.',
+      );
+    },
+  };
+}

@@ -1,0 +1,45 @@
+// For hosts that load plugins and run no hook commands. A shim sends events as the dispatch API has them.
+import { directCommand } from '../commands.ts';
+import { type Edit, ownFile } from '../edits/edit.ts';
+import type { Dialect, Machine } from '../host.ts';
+import BRIDGE from './bridge.js?raw';
+import { type EventTable, readEvent } from './payload.ts';
+
+const EVENTS: EventTable = {
+  session_start: { type: 'session_start' },
+  prompt: { type: 'prompt' },
+  pre_exec: { type: 'pre_exec' },
+  post_exec: { type: 'post_exec', warns: true },
+  stop: { type: 'stop' },
+  session_end: { type: 'session_end' },
+};
+
+export const shimDialect: Dialect = {
+  toEvent(payload) {
+    const event = readEvent(EVENTS, payload.type, payload);
+    const max_bytes = typeof payload.max_bytes === 'number' ? payload.max_bytes : undefined;
+    return (
+      event && {
+        ...event,
+        max_bytes,
+        with_boot: payload.with_boot === 'once' ? 'once' : undefined,
+        transient: payload.transient === true,
+      }
+    );
+  },
+  commandOutcome: (payload) => payload,
+  lastMessage: ({ output }) => output,
+  toOutput: (answer) => answer,
+};
+
+/** One file that needs no other: the bridge takes the place of its import. */
+export function shimFile(file: string, source: string, machine: Machine, host: string): Edit {
+  const { command, args } = directCommand(machine, 'hook', 'handle', host);
+  const whole = source.replace(/^import \{[^}]*\} from '[^']*\/bridge\.js';$/m, () =>
+    BRIDGE.replace(/^export /gm, '').trim(),
+  );
+  return ownFile(
+    file,
+    whole.replace("['{{command}}']", () => JSON.stringify([command, ...args])),
+  );
+}

@@ -1,0 +1,57 @@
+// Only Codex knows whether it trusts a hook: the hash that it compares is its own. This asks, and never grants.
+import { spawn } from 'node:child_process';
+import { homedir } from 'node:os';
+import { createInterface } from 'node:readline';
+import { VERSION } from '../../../protocol/version.ts';
+import { within } from '../../../system/time.ts';
+import { isOurHandler } from '../../commands.ts';
+import type { HostReport } from '../../host.ts';
+
+const TIMEOUT_MS = 5000;
+
+interface ListedHook {
+  command?: string;
+  enabled?: boolean;
+  trustStatus?: string;
+}
+
+/** Undefined if this Codex cannot say: `app-server` is experimental. */
+export async function askCodexAboutHooks(program: string): Promise<HostReport | undefined> {
+  // npm installs Codex on Windows as a .cmd file, which needs a shell.
+  const shell = /\.cmd$/i.test(program);
+  const child = spawn(shell ? `"${program}"` : program, ['app-server'], {
+    shell,
+    stdio: ['pipe', 'pipe', 'ignore'],
+    windowsHide: true,
+  });
+  child.on('error', () => child.stdout.destroy());
+  child.stdin.on('error', () => {});
+  const send = (message: object): void => void child.stdin.write(`${JSON.stringify(message)}\n`);
+
+  async function listHooks(): Promise<ListedHook[] | undefined> {
+    send({ id: 1, method: 'initialize', params: { clientInfo: { name: 'memhub', version: VERSION } } });
+    for await (const line of createInterface({ input: child.stdout })) {
+      const { id, method, result } = JSON.parse(line);
+      if (id === 2 && !method) return result.data[0].hooks;
+      if (id !== 1 || method) continue;
+      send({ method: 'initialized' });
+      send({ id: 2, method: 'hooks/list', params: { cwds: [homedir()] } });
+    }
+    return undefined;
+  }
+
+  const ours = (await within(TIMEOUT_MS, listHooks()).catch(() => undefined))?.filter(isOurHandler);
+  child.stdin.end();
+  child.kill();
+  if (!ours?.length) return undefined;
+  const untrusted = ours.some(({ trustStatus }) => trustStatus === 'untrusted' || trustStatus === 'modified');
+  if (ours.every((hook) => hook.enabled !== false)) return { untrusted };
+  return {
+    untrusted,
+    obstacle: {
+      reason: 'hook_inactive',
+      message: "memhub's hooks are switched off in Codex.",
+      fix: 'Switch them on with /hooks.',
+    },
+  };
+}

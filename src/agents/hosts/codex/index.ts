@@ -1,0 +1,89 @@
+import { join } from 'pathe';
+import { NETWORK_VARIABLES } from '../../../client/program.ts';
+import { TARGET_VARIABLES } from '../../../client/target.ts';
+import { TOML } from '../../../system/config-files/toml.ts';
+import { filesIn } from '../../allow-lists.ts';
+import { mcpCommand } from '../../commands.ts';
+import { type Edit, undoOnInstall } from '../../edits/edit.ts';
+import { policyBlock, projectAgentsFile, sharedSkill } from '../../edits/guidance.ts';
+import { mcpEntry } from '../../edits/mcp-entry.ts';
+import { CLAUDE_EVENTS, claudeDialect, commandHandler, type HookFile, hookGroups } from '../../hooks/claude-dialect.ts';
+import { ignoredFile } from '../../hooks/obstacles.ts';
+import type { Dialect, Host, Machine } from '../../host.ts';
+import { askCodexAboutHooks } from './app-server.ts';
+import { checkHooksFeature, codexConfigFile, codexFolder, hooksFile, parsePrefixRules } from './config.ts';
+import { headless } from './headless.ts';
+import { memory } from './memory-files.ts';
+import { exitCodeInTranscript } from './transcript.ts';
+
+const { PostToolUseFailure: _, ...EVENTS } = CLAUDE_EVENTS;
+
+const dialect: Dialect = {
+  ...claudeDialect,
+  // Here PostToolUse fires for a command that failed too.
+  commandOutcome: ({ transcript_path, tool_use_id, tool_response }) => ({
+    exit_code: exitCodeInTranscript(transcript_path, tool_use_id),
+    output: tool_response,
+  }),
+};
+
+/** Codex gives an MCP server only the variables that it names. */
+const MCP_VARIABLES = ['MEMHUB_HOME', ...TARGET_VARIABLES, 'MEMHUB_PROJECT', 'MEMHUB_AGENT_ID', ...NETWORK_VARIABLES];
+
+/** Codex reads AGENTS.override.md in place of AGENTS.md, unless it is empty. */
+function policyEdits(machine: Machine): Edit[] {
+  const [usual, override] = ['AGENTS.md', 'AGENTS.override.md'].map((name) =>
+    policyBlock(join(codexFolder(machine), name)),
+  ) as [Edit, Edit];
+  return [usual, machine.read(override.file).trim() ? override : undoOnInstall(override)];
+}
+
+export const codex: Host = {
+  id: 'codex',
+  name: 'Codex',
+  aliases: [],
+  programs: ['codex'],
+  folder: codexFolder,
+  folderVariable: 'CODEX_HOME',
+  dialect,
+  activation: "Start `codex`, trust memhub's hooks when it asks (or with /hooks), and send a prompt.",
+  afterRemoval: "Codex ties trust to position, so it may ask again about hooks that were listed after memhub's.",
+  ask: askCodexAboutHooks,
+  memory,
+  headless,
+
+  edits: (machine) => ({
+    hook: hookGroups(hooksFile(machine), {
+      events: EVENTS,
+      shellMatcher: 'Bash',
+      handlerOf: (event) => commandHandler(machine, 'codex', event),
+    }).map((edit) => ({ ...edit, forbidsBom: true })),
+    mcp: [
+      mcpEntry({ file: codexConfigFile(machine), format: TOML }, ['mcp_servers'], {
+        ...mcpCommand(machine),
+        env_vars: MCP_VARIABLES,
+      }),
+    ],
+    skill: sharedSkill(machine.home),
+    policy: policyEdits(machine),
+  }),
+
+  projectEdits: projectAgentsFile,
+
+  obstacles: (machine) => [
+    ...checkHooksFeature(machine),
+    ...ignoredFile<HookFile>(machine, hooksFile(machine), ({ hooks = {}, description: _description, ...others }) => {
+      const [unknownKey] = Object.keys(others);
+      if (unknownKey) return `Codex rejects the top-level key "${unknownKey}"`;
+      const handlers = Object.values(hooks)
+        .flat()
+        .flatMap((group) => group?.hooks ?? []);
+      return handlers.some((handler) => handler?.type === 'http') && 'Codex rejects handlers of the type "http"';
+    }),
+  ],
+
+  allowedCommands: (machine, root) =>
+    [codexFolder(machine), join(root, '.codex')]
+      .flatMap((parent) => filesIn(machine, join(parent, 'rules'), '.rules'))
+      .flatMap((file) => parsePrefixRules(file, machine.read(file))),
+};

@@ -1,0 +1,104 @@
+import { parse as parseLeniently } from 'jsonc-parser';
+import { join, resolve } from 'pathe';
+import { valueAt } from '../../../system/config-files/format.ts';
+import { asPrefix, entriesAt } from '../../allow-lists.ts';
+import { hookCommand, mcpCommand } from '../../commands.ts';
+import { jsonConfig, listOf, peek } from '../../edits/config-edits.ts';
+import { ownJsonFile } from '../../edits/edit.ts';
+import { policyBlock, projectAgentsFile, sharedSkill } from '../../edits/guidance.ts';
+import { mcpEntry, projectMcpFile } from '../../edits/mcp-entry.ts';
+import {
+  BEFORE_COMPACTION,
+  BLOCKED,
+  contextWithNotice,
+  type EventTable,
+  readEvent,
+  takesContext,
+  textIn,
+} from '../../hooks/payload.ts';
+import type { Dialect, Host, Machine } from '../../host.ts';
+
+const EVENTS: EventTable = {
+  sessionStart: { type: 'session_start' },
+  userPromptSubmitted: { type: 'prompt', with_boot: 'after_compaction' },
+  preCompact: BEFORE_COMPACTION,
+  preToolUse: { type: 'pre_exec' },
+  postToolUse: { type: 'post_exec' },
+  agentStop: { type: 'stop' },
+  sessionEnd: { type: 'session_end' },
+};
+
+const dialect: Dialect = {
+  toEvent(payload) {
+    const { hook_event_name: name, sessionId, toolName, toolArgs, source } = payload;
+    // GitHub documents toolArgs as JSON text; the program sends an object.
+    const fields = {
+      ...payload,
+      session_id: sessionId,
+      source: source === 'new' ? 'startup' : source,
+      command: valueAt(typeof toolArgs === 'string' ? parseLeniently(toolArgs) : toolArgs, ['command']),
+    };
+    return readEvent(EVENTS, name, fields, toolName === 'bash' || toolName === 'powershell');
+  },
+
+  // There is no `lastMessage`: agentStop has none, and fires before the transcript has it.
+  commandOutcome({ toolResult }) {
+    const text = textIn(valueAt(toolResult, ['textResultForLlm'])) ?? '';
+    const end = /<shellId: \S+ completed with exit code (-?\d+)>$/.exec(text);
+    return end ? { exit_code: Number(end[1]), output: text.slice(0, end.index) } : {};
+  },
+
+  toOutput(answer, { hook_event_name: name }) {
+    if (answer.decision === 'deny')
+      return { permissionDecision: 'deny', permissionDecisionReason: answer.reason ?? BLOCKED };
+    const additionalContext = takesContext(EVENTS, name) && contextWithNotice(answer);
+    return additionalContext ? { additionalContext } : undefined;
+  },
+};
+
+/** Copilot denies a tool whose hook fails, so the command succeeds whatever happens. Its payload names no event. */
+function handler(machine: Machine, event: string): object {
+  const command = hookCommand(machine, `copilot:${event}`);
+  const script = machine.platform === 'win32' ? { powershell: `${command}; exit 0` } : { bash: command };
+  return { type: 'command', ...script, timeoutSec: 10 };
+}
+
+const folder = ({ env, home }: Machine): string => resolve(env.COPILOT_HOME || join(home, '.copilot'));
+
+export const copilot: Host = {
+  id: 'copilot',
+  name: 'Copilot CLI',
+  aliases: ['copilot-cli', 'copilotcli'],
+  programs: ['copilot'],
+  folder,
+  dialect,
+  activation: 'Start a new Copilot CLI session and send a prompt.',
+
+  edits: (machine) => ({
+    hook: [
+      ownJsonFile(join(folder(machine), 'hooks/memhub.json'), {
+        version: 1,
+        hooks: Object.fromEntries(Object.keys(EVENTS).map((event) => [event, [handler(machine, event)]])),
+      }),
+    ],
+    mcp: [
+      mcpEntry(jsonConfig(join(folder(machine), 'mcp-config.json')), ['mcpServers'], {
+        type: 'local',
+        ...mcpCommand(machine),
+        tools: ['*'],
+      }),
+    ],
+    skill: sharedSkill(machine.home),
+    policy: [policyBlock(join(folder(machine), 'copilot-instructions.md'))],
+  }),
+
+  projectEdits: (root, machine) => ({ mcp: projectMcpFile(root), ...projectAgentsFile(root, machine) }),
+
+  allowedCommands(machine) {
+    const config = jsonConfig(join(folder(machine), 'permissions-config.json'));
+    return entriesAt(peek(machine, config, []), ['locations'])
+      .flatMap(([, location]) => listOf(valueAt(location, ['tool_approvals'])))
+      .flatMap((approval) => listOf(valueAt(approval, ['commandIdentifiers'])).map(String))
+      .map((rule) => ({ file: config.file, rule, glob: asPrefix(rule) }));
+  },
+};

@@ -1,0 +1,146 @@
+import { join } from 'pathe';
+import { isTable, valueAt } from '../../../system/config-files/format.ts';
+import { JSONC } from '../../../system/config-files/jsonc.ts';
+import { parseJson } from '../../../system/json.ts';
+import { quoteForPowerShell, quoteForSh } from '../../../system/shell-quote.ts';
+import { asPrefix, toolRules } from '../../allow-lists.ts';
+import {
+  type Command,
+  directCommand,
+  hookCommand,
+  isOurHandler,
+  mcpCommand,
+  needsPowerShell,
+  PORTABLE_MCP_COMMAND,
+} from '../../commands.ts';
+import { itemsUnder, jsonConfig, listedItem, peek, sharedSetting } from '../../edits/config-edits.ts';
+import { type Edit, ownFile } from '../../edits/edit.ts';
+import { POLICY_FILE, sharedSkill } from '../../edits/guidance.ts';
+import { mcpEntry } from '../../edits/mcp-entry.ts';
+import { ignoredFile } from '../../hooks/obstacles.ts';
+import {
+  BEFORE_COMPACTION,
+  BLOCKED,
+  contextWithNotice,
+  type EventTable,
+  readEvent,
+  takesContext,
+  textIn,
+} from '../../hooks/payload.ts';
+import type { Dialect, Host, Machine } from '../../host.ts';
+
+const EVENTS: EventTable = {
+  sessionStart: { type: 'session_start' },
+  beforeSubmitPrompt: { type: 'prompt', with_boot: 'after_compaction' },
+  preCompact: BEFORE_COMPACTION,
+  beforeShellExecution: { type: 'pre_exec' },
+  postToolUse: { type: 'post_exec', warns: true },
+  stop: { type: 'stop' },
+  sessionEnd: { type: 'session_end' },
+};
+/** Claude Code's PreToolUse hook gets this one. */
+const BORROWED_EVENTS: EventTable = { ...EVENTS, preToolUse: { type: 'pre_exec' } };
+
+const dialect: Dialect = {
+  // Cursor is reported to block a command whose hook prints no JSON.
+  silence: {},
+
+  toEvent(payload) {
+    const { hook_event_name: name, tool_name: tool = 'Shell' } = payload;
+    // Hooks run in ~/.cursor. On Windows a root is written `/c:/…`.
+    const cwd = (textIn(payload.cwd) ?? textIn(valueAt(payload, ['workspace_roots', 0])))?.replace(
+      /^\/(?=[a-z]:)/i,
+      '',
+    );
+    const command = payload.command ?? valueAt(payload, ['tool_input', 'command']);
+    const fields = { prompt: payload.prompt, session_id: payload.conversation_id ?? payload.session_id, cwd, command };
+    return readEvent(BORROWED_EVENTS, name, fields, tool === 'Shell');
+  },
+
+  commandOutcome({ tool_output }) {
+    const result = parseJson(textIn(tool_output) ?? '');
+    // Cursor documents `stdout`, and is reported to send `output`.
+    return isTable(result) ? { exit_code: result.exitCode, output: result.output ?? result.stdout } : {};
+  },
+
+  toOutput(answer, { hook_event_name: name }) {
+    const { decision, reason = BLOCKED } = answer;
+    if (decision === 'deny') return { permission: 'deny', agent_message: reason, user_message: reason };
+    const additional_context = takesContext(BORROWED_EVENTS, name) ? contextWithNotice(answer) : undefined;
+    return { ...(name === 'beforeSubmitPrompt' && { continue: true }), additional_context };
+  },
+};
+
+/** Prints JSON even with memhub gone, and denies by exit code too: a fast hook's output is reported to get lost. */
+const SCRIPT =
+  'reply=$("$0" hook handle cursor); printf %s "${reply:-"{}"}"; case $reply in ??permission*) exit 2; esac';
+
+/** Cursor joins its payload to the text, by a here-document or a pipe, so this must be one simple command. */
+function commandOf(machine: Machine): string {
+  if (machine.platform !== 'win32') return `/bin/sh -c ${quoteForSh(SCRIPT)} ${quoteForSh(machine.launcher)}`;
+  if (!needsPowerShell(machine)) return hookCommand(machine, 'cursor');
+  const { command, args } = directCommand(machine);
+  return `${command} ${args.map(quoteForPowerShell).join(' ')} hook handle cursor`;
+}
+
+const folder = ({ home }: Machine): string => join(home, '.cursor');
+const hooksFile = (machine: Machine): string => join(folder(machine), 'hooks.json');
+
+function hookEdits(machine: Machine): Edit[] {
+  const config = jsonConfig(hooksFile(machine));
+  const handler = { command: commandOf(machine), timeout: 10 };
+  return [
+    ...Object.keys(EVENTS).map((event) =>
+      listedItem(
+        config,
+        ['hooks', event],
+        event === 'postToolUse' ? { ...handler, matcher: 'Shell' } : handler,
+        isOurHandler,
+      ),
+    ),
+    sharedSetting(config, ['version'], 1, (text) => itemsUnder(JSONC.get(text, ['hooks'])).length > 0),
+  ];
+}
+
+/** Cursor starts a server in the user's home, where no repository is. */
+function serverIn(parent: string, { command, args }: Command): Edit[] {
+  const fields = { command, args: [...args, '--cwd=${workspaceFolder}'] };
+  return [mcpEntry(jsonConfig(join(parent, '.cursor/mcp.json')), ['mcpServers'], fields)];
+}
+
+const RULE = `---\ndescription: How to use memhub, the long-term memory\nalwaysApply: true\n---\n\n${POLICY_FILE}`;
+
+export const cursor: Host = {
+  id: 'cursor',
+  name: 'Cursor',
+  aliases: ['cursor-agent'],
+  programs: ['cursor', 'cursor-agent'],
+  folder,
+  dialect,
+  activation: 'Start a new chat in Cursor.',
+
+  // No policy: Cursor keeps the user's own rules in its settings screen.
+  edits: (machine) => ({
+    hook: hookEdits(machine),
+    mcp: serverIn(machine.home, mcpCommand(machine)),
+    skill: sharedSkill(machine.home),
+  }),
+
+  projectEdits: (root) => ({
+    mcp: serverIn(root, PORTABLE_MCP_COMMAND),
+    policy: [ownFile(join(root, '.cursor/rules/memhub.mdc'), RULE)],
+  }),
+
+  borrowing: {
+    isOwnPayload: (payload) => 'cursor_version' in payload,
+    hasOwnHooks: (machine) => itemsUnder(peek(machine, jsonConfig(hooksFile(machine)), ['hooks'])).some(isOurHandler),
+  },
+
+  obstacles: (machine) => ignoredFile(machine, hooksFile(machine)),
+
+  allowedCommands: (machine, root) =>
+    [join(machine.env.CURSOR_CONFIG_DIR || folder(machine), 'cli-config.json'), join(root, '.cursor/cli.json')].flatMap(
+      (file) =>
+        toolRules(machine, file, ['permissions', 'allow'], /^Shell$/, (inner) => asPrefix(inner.replace(':', ' '))),
+    ),
+};

@@ -1,0 +1,58 @@
+import { join, resolve } from 'pathe';
+import { YAML } from '../../../system/config-files/yaml.ts';
+import { mcpCommand } from '../../commands.ts';
+import { type Config, listedStrings, listOf, peek } from '../../edits/config-edits.ts';
+import { ownFile, SIGNATURE } from '../../edits/edit.ts';
+import { projectAgentsFile, skillIn } from '../../edits/guidance.ts';
+import { mcpEntry } from '../../edits/mcp-entry.ts';
+import { hooksOff } from '../../hooks/obstacles.ts';
+import { shimDialect, shimFile } from '../../hooks/shim.ts';
+import type { Host, Machine } from '../../host.ts';
+import { headless } from './headless.ts';
+import { memory } from './memory-files.ts';
+import SHIM from './shim.py?raw';
+
+const MANIFEST = `# ${SIGNATURE}.
+name: memhub
+version: 1.0.0
+description: The long-term memory that your coding agents share.
+`;
+const CONSENT = "memhub's plugin may run inside Hermes, read your prompts, add to them and block commands.";
+
+function folder({ env, home, platform }: Machine): string {
+  const usual = platform === 'win32' && env.LOCALAPPDATA ? join(env.LOCALAPPDATA, 'hermes') : join(home, '.hermes');
+  return resolve(env.HERMES_HOME?.trim() || usual);
+}
+
+const configOf = (machine: Machine): Config => ({ file: join(folder(machine), 'config.yaml'), format: YAML });
+
+export const hermes: Host = {
+  id: 'hermes',
+  name: 'Hermes',
+  aliases: ['hermes-agent'],
+  programs: ['hermes'],
+  folder,
+  folderVariable: 'HERMES_HOME',
+  dialect: shimDialect,
+  activation: 'Restart Hermes and send a prompt.',
+  memory,
+  headless,
+
+  // No policy: Hermes' only file of global instructions is its persona.
+  edits: (machine) => ({
+    hook: [
+      shimFile(join(folder(machine), 'plugins/memhub/__init__.py'), SHIM, machine, 'hermes'),
+      ownFile(join(folder(machine), 'plugins/memhub/plugin.yaml'), MANIFEST),
+      { ...listedStrings(configOf(machine), ['plugins', 'enabled'], ['memhub']), consent: CONSENT },
+    ],
+    mcp: [mcpEntry(configOf(machine), ['mcp_servers'], mcpCommand(machine))],
+    skill: skillIn(folder(machine)),
+  }),
+
+  projectEdits: projectAgentsFile,
+
+  obstacles(machine) {
+    const isDisabled = listOf(peek(machine, configOf(machine), ['plugins', 'disabled'])).includes('memhub');
+    return hooksOff(configOf(machine).file, isDisabled && '"plugins.disabled" lists memhub');
+  },
+};

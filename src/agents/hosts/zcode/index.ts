@@ -1,0 +1,74 @@
+import { join } from 'pathe';
+import { valueAt } from '../../../system/config-files/format.ts';
+import { JSONC } from '../../../system/config-files/jsonc.ts';
+import { type Command, directCommand, isOurHandler, mcpCommand } from '../../commands.ts';
+import { itemsUnder, jsonConfig, listOf, sharedSetting } from '../../edits/config-edits.ts';
+import type { Edit } from '../../edits/edit.ts';
+import { policyBlock, projectAgentsFile, sharedSkill } from '../../edits/guidance.ts';
+import { mcpEntry } from '../../edits/mcp-entry.ts';
+import { CLAUDE_EVENTS, claudeDialect, hookGroups } from '../../hooks/claude-dialect.ts';
+import { ignoredFile } from '../../hooks/obstacles.ts';
+import type { Host, Machine } from '../../host.ts';
+
+const { SessionEnd: _, ...EVENTS } = CLAUDE_EVENTS;
+
+const folder = ({ home }: Machine): string => join(home, '.zcode');
+const configFile = (machine: Machine): string => join(folder(machine), 'cli/config.json');
+
+function handlersIn(config: unknown): unknown[] {
+  return itemsUnder(valueAt(config, ['hooks', 'events'])).flatMap((group) => listOf(valueAt(group, ['hooks'])));
+}
+
+/** The switch is for all hooks in the file, so it is left off where it would wake one of the user's. */
+function hookSwitch(file: string): Edit {
+  const edit = sharedSetting(
+    jsonConfig(file),
+    ['hooks', 'enabled'],
+    true,
+    (text) => handlersIn(JSONC.get(text)).length > 0,
+  );
+  return { ...edit, apply: (text) => (handlersIn(JSONC.get(text)).every(isOurHandler) ? edit.apply(text) : text) };
+}
+
+/** ZCode runs it without a shell, and reads the exit code 2 of a damaged launcher as "block this". */
+function hookProcess(machine: Machine): Command {
+  if (machine.platform === 'win32') return directCommand(machine, 'hook', 'handle', 'zcode');
+  return { command: '/bin/sh', args: ['-c', '"$0" hook handle zcode || true', machine.launcher] };
+}
+
+export const zcode: Host = {
+  id: 'zcode',
+  name: 'ZCode',
+  aliases: ['z-code'],
+  programs: ['zcode'],
+  folder,
+  dialect: claudeDialect,
+  activation: 'Start a new ZCode session.',
+
+  edits: (machine) => ({
+    hook: [
+      ...hookGroups(configFile(machine), {
+        path: ['hooks', 'events'],
+        events: EVENTS,
+        shellMatcher: 'Bash',
+        handlerOf: () => ({ type: 'process', ...hookProcess(machine), timeoutMs: 10_000 }),
+      }),
+      hookSwitch(configFile(machine)),
+    ],
+    mcp: [mcpEntry(jsonConfig(configFile(machine)), ['mcp', 'servers'], { type: 'stdio', ...mcpCommand(machine) })],
+    skill: sharedSkill(machine.home),
+    policy: [policyBlock(join(folder(machine), 'AGENTS.md'))],
+  }),
+
+  projectEdits: projectAgentsFile,
+
+  obstacles: (machine) =>
+    ignoredFile(machine, configFile(machine), (config) => {
+      if (valueAt(config, ['hooks', 'enabled']) !== true)
+        return '"hooks.enabled" is not true, and turning it on would also start your own hooks there';
+      const isOff = handlersIn(config).some(
+        (handler) => isOurHandler(handler) && valueAt(handler, ['enabled']) === false,
+      );
+      return isOff && 'one of memhub\'s has "enabled": false';
+    }),
+};
