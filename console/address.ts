@@ -1,11 +1,11 @@
-// The page and its filters are in the fragment: #/memories?q=redis.
+// The page and its filters are in the URL fragment: #/memories?q=redis.
 import { useEffect, useState } from 'preact/hooks';
 
 export type Query = Record<string, string | undefined>;
 
 export interface Address {
   page: string;
-  /** What the page is about, as in #/memories/ID. */
+  /** The item that the page shows, as in #/memories/ID. */
   id?: string;
   query: Query;
 }

@@ -1,4 +1,4 @@
-// Calls the hub. The page holds each route's method and path, so that no schema is sent to the browser.
+// Calls the hub. The HTML embeds each route's method and path, so the browser needs no schemas.
 import type { Route } from '../src/protocol/route.ts';
 import type { RouteInput, RouteName, RouteOutput } from '../src/protocol/routes.ts';
 
@@ -7,7 +7,7 @@ const ROUTES: Record<RouteName, Pick<Route, 'method' | 'path'>> = JSON.parse(
   document.getElementById('routes')!.textContent,
 );
 
-/** With the path that a proxy may have put in front. */
+/** Includes any path prefix that a reverse proxy adds. */
 export const HUB_URL = location.origin + location.pathname.replace(/\/console\/?$/, '');
 
 /** Fired on the window when the session may have begun, changed or ended. */
@@ -32,7 +32,7 @@ export function hasToken(): boolean {
   return localStorage.getItem(TOKEN) !== null;
 }
 
-/** Not a cookie: those ignore the port, so every other server on localhost would be sent it. */
+/** Not a cookie: cookies ignore the port, so every other server on localhost would receive the token. */
 export function keepToken(token: string | undefined): void {
   if (token) localStorage.setItem(TOKEN, token);
   else localStorage.removeItem(TOKEN);

@@ -1,4 +1,4 @@
-// The menu, and which page an address shows.
+// The navigation menu, and the routing from URL to page.
 import type { FunctionComponent, VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import { type Address, hrefOf } from './address.ts';
@@ -66,7 +66,7 @@ export function Frame({ address }: { address: Address }): VNode {
     </a>
   );
 
-  // As on a real page load, the keyboard and a screen reader go on from the top of the new page.
+  // As on a real page load, keyboard and screen reader focus moves to the top of the new page.
   useEffect(() => {
     scrollTo(0, 0);
     if (!main.current!.contains(document.activeElement)) main.current!.focus({ preventScroll: true });
@@ -75,7 +75,7 @@ export function Frame({ address }: { address: Address }): VNode {
   return (
     <div class="frame">
       <button type="button" class="skip" onClick={() => main.current!.focus()}>
-        Skip the menu
+        Skip to content
       </button>
       <nav aria-label="Menu">
         <strong class="brand">memhub</strong>

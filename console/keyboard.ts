@@ -1,6 +1,6 @@
 import { go } from './address.ts';
 
-/** A key presses or focuses the control that names it in `aria-keyshortcuts`. `/` leads to the search from anywhere. */
+/** Focuses and clicks the control whose `aria-keyshortcuts` names the key. `/` opens the search from any page. */
 export function onShortcut(event: KeyboardEvent): void {
   const isTyping = (event.target as Element).closest('input, textarea, select');
   if (isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;

@@ -9,7 +9,7 @@ export interface Loading<Data> {
 }
 
 interface Reloadable {
-  /** What was loaded stays in view until the new answer is there. */
+  /** Keeps the current data on screen until the new response arrives. */
   reload(): void;
 }
 

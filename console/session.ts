@@ -3,12 +3,12 @@ import { useContext, useEffect, useState } from 'preact/hooks';
 import type { Me } from '../src/protocol/accounts.ts';
 import { call, hasCode, hasToken, keepToken, SESSION_EVENT } from './api.ts';
 
-/** A local hub stops when nobody calls it. */
+/** Keeps a local hub running, since it exits when idle. */
 const HEARTBEAT_MS = 60_000;
 
 export interface Session {
   user?: Me['user'];
-  /** Why it is not known who is signed in. */
+  /** Set if the request for the signed-in user failed. */
   error?: unknown;
 }
 
@@ -24,7 +24,7 @@ export function useSession(): Session | undefined {
         else setSession((known) => known ?? { error });
       }
     }
-    // `storage` tells of another tab's sign-in.
+    // `storage` fires when another tab signs in or out.
     for (const event of [SESSION_EVENT, 'storage']) addEventListener(event, check);
     setInterval(check, HEARTBEAT_MS);
     void check();
@@ -40,7 +40,7 @@ export function useUser(): Me['user'] {
 
 export async function signOut(): Promise<void> {
   await call('signOut', {});
-  // Drafts.
+  // Discards the editor's unsaved drafts.
   sessionStorage.clear();
   keepToken(undefined);
 }

@@ -1,4 +1,4 @@
-// The page reads well without this. It adds the visitor's system, the page's real address, and copy buttons.
+// The page works without this script. It selects the visitor's OS, fills in the real URL, and adds copy buttons.
 import { type CommandInputs, type CommandName, commandsFor } from './commands.ts';
 
 const COPIED_MS = 1500;

@@ -1,9 +1,10 @@
-// The commands on the page. The build writes them for the address it was given; the browser, for the real one.
+// The install commands on the page. The build renders them for the configured site URL, and the browser renders them
+// again for the URL that the page was loaded from.
 import { quoteForPowerShell, quoteForSh } from '../src/system/shell-quote.ts';
 
 export interface CommandInputs {
   site: string;
-  /** The address that the site's installers have as their default, or nothing. */
+  /** The default site URL built into the installers; empty if there is none. */
   builtFor: string;
   version: string;
   tarball: string;

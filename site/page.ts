@@ -121,8 +121,8 @@ function offlineSection({ path, sha256 }: ReleaseFile): Markup {
   return html`<section id="offline">
     <h2>Install with no network</h2>
     <p>
-      Copy <a href="cli/${path}" download>${path}</a> to the machine and run this, or the same with
-      <code>deno run -A</code> for <code>node</code>. Installed this way, it never looks for updates by itself.
+      Copy <a href="cli/${path}" download>${path}</a> to the machine and run this, or use <code>deno run -A</code> in
+      place of <code>node</code>. Installed this way, memhub never looks for updates by itself.
     </p>
     <div class="command"><code>node ${path} self install --sha256 ${sha256}</code></div>
   </section>`;

@@ -15,7 +15,7 @@ export function MemoryLink({ id, title }: Pick<Memory, 'id' | 'title'>): VNode {
   return <a href={hrefOf(`memories/${id}`)}>{title}</a>;
 }
 
-/** A title that was made from the text would be read twice. */
+/** Whether the title was derived from the text, so that showing both would repeat it. */
 export function repeatsTitle(text: string, title: string): boolean {
   return text.trim().replace(/[.。]$/, '') === title.replace(/[.。]$/, '');
 }
@@ -40,7 +40,7 @@ function Results({ query }: { query: Query }): VNode {
   return (
     <List
       from={{ ...found, data: found.data?.results }}
-      empty={<Empty title="Nothing matches">Try fewer words, or the ones that the memory itself would use.</Empty>}
+      empty={<Empty title="Nothing matches">Try fewer words, or words that the memory is likely to contain.</Empty>}
     >
       {(hits) => (
         <ul class="card entries">
@@ -65,7 +65,7 @@ function Newest({ query }: { query: Query }): VNode {
     ...placeIn(query),
   });
   const empty = deleted ? (
-    <Empty title="Nothing was forgotten">A forgotten memory waits here until it is restored or erased.</Empty>
+    <Empty title="Nothing was forgotten">Forgotten memories stay here until you restore or erase them.</Empty>
   ) : (
     <Empty title="No memories here yet">
       Tell an agent “remember that…”, run `memhub memorize "…"`, or write one with New memory.

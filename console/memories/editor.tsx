@@ -16,13 +16,13 @@ const ORIGIN = 'console';
 
 interface Draft<Base> {
   values?: Values;
-  /** What the typing began from. */
+  /** The version that the edit started from. */
   base?: Base;
   keep(form: HTMLFormElement): void;
   drop(): void;
 }
 
-/** What was typed outlives a reload, a wrong click and an ended session. */
+/** Keeps unsaved input across a reload, accidental navigation and an expired session. */
 function useDraft<Base>(name: string, base?: Base): Draft<Base> {
   const key = `memhub.draft.${useUser().id}.${name}`;
   const [kept] = useState(() => JSON.parse(sessionStorage.getItem(key) ?? 'null') ?? { base });
@@ -42,14 +42,14 @@ function Fields({ values, children }: { values: Values; children?: ComponentChil
           name="text"
           aria-label="Text"
           defaultValue={values.text}
-          placeholder="The fact and its reason, understandable alone"
+          placeholder="State the fact and its reason, so that it makes sense on its own"
           required
           ref={useFocus<HTMLTextAreaElement>()}
         />
       </label>
       <div class="side-by-side">
         <Field label="Title" name="title" defaultValue={values.title} placeholder="Taken from the text" />
-        <Field label="Tags" name="tags" defaultValue={values.tags} placeholder="With commas between" />
+        <Field label="Tags" name="tags" defaultValue={values.tags} placeholder="Comma-separated" />
       </div>
       {children}
     </>
@@ -67,7 +67,7 @@ export function Editor({ memory, onDone }: { memory: Memory; onDone(): void }): 
   const close = (): void => (draft.drop(), onDone());
 
   async function save(typed: Values): Promise<void> {
-    // Only what was changed, so that someone else's change to another field stays.
+    // Sends only the changed fields, so that a concurrent edit of another field is kept.
     const [text, title, tags] = ['text', 'title', 'tags'].map((name) =>
       (typed[name] ?? '') === base.values[name] ? undefined : (typed[name] ?? ''),
     );
@@ -92,7 +92,7 @@ export function Editor({ memory, onDone }: { memory: Memory; onDone(): void }): 
       <Fields values={draft.values ?? base.values}>
         {newer && (
           <div class="notice" role="alert">
-            <p>Yours is not saved yet: this memory was changed while you were editing it. This is what changed.</p>
+            <p>Your edit is not saved yet: this memory changed while you were editing it. Here is what changed.</p>
             <Diff from={base.values.text!} to={newer.text} />
           </div>
         )}
@@ -111,8 +111,8 @@ function Composer({ query, text }: { query: Address['query']; text?: string }): 
     const [like] = saved.similar ?? [];
     toast(
       saved.status === 'created'
-        ? `Saved.${like ? ` It is much like “${like.title}”.` : ''}`
-        : `That memory was there already, and is at version ${saved.version}.`,
+        ? `Saved.${like ? ` It is similar to “${like.title}”.` : ''}`
+        : `That memory already exists, and is at version ${saved.version}.`,
     );
     go(`memories/${saved.id}`);
   }
@@ -131,7 +131,7 @@ function Composer({ query, text }: { query: Address['query']; text?: string }): 
       <Fields values={values}>
         <div class="side-by-side">
           <Select
-            label="For"
+            label="Scope"
             name="repo"
             value={values.repo}
             choices={[['', 'Every repository'], ...useRepoChoices()]}

@@ -33,7 +33,7 @@ function Detail({ detail }: Activity): VNode {
 
 export function Audit(): VNode {
   return (
-    <Page title="Audit" about="What was done with your account and keys, and the commands that your rules caught.">
+    <Page title="Audit" about="What was done with your account and keys, and the commands that your rules matched.">
       <Table
         from={useListing('listActivities', {})}
         empty={<Empty title="Nothing has happened yet" />}

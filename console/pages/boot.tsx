@@ -5,13 +5,13 @@ import { Filter, useRepoChoices } from '../ui/filters.tsx';
 import { Page, Section } from '../ui/layout.tsx';
 import { Loaded } from '../ui/messages.tsx';
 
-/** In the order of the hub's slots. */
+/** In the same order as the `slots` that `previewBoot` returns. */
 const SLOTS = [
   ['Guidance', 'The built-in text, which tells an agent when to search and when to save.'],
-  ['Every agent', 'Standing orders, such as “run the tests before you commit”.'],
-  ['Manner', 'How agents should talk and behave.'],
+  ['Every agent', 'Instructions for all agents, such as “run the tests before you commit”.'],
+  ['Personality', 'How agents should talk and behave.'],
   ['Preferences', 'Your language, tools and habits.'],
-  ['This agent', 'Standing orders for this agent alone.'],
+  ['This agent', 'Instructions for this agent only.'],
 ] as const;
 
 export function useAgentChoices(): string[] {
@@ -48,7 +48,7 @@ export function Boot({ query }: Address): VNode {
                 </li>
               ))}
             </ul>
-            <Section title="As the agent gets it" about={`${new Blob([text]).size} bytes`}>
+            <Section title="Preview" about={`${new Blob([text]).size} bytes`}>
               <pre class="card">{text}</pre>
             </Section>
           </>

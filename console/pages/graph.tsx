@@ -59,7 +59,7 @@ export function Graph({ query }: Address): VNode {
         {(graph) =>
           graph.nodes.length === 0 ? (
             <Empty title={name ? `No memory mentions ${name}` : 'No entities yet'}>
-              They are found in what you save: names, paths, packages, error codes and `[[links]]`.
+              Entities are extracted from what you save: names, paths, packages, error codes and `[[links]]`.
             </Empty>
           ) : (
             <div class={name ? 'with-panel' : undefined}>

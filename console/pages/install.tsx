@@ -11,7 +11,7 @@ const IS_LOOPBACK = ['127.0.0.1', 'localhost', '[::1]'].includes(location.hostna
 export function Install(): VNode {
   const { sh, powershell } = installCommandsFor(HUB_URL);
   return (
-    <Page title="Install" about="Two commands give a machine's agents this hub's memory.">
+    <Page title="Install" about="Two commands connect a machine's agents to this hub.">
       {IS_LOOPBACK && (
         <p class="notice">
           <Prose text="This address works only on this machine. For colleagues, run `memhub serve` where they can reach it, and open the console there." />
@@ -25,12 +25,12 @@ export function Install(): VNode {
       </Section>
       <Section
         title="2. Sign in, and connect your agents"
-        about="It finds the agents, and shows what it will change before it does."
+        about="Setup detects your agents, and shows its changes before making them."
       >
         <Copyable text="memhub setup" />
       </Section>
       <Section
-        title="If memhub is there already"
+        title="If memhub is already installed"
         about="`memhub sync` then copies that machine's memories here, where they stay private."
       >
         <Copyable text={`memhub login --base-url ${quoteForSh(HUB_URL)}`} />

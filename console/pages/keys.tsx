@@ -29,11 +29,11 @@ export function Keys({ query: { user } }: Address): VNode {
   return (
     <Page
       title={user ? `Keys of ${user}` : 'Keys'}
-      about="`memhub login` gets one for each machine. Make one here for a script or for CI."
+      about="`memhub login` creates a key for each machine. Create one here for a script or for CI."
     >
       <Form inline submit="Create key" onSubmit={create}>
         <Field label="Name" name="name" placeholder="What it is for" required />
-        <Select label="Opens" name="opens" choices={limits} />
+        <Select label="Access" name="opens" choices={limits} />
       </Form>
       {made && <ShownOnce about={`Copy the key “${made.name}” now. It is not shown again.`} text={made.api_key} />}
       <Table
@@ -42,7 +42,7 @@ export function Keys({ query: { user } }: Address): VNode {
         columns={{
           Name: ({ name }) => name,
           Key: ({ preview }) => <code>{preview}</code>,
-          Opens: limitOf,
+          Access: limitOf,
           Made: ({ created_at }) => <Time of={created_at} />,
           '': ({ id, name, revoked_at }) =>
             revoked_at ? (

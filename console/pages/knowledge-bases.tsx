@@ -55,7 +55,7 @@ export function KnowledgeBases(): VNode {
   return (
     <Page
       title="Knowledge bases"
-      about="Agents recall from all of these. They save to your default one, which is never shared, unless they are told another."
+      about="Agents recall from all of these. They save to your default one, which is never shared, unless you name another."
     >
       <Form<Settings>
         inline

@@ -61,7 +61,7 @@ function Summary({ days, by_hour, top_memories }: RouteOutput<'summariseRecalls'
     <>
       <div class="side-by-side">
         <Figure name="Prompts" count={prompts} />
-        <Figure name="Were shown a memory" count={recalled} of={prompts} />
+        <Figure name="Recalled a memory" count={recalled} of={prompts} />
         <Figure name="Then opened one" count={used} of={recalled} />
       </div>
       <Section title="By day" actions={<Legend />}>
@@ -75,10 +75,10 @@ function Summary({ days, by_hour, top_memories }: RouteOutput<'summariseRecalls'
             <Rows bars={byAgent} />
           </div>
         </Section>
-        <Section title="Shown most">
+        <Section title="Most recalled">
           <Table
             from={{ data: top_memories }}
-            empty={<Empty title="None was shown" />}
+            empty={<Empty title="No memories were recalled" />}
             columns={{
               Memory: (memory) => <MemoryLink {...memory} />,
               Shown: ({ shown }) => shown,
@@ -130,7 +130,10 @@ export function Recall({ query }: Address): VNode {
   const summary = useRoute('summariseRecalls', { since: days[0]!.toISOString(), agent: query.agent });
   const prompts = useListing('listRecalls', { limit: 20, agent: query.agent });
   return (
-    <Page title="Recall" about="What your prompts were shown, and what the agent then opened. Only you see this.">
+    <Page
+      title="Recall"
+      about="The memories that your prompts recalled, and which ones the agent opened. Only you see this."
+    >
       <div class="inline">
         <Filter
           label="Period"

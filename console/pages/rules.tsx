@@ -27,7 +27,7 @@ function CommandRules(): VNode {
         <Select label="Action" name="action" choices={['deny', 'warn']} />
         <Field label="Pattern" name="pattern" placeholder="git push --force*" required />
         <Field label="Reason" name="reason" placeholder="The agent is told this" required />
-        <Select label="For" name="repo" choices={[['', 'Every repository'], ...useRepoChoices()]} />
+        <Select label="Scope" name="repo" choices={[['', 'Every repository'], ...useRepoChoices()]} />
       </Form>
       <Table
         from={rules}
@@ -36,7 +36,7 @@ function CommandRules(): VNode {
           Action: ({ action }) => <Badge text={action} />,
           Pattern: ({ pattern }) => <code>{pattern}</code>,
           Reason: ({ reason }) => reason,
-          For: whereOf,
+          Scope: whereOf,
           '': ({ id, pattern }) => (
             <Button
               question={`Remove the rule for ${pattern}?`}
@@ -59,7 +59,7 @@ function EventRules(): VNode {
         from={rules}
         empty={
           <Empty title="No event rules">
-            One sends a webhook, or starts a task, when an agent does something. See `memhub rule add --help`.
+            An event rule sends a webhook, or starts a task, when an agent does something. See `memhub rule add --help`.
           </Empty>
         }
         columns={{
@@ -70,7 +70,7 @@ function EventRules(): VNode {
           ),
           Action: ({ action }) => <Badge text={action} />,
           What: ({ notify, task }) => notify ?? task,
-          For: whereOf,
+          Scope: whereOf,
           '': ({ id }) => (
             <Button question="Remove this rule?" onPress={() => call('removeEventRule', { id }).then(rules.reload)}>
               Remove
@@ -89,7 +89,7 @@ function Deliveries(): VNode | null {
     <Section title="Webhooks">
       <Table
         from={deliveries}
-        empty={<Empty title="None was sent" />}
+        empty={<Empty title="No webhooks sent" />}
         columns={{
           When: ({ created_at }) => <Time of={created_at} />,
           Status: ({ status }) => <Badge text={status} />,

@@ -18,7 +18,7 @@ export function Tasks(): VNode {
   return (
     <Page
       title="Nodes and tasks"
-      about="A node is one of your machines with the Runtime on. A task is one run of an agent there."
+      about="A node is one of your machines with the Runtime running. A task is one run of an agent there."
     >
       <Section title="Nodes">
         <Table
@@ -66,7 +66,7 @@ export function Tasks(): VNode {
   );
 }
 
-/** The task and its output so far, followed to its end. */
+/** The task and its output so far, long-polled until the task ends. */
 function useProgress(id: string): Loading<{ task: Task; text: string }> {
   const [progress, setProgress] = useState<{ data?: { task: Task; text: string }; error?: unknown }>({});
   useEffect(() => {
@@ -108,7 +108,7 @@ export function TaskPage({ id }: Address): VNode {
             </Section>
           )}
           <Section title="Output">
-            {text ? <pre class="card">{text}</pre> : <Empty title={task.ended_at ? 'There was none' : 'None yet'} />}
+            {text ? <pre class="card">{text}</pre> : <Empty title={task.ended_at ? 'No output' : 'No output yet'} />}
           </Section>
         </Page>
       )}

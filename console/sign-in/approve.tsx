@@ -12,7 +12,7 @@ import { Loaded, Problem } from '../ui/messages.tsx';
 function Decision({ decide }: { decide(approve: boolean): Promise<void> }): VNode {
   return (
     <>
-      <p class="quiet">It gets a key that can do all that {useUser().name} can. You can revoke it under Keys.</p>
+      <p class="quiet">It gets a key with all of {useUser().name}’s permissions. You can revoke it under Keys.</p>
       <Form
         submit="Approve"
         onSubmit={() => decide(true)}
@@ -40,7 +40,7 @@ export function Authorize({ query }: Address): VNode {
       about="Approve only if you have just run `memhub login` or `memhub setup` on this machine."
     >
       <p>
-        It calls itself <strong>{key_name}</strong>.
+        It identifies itself as <strong>{key_name}</strong>.
       </p>
       <Decision decide={decide} />
     </Page>
@@ -51,7 +51,7 @@ function DeviceRequest({ user_code }: { user_code: string }): VNode {
   const request = useRoute('getDevice', { user_code });
   const [isApproved, setApproved] = useState<boolean>();
   if (isApproved) return <Page title="Approved" about="Go back to the terminal. You can close this page." />;
-  if (isApproved === false) return <Page title="Denied" about="That device got no key." />;
+  if (isApproved === false) return <Page title="Denied" about="No key was issued to that device." />;
   if (request.error) return <CodeForm code={user_code} error={request.error} />;
 
   async function decide(approve: boolean): Promise<void> {

@@ -1,4 +1,4 @@
-// Where a one-time link leads.
+// The page that a one-time link opens.
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { hrefOf } from '../address.ts';
@@ -26,7 +26,7 @@ export function OneTimeLink({ token, signedInAs }: { token: string; signedInAs?:
     return (
       <Page title="This link does not work">
         <Problem error={link.error} />
-        <a href={hrefOf('memories')}>{signedInAs ? `Go on as ${signedInAs}` : 'Sign in with a password'}</a>
+        <a href={hrefOf('memories')}>{signedInAs ? `Continue as ${signedInAs}` : 'Sign in with a password'}</a>
       </Page>
     );
   return (
@@ -51,7 +51,7 @@ export function OneTimeLink({ token, signedInAs }: { token: string; signedInAs?:
             </Page>
           );
         if (!signedInAs || signedInAs === name) return <AtOnce token={token} />;
-        // Else a colleague's link could have someone write into the wrong account unawares.
+        // Ask first, or a colleague's link could switch accounts unnoticed, and saves would go to the wrong one.
         return (
           <Page title={`Switch to ${name}?`} about={`You are signed in as ${signedInAs}.`}>
             <Form

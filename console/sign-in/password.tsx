@@ -5,7 +5,7 @@ import { Field, Form } from '../ui/controls.tsx';
 import { Page } from '../ui/layout.tsx';
 import { Prose } from '../ui/messages.tsx';
 
-/** Importing the value would bring every schema along. */
+/** A copy of the constant, since importing its value would add every schema to the bundle. */
 const SHORTEST: typeof MIN_PASSWORD_CHARS = 10;
 
 export function NewPassword({ focus }: { focus?: boolean }): VNode {

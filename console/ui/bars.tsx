@@ -1,4 +1,4 @@
-// Stacked bars of the three things that can become of a prompt.
+// Stacked bars of a prompt's three outcomes: a memory was opened, only recalled, or nothing was recalled.
 import type { VNode } from 'preact';
 import type { RecallCounts } from '../../src/protocol/console-routes.ts';
 
@@ -8,13 +8,13 @@ export interface Bar extends RecallCounts {
 
 const PARTS: [look: string, name: string, size: (counts: RecallCounts) => number][] = [
   ['used', 'A memory was opened', ({ used }) => used],
-  ['shown', 'Shown only', ({ recalled, used }) => recalled - used],
-  ['silent', 'Silent', ({ prompts, recalled }) => prompts - recalled],
+  ['shown', 'Recalled, not opened', ({ recalled, used }) => recalled - used],
+  ['silent', 'Nothing recalled', ({ prompts, recalled }) => prompts - recalled],
 ];
 const MOST_LABELS = 10;
 
 function describe({ label, prompts, recalled, used }: Bar): string {
-  return `${label}: prompts ${prompts}, shown a memory ${recalled}, opened one ${used}`;
+  return `${label}: prompts ${prompts}, recalled a memory ${recalled}, opened one ${used}`;
 }
 
 function Stack({ bar, most }: { bar: Bar; most: number }): VNode {

@@ -2,7 +2,7 @@ import type { ComponentChildren, InputHTMLAttributes, VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { Problem, toast } from './messages.tsx';
 
-/** A form's fields by name. One that was left empty is missing. */
+/** A form's fields by name. Empty fields are omitted. */
 export type Values = Record<string, string>;
 
 export function valuesOf(form: HTMLFormElement): Values {
@@ -13,7 +13,7 @@ interface FormProps<Fields> {
   submit: string;
   onSubmit(values: Fields): Promise<unknown> | void;
   onInput?(form: HTMLFormElement): void;
-  /** All in one row, and emptied after each use. */
+  /** Puts the fields in one row, and clears them after each submit. */
   inline?: boolean;
   /** Beside the submit button. */
   actions?: ComponentChildren;
@@ -86,11 +86,11 @@ export type Choice<Value extends string = string> = Value | readonly [value: Val
 interface SelectProps<Value extends string> {
   label: string;
   choices: readonly Choice<Value>[];
-  /** In a form, whose first choice is the default unless `value` is given. */
+  /** The field's name in a form. The first choice is the default unless `value` is given. */
   name?: string;
   value?: Value;
   onChoose?(value: Value): unknown;
-  /** The label is only read aloud. */
+  /** Hides the label, except from screen readers. */
   bare?: boolean;
 }
 
@@ -137,7 +137,7 @@ export function Select<Value extends string>({
 
 interface ButtonProps {
   onPress(): unknown;
-  /** Asked first. */
+  /** A confirmation to ask for before `onPress` runs. */
   question?: string;
   look?: 'primary' | 'danger' | 'plain';
   shortcut?: string;
@@ -170,7 +170,7 @@ export function Copyable({ text }: { text: string }): VNode {
 
   async function copy(): Promise<void> {
     getSelection()?.selectAllChildren(code.current!);
-    // Browsers give the clipboard only to HTTPS and loopback.
+    // Browsers allow clipboard access only on HTTPS and loopback.
     if (!isSecureContext) return toast('Selected. Press Ctrl+C or ⌘C to copy it.');
     await navigator.clipboard.writeText(text);
     toast('Copied.');

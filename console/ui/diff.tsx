@@ -4,7 +4,7 @@ import { useMemo } from 'preact/hooks';
 
 const PATIENCE_MS = 300;
 
-/** The later text, with what was taken out and put in. */
+/** A word diff: the newer text, with deletions and insertions marked. */
 export function Diff({ from, to }: { from: string; to: string }): VNode {
   const changes = useMemo(() => diffWords(from, to, { timeout: PATIENCE_MS }), [from, to]);
   return (

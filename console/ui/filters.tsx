@@ -1,4 +1,4 @@
-// Choices that several pages keep in their address.
+// Filters that several pages share. Their values are kept in the URL.
 import type { VNode } from 'preact';
 import { changeQuery, type Query } from '../address.ts';
 import { useListing } from '../loading.ts';
@@ -22,7 +22,7 @@ export function useRepoChoices(): string[] {
   return useListing('listRepos', {}).data?.map(({ repo }) => repo) ?? [];
 }
 
-/** The caller's default one first. */
+/** The user's default knowledge base comes first. */
 export function useKbChoices(use: 'read' | 'write'): [id: string, name: string][] {
   return (useListing('listKnowledgeBases', EVERY_ONE).data ?? [])
     .filter(({ role }) => use === 'read' || role !== 'reader')
@@ -43,7 +43,7 @@ export function PlaceFilters({ query }: { query: Query }): VNode {
   );
 }
 
-/** With a repository, what an agent would see there. */
+/** With a repository selected, covers what an agent would see there; otherwise covers every scope. */
 export function placeIn({ repo, kb }: Query): { repo?: string; kb?: string; all: boolean } {
   return { repo, kb, all: !repo };
 }

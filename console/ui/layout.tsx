@@ -66,7 +66,7 @@ export function Badge({ text }: { text: string }): VNode {
   return <span class={`badge ${Object.keys(TONES).find((tone) => TONES[tone]!.includes(words)) ?? ''}`}>{words}</span>;
 }
 
-/** A key or a link that the hub will not tell again. */
+/** A key or a link that the hub returns only once. */
 export function ShownOnce({ about, text }: { about: string; text: string }): VNode {
   return (
     <div class="notice" role="status">
@@ -94,7 +94,7 @@ export function List<Item>({ from, empty, children }: ListProps<Item> & { childr
   );
 }
 
-/** By heading. The column '' holds a row's buttons. */
+/** Cell renderers by column heading. The column '' holds a row's buttons. */
 export type Columns<Item> = Record<string, (item: Item) => ComponentChildren>;
 
 export function Table<Item extends object>({ columns, ...list }: ListProps<Item> & { columns: Columns<Item> }): VNode {

@@ -51,7 +51,7 @@ export function Loaded<Data>({
   );
 }
 
-/** News goes away by itself; an error stays until it is closed. */
+/** A notice disappears by itself; an error stays until it is closed. */
 export function toast(message: string | Error): void {
   dispatchEvent(new CustomEvent(TOAST_EVENT, { detail: message }));
 }

@@ -11,7 +11,7 @@ type Dot = Graph['nodes'][number] & { x: number; y: number; radius: number };
 
 function layOut({ nodes, edges }: Graph): { dots: Dot[]; lines: { source: Dot; target: Dot }[] } {
   const most = Math.max(...nodes.map(({ memories }) => memories));
-  // The simulation places the dots, and puts them in the place of their names.
+  // The simulation positions the dots, and replaces the names in each line's `source` and `target` with the dots.
   const dots = nodes.map((node) => ({ ...node, radius: 4 + 11 * Math.sqrt(node.memories / most) }) as Dot);
   const lines = edges.map(({ from, to }) => ({ source: from, target: to }) as unknown as { source: Dot; target: Dot });
   forceSimulation(dots)

@@ -8,11 +8,11 @@ interface SearchProps {
   value?: string;
   focus?: boolean;
   onSearch(words: string): void;
-  /** Filters. */
+  /** The filters to show beside the search box. */
   children: ComponentChildren;
 }
 
-/** It waits for Enter, since the hub counts a search that finds nothing as a gap in memory. */
+/** Searches on Enter, not on each keystroke, since the hub records every search with no results as a gap. */
 export function SearchBar({ label, example, value = '', focus = false, onSearch, children }: SearchProps): VNode {
   const [typed, setTyped] = useState(value);
   useEffect(() => setTyped(value), [value]);

@@ -71,11 +71,11 @@ describeWith(['chromium', 'playwright'], 'memories in the console', () => {
     await fill({ Text: 'Deploys go out on Friday.' });
     await api.save('Deploys go out on Tuesday.', { uri, tags: ['release'] });
     await press('Save');
-    await sees('Yours is not saved yet');
+    await sees('Your edit is not saved yet');
     expect(await page.locator('[role=alert] ins').innerText()).toBe('Tuesday');
 
     await page.reload();
-    await sees('Yours is not saved yet');
+    await sees('Your edit is not saved yet');
     await page.route('**/api/**', (route) => route.abort());
     await press('Save over version 2');
     await sees('The hub does not answer.');

@@ -68,7 +68,7 @@ describeWith(['chromium', 'playwright'], "the console's pages", () => {
       (field) => logged.filter((recall) => recall[field].length > 0).length,
     );
     expect(opened).toBeGreaterThan(0);
-    await named('img', `codex: prompts ${logged.length}, shown a memory ${shown}, opened one ${opened}`).waitFor();
+    await named('img', `codex: prompts ${logged.length}, recalled a memory ${shown}, opened one ${opened}`).waitFor();
     await page.getByLabel('Theme').selectOption('Dark');
     await page.reload();
     await sees('By day');
@@ -103,7 +103,7 @@ describeWith(['chromium', 'playwright'], "the console's pages", () => {
 
     await follow('Keys');
     await fill({ Name: 'nightly' });
-    await page.getByLabel('Opens').selectOption('Only ops');
+    await page.getByLabel('Access').selectOption('Only ops');
     await press('Create key');
     const nightly = callerOf(url, await page.locator('.copyable code').innerText());
     await admin.save('My own backups are on a stick.');
