@@ -2,15 +2,29 @@
 import type { ArgDef, ArgsDef } from 'citty';
 import { VERSION } from '../protocol/version.ts';
 import { type Command, type Group, isGroup, listedIn, type Wrapper } from './command.ts';
-import { COMMANDS } from './commands/index.ts';
+import { COMMANDS, COMMANDS_BY_NAME, EVERYDAY_COMMANDS } from './commands/index.ts';
 import { GLOBAL_OPTIONS } from './options.ts';
 import { spellingsOf } from './parse.ts';
 import { accent, bold, columns, indented } from './style.ts';
 
 export function mainHelp(): string {
-  const sections = Object.entries(COMMANDS).map(([heading, entries]) =>
-    section(heading, columns(Object.entries(entries).map(([name, { summary }]) => [accent(name.padEnd(9)), summary]))),
-  );
+  const more = columns([
+    [accent('memhub help all'), `List all ${Object.keys(COMMANDS_BY_NAME).length} commands`],
+    [accent('memhub help COMMAND'), "Show a command's options and examples"],
+  ]);
+  const sections = Object.entries(EVERYDAY_COMMANDS).map(([heading, names]) => commandList(heading, names));
+  return overview([...sections, section('More', more)]);
+}
+
+export function fullHelp(): string {
+  return overview(Object.entries(COMMANDS).map(([heading, entries]) => commandList(heading, Object.keys(entries))));
+}
+
+function commandList(heading: string, names: string[]): string {
+  return section(heading, columns(names.map((name) => [accent(name.padEnd(11)), COMMANDS_BY_NAME[name]!.summary])));
+}
+
+function overview(sections: string[]): string {
   const examples = [
     'memhub setup',
     'memhub memorize "The staging database is on port 6543"',

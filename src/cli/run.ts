@@ -1,10 +1,10 @@
 // Finds the command, runs it, prints its value as text or JSON, and gives the exit code.
 import type { ArgDef } from 'citty';
-import { describeError, errnoOf } from '../protocol/errors.ts';
+import { describeError, errnoOf, type MemhubError } from '../protocol/errors.ts';
 import { splitList } from '../protocol/text.ts';
 import { VERSION } from '../protocol/version.ts';
 import { type Command, type Group, isGroup, listedIn, type Wrapper } from './command.ts';
-import { ALIASES, COMMANDS } from './commands/index.ts';
+import { ALIASES, COMMANDS_BY_NAME } from './commands/index.ts';
 import { GLOBAL_OPTIONS } from './options.ts';
 import {
   hasSwitch,
@@ -15,6 +15,7 @@ import {
   takeCommandName,
   usageError,
 } from './parse.ts';
+import { synonymOf } from './synonyms.ts';
 import { messages, printable, showProgress } from './terminal.ts';
 
 interface Output {
@@ -52,7 +53,7 @@ function watchOutput(isWrapping: boolean): void {
 
 async function route(argv: string[], child: string[] = []): Promise<Output> {
   const [typed, rest] = takeCommandName(argv);
-  if (typed === 'help') return route(['--help', ...rest]);
+  if (typed === 'help') return routeHelp(rest);
   if (typed === 'version' || (!typed && hasSwitch(argv, '--version', '-v', '-V')))
     return { value: { version: VERSION }, text: () => VERSION };
   if (!typed) {
@@ -61,14 +62,18 @@ async function route(argv: string[], child: string[] = []): Promise<Output> {
   }
   if (Object.hasOwn(ALIASES, typed)) return route([...ALIASES[typed]!, ...rest]);
 
-  const entry = await pick(
-    Object.fromEntries(Object.values(COMMANDS).flatMap((section) => Object.entries(section))),
-    typed,
-    'memhub',
-  ).load();
+  if (!Object.hasOwn(COMMANDS_BY_NAME, typed)) throw unknownCommand(typed, Object.keys(COMMANDS_BY_NAME), 'memhub');
+  const entry = await COMMANDS_BY_NAME[typed]!.load();
   const path = `memhub ${typed}`;
   if ('wrap' in entry) return wrap(entry, rest, child, path);
   return descend(entry, rest, path);
+}
+
+function routeHelp(argv: string[]): Promise<Output> {
+  const [topic, rest] = takeCommandName(argv);
+  if (topic ? topic !== 'all' : !hasSwitch(argv, '--all', '-a')) return route(['--help', ...argv]);
+  parseArguments(rest, { args: { all: { type: 'boolean', alias: 'a' } } }, 'memhub');
+  return asHelp((pages) => pages.fullHelp());
 }
 
 function descend(entry: Command | Group, argv: string[], path: string): Promise<Output> {
@@ -81,10 +86,13 @@ function descend(entry: Command | Group, argv: string[], path: string): Promise<
     subcommand &&
     !Object.hasOwn(entry.commands, subcommand) &&
     isOwnOption(argv[argv.indexOf(subcommand) - 1]);
-  if (subcommand && !isValue) return descend(pick(entry.commands, subcommand, path), rest, `${path} ${subcommand}`);
+  const names = listedIn(entry).map(([name]) => name);
+  if (subcommand && !isValue) {
+    if (!Object.hasOwn(entry.commands, subcommand)) throw unknownCommand(subcommand, names, path);
+    return descend(entry.commands[subcommand]!, rest, `${path} ${subcommand}`);
+  }
   if (hasSwitch(argv, '--help', '-h')) return asHelp((pages) => pages.groupHelp(path, entry));
   if (usual) return descend(usual, argv, `${path} ${entry.usual}`);
-  const names = listedIn(entry).map(([name]) => name);
   throw usageError(`${path} needs one of: ${names.join(', ')}.`, `See \`${path} --help\`.`);
 }
 
@@ -93,12 +101,11 @@ function isOwnOption(word = ''): boolean {
   return /^-[^=]+$/.test(word) && !globals.includes(word);
 }
 
-function pick<Entry>(entries: Record<string, Entry>, name: string, path: string): Entry {
-  if (Object.hasOwn(entries, name)) return entries[name]!;
-  const guess = suggest(name, Object.keys(entries));
-  throw usageError(
-    `Unknown command "${name}".${guess ? ` Did you mean \`${path} ${guess}\`?` : ''}`,
-    `See \`${path} --help\`.`,
+function unknownCommand(typed: string, available: string[], path: string): MemhubError {
+  const guess = synonymOf(typed, available) ?? suggest(typed, available);
+  return usageError(
+    `Unknown command "${typed}".${guess ? ` Did you mean \`${path} ${guess}\`?` : ''}`,
+    path === 'memhub' ? '`memhub help all` lists every command.' : `See \`${path} --help\`.`,
   );
 }
 

@@ -42,7 +42,7 @@ test('every command that the docs, a hint or the console names exists, with its 
   const commands = Object.fromEntries((await loadSections()).flatMap(([, entries]) => entries));
   function exists([first, ...words]) {
     let entry = commands[first];
-    if (!entry) return first in ALIASES || first.startsWith('-');
+    if (!entry) return first in ALIASES || first === 'help' || first.startsWith('-');
     while (isGroup(entry) && /^[a-z][a-z-]*$/.test(words[0] ?? ''))
       if (!(entry = entry.commands[words.shift()])) return false;
     if (isGroup(entry) || 'wrap' in entry) return true;

@@ -15,7 +15,7 @@ test('every help page has one shape, and reading them starts nothing', async () 
   const user = newUser();
   const pages = [[]];
   for (const path of pages) {
-    const { code, stdout } = await user.run([...path, '--help']);
+    const { code, stdout } = await user.run(path.length === 0 ? ['help', 'all'] : [...path, '--help']);
     expect(code).toBe(0);
     expect(stdout, path.join(' ')).toMatch(/^\S.*\n\nUsage\n {2}memhub.*\nOptions\n.*\nExamples\n {2}\S/s);
     const heading = path.length === 0 ? '\nMemory' : '\nCommands';

@@ -87,6 +87,15 @@ export const COMMANDS: Record<string, Record<string, Entry>> = {
   },
 };
 
+/** What `memhub --help` shows, by heading. `memhub help all` shows all of `COMMANDS`. */
+export const EVERYDAY_COMMANDS: Record<string, string[]> = {
+  'Set up': ['setup', 'login', 'doctor', 'update'],
+  Memory: ['memorize', 'search', 'get', 'list', 'forget', 'ingest', 'query', 'console'],
+  Agents: ['recall', 'handoff', 'rule', 'run'],
+};
+
+export const COMMANDS_BY_NAME: Record<string, Entry> = Object.assign({}, ...Object.values(COMMANDS));
+
 export const ALIASES: Record<string, string[]> = {
   init: ['install'],
   me: ['auth', 'status'],
