@@ -1,7 +1,7 @@
 // Saving and describing the connection to a hub, for `login`, `install`, `setup` and `doctor`.
 import type { HubClient } from '../client/hub-client.ts';
 import { leftBehindIn } from '../client/left-behind.ts';
-import { type KeyCheck, saveConnection } from '../client/login.ts';
+import { isRejected, type KeyCheck, saveConnection } from '../client/login.ts';
 import { displayPath } from '../client/paths.ts';
 import { localStore, readCredentials, type Target, type TargetFlags } from '../client/target.ts';
 import { previewKey } from '../protocol/secrets/mask.ts';
@@ -44,7 +44,7 @@ export async function saveAndExplain(
 ): Promise<KeyCheck & { leftMemories?: boolean }> {
   const wasLocal = !readCredentials().base_url;
   const check = await saveConnection(hub, isFromSignIn);
-  if (hub.target.kind === 'local' || check.error?.code === 'auth_failed') return check;
+  if (hub.target.kind === 'local' || isRejected(check)) return check;
   if (check.error) messages.warn(`The connection is saved, but unverified. ${check.error.message}`);
   if (!wasLocal) return { ...check, leftMemories: false };
   const store = localStore({}, process.env);

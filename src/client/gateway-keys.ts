@@ -2,10 +2,8 @@
 import { existsSync, rmSync } from 'node:fs';
 import type { NewApiKey } from '../protocol/accounts.ts';
 import { messageOf } from '../protocol/errors.ts';
-import { LLM_GATEWAY_CAPABILITY } from '../protocol/llm-gateway.ts';
 import { readState, readText, writeState } from '../system/files.ts';
 import { databaseFile } from '../system/store-files.ts';
-import { requireCapability } from './capabilities.ts';
 import { HubClient } from './hub-client.ts';
 import { type Env, homePath, stateFile } from './paths.ts';
 import { hubNameOf, resolveTarget, type Target } from './target.ts';
@@ -28,14 +26,6 @@ export function exportedGatewayKey(): string | undefined {
   return /^export MEMHUB_API_KEY=(.*)$/m.exec(readText(homePath('env')) ?? '')?.[1];
 }
 
-export function hasGatewayKeys(): boolean {
-  return existsSync(keysFile());
-}
-
-export function requireLlmGateway(hub: HubClient): Promise<void> {
-  return requireCapability(hub, LLM_GATEWAY_CAPABILITY, 'LLM gateway');
-}
-
 /** The kept key, if the hub lists it among the caller's and it is not revoked. */
 export async function workingGatewayKey(hub: HubClient): Promise<string | undefined> {
   const { items } = await hub.call('listKeys', { limit: 1000 });
@@ -48,7 +38,6 @@ export async function ensureGatewayKey(hub: HubClient): Promise<string> {
   const before = keptKeys()[hubName];
   const working = await workingGatewayKey(hub);
   if (working) return working;
-  await requireLlmGateway(hub);
   const { id, api_key } = await hub.call('createKey', { name: KEY_NAME, access: 'gateway' });
   // Several agents may start at once, and the first to get a key keeps it for all.
   const meanwhile = keptKeys()[hubName];

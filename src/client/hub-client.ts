@@ -1,4 +1,4 @@
-import { errnoOf, HTTP_STATUS, MemhubError, messageOf, type ErrorCode, type ErrorDetail } from '../protocol/errors.ts';
+import { errnoOf, type ErrorCode, type ErrorDetail, HTTP_STATUS, MemhubError, messageOf } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { hasBody, type Route } from '../protocol/route.ts';
 import { IDEMPOTENCY_HEADER, type RouteInput, type RouteName, type RouteOutput, ROUTES } from '../protocol/routes.ts';
@@ -8,14 +8,17 @@ import { VERSION } from '../protocol/version.ts';
 import { parseJson } from '../system/json.ts';
 import { hubOf } from '../system/store-files.ts';
 import { poll, within } from '../system/time.ts';
+import { type HttpReply, send } from '../system/transport.ts';
+import { isFromSupportedHub, requireSupportedHub } from './hub-version.ts';
 import { ensureLocalHub, findLocalHub, type LocalHub, sandboxErrorFor } from './local-hub.ts';
 import { clearOutage } from './outage.ts';
-import type { Target } from './target.ts';
-import { type HttpReply, send } from '../system/transport.ts';
+import { hubNameOf, type Target } from './target.ts';
 
 /** For work whose time grows with the store: imports, exports, purges and checks. */
 export const SLOW: CallOptions = { timeoutMs: 300_000 };
 const HUB_EXIT_MS = 4000;
+/** All that hooks call. Every hub answers these correctly, and a hook has no time for a version check. */
+const HOOK_ROUTES: RouteName[] = ['dispatch', 'listRules'];
 
 export interface CallOptions {
   timeoutMs?: number;
@@ -24,6 +27,8 @@ export interface CallOptions {
 }
 
 export class HubClient {
+  private isSupported = false;
+
   constructor(
     readonly target: Target,
     private readonly timeoutMs: number,
@@ -43,27 +48,61 @@ export class HubClient {
       delete fields[field];
       return encodeURIComponent(value.toWellFormed());
     });
-    const reply = await (hasBody(route)
-      ? this.request(route.method, path, fields, options)
-      : this.request(route.method, path + queryOf(fields), undefined, options));
+    const sendIt = (): Promise<HttpReply> =>
+      hasBody(route)
+        ? this.exchange(route.method, path, fields, options)
+        : this.exchange(route.method, path + queryOf(fields), undefined, options);
+    const reply = this.decode(await this.withVersionCheck(name, sendIt, options));
     if (!route.output.safeParse(reply).success) throw this.notAHub('The reply');
     clearOutage(this.target);
     return reply as RouteOutput<Name>;
   }
 
-  /** Any route, unchecked. */
-  async request(method: string, path: string, input?: unknown, options: CallOptions = {}): Promise<unknown> {
+  /** Calls any path, and checks neither the schemas nor the hub's version. */
+  async request(method: string, path: string, input?: unknown, options?: CallOptions): Promise<unknown> {
+    return this.decode(await this.exchange(method, path, input, options));
+  }
+
+  /** A write is checked before it is sent. A read is checked by its own reply, which usually saves a request. */
+  private async withVersionCheck(
+    name: RouteName,
+    sendIt: () => Promise<HttpReply>,
+    options: CallOptions | undefined,
+  ): Promise<HttpReply> {
+    if (this.isSupported || HOOK_ROUTES.includes(name)) return sendIt();
+    if (ROUTES[name].method !== 'GET' && name !== 'search') return this.checkVersion(options).then(sendIt);
+    const reply = await sendIt();
+    if (isFromSupportedHub(reply)) this.isSupported = true;
+    // An old hub also answers 400 or 404 to what it does not know. Other failures have other causes.
+    else if ([200, 400, 404].includes(reply.status))
+      await this.checkVersion(options, name === 'health' ? reply : undefined);
+    return reply;
+  }
+
+  private async checkVersion(options: CallOptions | undefined, health?: HttpReply): Promise<void> {
+    health ??= await this.exchange('GET', ROUTES.health.path, undefined, { timeoutMs: options?.timeoutMs });
+    // A passing failure leaves the version unknown, so the call fails too.
+    if (health.status >= 500 || health.status === 429) this.decode(health);
+    requireSupportedHub(health, hubNameOf(this.target));
+    this.isSupported = true;
+  }
+
+  private async exchange(method: string, path: string, input: unknown, options: CallOptions = {}): Promise<HttpReply> {
     const body = input === undefined ? undefined : JSON.stringify(input);
     if (body && Buffer.byteLength(body) > LIMITS.requestBytes)
       throw new MemhubError('too_large', 'The request is over the limit of 10 MB.', 'Split it.');
     const sandboxed = sandboxErrorFor();
     if (sandboxed) throw sandboxed;
-    const { status, bytes } = await this.deliver(method, path, body, options).catch((error) => {
+    return this.deliver(method, path, body, options).catch((error) => {
       throw (
         sandboxErrorFor(error) ??
         (error instanceof MemhubError && error.code !== 'too_large' ? error : this.unreachable(error))
       );
     });
+  }
+
+  /** The reply's JSON value. Throws if it is a failure. */
+  private decode({ status, bytes }: HttpReply): unknown {
     const reply = parseJson(bytes.toString());
     if (status >= 200 && status < 300 && reply !== undefined) return reply;
     throw this.failureOf(status, (reply as { error?: Partial<ErrorDetail> } | undefined)?.error);

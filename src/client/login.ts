@@ -21,6 +21,11 @@ export function checkKey(hub: HubClient): Promise<KeyCheck> {
   );
 }
 
+/** The hub refused the key, or is too old. After any other failure, the key may still be good. */
+export function isRejected({ error }: KeyCheck): boolean {
+  return error?.code === 'auth_failed' || error?.code === 'wrong_hub';
+}
+
 /**
  * Checks the client's key and saves it with its address. One that the hub refuses is not saved; one that could not be
  * checked is. A new address never inherits the old key.
@@ -32,7 +37,7 @@ export async function saveConnection(hub: HubClient, isFromSignIn = false): Prom
     return { error: { code: 'auth_failed', message: 'That key is for the LLM gateway only.', hint } };
   }
   const check = await checkKey(hub);
-  if (target.kind === 'local' || check.error?.code === 'auth_failed') return check;
+  if (target.kind === 'local' || isRejected(check)) return check;
   const saved = readCredentials();
   const isSame = saved.base_url === target.url && saved.api_key === target.key?.value;
   const user_id = check.me?.user.id ?? (isSame ? saved.user_id : undefined);

@@ -49,10 +49,9 @@ export const ApiKey = z.object({
   id: z.string(),
   name: z.string(),
   preview: z.string(),
-  // Older hubs leave these out.
-  access: KeyAccess.optional(),
-  kb_id: z.string().nullable().optional(),
-  owner_id: z.string().optional(),
+  access: KeyAccess,
+  kb_id: z.string().nullable(),
+  owner_id: z.string(),
   created_at: z.string(),
   revoked_at: z.string().nullable(),
 });

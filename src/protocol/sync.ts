@@ -3,7 +3,6 @@ import * as z from 'zod';
 import { Paging, Place, Scope, Time } from './fields.ts';
 import { KbRef, Revision, StoredFormat, Text } from './memories.ts';
 
-export const SYNC_CAPABILITY = 'sync';
 export const SYNC_BATCH = { memories: 200, bytes: 4 * 1024 * 1024 } as const;
 
 const SyncId = z.string().regex(/^[0-9a-f][0-9a-f-]{35,99}$/, "must be a memory's id");

@@ -3,7 +3,6 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'pathe';
-import { hasGatewayKeys } from '../client/gateway-keys.ts';
 import type { Env } from '../client/paths.ts';
 import { installedFile, type Origin, readInstallation } from '../client/program.ts';
 import { MemhubError } from '../protocol/errors.ts';
@@ -14,8 +13,6 @@ import { sha256 } from '../system/hash.ts';
 import type { SelfInstall } from './install.ts';
 import { runProgram, tryProgram } from './run-program.ts';
 import { fetchManifest, fetchProgram } from './site.ts';
-
-const FIRST_WITH_LLM_GATEWAY = '0.2.0';
 
 export interface Offer {
   site: string;
@@ -71,7 +68,6 @@ export async function findOffer(site: string, env: Env, timeoutMs: number): Prom
 }
 
 export async function installOffer({ site, file, version, pinned }: Offer): Promise<SelfInstall> {
-  requireGatewayIn(version);
   const program = await fetchProgram(site, file);
   const folder = mkdtempSync(join(tmpdir(), 'memhub-update-'));
   try {
@@ -92,15 +88,7 @@ export async function rollBack(): Promise<SelfInstall> {
   if (!program) throw new MemhubError('not_found', 'There is no previous version to go back to.', hint);
   if (sha256(program) !== previous.sha256)
     throw new MemhubError('cli_install_failed', `The kept copy of memhub ${previous.version} is damaged.`, hint);
-  requireGatewayIn(previous.version);
   return handOver(installedFile(previous.version), previous.sha256, { channel, site, pinned: true });
-}
-
-/** An agent whose model calls go through the gateway would stop working. */
-function requireGatewayIn(version: string): void {
-  if (!hasGatewayKeys() || !isNewer(FIRST_WITH_LLM_GATEWAY, version)) return;
-  const message = `memhub ${version} has no LLM gateway, which this machine uses. Nothing was changed.`;
-  throw new MemhubError('cli_install_failed', message, 'Run `memhub gateway disable` first.');
 }
 
 async function handOver(file: string, hash: string, { channel, site, pinned }: Origin): Promise<SelfInstall> {

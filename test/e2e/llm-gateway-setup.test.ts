@@ -2,7 +2,6 @@ import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { TOML } from '../../src/system/config-files/toml.ts';
-import { sha256 } from '../../src/system/hash.ts';
 import { setUpstream } from '../support/llm-gateway.ts';
 import { describeWith, PROGRAMS } from '../support/programs.ts';
 import { deadAddress, hangUp, mockServer } from '../support/servers.ts';
@@ -108,15 +107,6 @@ test('the provider from just before comes back, and what the user changed since 
   expect(Object.keys(configOf(user).model_providers)).toEqual(['azure']);
   expect(Object.keys(filesIn(user.path('.memhub'))).filter((name) => !name.startsWith('stores/'))).toEqual([]);
   expect(await liveKeys(user)).toEqual([]);
-});
-
-test('going back to a version without the gateway is refused while it is on', async () => {
-  const user = await codexUser();
-  await user.json(ENABLE);
-  const previous = { version: '0.1.0', sha256: sha256('older') };
-  user.write('.memhub/versions/0.1.0/memhub.js', 'older');
-  user.write('.memhub/state/installation.json', { ...user.readJson('.memhub/state/installation.json'), previous });
-  expect((await user.error(['self', 'rollback'])).hint).toContain('gateway disable');
 });
 
 test('the key command keeps one key, starts the hub, and gives nothing to another address', async () => {

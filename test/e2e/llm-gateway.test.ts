@@ -298,9 +298,4 @@ test('a gateway-only key opens nothing else, and can be revoked', async () => {
   expect((await user.run(['key', 'list'])).stdout).toMatch(new RegExp(`^${id} .* gateway only$`, 'm'));
   await user.json(['key', 'revoke', id]);
   expect((await call('/v1/responses')).status).toBe(401);
-
-  const older = await mockServer(answer(200, '{"ok":true,"name":"memhub","version":"0.1.0","capabilities":["keys"]}'));
-  const refused = await user.error(['key', 'create', '--gateway-only', '--base-url', older.url]);
-  expect(refused.message).toContain('memhub 0.1.0, which has no LLM gateway');
-  expect(older.requests.map((request) => request.url)).toEqual(['/api/health']);
 });

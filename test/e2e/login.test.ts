@@ -28,7 +28,6 @@ const statusFor = async (key) =>
 const decide = (code, approve) => asMember('POST', `/auth/devices/${code}`, { approve });
 const printed = (child, pattern) => eventually(() => pattern.exec(child.output.stderr)[0]);
 const startLogin = (user, ...words) => user.start([...user.command, 'login', '--json', ...words]);
-const health = (capabilities) => JSON.stringify({ ok: true, name: 'memhub', version: '0.2.0', capabilities });
 
 /** What the hub hands the console's page. */
 async function requestAt(url) {
@@ -54,17 +53,10 @@ function signedInUser(options) {
   return user;
 }
 
-async function olderHub() {
-  return mockServer((request, response) =>
-    (request.url === '/api/health' ? answer(200, health(['memories'])) : passTo(hub.url))(request, response),
-  );
-}
-
 /** A hub that answers the polls for a token with these handlers, and then with the last one. */
 async function deviceHub(polls, fields = {}) {
   const codes = { device_code: 'd', user_code: 'BCDF-GHJK', verification_uri: 'x', expires_in: 60, interval: 0.05 };
   const routes = {
-    '/api/health': () => answer(200, health(['device-login'])),
     '/oauth/device_authorization': () => answer(200, JSON.stringify({ ...codes, ...fields })),
     '/oauth/token': () => (polls.length > 1 ? polls.shift() : polls[0]),
   };
@@ -178,8 +170,6 @@ test('without a terminal, login waits for nobody unless it is asked to', async (
   fakeBrowser(user, 'xdg-open');
   expect((await user.error(['login'], { code: 2, input: null })).hint).toContain('--device');
   expect((await user.error(['login', '--device', '--api-key', 'k'], { code: 2 })).code).toBe('usage');
-  const older = ['login', '--device', '--base-url', (await olderHub()).url];
-  expect((await user.error(older, { input: null })).hint).toContain('--with-api-key');
   await user.json(['login'], { env: { BROWSER: 'xdg-open', MEMHUB_API_KEY: memberKey } });
   expect(user.readJson(CREDENTIALS).api_key).toBe(memberKey);
   expect(existsSync(user.path('opened'))).toBe(false);
@@ -222,9 +212,9 @@ describeWith(['tmux'], 'on a terminal', () => {
     expect(await terminal.exits(0)).toContain(`Signed in to ${hub.url} as member`);
   });
 
-  test('an older hub takes a pasted key, which is not shown', async () => {
+  test('a pasted key is not shown', async () => {
     const user = newUser();
-    const terminal = await onTerminal(user, `login --base-url ${(await olderHub()).url}`);
+    const terminal = await onTerminal(user, `login --with-api-key --base-url ${hub.url}`);
     await terminal.answer('API key (hidden)', memberKey, 'Enter');
     expect(await terminal.exits(0)).not.toContain(memberKey);
     expect(user.readJson(CREDENTIALS).api_key).toBe(memberKey);

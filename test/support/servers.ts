@@ -36,7 +36,9 @@ export function passTo(url, { loseReply = false } = {}) {
       url + pathname + search,
       { method, headers: { ...headers, upgrade: '', connection: 'close' } },
       (reply) =>
-        loseReply ? request.socket.destroy() : reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
+        loseReply && pathname !== '/api/health'
+          ? request.socket.destroy()
+          : reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
     );
     request.pipe(onward.on('error', () => request.socket.destroy()));
   };

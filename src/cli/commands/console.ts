@@ -1,4 +1,3 @@
-import { requireCapability } from '../../client/capabilities.ts';
 import { openBrowser } from '../../system/browser.ts';
 import { defineCommand } from '../command.ts';
 import { accent, dim, lines } from '../style.ts';
@@ -9,7 +8,6 @@ export const command = defineCommand({
   examples: ['memhub console', 'memhub console --print'],
   async run({ args, caller, json, workspace }) {
     const { hub } = await workspace();
-    await requireCapability(hub, 'console', 'console');
     const link = await hub.call('createConsoleLink', {});
     // The link works once, so a script that asked for it must get it unspent.
     return { ...link, opened: !args.print && !json && openBrowser(link.url, caller.env) };

@@ -3,7 +3,6 @@ import { SLOW } from '../../client/hub-client.ts';
 import type { TransferRow } from '../../protocol/memories.ts';
 import { defineCommand } from '../command.ts';
 import { KB } from '../options.ts';
-import { teamHub } from '../team.ts';
 import { showProgress } from '../terminal.ts';
 
 export const command = defineCommand({
@@ -12,8 +11,7 @@ export const command = defineCommand({
   args: KB,
   examples: ['memhub export > memories.jsonl', 'memhub export --kb team > team.jsonl'],
   async run({ args: { kb }, json, upToDate }) {
-    // An older hub would ignore the choice, and export everything.
-    const hub = kb ? await teamHub(upToDate) : (await upToDate()).hub;
+    const { hub } = await upToDate();
     const collected: TransferRow[] = [];
     let count = 0;
     for (let cursor: string | null = ''; cursor !== null;) {

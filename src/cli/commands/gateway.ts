@@ -1,6 +1,6 @@
 import type { HostOutcome } from '../../agents/install.ts';
 import { gatewayUrlOf, hubAt } from '../../client/gateway-address.ts';
-import { ensureGatewayKey, requireLlmGateway } from '../../client/gateway-keys.ts';
+import { ensureGatewayKey } from '../../client/gateway-keys.ts';
 import { displayPath } from '../../client/paths.ts';
 import { HOW_TO_SET_UPSTREAM } from '../../protocol/llm-gateway.ts';
 import { defineCommand, type Group } from '../command.ts';
@@ -22,7 +22,6 @@ const status = defineCommand({
   async run(session) {
     const workspace = await session.workspace();
     const { hub } = workspace;
-    await requireLlmGateway(hub);
     const { paths } = await hub.call('llmGateway', {});
     const { days, totals } = await usageReport(hub, 1, 0);
     const [codex = null] = await gatewayChecks(workspace);
@@ -57,7 +56,6 @@ const usage = defineCommand({
     const days = Math.min(MAX_DAYS, wholeNumber(args.days, 'days') ?? USAGE_DAYS);
     const limit = wholeNumber(args.limit, 'limit') ?? NEWEST_CALLS;
     const { hub } = await workspace();
-    await requireLlmGateway(hub);
     return usageReport(hub, days, limit);
   },
   text: usageText,

@@ -39,6 +39,7 @@ export const command = defineCommand({
     const started = args.docker && !dryRun ? await startInDocker(address, session) : undefined;
     if ((started || flags.baseUrl || flags.apiKey) && !dryRun) {
       const { error } = await saveAndExplain((started ?? (await session.workspace())).hub, started?.isFromSignIn);
+      if (error?.code === 'wrong_hub') throw MemhubError.from(error);
       if (error?.code === 'auth_failed')
         throw new MemhubError(error.code, error.message, 'Nothing was changed. Check the key and try again.');
     }

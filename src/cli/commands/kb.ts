@@ -4,7 +4,6 @@ import { counted } from '../../protocol/text.ts';
 import { quoteForSh } from '../../system/shell-quote.ts';
 import { defineCommand, type Group } from '../command.ts';
 import { accent, columns, dim, lines, MARKS } from '../style.ts';
-import { teamHub } from '../team.ts';
 
 const KB = { kb: { type: 'positional', required: true, description: 'Its name or id' } } as const;
 const USER = { user: { type: 'positional', required: true, description: "The user's name or id" } } as const;
@@ -44,7 +43,7 @@ const create = defineCommand({
   args: { name: { type: 'positional', required: true, description: 'What --kb calls it' }, ...TERMS },
   examples: ['memhub kb create team --visibility team --team-role writer', 'memhub kb create payments'],
   run: async ({ args: { name, visibility, description, 'team-role': team_role }, workspace }) =>
-    (await teamHub(workspace)).call('createKnowledgeBase', { name, visibility, description, team_role }),
+    (await workspace()).hub.call('createKnowledgeBase', { name, visibility, description, team_role }),
   text: (kb) =>
     lines(
       `${MARKS.ok} Created ${accent(kb.name)}: ${audienceOf(kb)}.`,
@@ -57,7 +56,7 @@ const set = defineCommand({
   args: { ...KB, name: { type: 'string', description: 'A new name' }, ...TERMS },
   examples: ['memhub kb set payments --visibility team'],
   run: async ({ args: { kb, name, visibility, description, 'team-role': team_role }, workspace }) =>
-    (await teamHub(workspace)).call('changeKnowledgeBase', { kb, name, visibility, description, team_role }),
+    (await workspace()).hub.call('changeKnowledgeBase', { kb, name, visibility, description, team_role }),
   text: (kb) => `${MARKS.ok} ${accent(kb.name)}: ${audienceOf(kb)}.`,
 });
 
@@ -65,7 +64,7 @@ const members = defineCommand({
   purpose: "List a knowledge base's members.",
   args: KB,
   examples: ['memhub kb members payments'],
-  run: async ({ args: { kb }, workspace }) => (await teamHub(workspace)).call('listMembers', { kb }),
+  run: async ({ args: { kb }, workspace }) => (await workspace()).hub.call('listMembers', { kb }),
   text: ({ items }) => columns(items.map(({ name, role }) => [name, role])),
 });
 
@@ -73,8 +72,7 @@ const share = defineCommand({
   purpose: 'Add a member, or change their role. A private knowledge base becomes one for its members.',
   args: { ...KB, ...USER, role: { type: 'enum', options: MemberRole.options, description: '(default: reader)' } },
   examples: ['memhub kb share payments dev@example.com --role writer'],
-  run: async ({ args: { kb, user, role }, workspace }) =>
-    (await teamHub(workspace)).call('setMember', { kb, user, role }),
+  run: async ({ args: { kb, user, role }, workspace }) => (await workspace()).hub.call('setMember', { kb, user, role }),
   text: ({ name, role }) => `${MARKS.ok} ${accent(name)} now has the role ${role} there.`,
 });
 
@@ -82,7 +80,7 @@ const unshare = defineCommand({
   purpose: 'Remove a member, or leave.',
   args: { ...KB, ...USER },
   examples: ['memhub kb unshare payments dev@example.com'],
-  run: async ({ args: { kb, user }, workspace }) => (await teamHub(workspace)).call('removeMember', { kb, user }),
+  run: async ({ args: { kb, user }, workspace }) => (await workspace()).hub.call('removeMember', { kb, user }),
   text: ({ name }) => `${MARKS.ok} ${accent(name)} is no longer a member.`,
 });
 

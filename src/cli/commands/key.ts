@@ -1,9 +1,7 @@
-import { requireLlmGateway } from '../../client/gateway-keys.ts';
 import type { ApiKey, NewApiKey } from '../../protocol/accounts.ts';
 import { ageOf } from '../../protocol/text.ts';
 import { defineCommand, type Group } from '../command.ts';
 import { columns, dim, lines, MARKS } from '../style.ts';
-import { teamHub } from '../team.ts';
 
 const ID = { id: { type: 'positional', required: true, description: 'From `memhub key list`' } } as const;
 const USER = { user: { type: 'string', valueHint: 'NAME', description: "Another user's (admin)" } } as const;
@@ -19,8 +17,7 @@ const create = defineCommand({
   takesWords: true,
   examples: ['memhub key create laptop', 'memhub key create build server --kb team', 'memhub key create --user ops'],
   async run({ args: { name, kb, user, 'gateway-only': gatewayOnly }, workspace }) {
-    const hub = kb || user ? await teamHub(workspace) : (await workspace()).hub;
-    if (gatewayOnly) await requireLlmGateway(hub);
+    const { hub } = await workspace();
     return hub.call('createKey', { name, kb, user, access: gatewayOnly ? 'gateway' : 'full' });
   },
   text: newKeyText,
@@ -31,7 +28,7 @@ const list = defineCommand({
   args: USER,
   examples: ['memhub key list'],
   async run({ args: { user }, workspace }) {
-    const hub = user ? await teamHub(workspace) : (await workspace()).hub;
+    const { hub } = await workspace();
     const page = await hub.call('listKeys', { user, limit: 1000 });
     const isLimited = page.items.some(({ kb_id }) => kb_id);
     const kbs = isLimited ? (await hub.call('listKnowledgeBases', { limit: 1000 })).items : [];
@@ -45,7 +42,7 @@ const regenerate = defineCommand({
   purpose: 'Replace an API key with a new one of the same name and limits. The old one stops working at once.',
   args: ID,
   examples: ['memhub key regenerate ID'],
-  run: async ({ args: { id }, workspace }) => (await teamHub(workspace)).call('regenerateKey', { id }),
+  run: async ({ args: { id }, workspace }) => (await workspace()).hub.call('regenerateKey', { id }),
   text: newKeyText,
 });
 

@@ -7,11 +7,17 @@ import { MemhubError } from '../../protocol/errors.ts';
 import { defineCommand } from '../command.ts';
 import { connectionOf, saveAndExplain } from '../connection.ts';
 import { usageError } from '../parse.ts';
-import { isAttended, type ObtainedKey, obtainKey } from '../sign-in.ts';
+import { isAttended, obtainKey } from '../sign-in.ts';
 import { MARKS } from '../style.ts';
 import { askSecret, messages, readStdin } from '../terminal.ts';
 
 const MAX_KEY_BYTES = 1024 * 1024;
+
+interface ObtainedKey {
+  apiKey: string | undefined;
+  /** The hub made it for this machine, so logout may revoke it. */
+  isFromSignIn: boolean;
+}
 
 export const command = defineCommand({
   purpose:
@@ -46,7 +52,7 @@ export const command = defineCommand({
       // A script must not be left waiting for a person who is not there.
       if (!asked && !interactive && (envKey || !isAttended(env))) return given(envKey);
       if (envKey) messages.warn('MEMHUB_API_KEY is set, and applies in place of a saved key.');
-      return obtainKey({ url, timeoutMs }, env, asked);
+      return { apiKey: await obtainKey({ url, timeoutMs }, env, asked), isFromSignIn: true };
     }
     const { apiKey, isFromSignIn } = await findKey(named.url);
     if (!apiKey?.trim())
@@ -54,6 +60,7 @@ export const command = defineCommand({
 
     const target = resolveTarget({ baseUrl: named.url, apiKey }, env);
     const { me, error } = await saveAndExplain(new HubClient(target, timeoutMs), isFromSignIn);
+    if (error?.code === 'wrong_hub') throw MemhubError.from(error);
     if (error?.code === 'auth_failed')
       throw new MemhubError(error.code, error.message, 'Nothing was saved. Check the key and try again.');
     const { base_url, key } = connectionOf(target);

@@ -1,16 +1,14 @@
-import type { HubClient } from '../../client/hub-client.ts';
 import { refreshRules } from '../../client/known-rules.ts';
-import { MemhubError } from '../../protocol/errors.ts';
 import { type Delivery, type EventRule, EventType, type NewEventRule } from '../../protocol/event-rules.ts';
 import type { Rule } from '../../protocol/rules.ts';
 import { ageOf, counted, oneLine } from '../../protocol/text.ts';
 import { findAdapter } from '../../runtime/adapters/registry.ts';
 import { defineCommand, type Group } from '../command.ts';
-import { scopeText } from '../text/memories.ts';
 import { PAGING, SCOPE, TIME_LIMIT } from '../options.ts';
 import { oneOf, seconds, usageError, wholeNumber } from '../parse.ts';
 import { accent, columns, dim, lines, MARKS } from '../style.ts';
 import { messages } from '../terminal.ts';
+import { scopeText } from '../text/memories.ts';
 
 const HELP = 'See `memhub rule add --help`.';
 
@@ -70,7 +68,7 @@ const list = defineCommand({
   async run({ workspace }) {
     const { hub } = await workspace();
     const onCommands = await refreshRules(hub);
-    return { ...onCommands, items: [...onCommands.items, ...(await eventRulesOf(hub))] };
+    return { ...onCommands, items: [...onCommands.items, ...(await hub.call('listEventRules', {})).items] };
   },
   text: ({ items }) => items.map(ruleText).join('\n') || `No rules yet. ${HELP}`,
 });
@@ -87,7 +85,7 @@ const remove = defineCommand({
   examples: [`memhub rule remove 'npm install*'`],
   async run({ args: { id }, workspace }): Promise<Rule | EventRule> {
     const { hub } = await workspace();
-    const rules = [...(await refreshRules(hub)).items, ...(await eventRulesOf(hub))];
+    const rules = [...(await refreshRules(hub)).items, ...(await hub.call('listEventRules', {})).items];
     const [only, another] = rules.filter((rule) => [rule.id, rule.pattern, 'on' in rule && rule.notify].includes(id));
     const chosen = another ? undefined : only;
     if (chosen && 'on' in chosen) return hub.call('removeEventRule', { id: chosen.id });
@@ -125,16 +123,6 @@ function warnIfUnknown(agent: string): void {
     messages.warn(
       `This machine has no adapter for "${agent}", and would refuse the task. See \`memhub adapter list\`.`,
     );
-  }
-}
-
-/** An older hub has none. */
-async function eventRulesOf(hub: HubClient): Promise<EventRule[]> {
-  try {
-    return (await hub.call('listEventRules', {})).items;
-  } catch (error) {
-    if (error instanceof MemhubError && error.code === 'not_found') return [];
-    throw error;
   }
 }
 

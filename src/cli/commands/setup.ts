@@ -112,7 +112,8 @@ export const command = defineCommand({
       if (args['enable-llm-gateway'])
         plan.llmGateway = await planGateway(gatewayAuth, plan.hosts, { hub: plan.hub, settings, sources });
     } catch (error) {
-      const { code, ...detail } = describeError(error);
+      const { code: cause, ...detail } = describeError(error);
+      const code = cause === 'wrong_hub' ? 'server_unreachable' : cause;
       if (code !== 'auth_failed' && code !== 'server_unreachable' && code !== 'docker_unavailable') throw error;
       return resultOf(plan, { blockers: [{ reason: code, ...detail }], agents: [], hooks: [] }, strict);
     }

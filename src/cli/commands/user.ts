@@ -5,7 +5,6 @@ import { isLoopback } from '../../system/transport.ts';
 import { defineCommand, type Group } from '../command.ts';
 import { usageError } from '../parse.ts';
 import { accent, columns, dim, lines, MARKS } from '../style.ts';
-import { teamHub } from '../team.ts';
 
 const USER = { user: { type: 'positional', required: true, description: "The user's name or id" } } as const;
 const ROLE = { role: { type: 'enum', options: UserRole.options, description: 'An admin manages users' } } as const;
@@ -14,7 +13,7 @@ const add = defineCommand({
   purpose: 'Add a user, and print the one-time link with which they set a password.',
   args: { name: { type: 'positional', required: true, description: 'What they sign in with' }, ...ROLE },
   examples: ['memhub user add dev@example.com', 'memhub user add ops --role admin'],
-  run: async ({ args: { name, role }, workspace }) => (await teamHub(workspace)).call('addUser', { name, role }),
+  run: async ({ args: { name, role }, workspace }) => (await workspace()).hub.call('addUser', { name, role }),
   text: (user) => lines(`${MARKS.ok} Added ${accent(user.name)} (${user.role}).`, linkText(user)),
 });
 
@@ -22,7 +21,7 @@ const list = defineCommand({
   purpose: "List the hub's users.",
   args: {},
   examples: ['memhub user list'],
-  run: async ({ workspace }) => (await teamHub(workspace)).call('listUsers', { limit: 1000 }),
+  run: async ({ workspace }) => (await workspace()).hub.call('listUsers', { limit: 1000 }),
   text: ({ items }) =>
     columns(
       items.map((user) => [
@@ -40,7 +39,7 @@ const set = defineCommand({
   examples: ['memhub user set ops --role member'],
   async run({ args: { user, role, name }, workspace }) {
     if (!role && !name) throw usageError('There is nothing to change.', 'Give --role or --name.');
-    return (await teamHub(workspace)).call('changeUser', { user, role, name });
+    return (await workspace()).hub.call('changeUser', { user, role, name });
   },
   text: ({ name, role }) => `${MARKS.ok} ${accent(name)} is ${role === 'admin' ? 'an admin' : 'a member'}.`,
 });
@@ -49,7 +48,7 @@ const reset = defineCommand({
   purpose: 'Print a new link for a user to set a password with. The old password works until it is used.',
   args: USER,
   examples: ['memhub user reset ops'],
-  run: async ({ args: { user }, workspace }) => (await teamHub(workspace)).call('resetPassword', { user }),
+  run: async ({ args: { user }, workspace }) => (await workspace()).hub.call('resetPassword', { user }),
   text: linkText,
 });
 
@@ -58,7 +57,7 @@ const remove = defineCommand({
   args: USER,
   examples: ['memhub user remove ops --yes'],
   async run({ args: { user }, workspace, confirm }) {
-    const hub = await teamHub(workspace);
+    const { hub } = await workspace();
     await confirm(`Remove ${user}? This cannot be undone.`);
     return hub.call('removeUser', { user });
   },

@@ -7,7 +7,7 @@ import { codex } from '../../agents/hosts/codex/index.ts';
 import { type Provider, providerEdit, providerState } from '../../agents/hosts/codex/llm-proxy.ts';
 import { thisMachine } from '../../agents/machine.ts';
 import { gatewayUrlOf } from '../../client/gateway-address.ts';
-import { ensureGatewayKey, requireLlmGateway } from '../../client/gateway-keys.ts';
+import { ensureGatewayKey } from '../../client/gateway-keys.ts';
 import type { HubClient } from '../../client/hub-client.ts';
 import { findLocalHub } from '../../client/local-hub.ts';
 import { displayPath, homePath } from '../../client/paths.ts';
@@ -52,7 +52,6 @@ export async function planGateway(
   const store = target.kind === 'local' ? target.store : undefined;
   // A local hub that is yet to start will have these settings, and starting it would create its store.
   if (store && !settings.upstream_url && !(await findLocalHub(store))) throw noUpstream(hub);
-  await requireLlmGateway(hub);
   if (!(await hub.call('llmGateway', {})).paths.includes(CODEX_PATH)) throw noUpstream(hub);
 
   const provider: Provider = { base_url: await gatewayUrlOf(hub), auth, store };

@@ -27,7 +27,7 @@ export async function requireWayIn(hub: HubClient, signIn: SignIn): Promise<void
   const { target } = hub;
   if (target.kind === 'local' || target.key || maySignIn(signIn)) return;
   const { error } = await checkKey(hub);
-  if (error?.code === 'server_unreachable') throw MemhubError.from(error);
+  if (error?.code === 'server_unreachable' || error?.code === 'wrong_hub') throw MemhubError.from(error);
   throw new MemhubError(
     'auth_failed',
     `${target.url} needs a sign-in, and there is no terminal to wait on.`,
@@ -45,8 +45,8 @@ export async function signInIfNeeded(hub: HubClient, signIn: SignIn): Promise<Re
 
   showProgress();
   const { env, timeoutMs, way } = signIn;
-  const { apiKey, isFromSignIn } = await obtainKey({ url: target.url, timeoutMs }, env, way);
-  return { hub: clientFor(target.url, apiKey, timeoutMs), isFromSignIn };
+  const apiKey = await obtainKey({ url: target.url, timeoutMs }, env, way);
+  return { hub: clientFor(target.url, apiKey, timeoutMs), isFromSignIn: true };
 }
 
 /** For a key that is about to be saved. */

@@ -17,8 +17,15 @@ export function scopeText({
 
 export function savedText(saved: SaveResult): string {
   const notes = (saved.notes ?? []).map((note) => indented(note));
-  if (saved.status === 'queued')
-    return lines(`${MARKS.warn} Queued: it is sent when the hub is back.`, indented(saved.reason.message), ...notes);
+  if (saved.status === 'queued') {
+    const { code, message, hint } = saved.reason;
+    const isTooOld = code === 'wrong_hub';
+    return lines(
+      `${MARKS.warn} Queued: it is sent when the hub is ${isTooOld ? 'updated' : 'back'}.`,
+      indented(lines(message, isTooOld && hint)),
+      ...notes,
+    );
+  }
   const verb = { created: 'Saved', updated: `Saved version ${saved.version} of`, unchanged: 'Already saved as' }[
     saved.status
   ];

@@ -1,20 +1,19 @@
 // A whole sync: the two hubs, the lock, and each pair of knowledge bases in turn.
 import { join } from 'pathe';
 import { describeError, MemhubError } from '../../protocol/errors.ts';
-import { SYNC_CAPABILITY } from '../../protocol/sync.ts';
 import { readState, writeState } from '../../system/files.ts';
 import { type OwnerLock, tryLock } from '../../system/owner-lock.ts';
 import { poll } from '../../system/time.ts';
 import { HubClient, SLOW } from '../hub-client.ts';
 import { drain, refusalNote } from '../outbox.ts';
-import { hubNameOf, localStore, resolveTarget } from '../target.ts';
+import { localStore, resolveTarget } from '../target.ts';
 import type { Caller } from '../workspace.ts';
 import { accountAt, type Copies, namedPair, type Pair, privatePairs, type Skipped } from './pairs.ts';
 import { type Effect, type Outcome, Reconciler } from './reconcile.ts';
 import { Side } from './side.ts';
 
 const LOCK_WAIT_MS = 2000;
-const GREETING_MS = 15_000;
+const FIRST_REPLY_MS = 15_000;
 
 export interface SyncRequest {
   kb?: string;
@@ -56,9 +55,7 @@ export async function sync({ flags = {}, env }: Caller, request: SyncRequest): P
   const store = localStore(flags, env);
   const hub = new HubClient(target, SLOW.timeoutMs!);
   const local = new HubClient({ kind: 'local', store }, SLOW.timeoutMs!);
-  await requireSync(hub, 'Ask its admin to update memhub there.');
-  const remoteUser = (await hub.call('me', {})).user;
-  await requireSync(local, 'Stop it with `memhub hub stop --store DIR`, and run this again.');
+  const remoteUser = (await hub.call('me', {}, { timeoutMs: FIRST_REPLY_MS })).user;
 
   const folder = join(store, 'sync');
   const lock = request.dryRun ? undefined : await takeLock(folder);
@@ -98,13 +95,6 @@ export async function sync({ flags = {}, env }: Caller, request: SyncRequest): P
 function explainCut(cause: unknown): never {
   const { code, message } = describeError(cause);
   throw new MemhubError(code, message, 'What was synced so far stays. Run the sync again for the rest.');
-}
-
-async function requireSync(hub: HubClient, hint: string): Promise<void> {
-  const { capabilities, version } = await hub.call('health', {}, { timeoutMs: GREETING_MS });
-  if (capabilities.includes(SYNC_CAPABILITY)) return;
-  const message = `The hub at ${hubNameOf(hub.target)} runs memhub ${version}, which is too old to sync.`;
-  throw new MemhubError('wrong_hub', message, hint);
 }
 
 async function takeLock(folder: string): Promise<OwnerLock> {
