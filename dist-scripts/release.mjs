@@ -5,13 +5,13 @@ import { join } from 'node:path';
 import { compareVersions } from 'compare-versions';
 import { buildPage } from './page.mjs';
 import { buildProgram, writeOutput, writePortable } from './program.mjs';
-import { checksumsOf, filesOf, installersFor, Manifest, releasePath, sha256, TARGETS } from './source.mjs';
+import { changelogOf, checksumsOf, filesOf, installersFor, Manifest, releasePath, sha256, TARGETS } from './source.mjs';
 import { packTarball } from './tarball.mjs';
 
 export async function buildRelease(dist, inputs, targets = Object.keys(TARGETS)) {
   const { version } = inputs;
   const inSite = (path) => join(dist, 'site/cli', path);
-  const earlier = readVersions(inSite('manifest.json'));
+  const earlier = readManifest(inSite('manifest.json'));
 
   const portable = await writePortable(dist, inputs);
   writeOutput(inSite(releasePath(version, 'portable')), portable.program, 0o755);
@@ -31,13 +31,14 @@ export async function buildRelease(dist, inputs, targets = Object.keys(TARGETS))
     existsSync(inSite(releasePath(version, target))),
   );
   const integrity = `sha512-${createHash('sha512').update(tarball.bytes).digest('base64')}`;
-  const manifest = manifestOf({
-    ...earlier,
+  const versions = {
+    ...earlier.versions,
     [version]: {
       files: Object.fromEntries(built.map((target) => [target, describe(releasePath(version, target))])),
       npm: { ...describe(tarball.fileName), package: tarball.name, integrity },
     },
-  });
+  };
+  const manifest = manifestOf(versions, version, earlier.changelog);
 
   const installers = Object.entries(installersFor(inputs.siteUrl));
   for (const [name, text] of installers) writeOutput(inSite(name), text);
@@ -47,19 +48,23 @@ export async function buildRelease(dist, inputs, targets = Object.keys(TARGETS))
   return manifest;
 }
 
-function readVersions(file) {
+function readManifest(file) {
   try {
-    return existsSync(file) ? Manifest.parse(JSON.parse(new TextDecoder().decode(readFileSync(file)))).versions : {};
+    return existsSync(file)
+      ? Manifest.parse(JSON.parse(new TextDecoder().decode(readFileSync(file))))
+      : { versions: {} };
   } catch (cause) {
     throw new Error(`${file} is damaged, so its versions would be lost. Restore it, or delete it.`, { cause });
   }
 }
 
 /** A pre-release can be pinned, and is the latest only while there is nothing else. */
-function manifestOf(versions) {
+function manifestOf(versions, built, earlierChangelog) {
   const newestFirst = Object.keys(versions).toSorted((a, b) => compareVersions(b, a));
   return Manifest.parse({
     latest: newestFirst.find((version) => !version.includes('-')) ?? newestFirst[0],
     versions: Object.fromEntries(newestFirst.map((version) => [version, versions[version]])),
+    // A patch of an old version must not drop the entries of newer ones.
+    changelog: built === newestFirst[0] ? changelogOf(built) : earlierChangelog,
   });
 }

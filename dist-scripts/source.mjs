@@ -3,7 +3,13 @@ import { build } from 'esbuild';
 import { rawImports } from './bundle.mjs';
 import { ROOT } from './root.mjs';
 
-const modules = ['src/protocol/release.ts', 'src/system/installers.ts', 'src/system/hash.ts', 'site/page.ts'];
+const modules = [
+  'src/protocol/changelog.ts',
+  'src/protocol/release.ts',
+  'src/system/installers.ts',
+  'src/system/hash.ts',
+  'site/page.ts',
+];
 const { outputFiles } = await build({
   stdin: { contents: modules.map((name) => `export * from './${name}';`).join(''), resolveDir: ROOT },
   bundle: true,
@@ -14,6 +20,7 @@ const { outputFiles } = await build({
 });
 
 export const {
+  changelogOf,
   TARGETS,
   Manifest,
   releasePath,

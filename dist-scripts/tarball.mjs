@@ -17,6 +17,7 @@ export async function packTarball({ program, notices, types }, { version, npmPac
   const files = {
     'package.json': `${JSON.stringify(manifest, null, 2)}\n`,
     LICENSE: readSource('LICENSE'),
+    'CHANGELOG.md': readSource('CHANGELOG.md'),
     'README.md': readSource('README.md'),
     'dist/THIRD-PARTY-NOTICES.txt': notices,
     'dist/adapter.d.ts': types,

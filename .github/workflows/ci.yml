@@ -59,6 +59,9 @@ jobs:
           node-version: 20
       - name: The tag is the package's version
         run: test "$GITHUB_REF_NAME" = "v$(node -p "require('./package.json').version")"
+      - name: The changelog has a section for this release
+        if: ${{ !contains(github.ref_name, '-') }}
+        run: grep -qE "^## ${GITHUB_REF_NAME#v}( |$)" CHANGELOG.md
       - run: npm run fetch-site
       - run: npm run build
       - uses: actions/upload-artifact@v4

@@ -1,6 +1,6 @@
 // What a download site holds under /cli/. The build and every hub write it; the installers and `update` read it.
-import { validate } from 'compare-versions';
 import * as z from 'zod';
+import { Changelog, Version } from './changelog.ts';
 import { MemhubError } from './errors.ts';
 
 /** Each is `process.platform` and `process.arch`. The portable file runs on all of these, and on any other. */
@@ -13,11 +13,7 @@ export const TARGETS = {
 };
 export type BuildTarget = keyof typeof TARGETS | 'portable';
 
-// Both end up in paths and addresses.
-const Version = z
-  .string()
-  .regex(/^\d+\.\d+\.\d+(-[\w.-]+)?$/)
-  .refine(validate);
+/** It ends up in paths and addresses, so it is checked strictly. */
 const SitePath = z.string().regex(/^(\w[\w.-]*\/)?\w[\w.-]*$/);
 
 const ReleaseFile = z.object({ path: SitePath, sha256: z.hash('sha256'), size: z.int() });
@@ -30,7 +26,12 @@ const Release = z.object({
 });
 
 /** Installed programs read this, so fields are only ever added. */
-export const Manifest = z.object({ latest: Version, versions: z.record(Version, Release) });
+export const Manifest = z.object({
+  latest: Version,
+  versions: z.record(Version, Release),
+  /** Of the newest version, for `update --check`. */
+  changelog: Changelog.optional(),
+});
 export type Manifest = z.infer<typeof Manifest>;
 
 export function releasePath(version: string, target: BuildTarget): string {

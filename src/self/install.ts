@@ -10,6 +10,7 @@ import {
   readInstallation,
   RUNNING_FILE,
 } from '../client/program.ts';
+import type { ChangelogEntry } from '../protocol/changelog.ts';
 import { MemhubError, messageOf } from '../protocol/errors.ts';
 import { isNewer, VERSION } from '../protocol/version.ts';
 import { listFolder, makePrivateFolder, readBytes, updatePrivate, writePrivate, writeState } from '../system/files.ts';
@@ -38,6 +39,8 @@ export interface SelfInstall extends Origin {
   version: string;
   previous?: string;
   launcher: string;
+  /** The changelog entries after the version that this one replaced. Only `self install` reports them. */
+  changes?: ChangelogEntry[];
   /** `kept_newer` and `kept_pinned`: another version is installed, and stays. */
   status: 'installed' | 'updated' | 'downgraded' | 'unchanged' | 'kept_newer' | 'kept_pinned';
 }

@@ -15,7 +15,7 @@ const ownFiles = (): [folder: string, names: RegExp][] => [
   [homePath('backups'), /^[\da-f]{6}-[\da-f]{10}-/],
   [
     homePath('state'),
-    /^(installation|origin-hub|chosen-parts|edited-files|user-path|pause|runtime|allowed-folders|tasks|connectors|llm-gateway|gateway-keys|(rules|outage|hook-verified)-\w+)\.json$/,
+    /^(installation|unshown-changes|origin-hub|chosen-parts|edited-files|user-path|pause|runtime|allowed-folders|tasks|connectors|llm-gateway|gateway-keys|(rules|outage|hook-verified)-\w+)\.json$/,
   ],
   [homePath('run'), /^(lock|starting|installing|connectors|hook-timeout|hook\.sock(\.\w+)?|runtime(-failure)?\.json)$/],
   [homePath('home'), /^(config\.jsonc|(credentials|adapters)\.json|runtime\.(pid|log|log\.1))$/],

@@ -5,11 +5,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'pathe';
 import type { Env } from '../client/paths.ts';
 import { installedFile, type Origin, readInstallation } from '../client/program.ts';
+import { Changelog, type ChangelogEntry, changesBetween } from '../protocol/changelog.ts';
 import { MemhubError } from '../protocol/errors.ts';
 import { normaliseSite, type ReleaseFile } from '../protocol/release.ts';
 import { isNewer, VERSION } from '../protocol/version.ts';
 import { readBytes } from '../system/files.ts';
 import { sha256 } from '../system/hash.ts';
+import { clearUnshownChanges } from './changes.ts';
 import type { SelfInstall } from './install.ts';
 import { runProgram, tryProgram } from './run-program.ts';
 import { fetchManifest, fetchProgram } from './site.ts';
@@ -24,6 +26,8 @@ export interface Offer {
   /** Whether `update` would move to `version`. */
   isDue: boolean;
   file: ReleaseFile;
+  /** What the site's manifest says has changed after `current`, up to `version`. */
+  changes: ChangelogEntry[];
 }
 
 function askedVersion(env: Env): string | undefined {
@@ -51,7 +55,7 @@ export function unaskedUpdateSite(env: Env): string | undefined {
 }
 
 export async function findOffer(site: string, env: Env, timeoutMs: number): Promise<Offer> {
-  const { latest, versions } = await fetchManifest(site, timeoutMs);
+  const { latest, versions, changelog = [] } = await fetchManifest(site, timeoutMs);
   const asked = askedVersion(env);
   const version = asked ?? latest;
   const files = versions[version]?.files;
@@ -64,7 +68,8 @@ export async function findOffer(site: string, env: Env, timeoutMs: number): Prom
   if (!file) throw new MemhubError('not_found', `${site} lists no file for memhub ${version}.`);
   const current = readInstallation()?.version ?? VERSION;
   const isDue = asked ? asked !== current : isNewer(latest, current);
-  return { site, current, latest, version, pinned: asked !== undefined, isDue, file };
+  const changes = changesBetween(changelog, current, version);
+  return { site, current, latest, version, pinned: asked !== undefined, isDue, file, changes };
 }
 
 export async function installOffer({ site, file, version, pinned }: Offer): Promise<SelfInstall> {
@@ -96,5 +101,7 @@ async function handOver(file: string, hash: string, { channel, site, pinned }: O
   const args = ['self', 'install', '--program-only', '--force', '--sha256', hash, ...origin];
   const { error, ...installed } = await runProgram<SelfInstall>(file, args);
   if (error) throw MemhubError.from(error);
-  return installed;
+  // The caller prints them, so `self refresh` need not.
+  clearUnshownChanges();
+  return { ...installed, changes: Changelog.parse(installed.changes) };
 }

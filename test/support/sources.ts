@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 export const SOURCES = [
   'package.json',
   'package-lock.json',
+  'CHANGELOG.md',
   'LICENSE',
   'README.md',
   'console',

@@ -2,8 +2,10 @@ import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { noteOriginHub } from '../../client/origin-hub.ts';
 import { displayPath, type Env } from '../../client/paths.ts';
+import { readInstallation } from '../../client/program.ts';
 import { MemhubError } from '../../protocol/errors.ts';
 import { normaliseSite } from '../../protocol/release.ts';
+import { changesSince, noteUnshownChanges, takeUnshownChanges } from '../../self/changes.ts';
 import { installSelf, type SelfInstall } from '../../self/install.ts';
 import { type PathOutcome, putOnPath } from '../../self/path/command.ts';
 import { rollBack } from '../../self/update.ts';
@@ -12,11 +14,11 @@ import { defineCommand, type Group } from '../command.ts';
 import { stepsText } from '../host-changes.ts';
 import { AGENT, DRY_RUN } from '../options.ts';
 import { usageError } from '../parse.ts';
-import { programText } from '../text/program.ts';
 import { purge, purgeText } from '../program/purge.ts';
 import { type Refresh, refresh, refreshBy, refreshText } from '../program/refresh.ts';
 import { requireReadableStores } from '../program/stores.ts';
 import { lines, MARKS } from '../style.ts';
+import { changelogText, programText } from '../text/program.ts';
 
 const install = defineCommand({
   purpose:
@@ -38,13 +40,18 @@ const install = defineCommand({
     if (sha256 && !/^[\da-f]{64}$/i.test(sha256))
       throw usageError('--sha256 takes 64 hexadecimal digits.', "Copy them from the site's SHA256SUMS.");
     refuseSudo(env);
-    const installed = await installSelf({
+    const replaced = readInstallation()?.version;
+    const outcome = await installSelf({
       sha256,
       origin: { ...(site ? { channel, site: normaliseSite(site) } : { channel: 'copy' }), pinned: pin || undefined },
       beforeDowngrade: pin || force ? () => requireReadableStores(env) : undefined,
     });
+    const installed = { ...outcome, changes: outcome.status === 'updated' ? changesSince(replaced) : [] };
     if (site && args['from-hub']) noteOriginHub(normaliseSite(site));
-    if (args['program-only']) return { ok: true, ...installed };
+    if (args['program-only']) {
+      if (replaced && installed.changes.length > 0) noteUnshownChanges(replaced);
+      return { ok: true, ...installed };
+    }
 
     const path = putOnPath();
     const refreshed = ['updated', 'downgraded'].includes(installed.status) ? await refresh(undefined, env) : undefined;
@@ -60,6 +67,7 @@ const install = defineCommand({
       Boolean(result.profiles?.length) && `  It is put on PATH in ${result.profiles?.map(displayPath).join(', ')}.`,
       ...(result.warnings ?? []).map((warning) => `${MARKS.warn} ${warning}`),
       refreshText(result),
+      changelogText(result.changes),
       stepsText(result.next_steps ?? []),
     ),
 });
@@ -101,7 +109,11 @@ const refreshAfterSwitch = defineCommand({
   args: AGENT,
   examples: ['memhub self refresh'],
   hidden: true,
-  run: ({ list, caller }) => refresh(namedHosts(list('agent')), caller.env),
+  async run({ list, caller }) {
+    const refreshed = await refresh(namedHosts(list('agent')), caller.env);
+    const changes = changelogText(takeUnshownChanges())?.trim();
+    return changes ? { ...refreshed, next_steps: [...refreshed.next_steps, changes] } : refreshed;
+  },
   text: (result) => refreshText(result) ?? '',
 });
 

@@ -1,4 +1,5 @@
 import { readInstallation } from '../../client/program.ts';
+import type { ChangelogEntry } from '../../protocol/changelog.ts';
 import type { SelfInstall } from '../../self/install.ts';
 import { shadowingCommand } from '../../self/path/command.ts';
 import { describeShadow } from '../../self/path/shadow.ts';
@@ -7,10 +8,10 @@ import { namedHosts } from '../agent-choice.ts';
 import { defineCommand } from '../command.ts';
 import { stepsText } from '../host-changes.ts';
 import { AGENT } from '../options.ts';
-import { programText } from '../text/program.ts';
 import { type Refresh, refreshBy, refreshText } from '../program/refresh.ts';
 import { lines, MARKS } from '../style.ts';
 import { showProgress } from '../terminal.ts';
+import { changelogText, programText } from '../text/program.ts';
 
 const MANIFEST_MS = 20_000;
 
@@ -26,15 +27,17 @@ interface Update extends Partial<Refresh> {
   /** What is installed now. */
   version: string;
   pinned: boolean;
+  /** The changelog entries that the update brought or, with --check, would bring. */
+  changes: ChangelogEntry[];
   program?: SelfInstall;
 }
 
 export const command = defineCommand({
   purpose:
     'Install the latest memhub, refresh what it added to agents, and restart the Runtime and a local or Docker hub.\n' +
-    'It ends a pin; MEMHUB_VERSION names a version to install and pin. MEMHUB_SITE_URL names another site or hub.',
+    'It shows what changed, and unpins the version. Set MEMHUB_VERSION to install and pin another version, or MEMHUB_SITE_URL to use another site or hub.',
   args: {
-    check: { type: 'boolean', description: 'Only say whether there is an update' },
+    check: { type: 'boolean', description: 'Only say whether there is an update, and what it changes' },
     force: { type: 'boolean', description: "Install the site's version even if it is the same or older" },
     agent: { ...AGENT.agent, description: 'Which agents to refresh (default: all that are connected)' },
   },
@@ -47,7 +50,7 @@ export const command = defineCommand({
     const { site, current, latest, isDue } = offer;
     const wasPinned = Boolean(readInstallation()?.pinned);
     const found = { ok: true, site, current, latest, offered: offer.version, update_available: isDue };
-    if (args.check) return { ...found, updated: false, version: current, pinned: wasPinned };
+    if (args.check) return { ...found, updated: false, version: current, pinned: wasPinned, changes: offer.changes };
 
     showProgress(`Installing memhub ${offer.version}…`);
     const changesPin = offer.version === current && offer.pinned !== wasPinned;
@@ -60,16 +63,22 @@ export const command = defineCommand({
       updated: program !== undefined && program.status !== 'unchanged',
       version: installed?.version ?? current,
       pinned: Boolean(installed?.pinned),
+      changes: program?.changes ?? [],
       program,
       ...refreshed,
       next_steps: [...(refreshed?.next_steps ?? []), ...(shadow ? [describeShadow(shadow)] : [])],
     };
   },
   text(result) {
-    const { program, update_available, current, latest, offered, pinned, next_steps = [] } = result;
+    const { program, update_available, current, latest, offered, pinned, changes, next_steps = [] } = result;
     const summary = update_available
       ? `memhub ${current} is installed${pinned ? ' and pinned' : ''}. \`memhub update\` would install ${offered}.`
       : `${MARKS.ok} memhub ${current} is ${current === latest ? 'the latest version' : `installed; the site's latest is ${latest}`}.`;
-    return lines(program ? programText(program) : summary, refreshText(result), stepsText(next_steps));
+    return lines(
+      program ? programText(program) : summary,
+      refreshText(result),
+      changelogText(changes),
+      stepsText(next_steps),
+    );
   },
 });

@@ -3,6 +3,7 @@ import { normaliseSite } from '../../protocol/release.ts';
 import { findOffer, installOffer } from '../../self/update.ts';
 import { refreshBy } from '../program/refresh.ts';
 import { messages, showProgress } from '../terminal.ts';
+import { changelogText } from '../text/program.ts';
 import type { Blocker } from './blocker.ts';
 
 /** Short, since a machine with no route to the site waits this long at every setup. */
@@ -20,7 +21,9 @@ export async function updateFirst(site: string): Promise<Blocker | undefined> {
 
   showProgress(`Installing memhub ${offer.version}…`);
   try {
-    await installOffer(offer);
+    const changes = changelogText((await installOffer(offer)).changes);
+    showProgress();
+    if (changes) messages.log(changes);
   } catch (error) {
     const hint = `Try again, or add --no-update to go on with ${offer.current}.`;
     return { reason: 'cli_install_failed', message: describeError(error).message, hint };

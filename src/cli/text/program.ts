@@ -1,5 +1,6 @@
+import type { ChangelogEntry } from '../../protocol/changelog.ts';
 import type { SelfInstall } from '../../self/install.ts';
-import { lines, MARKS } from '../style.ts';
+import { bold, indented, lines, MARKS } from '../style.ts';
 
 export function programText({ status, version, previous, channel, pinned }: SelfInstall): string {
   const source = channel === 'npm' ? ' from npm' : '';
@@ -13,4 +14,12 @@ export function programText({ status, version, previous, channel, pinned }: Self
     kept_pinned: `memhub ${version} is installed, and stays.`,
   }[status];
   return lines(`${MARKS.ok} ${summary}`, pinned && '  It is pinned, so it stays until you run `memhub update`.');
+}
+
+export function changelogText(changes: ChangelogEntry[] = []): string | undefined {
+  const sections = changes.map(({ version, text }) => {
+    const body = text.replace(/^#+ +(.*)\n*/gm, (_, heading: string) => `${bold(heading)}\n`);
+    return `\n${bold(`What changed in ${version}`)}\n${indented(body)}`;
+  });
+  return sections.join('\n') || undefined;
 }
