@@ -3,5 +3,5 @@ import usual, { patient, reading } from './vitest.config.ts';
 
 export default {
   ...reading(),
-  test: { ...patient, maxWorkers: usual.test?.maxWorkers, include: ['test/slow/*.slow.ts'] },
+  test: { ...patient, ...usual.test, projects: undefined, include: ['test/slow/*.slow.ts'] },
 };

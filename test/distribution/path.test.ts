@@ -107,7 +107,7 @@ test('a file with another checksum is refused, and one in capitals is accepted',
 });
 
 test('installs that run at once all succeed', async () => {
-  const user = newUser();
+  const user = newUser({ spawn: true });
   write(join(user.home, '.profile'), 'export OWN=kept\n');
   const results = await Promise.all(Array.from({ length: 4 }, () => user.json(INSTALL)));
   expect(results.map(({ status }) => status).toSorted()).toEqual(['installed', 'unchanged', 'unchanged', 'unchanged']);

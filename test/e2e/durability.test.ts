@@ -15,11 +15,11 @@ const starts = (user) => readFileSync(join(user.store, 'hub.log'), 'utf8').match
 
 describeOnBothDrivers('the store', (options) => {
   testOnSqlite('kill -9 under concurrent writers loses no acknowledged write', () =>
-    killUnderLoad(newUser(options), 6),
+    killUnderLoad(newUser({ ...options, spawn: true }), 6),
   );
 
   testOnSqlite('with the hub and a writer killed, each save of 8 MCP sessions lands once', async () => {
-    const user = newUser(options);
+    const user = newUser({ ...options, spawn: true });
     const { pid } = await user.json(['hub', 'start']);
     const meta = {
       'io.modelcontextprotocol/protocolVersion': '2026-07-28',
@@ -51,7 +51,7 @@ describeOnBothDrivers('the store', (options) => {
   });
 
   testOnSqlite('20 first commands at once start one hub', async () => {
-    const user = newUser({ ...options, env: { ...options.env, MEMHUB_REQUEST_TIMEOUT_MS: '60000' } });
+    const user = newUser({ spawn: true, ...options, env: { ...options.env, MEMHUB_REQUEST_TIMEOUT_MS: '60000' } });
     const saves = await Promise.all(Array.from({ length: 20 }, (_, n) => user.json(['memorize', `note ${n}`])));
     expect(saves.map(({ status }) => status)).toEqual(Array(20).fill('created'));
     expect(starts(user)).toBe(1);
@@ -103,7 +103,7 @@ describeOnBothDrivers('the store', (options) => {
 if (!IS_POSTGRES_RUN)
   describeWith(['sqlite3'], 'beside the sqlite3 program', () => {
     test('a look into a live wasm store costs no later write', async () => {
-      const user = newUser({ env: { MEMHUB_SQLITE_DRIVER: 'wasm' } });
+      const user = newUser({ spawn: true, env: { MEMHUB_SQLITE_DRIVER: 'wasm' } });
       const { save, pid } = await user.api();
       await save('before');
       expect(

@@ -57,7 +57,7 @@ test('a webhook is signed, is tried again under one id, and tells no secret', as
 });
 
 test('a receiver that hangs holds up no hook, and the queue outlasts a killed hub', async () => {
-  const [user, hook] = [await connectedUser(), await receiver()];
+  const [user, hook] = [await connectedUser({ spawn: true }), await receiver()];
   const { handle } = hook;
   hook.handle = hang;
   await user.json(['memorize', 'The staging database is on port 6543']);

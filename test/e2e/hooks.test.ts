@@ -160,7 +160,7 @@ describeWith(['curl'], 'a hook', () => {
   });
 
   test('20 at once bring back one Runtime, but never one that the user stopped', async () => {
-    const user = await connectedUser(PATIENT);
+    const user = await connectedUser({ ...PATIENT, spawn: true });
     process.kill((await user.json(['runtime', 'status'])).pid, 'SIGKILL');
     await Promise.all(Array.from({ length: 20 }, () => user.prompt('hi')));
     await eventually(async () => {

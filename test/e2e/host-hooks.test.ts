@@ -5,10 +5,9 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { valueAt } from '../../src/system/config-files/format.ts';
 import { connect } from '../support/mcp-client.ts';
 import { describeWith } from '../support/programs.ts';
-import { User } from '../support/scratch-user.mjs';
 import { cursorPayload, playSession } from '../support/stand-ins/index.ts';
 import { dataIn, HOST_IDS } from '../support/user-configs.ts';
-import { connectedUser, newUser } from '../support/user.ts';
+import { connectedUser, lastingUser, newUser } from '../support/user.ts';
 
 const REFUNDS = 'Refund webhooks need an idempotency key; the provider retries for 3 days. 退款要幂等。';
 const ASKING = { prompt: 'add a handler for refund webhooks' };
@@ -43,7 +42,7 @@ const SERVERS = {
 
 describeWith(['python3'], 'every host', () => {
   let user;
-  beforeAll(async () => void (await remembering((user = new User({ name: `Li's "李" $HOME #1` })))));
+  beforeAll(async () => void (await remembering((user = lastingUser({ name: `Li's "李" $HOME #1` })))));
   afterAll(() => user.close());
 
   describe.each(HOST_IDS)('%s', (id) => {
@@ -89,7 +88,7 @@ describeWith(['python3'], 'every host', () => {
   });
 
   test('with the hub dead, rules hold and the user is told; with memhub damaged or gone, nothing is blocked', async () => {
-    const own = await remembering(newUser());
+    const own = await remembering(newUser({ spawn: true }));
     const [hub, steps] = [await own.api(), [ASKING, { command: 'git push --force' }]];
     await own.json(['login', ...hub.flags]);
     await playSession(own, 'claude', steps);

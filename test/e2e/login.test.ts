@@ -5,14 +5,13 @@ import * as openid from 'openid-client';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { keyByBrowser } from '../../src/client/sign-in/by-browser.ts';
 import { describeWith } from '../support/programs.ts';
-import { User } from '../support/scratch-user.mjs';
 import { answer, deadAddress, hangUp, mockServer, passTo } from '../support/servers.ts';
 import { onTerminal } from '../support/terminal.ts';
-import { eventually, newUser, write } from '../support/user.ts';
+import { eventually, lastingUser, newUser, write } from '../support/user.ts';
 
 const CREDENTIALS = '.memhub/credentials.json';
 const USER_CODE = /\b[A-Z]{4}-[A-Z]{4}\b/;
-const owner = new User();
+const owner = lastingUser();
 let hub, memberKey;
 
 beforeAll(async () => {
@@ -27,7 +26,7 @@ const statusFor = async (key) =>
   (await hub.send('GET', '/auth/me', undefined, { authorization: `Bearer ${key}` })).status;
 const decide = (code, approve) => asMember('POST', `/auth/devices/${code}`, { approve });
 const printed = (child, pattern) => eventually(() => pattern.exec(child.output.stderr)[0]);
-const startLogin = (user, ...words) => user.start([...user.command, 'login', '--json', ...words]);
+const startLogin = (user, ...words) => user.begin(['login', '--json', ...words]);
 
 /** What the hub hands the console's page. */
 async function requestAt(url) {

@@ -93,7 +93,7 @@ test('with the hub away, a save is queued and a search says why it failed', asyn
 });
 
 test('the server exits when stdin closes, 20 times over, and leaves nothing', async () => {
-  const user = newUser();
+  const user = newUser({ spawn: true });
   const results = await Promise.all(Array.from({ length: 20 }, () => user.run(['mcp'])));
   expect(results).toEqual(Array.from({ length: 20 }, () => ({ code: 0, stdout: '', stderr: '' })));
   expect(user.processes()).toEqual([]);

@@ -43,7 +43,7 @@ describe('a hub in the foreground', () => {
   });
 
   test('on SIGTERM takes no more requests, finishes those under way, and exits 0', async () => {
-    const user = newUser();
+    const user = newUser({ spawn: true });
     let finishStream;
     const upstream = await mockServer((_, response) => {
       response.writeHead(200, { 'content-type': 'text/event-stream' }).write('data: first\n\n');

@@ -8,7 +8,7 @@ import { connectedUser, eventually, newUser, write } from '../support/user.ts';
 const isConnected = async (user) => (await user.json(['runtime', 'status'])).gateway.connected;
 
 test('`hub stop` holds until the next real request, and a crash is mended by the Runtime', async () => {
-  const user = await connectedUser();
+  const user = await connectedUser({ spawn: true });
   expect(Number(user.read('.memhub/runtime.pid'))).toBe((await user.json(['runtime', 'status'])).pid);
   await user.json(['hub', 'stop']);
   await sleep(2000);
@@ -32,7 +32,7 @@ test('an idle hub exits, but not while a Runtime is connected', async () => {
 });
 
 test('a frozen hub is stopped all the same', async () => {
-  const user = newUser();
+  const user = newUser({ spawn: true });
   process.kill((await user.json(['hub', 'start'])).pid, 'SIGSTOP');
   expect((await user.json(['hub', 'stop'])).running).toBe(false);
 });
@@ -40,7 +40,7 @@ test('a frozen hub is stopped all the same', async () => {
 test.runIf(process.platform === 'linux')(
   "background processes keep neither the caller's secrets nor its folder",
   async () => {
-    const user = await connectedUser({ env: { ANTHROPIC_API_KEY: 'private' } });
+    const user = await connectedUser({ spawn: true, env: { ANTHROPIC_API_KEY: 'private' } });
     for (const name of ['hub', 'runtime']) {
       const { pid } = await user.json([name, 'status']);
       expect(readFileSync(`/proc/${pid}/environ`, 'utf8')).not.toContain('private');
@@ -65,7 +65,7 @@ test('the Runtime follows a login, and keeps its options over a restart', async 
 });
 
 test('a newer program replaces the launcher, the hub and the Runtime; an older one never does', async () => {
-  const user = await connectedUser();
+  const user = await connectedUser({ spawn: true });
   await user.json(['memorize', 'kept']);
   const hooks = user.read('.claude/settings.json');
   const newer = write(join(user.tmp, 'newer.js'), (await bundle({ version: '99.0.0' })).code);

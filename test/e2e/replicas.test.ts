@@ -13,7 +13,7 @@ import { eventually, newUser } from '../support/user.ts';
 
 /** They start together, on an empty database and with one home. */
 async function twoReplicas(database = newDatabase(), env = {}) {
-  const user = newUser({ env });
+  const user = newUser({ env, spawn: true });
   const replicas = await Promise.all([
     serve(user, ['--database-url', database]),
     serve(user, [], { env: { MEMHUB_DATABASE_URL: database } }),

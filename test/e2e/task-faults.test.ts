@@ -18,7 +18,7 @@ async function comesBack(user, resident, oldPid) {
 }
 
 test('the hub is killed, then the Runtime: each comes back, and each task ran once', async () => {
-  const { user, follow, queue, run, reaches } = await userWithNode();
+  const { user, follow, queue, run, reaches } = await userWithNode({ spawn: true });
   const counting = follow(`${COUNTED}; i=0; while [ ! -e go ]; do i=$((i+1)); echo $i; sleep 0.02; done; echo "of $i"`);
   for (let kills = 0; kills < 2; kills++) {
     const seen = counting.output.stdout.length;

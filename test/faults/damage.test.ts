@@ -60,7 +60,7 @@ test('a restore asks first, takes no bad backup and no served store, and what it
   const bad = write(join(user.tmp, 'bad.db'), DAMAGES['overwritten in the middle'](readFileSync(path)));
   expect((await user.error(restore(bad, '--yes'))).message).toBe(`${bad} is damaged, or no backup.`);
   await user.json(['hub', 'stop']);
-  const { child } = await serve(user);
+  const { child } = await serve(user, [], { spawn: true });
   expect((await user.error(restore('--yes'))).code).toBe('store_in_use');
   expect(await user.uris('zeppelin')).toEqual([uri]);
 

@@ -42,7 +42,7 @@ describeOnBothDrivers('a kill', (options) => {
   });
 
   test('of the hub, and then of the command, in an import: running it again gives each row once', async () => {
-    const user = newUser(options);
+    const user = newUser({ ...options, spawn: true });
     const ROWS = 6000;
     for (const victim of ['hub', 'command']) {
       const rows = Array.from({ length: ROWS }, (_, n) => `{"title": "title ${n % 7}", "text": "${victim} row ${n}"}`);

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { describe, test } from 'vitest';
 import which from 'which';
+import { runsAt } from './levels.ts';
 import { PG_CTL } from './postgres-cluster.mjs';
 import { IS_POSTGRES_RUN, ON_POSTGRES, ON_SQLITE } from './postgres.ts';
 
@@ -35,12 +36,39 @@ export const PROGRAMS = {
   ),
 };
 
-/** `describe`, but skipped, with the reason in its name, when a program is missing. */
+/** The level from which a suite that needs the program runs. Any other program is light enough for every run. */
+const HEAVY = {
+  ci: [
+    'codex',
+    'claude',
+    'postgres',
+    'chromium',
+    'pwsh',
+    'verdaccio',
+    'deno',
+    'a current Node',
+    'actionlint',
+    'compose',
+  ],
+  slow: ['opencode', 'pi', 'gemini', 'copilot', 'openclaw', 'dsh', 'wine'],
+};
+
+/** `describe`, from that level on. Below it the suite is skipped, and its name says how to run it. */
+export function describeFrom(level, name, body) {
+  if (runsAt(level)) return describe(name, body);
+  return describe.skip(
+    `${name} (runs with TEST_LEVEL=${level}, as in .ci/run${level === 'slow' ? '-slow' : ''})`,
+    body,
+  );
+}
+
+/** `describe`, for a suite that needs these programs. A missing one skips it in a quick run, and fails any other. */
 export function describeWith(needed, name, body) {
+  const level = ['slow', 'ci'].find((each) => needed.some((program) => HEAVY[each].includes(program))) ?? 'quick';
   const missing = needed.filter((program) => !PROGRAMS[program]).join(', ');
-  if (!missing) return describe(name, body);
+  if (!missing || !runsAt(level)) return describeFrom(level, name, body);
   const reason = `${name} (needs ${missing}: run .ci/install-tools)`;
-  if (process.env.FAIL_ON_SKIP) throw new Error(reason);
+  if (runsAt('ci')) throw new Error(reason);
   process.stderr.write(`skipped: ${reason}\n`);
   return describe.skip(reason, body);
 }

@@ -21,6 +21,8 @@ import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const BUNDLE = join(ROOT, 'dist/memhub.js');
+/** Starts the file from its code cache, as the launcher does, which nearly halves the time of each command. */
+export const STARTER = join(ROOT, 'src/self/templates/start.js');
 
 export function write(file, content, mode) {
   mkdirSync(dirname(file), { recursive: true });
@@ -82,7 +84,11 @@ export class User {
   }
 
   exec = (argv, options) => this.start(argv, options).done;
-  run = (args, options) => this.exec([...this.command, ...args], options);
+  /** `start`, for a command of memhub's. */
+  begin(args, options) {
+    return this.start([...this.command, ...args], options);
+  }
+  run = (args, options) => this.begin(args, options).done;
 
   /** The one JSON value that a command prints; it must exit with `code`. */
   async json(args, { code = 0, ...options } = {}) {

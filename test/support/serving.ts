@@ -12,7 +12,7 @@ export function newDatabase() {
 
 /** Returns what it printed, its process, and a way to call it. */
 export async function serve(user, flags = [], options = {}) {
-  const child = user.start([...user.command, 'serve', '--port', '0', '--json', ...flags], options);
+  const child = user.begin(['serve', '--port', '0', '--json', ...flags], options);
   await eventually(() => expect(child.output.stdout).toContain('\n'), 60_000);
   const status = JSON.parse(child.output.stdout);
   expect(status).toMatchObject({ running: true });

@@ -1,5 +1,5 @@
 // For tests that build memhub again, somewhere else.
-import { execFileSync } from 'node:child_process';
+import { inject } from 'vitest';
 
 export const SOURCES = [
   'package.json',
@@ -20,6 +20,6 @@ export function registryEnv() {
   const isNeeded = ([name]) => /^(https?_proxy|no_proxy|node_extra_ca_certs)$/i.test(name);
   return {
     ...Object.fromEntries(Object.entries(process.env).filter(isNeeded)),
-    npm_config_registry: execFileSync('npm', ['config', 'get', 'registry'], { encoding: 'utf8' }).trim(),
+    npm_config_registry: inject('npmRegistry'),
   };
 }

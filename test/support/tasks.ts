@@ -11,6 +11,8 @@ export async function userWithNode(options, ...flags) {
   const user = newUser(options);
   await user.json(['adapter', 'install', user.write('shell.mjs', SHELL_ADAPTER)]);
   await user.json(['runtime', 'allow', '.']);
+  // Or else the Runtime would start the hub, as a process.
+  if (!user.env.MEMHUB_BASE_URL) await user.json(['hub', 'start']);
   await user.json(['runtime', 'start', ...flags]);
   return { user, ...tasksOf(user) };
 }

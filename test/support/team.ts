@@ -51,7 +51,7 @@ export async function newTeam(options) {
 
 /** `memhub serve`, as it announces itself. */
 export async function serveHub(user, env) {
-  const server = user.start([...user.command, 'serve', '--port', '0', '--json'], { env });
+  const server = user.begin(['serve', '--port', '0', '--json'], { env });
   await eventually(() => expect(server.output.stdout).toContain('\n'));
   return { ...JSON.parse(server.output.stdout), stop: () => (server.kill(), server.done) };
 }
