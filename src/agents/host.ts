@@ -5,18 +5,18 @@ import type { Adapter } from './headless/adapter.ts';
 import type { HostMemory } from './memory-files/memory-file.ts';
 
 export const PARTS = ['hook', 'mcp', 'permissions', 'skill', 'policy'] as const;
-/** The LLM gateway is not among the usual parts: only a job that names it adds or removes it. */
+/** What memhub installs into a host. `gateway` is the LLM proxy, which changes only when a job asks for it. */
 export type Part = (typeof PARTS)[number] | 'gateway';
 
 export type Edits = Partial<Record<Part, Edit[]>>;
 
-/** All that a host may know of the machine. A host describes; it never reads or writes by itself. */
+/** A host's read-only view of the machine. A host only describes its edits, and the planner makes them. */
 export interface Machine {
   home: string;
   env: Env;
   platform: NodeJS.Platform;
   launcher: string;
-  /** A file's text, or nothing if it is missing. */
+  /** The file's text, or '' if it is missing. */
   read(file: string): string;
   exists(file: string): boolean;
   list(folder: string): string[];
@@ -29,34 +29,34 @@ export interface HookObstacle {
   fix: string;
 }
 
-/** A rule by which the host runs shell commands unasked. */
+/** A permission rule that lets the host run shell commands without asking. */
 export interface AllowedCommand {
   file: string;
-  /** As it is written there. */
+  /** The rule as the file has it, for display. */
   rule: string;
   glob: string;
 }
 
 export type Payload = Record<string, unknown>;
 
-/** An outcome as the host gave it: each field may hold anything. */
+/** A command's outcome as the host sent it, before validation. */
 export type RawOutcome = Partial<Record<keyof Outcome, unknown>>;
 
-/** How a host talks to its hooks. */
+/** Translates between a host's hook payloads and replies, and memhub's events and answers. */
 export interface Dialect {
   /** Undefined for an event that memhub has no use for. */
   toEvent(payload: Payload): AgentEvent | undefined;
-  /** How the command of a post_exec event ended. An exit code that the host does not tell stays unknown. */
+  /** How the command of a post_exec event ended. `exit_code` stays undefined if the host does not report it. */
   commandOutcome(payload: Payload): RawOutcome;
   /** The agent's last message, in the payload of a stop event. */
   lastMessage?(payload: Payload): unknown;
   /** Undefined to print nothing. */
   toOutput(answer: Answer, payload: Payload): object | undefined;
-  /** What to print for nothing, where the host takes an empty reply for a fault. */
-  silence?: object;
+  /** Printed when there is nothing to say, for a host that treats empty output as an error. */
+  emptyReply?: object;
 }
 
-/** What the host itself says of memhub's hooks. */
+/** The state of memhub's hooks, as the host's own program reports it. */
 export interface HostReport {
   untrusted: boolean;
   obstacle?: HookObstacle;
@@ -76,26 +76,29 @@ export interface Host {
   aliases: string[];
   /** The host counts as present if one of these is on PATH, or its folder exists. */
   programs: string[];
-  /** Where other tools have programs of the same name: a part of the real path of the host's. */
+  /** Text that the program's real path must contain, where unrelated tools have the same name (as with `pi`). */
   programPath?: string;
+  /** The host's configuration folder, such as `~/.codex`. */
   folder(machine: Machine): string;
   /** The variable that moves `folder`. A host with `memory` or `headless` names it, so that the Runtime keeps it. */
   folderVariable?: string;
+  /** The edits that install memhub for this user. */
   edits(machine: Machine): Edits;
-  /** What a team commits to the repository at `root`. Nothing in it may be particular to this user. */
+  /** The edits to the repository at `root`. They get committed, so nothing in them may be specific to this user. */
   projectEdits(root: string, machine: Machine): Edits;
-  obstacles?(machine: Machine): HookObstacle[];
-  /** The user's rules, and those of the project at `root`. */
+  /** Looks for settings that stop memhub's hooks from running. */
+  findObstacles?(machine: Machine): HookObstacle[];
+  /** The user's permission rules, and those of the project at `root`. */
   allowedCommands?(machine: Machine, root: string): AllowedCommand[];
   dialect: Dialect;
-  /** For a host that also runs the hooks which were installed for another. */
-  borrowing?: { isOwnPayload(payload: Payload): boolean; hasOwnHooks(machine: Machine): boolean };
+  /** For a host that also runs hooks that were installed for another, as Cursor runs Claude Code's. */
+  runsOthersHooks?: { isOwnPayload(payload: Payload): boolean; hasOwnHooks(machine: Machine): boolean };
   /** What the user must do before the host first runs the hooks. */
   activation: string;
-  /** Said when removing memhub's hooks moves others. */
-  afterRemoval?: string;
-  /** Asks the installed program. It is slow, so only the doctors do. */
-  ask?(program: string): Promise<HostReport | undefined>;
+  /** Shown when removing memhub's hooks changes the position of the user's. */
+  removalNote?: string;
+  /** Asks the installed program about the hooks. It is slow, so only `doctor` and similar checks use it. */
+  queryHooks?(program: string): Promise<HostReport | undefined>;
   /** The memory files that the host writes itself. */
   memory?: HostMemory;
   /** With this, `memhub task run --agent ID` needs no adapter. */

@@ -1,4 +1,4 @@
-// What is in place in a host, read from its files.
+// Reads a host's files to tell how much of memhub is installed in it.
 import { existsSync } from 'node:fs';
 import { homePath } from '../client/paths.ts';
 import { describeError } from '../protocol/errors.ts';
@@ -8,7 +8,7 @@ import type { HookObstacle, Host, Part } from './host.ts';
 import { chosenParts, isVerified } from './install-state.ts';
 import { isDetected, programOf, thisMachine } from './machine.ts';
 
-/** Permissions are an offer, so a host is whole without them. */
+/** Permissions are optional, so a host counts as fully installed without them. */
 const NEEDED_PARTS = ['hook', 'mcp', 'skill', 'policy'] as const satisfies Part[];
 
 export type InstallState = 'installed' | 'partial' | 'missing';
@@ -38,22 +38,22 @@ export function inspectHost(host: Host): HostState {
   for (const part of NEEDED_PARTS) {
     try {
       const edits = host.edits(thisMachine())[part];
-      if (edits) parts[part] = stateOf(edits);
+      if (edits) parts[part] = installStateOf(edits);
     } catch (error) {
       parts[part] = 'missing';
       problems.add(describeError(error).message);
     }
   }
-  // A skill or policy that this host was never given is another host's, in a file that they share.
+  // Hosts share some files, such as ~/.agents/skills. A skill or policy alone was installed for another host.
   if (chosenParts(host).length === 0 && parts.hook === 'missing' && parts.mcp === 'missing')
     for (const part of Object.keys(parts)) parts[part as Part] = 'missing';
   const states = new Set(Object.values(parts));
   const status = states.size === 1 ? [...states][0]! : 'partial';
-  const obstacle = parts.hook === 'installed' ? obstaclesOf(host)[0] : undefined;
+  const obstacle = parts.hook === 'installed' ? findObstacles(host)[0] : undefined;
   return { agent: host.id, detected: isDetected(host), status, parts, problems: [...problems], obstacle };
 }
 
-function stateOf(edits: Edit[]): InstallState {
+function installStateOf(edits: Edit[]): InstallState {
   const byFile = [...new Set(edits.map((edit) => edit.file))].map(
     (file) => [file, edits.filter((edit) => edit.file === file)] as const,
   );
@@ -62,7 +62,7 @@ function stateOf(edits: Edit[]): InstallState {
   return byFile.some(([file, own]) => isChange(planRemoval(file, own))) ? 'partial' : 'missing';
 }
 
-/** With `askHost`, the host's own program is asked too, which notices trust that was lost after the hook first ran. */
+/** With `askHost`, also asks the host's own program, which detects hooks that ran once but are no longer trusted. */
 export async function inspectHook(host: Host, { askHost = false } = {}): Promise<HookState> {
   const agent = host.id;
   const { parts, problems, obstacle: inFiles } = inspectHost(host);
@@ -80,7 +80,7 @@ export async function inspectHook(host: Host, { askHost = false } = {}): Promise
 
   const status = 'registered_pending_runtime_verification';
   const program = askHost ? programOf(host) : undefined;
-  const report = program ? await host.ask?.(program) : undefined;
+  const report = program ? await host.queryHooks?.(program) : undefined;
   const obstacle = inFiles ?? report?.obstacle;
   if (obstacle)
     return { agent, status, blocking_reason: obstacle.reason, message: obstacle.message, fix: obstacle.fix };
@@ -92,9 +92,9 @@ export async function inspectHook(host: Host, { askHost = false } = {}): Promise
   return { agent, status, blocking_reason: 'hook_pending_runtime_verification', message, fix: host.activation };
 }
 
-function obstaclesOf(host: Host): HookObstacle[] {
+function findObstacles(host: Host): HookObstacle[] {
   try {
-    return host.obstacles?.(thisMachine()) ?? [];
+    return host.findObstacles?.(thisMachine()) ?? [];
   } catch (error) {
     return [{ reason: 'hook_inactive', message: describeError(error).message, fix: 'Correct that file.' }];
   }

@@ -8,6 +8,7 @@ import { type Host, type Part, PARTS } from './host.ts';
 
 const choicesFile = (): string => stateFile('chosen-parts');
 
+/** The parts that the user installed. This tells a part that went missing from one that was left out on purpose. */
 export function chosenParts(host: Host): Part[] {
   return readState<Record<string, Part[]>>(choicesFile())?.[host.id] ?? [];
 }
@@ -19,22 +20,23 @@ export function recordChoice(host: Host, parts: readonly Part[], isWanted: boole
     writeState(choicesFile(), { ...readState<object>(choicesFile()), [host.id]: after });
 }
 
-function fileOf(host: Host): string {
+function verifiedMarkerFile(host: Host): string {
   return stateFile(`hook-verified-${host.id}`);
 }
 
+/** Whether the host has really run memhub's hook since it was installed. */
 export function isVerified(host: Host): boolean {
-  return existsSync(fileOf(host));
+  return existsSync(verifiedMarkerFile(host));
 }
 
 export function markVerified(host: Host): void {
   try {
-    if (!isVerified(host)) writeState(fileOf(host), { at: now() });
+    if (!isVerified(host)) writeState(verifiedMarkerFile(host), { at: now() });
   } catch {
-    // A full disk must not cost the hook its answer.
+    // The hook must still answer when the disk is full.
   }
 }
 
 export function resetVerification(host: Host): void {
-  rmSync(fileOf(host), { force: true });
+  rmSync(verifiedMarkerFile(host), { force: true });
 }

@@ -11,6 +11,18 @@ import { HOSTS } from './hosts/index.ts';
 import { chosenParts, recordChoice, resetVerification } from './install-state.ts';
 import { thisMachine } from './machine.ts';
 
+export interface FileOutcome {
+  path: string;
+  parts: Part[];
+  action: 'create' | 'update' | 'delete' | 'unchanged' | 'failed';
+  /** Only in a dry run. */
+  diff?: string;
+  note?: string;
+  /** What the user grants by this change. */
+  consent?: string;
+  error?: ErrorDetail;
+}
+
 export interface HostOutcome {
   agent: string;
   status: 'installed' | 'removed' | 'planned' | 'unchanged' | 'skipped' | 'failed';
@@ -22,44 +34,44 @@ export interface InstallJob {
   direction: 'install' | 'remove';
   parts: readonly Part[];
   dryRun?: boolean;
-  /** The root of a repository, to change its files and not the user's. */
+  /** A repository's root. With it, the job changes that repository's files instead of the user's. */
   project?: string;
-  /** Nobody is there to be shown a plan, so what needs consent is left as it is. */
+  /** No user is there to see a plan, as in an update, so edits that need consent are skipped. */
   unattended?: boolean;
-  /** One more part, for one host. Its edits depend on the hub, so no host can list them. */
+  /** The LLM proxy's edits, for one host. They depend on the hub, so the host cannot list them itself. */
   llmProxy?: { host: Host; edits: Edit[] };
 }
 
-/** What the hosts of one job know of each other. */
-interface Run extends InstallJob {
+/** A job with its progress, which is needed because hosts share some files. */
+interface JobState extends InstallJob {
   hosts: Host[];
-  /** Hosts that have had their turn, or are having it. */
-  reached: Set<Host>;
-  /** In a dry run, the shared files that an earlier host has shown. */
+  /** The hosts that are done, and the current one. */
+  visited: Set<Host>;
+  /** In a dry run, the files whose change was already listed for an earlier host. */
   shown: Set<string>;
 }
 
 export function changeHosts(hosts: Host[], job: InstallJob): HostOutcome[] {
-  const run: Run = { ...job, hosts, reached: new Set(), shown: new Set() };
+  const state: JobState = { ...job, hosts, visited: new Set(), shown: new Set() };
   return hosts.map((host) => {
-    run.reached.add(host);
+    state.visited.add(host);
     try {
-      return changeHost(host, run);
+      return changeHost(host, state);
     } catch (error) {
       return { agent: host.id, status: 'failed', files: [], error: describeError(error) };
     }
   });
 }
 
-function changeHost(host: Host, run: Run): HostOutcome {
-  const { direction, dryRun, project, llmProxy } = run;
+function changeHost(host: Host, job: JobState): HostOutcome {
+  const { direction, dryRun, project, llmProxy } = job;
   const listed = project ? host.projectEdits(project, thisMachine()) : host.edits(thisMachine());
   const edits = llmProxy?.host === host ? { ...listed, gateway: llmProxy.edits } : listed;
-  const parts: readonly Part[] = edits.gateway ? [...run.parts, 'gateway'] : run.parts;
+  const parts: readonly Part[] = edits.gateway ? [...job.parts, 'gateway'] : job.parts;
   const files = [...new Set(editsOf(edits, parts).map((edit) => edit.file))].map((path): FileOutcome => {
     const file = { path, parts: parts.filter((part) => editsOf(edits, [part], path).length > 0) };
     try {
-      return { ...file, ...changeFile(host, edits, file, run) };
+      return { ...file, ...changeFile(host, edits, file, job) };
     } catch (error) {
       return { ...file, action: 'failed', error: describeError(error) };
     }
@@ -76,47 +88,47 @@ function changeFile(
   host: Host,
   edits: Edits,
   { path, parts }: Pick<FileOutcome, 'path' | 'parts'>,
-  run: Run,
+  job: JobState,
 ): Omit<FileOutcome, 'path' | 'parts'> {
-  const { direction, dryRun = false, project } = run;
+  const { direction, dryRun = false, project } = job;
   const real = realPath(path);
   if (project && !real.startsWith(`${project}/`))
     throw new MemhubError('invalid_file', `${path} is a link that leaves the repository.`, 'It was left as it is.');
-  if (run.shown.has(real)) return { action: 'unchanged' };
+  if (job.shown.has(real)) return { action: 'unchanged' };
 
-  const sharers = direction === 'remove' && !project ? sharersOf(real, parts, run) : [];
-  if (sharers.length > 0) {
+  const sharingHosts = direction === 'remove' && !project ? findHostsSharing(real, parts, job) : [];
+  if (sharingHosts.length > 0) {
     const wasOwn = parts.some((part) => chosenParts(host).includes(part));
-    const isStaying = (other: Host): boolean => !run.hosts.includes(other);
-    const names = sharers
+    const isStaying = (other: Host): boolean => !job.hosts.includes(other);
+    const names = sharingHosts
       .filter(isStaying)
       .map((other) => other.name)
       .join(', ');
     return { action: 'unchanged', note: wasOwn && names ? `${displayPath(path)} stays, for ${names}.` : undefined };
   }
 
-  const wanted = editsOf(edits, parts, path).filter((edit) => !(run.unattended && edit.consent));
-  const others = editsOf(edits, PARTS, path).filter((edit) => !wanted.includes(edit));
-  const staying = [...others, ...wanted.flatMap((edit) => edit.neighbours ?? [])];
-  const change = (direction === 'install' ? planInstall : planRemoval)(path, wanted, staying);
+  const wanted = editsOf(edits, parts, path).filter((edit) => !(job.unattended && edit.consent));
+  const unselected = editsOf(edits, PARTS, path).filter((edit) => !wanted.includes(edit));
+  const otherEdits = [...unselected, ...wanted.flatMap((edit) => edit.relatedEdits ?? [])];
+  const change = (direction === 'install' ? planInstall : planRemoval)(path, wanted, otherEdits);
   if (!dryRun) {
     const hooks = editsOf(edits, ['hook'], path).filter((edit) => wanted.includes(edit));
     const changesHooks = hooks.length > 0 && (direction === 'remove' || isChange(planInstall(path, hooks)));
     applyChange(change, { inProject: project !== undefined });
     if (changesHooks) resetVerification(host);
-  } else if (isChange(change)) run.shown.add(real);
-  return outcomeOf(host, change, wanted, run);
+  } else if (isChange(change)) job.shown.add(real);
+  return describeChange(host, change, wanted, job);
 }
 
-/** The connected hosts that read the same file for the same purpose, and have yet to be removed. */
-function sharersOf(real: string, parts: Part[], { reached }: Run): Host[] {
+/** The other installed hosts that use the same file for the same part, and that this job has not yet removed. */
+function findHostsSharing(real: string, parts: Part[], { visited }: JobState): Host[] {
   return HOSTS.filter((other) => {
     const chosen = parts.filter((part) => chosenParts(other).includes(part));
-    if (reached.has(other) || chosen.length === 0) return false;
+    if (visited.has(other) || chosen.length === 0) return false;
     try {
       return editsOf(other.edits(thisMachine()), chosen).some((edit) => realPath(edit.file) === real);
     } catch {
-      // That host's own turn reports its fault.
+      // The error is reported when that host itself is changed.
       return false;
     }
   });
@@ -126,23 +138,11 @@ function editsOf(edits: Edits, parts: readonly Part[], file?: string): Edit[] {
   return parts.flatMap((part) => edits[part] ?? []).filter((edit) => file === undefined || edit.file === file);
 }
 
-export interface FileOutcome {
-  path: string;
-  parts: Part[];
-  action: 'create' | 'update' | 'delete' | 'unchanged' | 'failed';
-  /** In a dry run. */
-  diff?: string;
-  note?: string;
-  /** What the user grants by this change. */
-  consent?: string;
-  error?: ErrorDetail;
-}
-
-export function outcomeOf(
+function describeChange(
   host: Host,
   change: FileChange,
   edits: Edit[],
-  { direction, dryRun }: { direction: 'install' | 'remove'; dryRun?: boolean },
+  { direction, dryRun }: InstallJob,
 ): Omit<FileOutcome, 'path' | 'parts'> {
   if (!isChange(change)) return { action: 'unchanged' };
   const { file, before, after } = change;
@@ -150,19 +150,19 @@ export function outcomeOf(
   const applied = direction === 'install' ? edits : [];
   const notes = [
     isUtf16(before) && `It was UTF-16 and becomes UTF-8; the original is ${file}.bak.`,
-    direction === 'remove' && edits.some((edit) => edit.movesOthers?.(text)) && host.afterRemoval,
+    direction === 'remove' && edits.some((edit) => edit.movesOthers?.(text)) && host.removalNote,
     ...applied.map((edit) => edit.note?.(text)),
   ];
   return {
     action: !before ? 'create' : after ? 'update' : 'delete',
     note: notes.filter(Boolean).join(' ') || undefined,
     consent: applied.find((edit) => edit.consent && edit.apply(text) !== text)?.consent,
-    diff: dryRun ? diffOf(change) : undefined,
+    diff: dryRun ? formatDiff(change) : undefined,
   };
 }
 
 /** Masked, since the lines around a change may hold other servers' tokens. */
-function diffOf({ file, before, after }: FileChange): string {
+function formatDiff({ file, before, after }: FileChange): string {
   const patch = createPatch(file, textOf(before, file), textOf(after, file), undefined, undefined, { context: 2 });
   return maskSecrets(patch.slice(patch.indexOf('--- ')));
 }

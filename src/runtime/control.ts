@@ -1,3 +1,4 @@
+// Starts, stops and queries the Runtime from another process.
 import type { ChildProcess } from 'node:child_process';
 import { existsSync, rmSync } from 'node:fs';
 import { startDaemon, stopDaemon } from '../client/daemons.ts';
@@ -11,7 +12,6 @@ import { send } from '../system/transport.ts';
 import {
   type NodeLinkState,
   optionsIn,
-  overridesOf,
   readSavedStart,
   runtimeDaemon,
   type RuntimeDetails,
@@ -19,12 +19,13 @@ import {
   type SavedStart,
   savedStartFile,
   serveArguments,
+  targetFingerprint,
 } from './state.ts';
-import { variablesToLend } from './tasks/environment.ts';
+import { collectTaskVariables } from './tasks/environment.ts';
 import { runtimeVariables, SHELL_VARIABLES, splitSecrets } from './variables.ts';
 
-const GATEWAY_WAIT_MS = 10_000;
-const LOAN_MS = 5000;
+const CONNECT_WAIT_MS = 10_000;
+const SEND_VARIABLES_MS = 5000;
 
 export interface RuntimeStatus {
   running: boolean;
@@ -40,49 +41,64 @@ export async function runtimeStatus(): Promise<RuntimeStatus> {
   return { running: true, pid: state.pid, version: state.version, node_key: state.node_key, gateway: state.gateway };
 }
 
-/** Starts the Runtime unless it runs, and waits until its first attempt at the gateway has ended either way. */
+/**
+ * Starts the Runtime if it is not running, and waits until its first attempt to connect to the hub succeeds or fails.
+ */
 export async function startRuntime(options: RuntimeOptions, env: Env): Promise<RuntimeStatus> {
   checkEntry(options);
   if (!(await runtimeDaemon().find())) {
     writeState(savedStartFile(), { ...readSavedStart(), stopped: false });
-    await startDaemon(runtimeDaemon(), () => launch(options, env), failureToStart);
+    await startDaemon(runtimeDaemon(), () => launch(options, env), startError);
     const { plain: variables, secret: unsaved } = splitSecrets(runtimeVariables(env));
-    writeState(savedStartFile(), { ...options, overrides: overridesOf(env), variables, unsaved } satisfies SavedStart);
+    writeState(savedStartFile(), {
+      ...options,
+      overrides: targetFingerprint(env),
+      variables,
+      unsaved,
+    } satisfies SavedStart);
   }
-  await lendVariables(env);
-  return afterFirstAttempt();
+  await sendTaskVariables(env);
+  return waitForFirstAttempt();
 }
 
-/** For tasks: brings back a Runtime that the user did not stop, and gives it what agents need of this environment. */
+/** Before a task: starts the Runtime unless the user stopped it, and sends it the variables that agents need. */
 export async function wakeRuntime(env: Env): Promise<void> {
   if (readSavedStart().stopped) return;
-  await startDaemon(runtimeDaemon(), () => launchAsBefore(env), failureToStart);
-  await lendVariables(env);
-  await afterFirstAttempt();
+  await startDaemon(runtimeDaemon(), () => launchWithSavedOptions(env), startError);
+  await sendTaskVariables(env);
+  await waitForFirstAttempt();
 }
 
-/** At login, where the system gives it neither options nor variables. */
+/** Starts the Runtime with its saved options and variables, for a login entry that cannot pass them (as on Windows). */
 export async function resumeRuntime(): Promise<void> {
-  const wish = readSavedStart();
-  if (!wish.stopped)
-    await startDaemon(runtimeDaemon(), () => launch(usableOptions(wish), wish.variables ?? {}), failureToStart);
+  const saved = readSavedStart();
+  if (!saved.stopped)
+    await startDaemon(runtimeDaemon(), () => launch(usableOptions(saved), saved.variables ?? {}), startError);
 }
 
-async function afterFirstAttempt(): Promise<RuntimeStatus> {
+async function waitForFirstAttempt(): Promise<RuntimeStatus> {
   await poll(async () => {
     const { running, gateway } = await runtimeStatus();
     return !running || gateway.connected || gateway.error;
-  }, GATEWAY_WAIT_MS);
+  }, CONNECT_WAIT_MS);
   return runtimeStatus();
 }
 
-async function lendVariables(env: Env): Promise<void> {
-  const [state, variables] = [await runtimeDaemon().find(), await variablesToLend(env)];
-  // A Runtime that is on its way out has no use for them.
-  if (state) await tell(state, 'loan', AbortSignal.timeout(LOAN_MS), JSON.stringify(variables)).catch(() => {});
+async function sendTaskVariables(env: Env): Promise<void> {
+  const [state, variables] = [await runtimeDaemon().find(), await collectTaskVariables(env)];
+  // The request fails if the Runtime is shutting down, and then it does not need them.
+  if (state)
+    await postToRuntime(state, 'loan', AbortSignal.timeout(SEND_VARIABLES_MS), JSON.stringify(variables)).catch(
+      () => {},
+    );
 }
 
-function tell({ socket }: RuntimeDetails, action: string, signal: AbortSignal, body?: string): Promise<unknown> {
+function postToRuntime(
+  { socket }: RuntimeDetails,
+  action: string,
+  signal: AbortSignal,
+  body?: string,
+): Promise<unknown> {
   const url = new URL(`http://localhost/${action}`);
   return withShortPath(socket, (socketPath) => send(url, { method: 'POST', socketPath, signal, body }));
 }
@@ -93,40 +109,40 @@ export async function restartRuntime(options: RuntimeOptions, env: Env): Promise
   return startRuntime(options, env);
 }
 
-/** It stays stopped until it is started by hand. Returns whether it was running. */
+/** The Runtime stays stopped until the user starts it. Returns whether it was running. */
 export async function stopRuntime(): Promise<boolean> {
   if (!existsSync(homePath('home'))) return false;
   writeState(savedStartFile(), { ...readSavedStart(), stopped: true });
-  return endProcess();
+  return stopProcess();
 }
 
-/** Brings back a Runtime that the user did not stop, without waiting for it. */
-export async function reviveRuntime(env: Env): Promise<void> {
-  if (!readSavedStart().stopped && !(await runtimeDaemon().find())) launchAsBefore(env);
+/** Launches the Runtime unless it is running or the user stopped it. Does not wait for it to be ready. */
+export async function relaunchRuntimeIfDown(env: Env): Promise<void> {
+  if (!readSavedStart().stopped && !(await runtimeDaemon().find())) launchWithSavedOptions(env);
 }
 
-/** Swaps a running Runtime for one of the program in charge. Returns whether one was running. */
+/** Restarts a running Runtime, so that it runs the current version. Returns whether one was running. */
 export async function replaceRuntime(env: Env): Promise<boolean> {
-  if (!(await endProcess())) return false;
-  await startDaemon(runtimeDaemon(), () => launchAsBefore(env), failureToStart);
-  await lendVariables(env);
+  if (!(await stopProcess())) return false;
+  await startDaemon(runtimeDaemon(), () => launchWithSavedOptions(env), startError);
+  await sendTaskVariables(env);
   return true;
 }
 
-function launchAsBefore(env: Env): ChildProcess {
-  const wish = readSavedStart();
-  // Variables that were set for one command must not tie the Runtime to their hub.
+function launchWithSavedOptions(env: Env): ChildProcess {
+  const saved = readSavedStart();
+  // If this command's MEMHUB_* variables select another hub, the Runtime must not inherit them.
   const ownEnv =
-    wish.overrides === overridesOf(env) ? env : pickVariables(env, [...NETWORK_VARIABLES, ...SHELL_VARIABLES]);
-  // A hook's agent may have a barer PATH than the user's shell.
-  return launch(usableOptions(wish), { ...ownEnv, ...pickVariables(wish.variables ?? {}, SHELL_VARIABLES) });
+    saved.overrides === targetFingerprint(env) ? env : pickVariables(env, [...NETWORK_VARIABLES, ...SHELL_VARIABLES]);
+  // Prefer the saved shell variables: a hook's agent may have a shorter PATH than the user's shell.
+  return launch(usableOptions(saved), { ...ownEnv, ...pickVariables(saved.variables ?? {}, SHELL_VARIABLES) });
 }
 
-function usableOptions(wish: SavedStart): RuntimeOptions {
-  return { ...optionsIn(wish), entry: wish.entry && existsSync(wish.entry) ? wish.entry : undefined };
+function usableOptions(saved: SavedStart): RuntimeOptions {
+  return { ...optionsIn(saved), entry: saved.entry && existsSync(saved.entry) ? saved.entry : undefined };
 }
 
-function failureToStart(problem: string): MemhubError {
+function startError(problem: string): MemhubError {
   return new MemhubError(
     'runtime_worker_not_running',
     `The Runtime did not start: ${problem}.`,
@@ -134,9 +150,9 @@ function failureToStart(problem: string): MemhubError {
   );
 }
 
-async function endProcess(): Promise<boolean> {
+async function stopProcess(): Promise<boolean> {
   const wasRunning = await stopDaemon(runtimeDaemon(), await runtimeDaemon().find(), (state, signal) =>
-    tell(state, 'stop', signal),
+    postToRuntime(state, 'stop', signal),
   );
   rmSync(homePath('runtimePid'), { force: true });
   return wasRunning;

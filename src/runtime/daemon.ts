@@ -1,4 +1,4 @@
-// The life of the Runtime process.
+// The Runtime process, from taking its lock to shutting down.
 import { existsSync, rmSync, watchFile } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { homePath } from '../client/paths.ts';
@@ -11,15 +11,15 @@ import { fileLog } from '../system/log.ts';
 import { within } from '../system/time.ts';
 import { scheduleConnectors } from './connectors/scheduler.ts';
 import { openHookSocket } from './hook-socket.ts';
-import { currentTarget, keepConnected, nodeKeyOf, type UplinkState } from './node-link.ts';
+import { currentTarget, keepConnected, nodeKeyOf, type NodeStatus } from './node-link.ts';
 import { hookTimeoutFile, readSavedStart, runtimeDaemon, type RuntimeOptions } from './state.ts';
-import { Loan } from './tasks/environment.ts';
+import { TaskEnvironment } from './tasks/environment.ts';
 import { TaskRunner } from './tasks/runner.ts';
 
 const WAIT_FOR_LOCK_MS = 3000;
 const FINISH_HOOKS_MS = 2000;
 
-/** Resolves when the Runtime has stopped, or at once if another is in charge. */
+/** Resolves when the Runtime has stopped, or early if another Runtime holds the lock. */
 export async function serveRuntime(options: RuntimeOptions): Promise<void> {
   const lock = await runtimeDaemon().acquire(WAIT_FOR_LOCK_MS);
   if (!lock) return;
@@ -30,10 +30,10 @@ export async function serveRuntime(options: RuntimeOptions): Promise<void> {
   const stopRequested = new Promise<void>((resolve) => (stop = resolve));
 
   try {
-    const loan = new Loan();
-    const { server, socket } = await openHookSocket({ stop, loan }, log);
-    let reported: UplinkState | undefined;
-    const report = (state: UplinkState): void => {
+    const taskEnvironment = new TaskEnvironment();
+    const { server, socket } = await openHookSocket({ stop, taskEnvironment }, log);
+    let reported: NodeStatus | undefined;
+    const report = (state: NodeStatus): void => {
       if (!isDeepStrictEqual(state, reported)) lock.publish({ socket, ...(reported = state) });
     };
     await publishHookTimeout();
@@ -47,7 +47,7 @@ export async function serveRuntime(options: RuntimeOptions): Promise<void> {
     // A hook may have launched this process just before `runtime stop`, which then found nothing to stop.
     if (readSavedStart().stopped) return;
     log(`memhub ${VERSION} Runtime started`);
-    const tasks = new TaskRunner((await loadSettings(process.env)).settings.task_slots, loan, log);
+    const tasks = new TaskRunner((await loadSettings(process.env)).settings.task_slots, taskEnvironment, log);
     await tasks.recover();
     const stopping = new AbortController();
     if (!options.skipConnectors) scheduleConnectors(log, stopping.signal);
@@ -64,7 +64,7 @@ export async function serveRuntime(options: RuntimeOptions): Promise<void> {
   }
 }
 
-/** The launcher must know how long to wait for this process, and cannot read the settings. */
+/** The launcher is a shell script that cannot read the settings, so it gets the hook timeout from this file. */
 async function publishHookTimeout(): Promise<void> {
   const { settings } = await loadSettings({});
   if (existsSync(homePath('run'))) writePrivate(hookTimeoutFile(), `${settings.hook_timeout_ms}\n`);

@@ -1,4 +1,4 @@
-// A hook in a process of its own, for when the Runtime is down or runs with another hub.
+// Handles a hook in its own process, when the Runtime is down or is connected to another hub.
 import { handleHook } from '../agents/hooks/handle-hook.ts';
 import { homePath } from '../client/paths.ts';
 import { messageOf } from '../protocol/errors.ts';
@@ -6,7 +6,7 @@ import { LIMITS } from '../protocol/limits.ts';
 import { fileLog } from '../system/log.ts';
 import { readAll } from '../system/streams.ts';
 import { within } from '../system/time.ts';
-import { reviveRuntime } from './control.ts';
+import { relaunchRuntimeIfDown } from './control.ts';
 
 const PAYLOAD_WAIT_MS = 1500;
 /** `performance.now()` counts from the start of the process. */
@@ -21,6 +21,6 @@ export async function runHookInProcess(host: string): Promise<string> {
   };
   const output = await handle().catch(logFailure);
   // Afterwards, so that its start does not compete with this hook.
-  await reviveRuntime(process.env).catch(logFailure);
+  await relaunchRuntimeIfDown(process.env).catch(logFailure);
   return output;
 }

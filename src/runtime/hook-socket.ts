@@ -1,5 +1,6 @@
-// The private socket that the launcher sends hooks to. A request is `POST /hook/<host>`; its body is the caller's folder
-// and NAME=value variables, each ended by a NUL, then one more NUL, then the host's payload. A key never enters argv.
+// The Runtime's private socket. The launcher sends `POST /hook/<host>`. Its body is the caller's folder and NAME=value
+// variables, each ended by a NUL, then one more NUL, then the host's payload; so no key appears in argv. Commands send
+// `POST /stop`, and `POST /loan` with the variables for tasks as JSON (see tasks/environment.ts).
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { renameSync } from 'node:fs';
@@ -12,32 +13,35 @@ import { LIMITS } from '../protocol/limits.ts';
 import type { Log } from '../system/log.ts';
 import { withShortPath } from '../system/sockets.ts';
 import { readAll } from '../system/streams.ts';
-import { hookSocketFile, overridesOf } from './state.ts';
-import type { Loan } from './tasks/environment.ts';
+import { hookSocketFile, targetFingerprint } from './state.ts';
+import type { TaskEnvironment } from './tasks/environment.ts';
 
 /** Tells the launcher to handle the hook itself. */
-const NOT_FOR_ME = 409;
+const USE_FALLBACK = 409;
 
 interface Controls {
   stop(): void;
-  loan: Loan;
+  taskEnvironment: TaskEnvironment;
 }
 
-export async function openHookSocket({ stop, loan }: Controls, log: Log): Promise<{ server: Server; socket: string }> {
-  const ownOverrides = overridesOf(process.env);
+export async function openHookSocket(
+  { stop, taskEnvironment }: Controls,
+  log: Log,
+): Promise<{ server: Server; socket: string }> {
+  const ownTarget = targetFingerprint(process.env);
 
   async function answer(request: IncomingMessage): Promise<[status: number, output: string]> {
     const startedAt = performance.now();
     const [, action, host = ''] = (request.url ?? '').split('/');
     if (action === 'stop') setImmediate(stop);
-    if (action === 'loan') loan.accept((await json(request)) as Env);
+    if (action === 'loan') taskEnvironment.receive((await json(request)) as Env);
     if (action !== 'hook') return [action === 'stop' || action === 'loan' ? 200 : 404, ''];
 
     const body = await readAll(request, LIMITS.hookPayloadBytes, 'The payload');
     const headEnd = body.indexOf('\0\0');
     const [cwd = '', ...variables] = body.toString('utf8', 0, Math.max(0, headEnd)).split('\0');
     const env = Object.fromEntries(variables.map((variable) => variable.split(/=(.*)/s, 2)));
-    if (headEnd < 0 || overridesOf(env) !== ownOverrides) return [NOT_FOR_ME, ''];
+    if (headEnd < 0 || targetFingerprint(env) !== ownTarget) return [USE_FALLBACK, ''];
     return [200, await handleHook(host, body.subarray(headEnd + 2), { cwd, env }, startedAt)];
   }
 

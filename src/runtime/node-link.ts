@@ -31,21 +31,22 @@ const MAX_PAUSE_MS = 15_000;
 const LOCAL_PAUSE_MS = 500;
 const CATCH_UP_TIMEOUT_MS = 10_000;
 
-export type UplinkState = Omit<RuntimeDetails, 'socket'>;
+export type NodeStatus = Omit<RuntimeDetails, 'socket'>;
 
 export function currentTarget(): Target {
   return resolveTarget({}, process.env);
 }
 
-/** One key on two machines is two nodes. A local hub's key is new at each start, so its store stands in. */
+/** Built from the API key and the machine. A local hub's key changes at each start, so its store is used instead. */
 export function nodeKeyOf(target: Target, { nodeKey }: RuntimeOptions): string {
   return nodeKey ?? `${target.key ? fingerprint(target.key.value) : identityOf(target)}-${machineFingerprint()}`;
 }
 
+/** Connects to whichever hub is in use, and reconnects with back-off for as long as the Runtime runs. */
 export async function keepConnected(
   options: RuntimeOptions,
   tasks: TaskRunner,
-  report: (state: UplinkState) => void,
+  report: (state: NodeStatus) => void,
   log: Log,
 ): Promise<never> {
   let pauseMs = FIRST_PAUSE_MS;
@@ -56,17 +57,17 @@ export async function keepConnected(
     try {
       const target = currentTarget();
       node_key = nodeKeyOf(target, options);
-      const hub = await endpointOf(target, isFirst);
+      const hub = await findEndpoint(target, isFirst);
       if (!hub) pauseMs = LOCAL_PAUSE_MS;
-      const url = hub && gatewayUrl(options.gateway ?? hub.url);
+      const url = hub && nodeLinkUrl(options.gateway ?? hub.url);
       const onAlive = (session_id: string): void => {
         [pauseMs, lastError] = [FIRST_PAUSE_MS, undefined];
         report({ node_key, gateway: { connected: true, url: url?.href, session_id } });
-        catchUp(target, log).catch((failure) => log(`catching up: ${messageOf(failure)}`));
+        refreshRulesAndDrainOutbox(target, log).catch((failure) => log(`catching up: ${messageOf(failure)}`));
       };
       error = url
-        ? await whileTargetIs(target, (signal) =>
-            holdLink({ url, key: hub.key, nodeKey: node_key, hub: hubNameOf(target), tasks, signal, onAlive }),
+        ? await untilTargetChanges(target, (signal) =>
+            runConnection({ url, key: hub.key, nodeKey: node_key, hub: hubNameOf(target), tasks, signal, onAlive }),
           )
         : 'the local hub is stopped';
     } catch (failure) {
@@ -80,8 +81,8 @@ export async function keepConnected(
   }
 }
 
-/** A local hub that was stopped stays so until a real request; one that crashed is brought back. */
-async function endpointOf(target: Target, mayStart: boolean): Promise<{ url: string; key?: string } | undefined> {
+/** Restarts a local hub that crashed. One that the user stopped stays stopped until a real request needs it. */
+async function findEndpoint(target: Target, mayStart: boolean): Promise<{ url: string; key?: string } | undefined> {
   if (target.kind === 'remote') return { url: target.url, key: target.key?.value };
   const hub =
     mayStart || (await hubOf(target.store).hasCrashed())
@@ -91,7 +92,10 @@ async function endpointOf(target: Target, mayStart: boolean): Promise<{ url: str
 }
 
 /** Aborts the work when a login or a logout changes the hub or the key. */
-async function whileTargetIs<Value>(target: Target, work: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
+async function untilTargetChanges<Value>(
+  target: Target,
+  work: (signal: AbortSignal) => Promise<Value>,
+): Promise<Value> {
   const abort = new AbortController();
   const watch = setInterval(() => {
     try {
@@ -103,7 +107,7 @@ async function whileTargetIs<Value>(target: Target, work: (signal: AbortSignal) 
   return work(abort.signal).finally(() => clearInterval(watch));
 }
 
-async function catchUp(target: Target, log: Log): Promise<void> {
+async function refreshRulesAndDrainOutbox(target: Target, log: Log): Promise<void> {
   const hub = new HubClient(target, CATCH_UP_TIMEOUT_MS, { startsLocalHub: false });
   await refreshRules(hub);
   const { sent, failed } = await drain(hub);
@@ -112,11 +116,11 @@ async function catchUp(target: Target, log: Log): Promise<void> {
 
 const WELCOME_MS = 5000;
 
-export interface LinkOptions {
+interface ConnectionOptions {
   url: URL;
   key: string | undefined;
   nodeKey: string;
-  /** Names the hub, wherever its gateway is. */
+  /** Identifies the hub, even if `url` points elsewhere. */
   hub: string;
   tasks: TaskRunner;
   signal: AbortSignal;
@@ -124,8 +128,8 @@ export interface LinkOptions {
   onAlive(sessionId: string): void;
 }
 
-/** A hub's address becomes its gateway's; a ws: address with a path is taken as it is. */
-export function gatewayUrl(address: string): URL {
+/** `https://hub` becomes `wss://hub/api/runtime/gateway`. A ws: or wss: address with a path is used unchanged. */
+function nodeLinkUrl(address: string): URL {
   const url = new URL(address);
   const isComplete = url.protocol.startsWith('ws') && url.pathname !== '/';
   return new URL(url.href.replace(/^http/, 'ws').replace(/\/$/, '') + (isComplete ? '' : GATEWAY_PATH));
@@ -138,8 +142,8 @@ async function open(url: URL, headers: Record<string, string>): Promise<NodeWebS
   return new WebSocket(url, { headers, dispatcher: await dispatcherFor(url) }) as unknown as NodeWebSocket;
 }
 
-/** Resolves, with the reason, when the connection is over. */
-export async function holdLink({ url, key, nodeKey, hub, tasks, signal, onAlive }: LinkOptions): Promise<string> {
+/** Runs one connection, from hello to close. Resolves with the reason that it ended. */
+async function runConnection({ url, key, nodeKey, hub, tasks, signal, onAlive }: ConnectionOptions): Promise<string> {
   const socket = await open(url, key ? { authorization: `Bearer ${key}` } : {});
   const send = (message: NodeMessage): void => socket.send(JSON.stringify(message));
   let sessionId: string | undefined;
@@ -148,11 +152,11 @@ export async function holdLink({ url, key, nodeKey, hub, tasks, signal, onAlive 
   const heartbeat = setInterval(() => sessionId && send({ type: 'heartbeat' }), HEARTBEAT_MS);
 
   const reason = await new Promise<string>((end) => {
-    const expectWordWithin = (ms: number): void => {
+    const expectMessageWithin = (ms: number): void => {
       clearTimeout(silence);
       silence = setTimeout(end, ms, 'the gateway does not answer');
     };
-    expectWordWithin(WELCOME_MS);
+    expectMessageWithin(WELCOME_MS);
     signal.addEventListener('abort', () => end('closed by this Runtime'));
     socket.addEventListener('error', (event) => end(messageOf(event.message || 'the connection failed')));
     socket.addEventListener('close', () => end('the gateway closed the connection'));
@@ -175,7 +179,7 @@ export async function holdLink({ url, key, nodeKey, hub, tasks, signal, onAlive 
         tasks.connect({ hub, send });
       }
       if (!message || !sessionId) return;
-      expectWordWithin(SILENCE_MS);
+      expectMessageWithin(SILENCE_MS);
       if (message.type === 'task' || message.type === 'task_ack') tasks.receive(message);
       else onAlive(sessionId);
     });

@@ -1,4 +1,4 @@
-// What the Runtime and those who start it both know.
+// State that the Runtime shares with the commands that start it.
 import { join } from 'pathe';
 import { type Env, homePath, stateFile } from '../client/paths.ts';
 import { TARGET_VARIABLES, withoutGatewayKey } from '../client/target.ts';
@@ -10,6 +10,7 @@ export interface RuntimeOptions {
   /** Another program file to run as the Runtime. */
   entry?: string;
   nodeKey?: string;
+  /** The node link's address, if it is not the hub's. */
   gateway?: string;
   skipConnectors?: boolean;
 }
@@ -24,15 +25,16 @@ export interface NodeLinkState {
 export interface RuntimeDetails {
   socket: string;
   node_key: string;
+  /** The node link, under the name that it has in JSON output. */
   gateway: NodeLinkState;
 }
 
-/** How the Runtime was last started by hand, or that the user stopped it. */
+/** How the user last started the Runtime, so that it can be restarted the same way, or that the user stopped it. */
 export interface SavedStart extends RuntimeOptions {
   stopped?: boolean;
-  /** The `overridesOf` its environment. */
+  /** The `targetFingerprint` of its environment. */
   overrides?: string;
-  /** Its variables, and the names of those that are too secret to be kept here. */
+  /** Its variables. Secret ones are not saved, and `unsaved` has only their names. */
   variables?: Env;
   unsaved?: string[];
 }
@@ -40,12 +42,12 @@ export interface SavedStart extends RuntimeOptions {
 export const runtimeDaemon = (): Daemon<RuntimeDetails> => new Daemon<RuntimeDetails>(homePath('run'), 'runtime');
 export const savedStartFile = (): string => stateFile('runtime');
 
-// The launcher and the relay script know these by name.
+// The launcher and the relay script have these names hard-coded.
 export const hookSocketFile = (): string => join(homePath('run'), 'hook.sock');
 export const hookTimeoutFile = (): string => join(homePath('run'), 'hook-timeout');
 
 /** Equal for two environments that choose the same hub and key. */
-export function overridesOf(env: Env): string {
+export function targetFingerprint(env: Env): string {
   return fingerprint(TARGET_VARIABLES.map((name) => withoutGatewayKey(env)[name] ?? '').join('\n'));
 }
 

@@ -14,7 +14,7 @@ const FOLDER_VARIABLES = [
   'APPDATA',
 ];
 
-/** What lets a task's agent and a connector's program be found, and find their files. */
+/** Needed to find a task's agent or a connector's program, and for those to find their own files. */
 export const SHELL_VARIABLES = [...FOLDER_VARIABLES, 'PATH', 'PATHEXT', 'ComSpec', 'SHELL', 'USER', 'LOGNAME', 'LANG'];
 
 const SECRET_VARIABLES = ['MEMHUB_API_KEY', ...SECRET_SETTINGS.map(variableOf)];
@@ -30,7 +30,9 @@ export function runtimeVariables(env: Env): Env {
   ]);
 }
 
-/** Parts those that may be written to a file from the names of the rest: keys, and addresses with a password. */
+/**
+ * Separates the variables that may be saved to a file from the names of secret ones: keys, and URLs with credentials.
+ */
 export function splitSecrets(variables: Env): { plain: Env; secret: string[] } {
   const isSecret = (name: string): boolean =>
     SECRET_VARIABLES.includes(name) || (/_(proxy|url)$/i.test(name) && /[@?]/.test(variables[name] ?? ''));

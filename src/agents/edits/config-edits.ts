@@ -24,8 +24,8 @@ export function jsonConfig(file: string): Config {
   return { file, format: JSONC };
 }
 
-/** For a host's choice of edits. A file that does not parse is reported by its edits, so here it counts as empty. */
-export function peek(machine: Machine, { file, format }: Config<TableFormat>, path: Path): unknown {
+/** Undefined if the file does not parse: the edits to that file report the error. */
+export function tryReadConfig(machine: Machine, { file, format }: Config<TableFormat>, path: Path): unknown {
   try {
     return format.get(machine.read(file), path);
   } catch {
@@ -33,54 +33,57 @@ export function peek(machine: Machine, { file, format }: Config<TableFormat>, pa
   }
 }
 
-export function listOf(value: unknown): unknown[] {
+export function asList(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
 /** The items of all the lists in a table, such as the hooks of every event. */
-export function itemsUnder(table: unknown): unknown[] {
-  return isTable(table) ? Object.values(table).flatMap(listOf) : [];
+export function itemsOfAllLists(table: unknown): unknown[] {
+  return isTable(table) ? Object.values(table).flatMap(asList) : [];
 }
 
-/** Strings in a list of the user's. One that was there before memhub stays. */
-export function listedStrings(config: Config, path: Path, strings: string[]): Edit {
+/** Adds strings to a list. On removal, any that the list held before memhub stay. */
+export function stringsInList(config: Config, path: Path, strings: string[]): Edit {
   const { format } = config;
   const missingFrom = (text: string): string[] =>
-    strings.filter((one) => !listOf(format.get(text, path)).includes(one));
+    strings.filter((one) => !asList(format.get(text, path)).includes(one));
   return configEdit(config, path, {
-    isAmbiguous: true,
+    mayBeUserWritten: true,
     apply: (text) => missingFrom(text).reduce((edited, string) => format.append(edited, path, string), text),
     remove: (text, original) =>
       removeItems(format, text, path, (item) => missingFrom(original).includes(item as string)),
   });
 }
 
-/** An item of memhub's in a list. */
-export function listedItem(config: Config, path: Path, item: unknown, isOurs: IsOurs): Edit {
+/** Adds memhub's item to a list, or updates it in place. */
+export function itemInList(config: Config, path: Path, item: unknown, isOurs: IsOurs): Edit {
   const { format } = config;
   return configEdit(config, path, {
     apply(text) {
-      const index = listOf(format.get(text, path)).findIndex(isOurs);
+      const index = asList(format.get(text, path)).findIndex(isOurs);
       return index < 0 ? format.append(text, path, item) : assign(format, text, [...path, index], item);
     },
     remove: (text) => removeItems(format, text, path, isOurs),
   });
 }
 
-interface Grouped {
+interface GroupedItem {
   /** The group's other fields. */
   group?: Table;
-  /** Of the group's list. */
+  /** The field of the group that holds its items. */
   key: string;
   item: Table;
   isOurs: IsOurs;
 }
 
-/** An item in a group of its own, in a list of groups. It is added last and updated in place: Codex trusts by position. */
-export function groupedItem(config: Config, path: Path, { group = {}, key, item, isOurs }: Grouped): Edit {
+/**
+ * Adds `{ ...group, [key]: [item] }` to a list of groups. It is appended, and later updated in place, because Codex
+ * ties trust to a hook's position.
+ */
+export function itemInGroup(config: Config, path: Path, { group = {}, key, item, isOurs }: GroupedItem): Edit {
   const { format } = config;
-  const groupsIn = (text: string): unknown[] => listOf(format.get(text, path));
-  const itemsOf = (one: unknown): unknown[] => listOf(valueAt(one, [key]));
+  const groupsIn = (text: string): unknown[] => asList(format.get(text, path));
+  const itemsOf = (one: unknown): unknown[] => asList(valueAt(one, [key]));
   const isOurGroup = (one: unknown): boolean => itemsOf(one).length > 0 && itemsOf(one).every(isOurs);
 
   function apply(text: string): string {
@@ -105,11 +108,11 @@ export function groupedItem(config: Config, path: Path, { group = {}, key, item,
   };
 }
 
-/** A table under memhub's name. One that the user had written by hand gets its own values back. */
+/** Sets the fields of a table. If the user had that table before, removal restores its values. */
 export function namedEntry(config: Config<TableFormat>, path: Path, fields: Table, isOurs?: IsOurs): Edit {
   const { format } = config;
   return configEdit(config, path, {
-    isAmbiguous: !isOurs,
+    mayBeUserWritten: !isOurs,
     apply: (text) => assign(format, text, path, fields),
     remove(text, original) {
       if (!(isOurs ?? isTable)(format.get(text, path))) return text;
@@ -119,18 +122,20 @@ export function namedEntry(config: Config<TableFormat>, path: Path, fields: Tabl
   });
 }
 
-/** A value that hooks need, the user's as much as memhub's. It goes back only when `isNeeded` no longer holds. */
+/** Sets a value that the user's hooks may need too. Removal restores it only if `isNeeded` is false. */
 export function sharedSetting(config: Config, path: Path, value: unknown, isNeeded: (text: string) => boolean): Edit {
   const { format } = config;
   return configEdit(config, path.slice(0, -1), {
-    isAmbiguous: true,
+    mayBeUserWritten: true,
     apply: (text) => format.set(text, path, value),
     remove: (text, original) =>
       format.get(text, path) !== value || isNeeded(text) ? text : restore(format, text, path, original),
   });
 }
 
-/** Checks that the result parses, and on removal drops the containers on `path` that memhub made. */
+/**
+ * Wraps an edit: checks that its result parses, and on removal drops the empty containers that memhub made on `path`.
+ */
 function configEdit({ file, format }: Config<TableFormat>, path: Path, edit: Omit<Edit, 'file'>): Edit {
   const checked = (text: string): string => (format.get(text), text);
   return {
@@ -161,7 +166,7 @@ function restore(format: TableFormat, text: string, path: Path, original: string
 }
 
 function removeItems(format: Format, text: string, path: Path, matches: IsOurs): string {
-  return listOf(format.get(text, path)).reduceRight<string>(
+  return asList(format.get(text, path)).reduceRight<string>(
     (edited, item, index) => (matches(item) ? format.remove(edited, [...path, index]) : edited),
     text,
   );

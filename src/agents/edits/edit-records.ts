@@ -1,47 +1,47 @@
-// What memhub did to each of the user's files, so that it can be undone to the byte.
+// Records what memhub did to each of the user's files, so that an uninstall can restore the exact bytes.
 import { basename, join } from 'pathe';
 import { homePath, stateFile } from '../../client/paths.ts';
 import { readState, realPath, writePrivate, writeState } from '../../system/files.ts';
 import { fingerprint, sha256 } from '../../system/hash.ts';
 
-const receiptsFile = (): string => stateFile('edited-files');
+const recordsFile = (): string => stateFile('edited-files');
 
-export interface Receipt {
-  /** The backup from before memhub's first edit; null if there was no file. */
+export interface EditRecord {
+  /** The path of the backup from before memhub's first edit; null if there was no file. */
   original: string | null;
-  /** The hash of what memhub wrote last; null once anyone else has changed the file in between. */
+  /** The hash of what memhub wrote last; null if something else changed the file between two of memhub's edits. */
   written: string | null;
-  /** It belongs to a repository, and outlasts memhub on this machine. */
+  /** The file is in a repository, so `uninstall --purge` leaves it alone. */
   inProject?: boolean;
 }
 
-interface Ledger {
-  files: Record<string, Receipt>;
+interface EditRecords {
+  files: Record<string, EditRecord>;
   /** Folders that memhub made. */
   folders: string[];
 }
 
-export function readLedger(): Ledger {
-  return readState(receiptsFile()) ?? { files: {}, folders: [] };
+export function readEditRecords(): EditRecords {
+  return readState(recordsFile()) ?? { files: {}, folders: [] };
 }
 
-/** Hosts may reach one file by several links, and it has one receipt. */
-export function keyOf(file: string): string {
+/** The path under which a file is recorded. A file that is reached through several symlinks has one record. */
+export function recordedPathOf(file: string): string {
   const real = realPath(file);
-  return Object.keys(readLedger().files).find((known) => realPath(known) === real) ?? file;
+  return Object.keys(readEditRecords().files).find((known) => realPath(known) === real) ?? file;
 }
 
-export function receiptOf(file: string): Receipt | undefined {
-  return readLedger().files[keyOf(file)];
+export function findEditRecord(file: string): EditRecord | undefined {
+  return readEditRecords().files[recordedPathOf(file)];
 }
 
-export function updateLedger(change: (ledger: Ledger) => void): void {
-  const ledger = readLedger();
-  change(ledger);
-  writeState(receiptsFile(), ledger);
+export function updateEditRecords(change: (records: EditRecords) => void): void {
+  const records = readEditRecords();
+  change(records);
+  writeState(recordsFile(), records);
 }
 
-/** Named by content, so that installing again and again adds no copies. */
+/** Returns the copy's path. Its name holds a hash of the content, so repeated installs add no copies. */
 export function backUp(file: string, bytes: Buffer): string {
   const copy = join(
     homePath('backups'),

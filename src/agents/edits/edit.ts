@@ -1,11 +1,11 @@
-// The kinds of change that a host can ask for. Each is a pair of pure functions over a file's text.
+// An `Edit` is a change that a host asks for: a pair of pure functions that add to and remove from a file's text.
 import { basename } from 'pathe';
 import { MARKDOWN, type Markers, removeBlock, setBlock } from '../../system/config-files/marked-block.ts';
 
-/** Stands in every file that is memhub's alone. */
+/** Marks a file that memhub owns entirely. */
 export const SIGNATURE = 'Written by memhub';
 
-/** As it appears in any host's file, from any MEMHUB_HOME. */
+/** Matches the launcher's path in a host's file, whatever MEMHUB_HOME is and however it is escaped. */
 export const LAUNCHER_PATH = /bin[\\/]+memhub/;
 
 export interface Edit {
@@ -18,24 +18,29 @@ export interface Edit {
   movesOthers?(text: string): boolean;
   /** The host ignores the whole file if it starts with a byte order mark. */
   forbidsBom?: boolean;
-  /** What the user grants by it, where the host would itself ask. Plans show it, and an update never grants it again. */
+  /**
+   * A permission that this edit grants, and that the host would normally ask for. Plans show it, and updates skip the
+   * edit.
+   */
   consent?: string;
-  /** What the user should know when it is applied to this text. */
+  /** A warning to show when the edit is applied to this text. */
   note?(text: string): string | false;
-  /** The user may have written the same, so it is removed only from a file that memhub is known to have edited. */
-  isAmbiguous?: boolean;
-  /** What else of memhub's the file may hold, which the host does not list. Its receipt lasts as long as they do. */
-  neighbours?: Edit[];
+  /**
+   * The user could have written the same text, so it is removed only from a file that memhub is known to have edited.
+   */
+  mayBeUserWritten?: boolean;
+  /** Other edits of memhub's that the file may hold. The file's `EditRecord` is kept while any of them remains. */
+  relatedEdits?: Edit[];
 }
 
-/** An edit that is not wanted now, but that an earlier install may have made. */
+/** Turns an edit into its removal, for one that an earlier install may have made and that is no longer wanted. */
 export function undoOnInstall(edit: Edit): Edit {
   return { ...edit, apply: (text) => edit.remove(text, '') };
 }
 
 /**
- * For a host that has several files for one purpose: the edit goes into `chosen`, and is removed from any of them.
- * An install leaves the others alone, since one may be a link to the chosen file.
+ * For a host that reads one of several files. An install edits only `chosen`, since another may be a link to it. An
+ * uninstall removes the edit from all of them.
  */
 export function inOneOf(files: string[], chosen: string, editOf: (file: string) => Edit): Edit[] {
   const others = files.filter((file) => file !== chosen);
@@ -46,6 +51,7 @@ export function replacementNote(what: string): string {
   return `This replaces your own ${what}. It is backed up, and \`memhub uninstall\` brings it back.`;
 }
 
+/** A whole file that memhub writes. If the user had one at that path, an uninstall restores it. */
 export function ownFile(file: string, content: string): Edit {
   return {
     file,

@@ -14,7 +14,7 @@ export function projectMcpFile(root: string): Edit[] {
 /** `servers` is the path of the table. */
 export function mcpEntry(config: Config<TableFormat>, servers: string[], fields: Table): Edit {
   const path = [...servers, 'memhub'];
-  // A repository's entry names no launcher.
+  // An entry in a repository runs plain `memhub`, with no launcher path.
   const isOurs = (entry: unknown): boolean =>
     LAUNCHER_PATH.test(JSON.stringify(entry ?? {})) || valueAt(entry, ['command']) === fields.command;
   const edit = namedEntry(config, path, fields, isOurs);
@@ -26,7 +26,7 @@ export function mcpEntry(config: Config<TableFormat>, servers: string[], fields:
     ...edit,
     note: (text) => holdsAnother(text) && replacementNote('MCP server called "memhub"'),
     apply(text) {
-      // A team's own entry stays: whoever uninstalls in another clone could not give it back.
+      // Keep an entry that the team wrote: an uninstall in another clone would have no backup to restore it from.
       if (fields.command === PORTABLE_MCP_COMMAND.command && holdsAnother(text)) return text;
       if (!['url', 'httpUrl'].some((key) => config.format.get(text, [...path, key]))) return edit.apply(text);
       throw new MemhubError(

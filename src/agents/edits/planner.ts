@@ -1,16 +1,25 @@
 // The one place that writes users' files. It first plans a change of bytes from a list of edits, and then applies it.
 import { accessSync, constants, existsSync, lstatSync, rmSync } from 'node:fs';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { dirname } from 'pathe';
 import writeFileAtomic from 'write-file-atomic';
 import { MemhubError } from '../../protocol/errors.ts';
 import { inFile } from '../../system/config-files/splice.ts';
 import { decodeText, listFolder, makeFolder, readBytes, realPath } from '../../system/files.ts';
 import { sha256 } from '../../system/hash.ts';
-import { backUp, keyOf, readLedger, type Receipt, receiptOf, updateLedger } from './edit-records.ts';
+import {
+  backUp,
+  type EditRecord,
+  findEditRecord,
+  readEditRecords,
+  recordedPathOf,
+  updateEditRecords,
+} from './edit-records.ts';
 import { type Edit, LAUNCHER_PATH, SIGNATURE } from './edit.ts';
 
-const UTF8_BOM = Buffer.from('\uFEFF');
-/** What memhub leaves in a file. A backup that holds it is not the user's own state, and must not be restored. */
+/**
+ * Matches text that only memhub writes. A backup that holds it is not the user's original, and must not be restored.
+ */
 const TRACES = new RegExp(`${LAUNCHER_PATH.source}|memhub:begin|${SIGNATURE}`);
 
 /** Undefined bytes mean that there is no file. */
@@ -19,9 +28,9 @@ export interface FileChange {
   before: Buffer | undefined;
   after: Buffer | undefined;
   /** Nothing of memhub's is left in the file afterwards. */
-  releases: boolean;
-  /** The file still holds something from memhub's earlier edits, so their receipt goes on. */
-  continues: boolean;
+  removesAll: boolean;
+  /** The file still holds some of memhub's earlier edits, so its record keeps the original backup. */
+  keepsRecord: boolean;
 }
 
 export function isChange({ before, after }: FileChange): boolean {
@@ -34,57 +43,57 @@ export function textOf(bytes: Buffer | undefined, file: string): string {
 
 /** No host reads UTF-16, so such a file is rewritten as UTF-8. */
 export function isUtf16(bytes: Buffer | undefined): bytes is Buffer {
-  return bytes?.[0] === 0xff || bytes?.[0] === 0xfe;
+  return bytes !== undefined && (getBOMEncoding(bytes)?.startsWith('utf-16') ?? false);
 }
 
-/** `staying` are memhub's other edits to the same file. */
-export function planInstall(file: string, edits: Edit[], staying: Edit[] = []): FileChange {
+/** `otherEdits` are memhub's edits to the same file that this change leaves alone. */
+export function planInstall(file: string, edits: Edit[], otherEdits: Edit[] = []): FileChange {
   const before = readBytes(file);
   const textBefore = textOf(before, file);
   const text = inFile(file, () => edits.reduce((edited, edit) => edit.apply(edited), textBefore));
   const hasTraces = TRACES.test(textBefore);
-  // Leftover edits alone, with nothing to take out.
-  if (text === textBefore && !hasTraces) return { file, before, after: before, releases: false, continues: false };
+  // The edits only remove things, and there was nothing to remove.
+  if (text === textBefore && !hasTraces) return { file, before, after: before, removesAll: false, keepsRecord: false };
   const after = encode(text, edits.some((edit) => edit.forbidsBom) ? undefined : before);
-  // A name in a list is no trace by itself: the user may have written the same.
-  const continues = hasTraces || isChange(planRemoval(file, [...edits, ...staying]));
-  return { file, before, after, releases: false, continues };
+  // Some edits, such as a name in a list, leave no text that TRACES matches, so also try removing them.
+  const keepsRecord = hasTraces || isChange(planRemoval(file, [...edits, ...otherEdits]));
+  return { file, before, after, removesAll: false, keepsRecord };
 }
 
 /** Undoes `edits`. */
-export function planRemoval(file: string, edits: Edit[], staying: Edit[] = []): FileChange {
+export function planRemoval(file: string, edits: Edit[], otherEdits: Edit[] = []): FileChange {
   const before = readBytes(file);
-  const untouched = { file, before, after: before, continues: true };
-  // So that a broken file of a host that was never connected fails no uninstall. The NULs are those of UTF-16.
-  if (!before?.toString('latin1').replaceAll('\0', '').includes('memhub')) return { ...untouched, releases: true };
+  const untouched = { file, before, after: before, keepsRecord: true };
+  // A file that never mentions memhub is not parsed, so a broken one cannot fail the uninstall. UTF-16 has the NULs.
+  if (!before?.toString('latin1').replaceAll('\0', '').includes('memhub')) return { ...untouched, removesAll: true };
 
-  const receipt = receiptOf(file);
-  const usersOwn = originalOf(file, receipt);
-  const wasEdited = receipt !== undefined || TRACES.test(textOf(before, file));
+  const record = findEditRecord(file);
+  const original = readOriginal(file, record);
+  const wasEdited = record !== undefined || TRACES.test(textOf(before, file));
   const without = (text: string, list: Edit[]): string =>
     inFile(file, () =>
       list
-        .filter((edit) => wasEdited || !edit.isAmbiguous)
-        .reduce((rest, edit) => edit.remove(rest, textOf(usersOwn, file)), text),
+        .filter((edit) => wasEdited || !edit.mayBeUserWritten)
+        .reduce((rest, edit) => edit.remove(rest, textOf(original, file)), text),
     );
 
   const text = without(textOf(before, file), edits);
-  const change = { ...untouched, releases: without(text, staying) === text };
+  const change = { ...untouched, removesAll: without(text, otherEdits) === text };
   if (text === textOf(before, file)) return change;
-  if (change.releases && usersOwn && sha256(before) === receipt?.written) return { ...change, after: usersOwn };
-  const isNothingLeft = !usersOwn && /^\s*(\{\s*\}|\[\])?\s*$/.test(text);
+  if (change.removesAll && original && sha256(before) === record?.written) return { ...change, after: original };
+  const isNothingLeft = !original && /^\s*(\{\s*\}|\[\])?\s*$/.test(text);
   return { ...change, after: isNothingLeft ? undefined : encode(text, before) };
 }
 
-/** For a file whose edits are not known. Undefined if it has changed since memhub wrote it. */
-export function planRestoration(file: string, receipt: Receipt): FileChange | undefined {
-  const [before, after] = [readBytes(file), originalOf(file, receipt)];
-  if (!before || sha256(before) !== receipt.written || (receipt.original && !after)) return undefined;
-  return { file, before, after, releases: true, continues: true };
+/** Restores a file from its backup, without knowing its edits. Undefined if it has changed since memhub wrote it. */
+function planRestoration(file: string, record: EditRecord): FileChange | undefined {
+  const [before, after] = [readBytes(file), readOriginal(file, record)];
+  if (!before || sha256(before) !== record.written || (record.original && !after)) return undefined;
+  return { file, before, after, removesAll: true, keepsRecord: true };
 }
 
-function originalOf(file: string, receipt: Receipt | undefined): Buffer | undefined {
-  const backup = receipt?.original ? readBytes(receipt.original) : undefined;
+function readOriginal(file: string, record: EditRecord | undefined): Buffer | undefined {
+  const backup = record?.original ? readBytes(record.original) : undefined;
   return TRACES.test(textOf(backup, file)) ? undefined : backup;
 }
 
@@ -97,35 +106,40 @@ export function applyChange(change: FileChange, { inProject = false } = {}): voi
       throw new MemhubError('file_error', `${file} changed while memhub was editing it.`, 'Run the command again.');
     // Renaming over a read-only file would succeed, against its owner's wish.
     if (before) accessSync(file, constants.W_OK);
-    if (!change.releases) writeReceipt(change, backup, inProject);
+    if (!change.removesAll) saveEditRecord(change, backup, inProject);
     if (isUtf16(before) && !existsSync(`${file}.bak`)) writeFileAtomic.sync(`${file}.bak`, before, { mode: 0o600 });
     if (isUtf16(after) && sameBytes(readBytes(`${file}.bak`), after)) rmSync(`${file}.bak`);
-    // Hosts go on to store tokens in some of the user's files.
+    // A new file is private, because hosts later store tokens in some of them.
     if (after) write(realPath(file), after, inProject ? 0o644 : 0o600);
     else rmSync(realPath(file));
   }
-  if (change.releases && receiptOf(file)) dropReceipt(file);
+  if (change.removesAll && findEditRecord(file)) deleteEditRecord(file);
 }
 
-function writeReceipt({ file, before, after, continues }: FileChange, backup: string | null, inProject: boolean): void {
-  const earlier = continues ? receiptOf(file) : undefined;
+function saveEditRecord(
+  { file, before, after, keepsRecord }: FileChange,
+  backup: string | null,
+  inProject: boolean,
+): void {
+  const earlier = keepsRecord ? findEditRecord(file) : undefined;
   const isUntouchedSince = !earlier || (before && sha256(before) === earlier.written);
   const written = after && isUntouchedSince ? sha256(after) : null;
-  updateLedger(
-    ({ files }) => (files[keyOf(file)] = { original: earlier ? earlier.original : backup, written, inProject }),
+  updateEditRecords(
+    ({ files }) =>
+      (files[recordedPathOf(file)] = { original: earlier ? earlier.original : backup, written, inProject }),
   );
 }
 
-function dropReceipt(file: string): void {
-  updateLedger((ledger) => {
-    delete ledger.files[keyOf(file)];
-    const deepestFirst = ledger.folders.toSorted((a, b) => b.length - a.length);
+function deleteEditRecord(file: string): void {
+  updateEditRecords((records) => {
+    delete records.files[recordedPathOf(file)];
+    const deepestFirst = records.folders.toSorted((a, b) => b.length - a.length);
     for (const folder of deepestFirst) if (isEmptyFolder(folder)) rmSync(folder, { recursive: true });
-    ledger.folders = deepestFirst.filter((folder) => existsSync(folder));
+    records.folders = deepestFirst.filter((folder) => existsSync(folder));
   });
 }
 
-/** Not a link that the user has since put in its place. Python leaves its cache beside a plugin. */
+/** A symlink that the user put in its place does not count. Python's cache beside a plugin is ignored. */
 function isEmptyFolder(path: string): boolean {
   return existsSync(path) && lstatSync(path).isDirectory() && listFolder(path).every((name) => name === '__pycache__');
 }
@@ -134,24 +148,28 @@ function write(file: string, bytes: Buffer, mode: number): void {
   const missing: string[] = [];
   for (let folder = dirname(file); !existsSync(folder); folder = dirname(folder)) missing.push(folder);
   makeFolder(dirname(file));
-  if (missing.length > 0) updateLedger(({ folders }) => folders.push(...missing));
+  if (missing.length > 0) updateEditRecords(({ folders }) => folders.push(...missing));
   // An existing file keeps its mode and owner.
   writeFileAtomic.sync(file, bytes, existsSync(file) ? {} : { mode });
 }
 
-function encode(text: string, like: Buffer | undefined): Buffer {
-  return Buffer.from(like?.subarray(0, 3).equals(UTF8_BOM) ? `\uFEFF${text}` : text);
+/** Always UTF-8, with a byte order mark if `previous` had a UTF-8 one. */
+function encode(text: string, previous: Buffer | undefined): Buffer {
+  return Buffer.from(previous && getBOMEncoding(previous) === 'utf-8' ? `\uFEFF${text}` : text);
 }
 
 function sameBytes(a: Buffer | undefined, b: Buffer | undefined): boolean {
   return a && b ? a.equals(b) : a === b;
 }
 
-/** To follow an uninstall from every host. Returns the files that have changed since, and so cannot be restored. */
+/**
+ * Call after uninstalling from every host. Restores the edited files that no host lists now, such as those of another
+ * CODEX_HOME. Returns the ones that have changed since, and so cannot be restored.
+ */
 export function restoreRemainingFiles(): string[] {
-  return Object.entries(readLedger().files).flatMap(([file, receipt]) => {
-    if (receipt.inProject || !existsSync(file)) return [];
-    const change = planRestoration(file, receipt);
+  return Object.entries(readEditRecords().files).flatMap(([file, record]) => {
+    if (record.inProject || !existsSync(file)) return [];
+    const change = planRestoration(file, record);
     if (change) applyChange(change);
     return change ? [] : [file];
   });

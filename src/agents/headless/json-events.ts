@@ -1,4 +1,4 @@
-// What the built-in agents have in common: a prompt on stdin, and a JSON event on each line of stdout.
+// Shared by the hosts that run headless: they take a prompt on stdin, and print a JSON event on each line of stdout.
 import { LIMITS } from '../../protocol/limits.ts';
 import { maskSecrets } from '../../protocol/secrets/mask.ts';
 import { clipMiddle } from '../../protocol/text.ts';
@@ -8,42 +8,42 @@ import type { AdapterTask } from './adapter.ts';
 
 const TOOL_TEXT_CHARS = 4000;
 
-export type Verdict = { answer: string | undefined } | { failure: string };
+export type RunResult = { answer: string | undefined } | { failure: string };
 
-/** `onEvent` returns a verdict for an event that gives one; the last counts. */
-export async function runForEvents<Event>(
+/** Runs the command. `onEvent` returns a result for an event that ends the run, and the last such result counts. */
+export async function runWithJsonEvents<Event>(
   task: AdapterTask,
   [program = '', ...args]: string[],
-  onEvent: (event: Event) => Verdict | void,
+  onEvent: (event: Event) => RunResult | void,
 ): Promise<string | undefined> {
-  let verdict = undefined as Verdict | undefined;
+  let result = undefined as RunResult | undefined;
   function onLine(line: string): void {
     const event = parseJson(line);
     try {
-      if (isTable(event)) verdict = onEvent(event as Event) ?? verdict;
+      if (isTable(event)) result = onEvent(event as Event) ?? result;
       else task.output(line);
     } catch {
-      // An event whose shape a later version has changed must not cost the task.
+      // A newer version of the agent may have changed this event's shape. That must not fail the task.
       task.output(excerpt(line));
     }
   }
   const crash = await task.exec(program, args, { input: task.prompt, onLine }).catch((error: Error) => error);
-  if (verdict && 'failure' in verdict) throw new Error(verdict.failure);
+  if (result && 'failure' in result) throw new Error(result.failure);
   if (crash) throw crash;
-  if (!verdict) throw new Error(`${program} ended without a result.`);
-  return verdict.answer;
+  if (!result) throw new Error(`${program} ended without a result.`);
+  return result.answer;
 }
 
-export function toolCall(name: string, input: unknown): string {
+export function formatToolCall(name: string, input: unknown): string {
   const { command } = isTable(input) ? input : {};
   return excerpt(typeof command === 'string' ? `$ ${command}` : `> ${name} ${JSON.stringify(input ?? {})}`);
 }
 
-export function toolResult(text: string): string {
+export function formatToolResult(text: string): string {
   return excerpt(text.trimEnd()).replace(/^(?=.)/gm, '  ');
 }
 
-/** Masked first: half a secret would no longer be known as one. */
+/** Masks before it shortens, because half of a secret would not be recognised. */
 function excerpt(text: string): string {
   const masked = maskSecrets(clipMiddle(text, LIMITS.eventChars));
   const half = TOOL_TEXT_CHARS / 2;

@@ -1,10 +1,10 @@
-// The hook protocol that Claude Code began, and that Codex and ZCode share.
+// Claude Code's hook protocol, which Codex and ZCode also use.
 import { isTable, type Table, valueAt } from '../../system/config-files/format.ts';
 import { hookCommand, isOurHandler } from '../commands.ts';
-import { groupedItem, jsonConfig } from '../edits/config-edits.ts';
+import { itemInGroup, jsonConfig } from '../edits/config-edits.ts';
 import type { Edit } from '../edits/edit.ts';
 import type { Dialect, Machine } from '../host.ts';
-import { BLOCKED, type EventTable, isAboutCommand, readEvent, takesContext, textIn } from './payload.ts';
+import { acceptsContext, asText, DEFAULT_BLOCK_REASON, type EventTable, isCommandEvent, readEvent } from './payload.ts';
 
 export const CLAUDE_EVENTS: EventTable = {
   SessionStart: { type: 'session_start' },
@@ -26,22 +26,23 @@ export const claudeDialect: Dialect = {
 
   commandOutcome({ hook_event_name: name, error, is_interrupt, tool_response }) {
     if (name === 'PostToolUseFailure') {
-      const [, code, output] = /^Exit code (\d+)(?:\n(.*))?$/s.exec(textIn(error) ?? '') ?? [];
+      const [, code, output] = /^Exit code (\d+)(?:\n(.*))?$/s.exec(asText(error) ?? '') ?? [];
       return is_interrupt ? {} : { exit_code: Number(code), output };
     }
     const response = isTable(tool_response) ? tool_response : {};
     if (response.interrupted || response.backgroundTaskId) return {};
-    // Only ZCode names the code. One that is interpreted, as grep's 1 is, comes here though it is not 0.
+    // Only ZCode reports the exit code. Claude Code also sends this event for a non-zero code that it considers
+    // harmless, such as grep's 1, and then sets `returnCodeInterpretation`.
     return { exit_code: response.exitCode ?? (response.returnCodeInterpretation ? undefined : 0) };
   },
 
   lastMessage: (payload) => payload.last_assistant_message,
 
-  toOutput({ decision, reason = BLOCKED, context, notice }, { hook_event_name: hookEventName }) {
+  toOutput({ decision, reason = DEFAULT_BLOCK_REASON, context, notice }, { hook_event_name: hookEventName }) {
     // Never "allow": in Claude Code that would skip the user's own permission rules.
     if (decision === 'deny' && hookEventName === 'PreToolUse')
       return { hookSpecificOutput: { hookEventName, permissionDecision: 'deny', permissionDecisionReason: reason } };
-    const additionalContext = takesContext(CLAUDE_EVENTS, hookEventName) ? context : undefined;
+    const additionalContext = acceptsContext(CLAUDE_EVENTS, hookEventName) ? context : undefined;
     if (!additionalContext && !notice) return undefined;
     return {
       systemMessage: notice,
@@ -51,7 +52,7 @@ export const claudeDialect: Dialect = {
 };
 
 interface HookGroups {
-  /** Of the table that lists the events. */
+  /** The path of the table that lists the events. */
   path?: string[];
   events: EventTable;
   shellMatcher: string;
@@ -61,8 +62,8 @@ interface HookGroups {
 /** Hooks laid out as Claude Code's are: under each event, groups of a matcher and its handlers. */
 export function hookGroups(file: string, { path = ['hooks'], events, shellMatcher, handlerOf }: HookGroups): Edit[] {
   return Object.entries(events).map(([name, event]) =>
-    groupedItem(jsonConfig(file), [...path, name], {
-      group: isAboutCommand(event) ? { matcher: shellMatcher } : {},
+    itemInGroup(jsonConfig(file), [...path, name], {
+      group: isCommandEvent(event) ? { matcher: shellMatcher } : {},
       key: 'hooks',
       item: handlerOf(name),
       isOurs: isOurHandler,

@@ -10,28 +10,28 @@ import { thisMachine } from '../machine.ts';
 import { readOutcome } from './payload.ts';
 
 /**
- * What to print for a host's payload: valid output, or nothing. The Runtime and the fallback both run this.
- * `hook` is the host's name, with `:EVENT` for one whose payload does not name the event.
+ * Returns what the hook prints: valid output, or ''. Both the Runtime and the in-process fallback call this. `hook` is
+ * the host's name, or `copilot:preToolUse` for a host whose payload does not name the event.
  */
 export async function handleHook(hook: string, input: Buffer, caller: Caller, startedAt: number): Promise<string> {
   const [hostName = '', eventName] = hook.split(':');
   const owner = findHost(hostName);
   if (!owner) return '';
   const payload = { hook_event_name: eventName, ...parsePayload(input) };
-  const borrower = HOSTS.find((other) => other !== owner && other.borrowing?.isOwnPayload(payload));
-  const host = borrower ?? owner;
+  const otherSender = HOSTS.find((other) => other !== owner && other.runsOthersHooks?.isOwnPayload(payload));
+  const host = otherSender ?? owner;
 
-  // A borrower's own hooks get the same event, and it must be answered once.
-  const event = borrower?.borrowing?.hasOwnHooks(thisMachine()) ? undefined : host.dialect.toEvent(payload);
-  if (!event) return printed(host, undefined);
-  if (!borrower) markVerified(host);
+  // If the sender has its own memhub hooks, they get this event too, and it must be answered only once.
+  const event = otherSender?.runsOthersHooks?.hasOwnHooks(thisMachine()) ? undefined : host.dialect.toEvent(payload);
+  if (!event) return formatReply(host, undefined);
+  if (!otherSender) markVerified(host);
   const outcome = (): Outcome => readOutcome(host.dialect, event, payload);
   const answer = await dispatchEvent({ ...event, agent: host.id, outcome }, caller, startedAt);
-  return printed(host, host.dialect.toOutput(answer, payload));
+  return formatReply(host, host.dialect.toOutput(answer, payload));
 }
 
-function printed({ dialect }: Host, reply: object | undefined): string {
-  const output = reply ?? dialect.silence;
+function formatReply({ dialect }: Host, reply: object | undefined): string {
+  const output = reply ?? dialect.emptyReply;
   return output ? `${JSON.stringify(output)}\n` : '';
 }
 

@@ -1,4 +1,5 @@
-// For hosts that load plugins and run no hook commands. A shim sends events as the dispatch API has them.
+// A shim is a plugin for a host that has no hook commands. It runs `memhub hook handle` itself, with events in the
+// format of the dispatch API. Shims and bridge.js are copied into users' folders, comments included.
 import { directCommand } from '../commands.ts';
 import { type Edit, ownFile } from '../edits/edit.ts';
 import type { Dialect, Machine } from '../host.ts';
@@ -32,7 +33,7 @@ export const shimDialect: Dialect = {
   toOutput: (answer) => answer,
 };
 
-/** One file that needs no other: the bridge takes the place of its import. */
+/** Writes the shim as one self-contained file, with bridge.js inlined in place of its import. */
 export function shimFile(file: string, source: string, machine: Machine, host: string): Edit {
   const { command, args } = directCommand(machine, 'hook', 'handle', host);
   const whole = source.replace(/^import \{[^}]*\} from '[^']*\/bridge\.js';$/m, () =>

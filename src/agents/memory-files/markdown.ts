@@ -1,4 +1,4 @@
-// The parts of a memory file's text.
+// Splits a memory file's Markdown into front matter, sections and entries.
 import { parseDocument } from 'yaml';
 import { withoutInjectedText } from '../../protocol/injected.ts';
 import { withPlainLineEnds } from '../../protocol/text.ts';
@@ -11,7 +11,7 @@ const HEADING = /^(#{1,6})[ \t]+(.+?)(?: #+)?$/;
 const BULLET = /^(?:[-*+]|\d{1,3}[.)])[ \t]+/;
 
 export interface Section {
-  /** Empty for the text before the first. */
+  /** Empty for the text before the first heading. */
   heading: string;
   level: number;
   body: string;
@@ -23,7 +23,7 @@ export interface FrontMatter {
   body: string;
 }
 
-/** Without what an editor adds, and what memhub itself put there. */
+/** Normalises line ends and trailing spaces, and removes the text that memhub itself wrote or injected. */
 export function cleanMemoryText(text: string): string {
   const lines = withPlainLineEnds(text).split('\n');
   const plain = lines.map((line) => line.trimEnd()).join('\n');
@@ -32,7 +32,7 @@ export function cleanMemoryText(text: string): string {
 
 export function splitFrontMatter(text: string): FrontMatter {
   const [block, source = ''] = FRONT_MATTER.exec(text) ?? [];
-  // Without such a field, the marks are rules around ordinary text.
+  // Without one of these fields, the `---` lines are horizontal rules around ordinary text.
   if (!block || !/^["']?(name|title|description|type|metadata|tags)["']? ?:/im.test(source)) return { body: text };
   const parsed = parseDocument(source, { schema: 'failsafe', logLevel: 'silent' });
   function field(name: string): string | undefined {
@@ -55,7 +55,7 @@ export function sectionsOf(text: string): Section[] {
   return sections.map((section) => ({ ...section, body: section.body.trim() }));
 }
 
-/** Each bullet with all that is nested in it, and each paragraph. */
+/** Splits a section into entries: each bullet with all that is nested in it, and each paragraph. */
 export function entriesOf(body: string): string[] {
   const entries: string[] = [];
   let isAfterGap = true;

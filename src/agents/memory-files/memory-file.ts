@@ -6,17 +6,19 @@ import { displayPath } from '../../client/paths.ts';
 import { findRepository, type Repository } from '../../client/repository.ts';
 import { realPath } from '../../system/files.ts';
 
-/** Global, if it has neither field. */
+/** The project that an entry belongs to. With neither field, the entry is global. */
 export interface Project {
   repository?: Repository;
-  /** Why no scope can be chosen. */
+  /** Why the project could not be found. Such an entry is skipped. */
   unknown?: string;
 }
 
 export interface Entry {
   text: string;
   title?: string;
-  /** Tells it from the others in its file, and outlasts an edit. An entry of a list has none. */
+  /**
+   * Identifies the entry within its file, across edits. Bullets in a list have no name, and are matched by their text.
+   */
   name?: string;
   project: Project;
 }
@@ -38,7 +40,10 @@ export interface HostMemory {
   foldersIn(hostFolder: string): MemoryFolder[];
 }
 
-/** The one project that all these folders belong to. A wrong guess would show its memories in another. */
+/**
+ * The project that all these folders belong to. Unknown if they disagree: a wrong guess would leak memories into
+ * another.
+ */
 export function projectOf(folders: string[]): Project {
   const projects = folders.map(projectIn);
   const scopes = new Set(projects.map(({ repository, unknown }) => unknown ?? repository?.place.repo));
@@ -47,9 +52,9 @@ export function projectOf(folders: string[]): Project {
 }
 
 function projectIn(folder: string): Project {
-  // The search for a repository would go on in the folders above.
+  // Without this check, `findRepository` could find a parent folder's repository.
   if (!existsSync(folder)) return { unknown: `Its project's folder, ${displayPath(folder)}, is gone.` };
-  // What an agent learns in the home folder is about no one project.
+  // What an agent learns in the home folder is global.
   if (realPath(folder) === realPath(resolve(homedir()))) return {};
   const repository = findRepository(folder);
   return repository ? { repository } : { unknown: `${displayPath(folder)} is in no git repository.` };

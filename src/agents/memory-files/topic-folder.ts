@@ -53,12 +53,15 @@ function indexEntries(text: string, files: string[], project: Project): Entry[] 
     if (!hasWords(facts.replace(/<!--[^]*?-->/g, ''))) return [];
     const use = uses.set(heading, (uses.get(heading) ?? 0) + 1).get(heading)!;
     const name = use > 1 ? `${heading} ${use}` : heading;
-    // The top heading names the file, and no fact.
+    // A level 1 heading is the file's title, not this entry's.
     return { name, title: level > 1 ? heading : undefined, text: facts, project };
   });
 }
 
-/** It begins with a file beside the index, and what follows only sums up that file. A repository's README.md is none. */
+/**
+ * Whether an index line only points to a topic file, as `- [Testing](testing.md): how to run` does. A mention of
+ * another file, such as the repository's README.md, is a fact.
+ */
 function isPointer(line: string, files: string[]): boolean {
   const subject = line.replace(LEAD_IN, '');
   return LINK.test(subject) || files.some((file) => subject.startsWith(file));

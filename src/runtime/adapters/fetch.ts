@@ -1,4 +1,4 @@
-// Brings an adapter's code into an empty folder. No install script is run.
+// Downloads or copies an adapter's code into an empty staging folder. No install script is run.
 import { cpSync, existsSync, statSync } from 'node:fs';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { sync as spawnSync } from 'cross-spawn';
@@ -27,7 +27,10 @@ export function fetchAdapter(source: string, stage: string, registry?: string): 
   throw new MemhubError('usage', `"${source}" is neither an npm package nor a path.`, hint);
 }
 
-/** A copy, so that an agent which may edit the folder cannot change code that runs outside its sandbox. */
+/**
+ * Copies rather than links, so that an agent which may edit the source cannot change code that runs outside its
+ * sandbox.
+ */
 function copyFrom(source: string, stage: string, registry?: string): Fetched {
   if (!existsSync(source)) throw new MemhubError('not_found', `${source} does not exist.`, 'Check the path.');
   if (source.endsWith('.tgz')) return installPackage(source, stage, registry);
@@ -69,7 +72,7 @@ function describe(source: string, installedAs: string, stage: string): Fetched {
   return { source, package: name, version, entry: relative(realPath(stage), resolve(fileURLToPath(url))) };
 }
 
-/** npm itself knows the user's registries, tokens and proxies. */
+/** Runs the real npm, which knows the user's registries, tokens and proxies. */
 function npmInstall(folder: string, specs: string[], registry?: string): void {
   const npm = [undefined, dirname(realPath(process.execPath))]
     .map((path) => which.sync('npm', { path, nothrow: true }))
@@ -86,8 +89,9 @@ function npmInstall(folder: string, specs: string[], registry?: string): void {
     { cwd: folder, encoding: 'utf8', timeout: NPM_MS, stdio: ['ignore', 'ignore', 'pipe'], windowsHide: true },
   );
   if (status === 0) return;
-  const said = (stderr ?? '').split('\n').map((line) => line.replace(/^npm (error|ERR!)( 404)?\s*/, '').trim());
-  const cause = error?.message ?? said.find((line) => line && !/^(code|syscall|errno) /.test(line)) ?? `code ${status}`;
+  const lines = (stderr ?? '').split('\n').map((line) => line.replace(/^npm (error|ERR!)( 404)?\s*/, '').trim());
+  const cause =
+    error?.message ?? lines.find((line) => line && !/^(code|syscall|errno) /.test(line)) ?? `code ${status}`;
   throw new MemhubError(
     'invalid_input',
     maskSecrets(`npm could not install ${specs[0] ?? 'its dependencies'}: ${cause}`),

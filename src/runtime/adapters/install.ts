@@ -5,7 +5,14 @@ import { MemhubError } from '../../protocol/errors.ts';
 import { makePrivateFolder } from '../../system/files.ts';
 import { fetchAdapter } from './fetch.ts';
 import { probeAdapter } from './load.ts';
-import { ADAPTER_NAME, builtIn, folderOf, type InstalledAdapter, installedAdapters, register } from './registry.ts';
+import {
+  ADAPTER_NAME,
+  adapterFolder,
+  findBuiltInAdapter,
+  type InstalledAdapter,
+  installedAdapters,
+  updateRegistry,
+} from './registry.ts';
 
 export interface AdapterRequest {
   source: string;
@@ -13,7 +20,7 @@ export interface AdapterRequest {
   registry?: string;
 }
 
-/** An adapter that does not load is not installed, and the one that it would replace stays. */
+/** If the new adapter fails to load, nothing is installed, and any earlier version stays. */
 export async function installAdapter(request: AdapterRequest): Promise<InstalledAdapter & { replaced: boolean }> {
   const installed = installedAdapters();
   if (request.name) checkName(request.name);
@@ -35,9 +42,9 @@ export async function installAdapter(request: AdapterRequest): Promise<Installed
       const hint = `Give this one another --name, or --name ${name} to replace it.`;
       throw new MemhubError('invalid_input', `"${name}" is already the name of ${before.source}.`, hint);
     }
-    if (existsSync(folderOf(name))) renameSync(folderOf(name), join(work, 'old'));
-    renameSync(stage, folderOf(name));
-    register(name, { name, ...fetched });
+    if (existsSync(adapterFolder(name))) renameSync(adapterFolder(name), join(work, 'old'));
+    renameSync(stage, adapterFolder(name));
+    updateRegistry(name, { name, ...fetched });
     return { name, ...fetched, replaced: before !== undefined };
   } finally {
     rmSync(work, { recursive: true, force: true });
@@ -46,27 +53,28 @@ export async function installAdapter(request: AdapterRequest): Promise<Installed
 
 function checkName(typed: string): string {
   const name = typed.toLowerCase();
-  if (builtIn(name)) throw new MemhubError('invalid_input', `"${name}" is built in.`, 'Give it another --name.');
+  if (findBuiltInAdapter(name))
+    throw new MemhubError('invalid_input', `"${name}" is built in.`, 'Give it another --name.');
   if (ADAPTER_NAME.test(name)) return name;
   const message = typed ? `"${typed}" cannot be an adapter's name.` : 'This adapter has no name.';
   throw new MemhubError('invalid_input', message, 'Give it a --name of up to 40 letters, digits and dashes.');
 }
 
-/** By its name, or its package's. */
+/** `typed` is the adapter's name, or its package's. */
 export function uninstallAdapter(typed: string): InstalledAdapter {
   const installed = installedAdapters();
   const adapter =
     installed.find(({ name }) => name === typed.toLowerCase()) ?? installed.find((other) => other.package === typed);
   if (!adapter) {
-    const message = builtIn(typed) ? `"${typed}" is built in.` : `No adapter is called "${typed}".`;
+    const message = findBuiltInAdapter(typed) ? `"${typed}" is built in.` : `No adapter is called "${typed}".`;
     throw new MemhubError('not_found', message, 'See `memhub adapter list`.');
   }
-  register(adapter.name);
-  rmSync(folderOf(adapter.name), { recursive: true, force: true });
+  updateRegistry(adapter.name);
+  rmSync(adapterFolder(adapter.name), { recursive: true, force: true });
   return adapter;
 }
 
-/** Only what the registry names is known to be memhub's, so with a broken one the folders stay. */
+/** Deletes only the folders that the registry lists, so if the registry is broken they all stay. */
 export function removeAdapters(): void {
   try {
     for (const { name } of installedAdapters()) uninstallAdapter(name);

@@ -1,4 +1,4 @@
-// An adapter's code runs only in a process made for it, never in the Runtime or a command.
+// Loads installed adapters. Their code runs only in a child process, never in the Runtime or a user's command.
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
@@ -12,7 +12,7 @@ import { parseJson } from '../../system/json.ts';
 
 const PROBE_MS = 10_000;
 /** Without it, Deno does not look in an adapter's node_modules. */
-export const DENO_LOADS_PACKAGES = ['--node-modules-dir=manual'];
+export const DENO_NODE_MODULES_FLAGS = ['--node-modules-dir=manual'];
 
 export type Probe = { name?: string; problem?: string };
 
@@ -26,9 +26,9 @@ export async function loadAdapter(file: string): Promise<Adapter> {
   return adapter as Adapter;
 }
 
-/** Loads it in another process, and says what came of that. */
+/** Loads the adapter in a child process, and returns its name or why it failed. */
 export function probeAdapter(file: string): Promise<Probe> {
-  const args = argumentsToRun(RUNNING_FILE, ['adapter', 'probe', '--', file], DENO_LOADS_PACKAGES);
+  const args = argumentsToRun(RUNNING_FILE, ['adapter', 'probe', '--', file], DENO_NODE_MODULES_FLAGS);
   const cwd = existsSync(file) ? dirname(file) : undefined;
   const options = {
     cwd,
@@ -49,7 +49,7 @@ export function probeAdapter(file: string): Promise<Probe> {
   });
 }
 
-/** That other process's one line of output, after whatever the adapter printed. */
+/** The child's side of `probeAdapter`. The result gets its own line, after whatever the adapter printed. */
 export async function probeInProcess(file: string): Promise<string> {
   const memhub_probe = await loadAdapter(file).then(
     ({ name }): Probe => ({ name: typeof name === 'string' ? name : undefined }),

@@ -16,7 +16,7 @@ export const BUILT_IN_ADAPTERS: Adapter[] = HOSTS.flatMap(({ id, headless }) =>
 export const ADAPTER_NAME = /^[a-z\d][a-z\d-]{0,39}$/;
 
 const InstalledAdapter = z.object({
-  // It names a folder that `adapter uninstall` deletes.
+  // Validated strictly, because it names a folder that `adapter uninstall` deletes.
   name: z.string().toLowerCase().regex(ADAPTER_NAME),
   source: z.string(),
   package: z.string().optional(),
@@ -34,22 +34,22 @@ export function installedAdapters(): InstalledAdapter[] {
   throw new MemhubError('invalid_file', `${homePath('adapterRegistry')}: ${describeIssues(error)}`, hint);
 }
 
-/** Without `adapter`, the name is taken out. */
-export function register(name: string, adapter?: InstalledAdapter): void {
+/** Adds or replaces the entry for `name`. Without `adapter`, removes it. */
+export function updateRegistry(name: string, adapter?: InstalledAdapter): void {
   const others = installedAdapters().filter((other) => other.name !== name);
   updateJsonFile(homePath('adapterRegistry'), { adapters: adapter ? [...others, adapter] : others });
 }
 
-export function folderOf(name: string): string {
+export function adapterFolder(name: string): string {
   return join(homePath('adapters'), name);
 }
 
 export function adapterEntryFile({ name, entry }: InstalledAdapter): string {
-  return join(folderOf(name), entry);
+  return join(adapterFolder(name), entry);
 }
 
-/** By any of its host's names. */
-export function builtIn(agent: string): Adapter | undefined {
+/** `agent` may be a host's id or one of its aliases. */
+export function findBuiltInAdapter(agent: string): Adapter | undefined {
   return BUILT_IN_ADAPTERS.find(({ name }) => name === findHost(agent)?.id);
 }
 
@@ -57,7 +57,7 @@ export function builtIn(agent: string): Adapter | undefined {
 export type AdapterRef = { builtIn: string } | { file: string };
 
 export function findAdapter(agent: string): AdapterRef {
-  const own = builtIn(agent);
+  const own = findBuiltInAdapter(agent);
   if (own) return { builtIn: own.name };
   const installed = installedAdapters();
   const found = installed.find(({ name }) => name === agent);

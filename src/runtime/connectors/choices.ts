@@ -1,7 +1,7 @@
 // Turning connectors on and off. None runs on the schedule until the user has seen what it reads.
 import { describeError, type ErrorDetail } from '../../protocol/errors.ts';
 import { CONNECTOR_NAMES, loadConnector } from './index.ts';
-import { changeState, readConnectorState, removeLeftovers } from './state.ts';
+import { readConnectorState, removeWorkFolder, updateConnectorState } from './state.ts';
 
 export interface Source {
   reads: string;
@@ -13,7 +13,7 @@ export interface Source {
 
 export interface PlannedConnector {
   name: string;
-  /** Whether it will be on the schedule once the plan is carried out. */
+  /** Whether it will be scheduled once the plan is applied. */
   enabled: boolean;
   reads: string;
   /** Why it stays off. */
@@ -48,16 +48,16 @@ export function planConnectors(isScheduled: boolean): Promise<PlannedConnector[]
   );
 }
 
-/** One that the plan left off stays undecided, so that a later `setup` can offer it. */
+/** A connector that the plan left off stays undecided, so that a later `setup` can offer it again. */
 export async function enablePlanned(plan: PlannedConnector[]): Promise<void> {
   for (const { name } of plan.filter(({ enabled }) => enabled))
-    await changeState(name, (state) => ({ ...state, enabled: state.enabled ?? true }));
+    await updateConnectorState(name, (state) => ({ ...state, enabled: state.enabled ?? true }));
 }
 
-/** Either way it ends a back-off. */
+/** Enabling and disabling both reset the back-off after failures. */
 export async function setConnectorEnabled(name: string, enabled: boolean): Promise<void> {
   await loadConnector(name);
-  await changeState(name, ({ last }) => ({ enabled, last: last?.failures ? undefined : last }));
-  // No later sync may come to do it.
-  if (!enabled) await removeLeftovers(name);
+  await updateConnectorState(name, ({ last }) => ({ enabled, last: last?.failures ? undefined : last }));
+  // Normally the next sync deletes what a killed one left, but there may be no next sync.
+  if (!enabled) await removeWorkFolder(name);
 }

@@ -1,58 +1,59 @@
-// A connector's record on the hub: its own position, and a receipt for each item that was stored.
+// A connector's state on the hub: its position in the source, and a record of each item that it has saved.
 import * as z from 'zod';
 import type { HubClient } from '../../client/hub-client.ts';
 import type { Connection, ConnectionDraft } from '../../protocol/connections.ts';
 import type { ErrorDetail } from '../../protocol/errors.ts';
 import { now } from '../../system/time.ts';
 
-/** It holds no text, title or URI, so that it keeps nothing of a purged memory. */
-const Receipt = z.object({
-  /** The memory's. */
+/** Holds no text, title or URI, so that nothing of a purged memory remains here. */
+const SyncedItem = z.object({
+  /** The memory's id. */
   id: z.string(),
   hash: z.string(),
   /** How many times the item was written. */
   writes: z.number(),
-  /** The list that it was an entry of, at the last sync. */
+  /** The list that held it at the last sync; see `learnList`. */
   list: z.string().optional(),
 });
-export type Receipt = z.infer<typeof Receipt>;
+export type SyncedItem = z.infer<typeof SyncedItem>;
 
-const Cursor = z.object({ position: z.unknown().optional(), receipts: z.record(z.string(), Receipt).catch({}) });
+/** As the hub stores it. `receipts` holds the synced items, by `itemKey`. */
+const Cursor = z.object({ position: z.unknown().optional(), receipts: z.record(z.string(), SyncedItem).catch({}) });
 
-export class OpenConnection {
-  readonly receipts: Map<string, Receipt>;
+export class ConnectorRecord {
+  readonly syncedItems: Map<string, SyncedItem>;
   position: unknown;
 
   private constructor(
     private readonly hub: HubClient,
     private record: Connection,
-    private readonly receiptsOfOthers: Record<string, Receipt>[],
+    private readonly syncedByOtherAccounts: Record<string, SyncedItem>[],
   ) {
     const { position, receipts } = Cursor.parse(record.cursor);
     this.position = position;
-    this.receipts = new Map(Object.entries(receipts));
+    this.syncedItems = new Map(Object.entries(receipts));
   }
 
-  static async open(hub: HubClient, connector: string, account: string): Promise<OpenConnection> {
+  static async open(hub: HubClient, connector: string, account: string): Promise<ConnectorRecord> {
     const { items } = await hub.call('listConnections', { connector, limit: 1000 });
     const record =
       items.find((connection) => connection.account === account) ??
       (await hub.call('saveConnection', { connector, account, status: 'ok', cursor: {} }));
     const others = items.filter((other) => other !== record).map(({ cursor }) => Cursor.parse(cursor).receipts);
-    return new OpenConnection(hub, record, others);
+    return new ConnectorRecord(hub, record, others);
   }
 
   get id(): string {
     return this.record.id;
   }
 
-  /** A renamed machine, or a sign-in through another app, is a new account with the same items. */
-  receiptOfAnotherAccount(key: string, hash: string): Receipt | undefined {
-    return this.receiptsOfOthers.map((receipts) => receipts[key]).find((receipt) => receipt?.hash === hash);
+  /** Renaming the machine, or signing in through another app, gives a new account that has the same items. */
+  findInOtherAccounts(key: string, hash: string): SyncedItem | undefined {
+    return this.syncedByOtherAccounts.map((syncedItems) => syncedItems[key]).find((synced) => synced?.hash === hash);
   }
 
   async save(changes: Partial<ConnectionDraft> = {}): Promise<void> {
-    const cursor = { position: this.position, receipts: Object.fromEntries(this.receipts) };
+    const cursor = { position: this.position, receipts: Object.fromEntries(this.syncedItems) };
     this.record = await this.hub.call('saveConnection', { ...this.record, ...changes, cursor });
   }
 

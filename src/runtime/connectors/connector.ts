@@ -5,18 +5,18 @@ import type { ErrorDetail } from '../../protocol/errors.ts';
 import type { SaveStatus } from '../../protocol/memories.ts';
 
 export interface Connector {
-  /** What it would read, for the person who decides whether it may. */
+  /** Describes what it reads, for the user who decides whether to enable it. */
   reads(): string;
-  /** Whose source this is. It changes nothing, and throws with a next step if the source cannot be read. */
+  /** Identifies the source's account. Changes nothing, and throws with a next step if the source cannot be read. */
   account(signal?: AbortSignal): Promise<string>;
-  /** A quick look, which spares the schedule a process. */
+  /** A cheap check that lets the scheduler skip starting a sync process. */
   isEmpty?(): boolean;
   sync(run: SyncRun): Promise<void>;
 }
 
 /** One memory, as its source has it now. */
 export interface Item {
-  /** The same for as long as the source means the same memory. */
+  /** Identifies the item in its source, across edits. */
   key: string;
   /** Names it in a report. */
   source: string;
@@ -28,8 +28,8 @@ export interface Item {
   isDocument?: boolean;
   /** Without one it is global. */
   repository?: Repository;
-  /** What tells one version from the next, where the title and text also hold what is not the source's. */
-  edition?: string;
+  /** Compared in place of the title and text to detect a change, if those can vary while the source does not. */
+  changeKey?: string;
 }
 
 export interface Outcome {
@@ -41,9 +41,9 @@ export interface Outcome {
 export interface SyncRun {
   account: string;
   settings: Settings;
-  /** Read again what the cursor has passed. */
+  /** Also read the items before the saved position. */
   full: boolean;
-  /** False when a person asked for it, and waits. */
+  /** False for a sync that the user started. */
   isScheduled: boolean;
   signal: AbortSignal;
   /** Empty at first, and removed afterwards. */
@@ -54,7 +54,7 @@ export interface SyncRun {
   hasLearned(key: string): boolean;
   /** Stores it if it is new or changed, and reports the outcome. */
   learn(item: Item): Promise<Outcome['status']>;
-  /** For all the entries of a list that gives them no names: a reworded one becomes a version of what it was. */
+  /** Stores all the entries of a list that has no ids. A reworded entry becomes a new version of its old memory. */
   learnList(list: string, items: Item[]): Promise<void>;
   report(outcome: Outcome): void;
 }

@@ -1,4 +1,5 @@
-// The memories that agents keep by themselves. Every file is read at each sync, so there is no position to keep.
+// Imports the memory files that hosts write themselves. Every file is read at each sync, so there is no position to
+// keep.
 import { existsSync, statSync } from 'node:fs';
 import { basename, join } from 'pathe';
 import { HOSTS } from '../../agents/hosts/index.ts';
@@ -21,7 +22,10 @@ const SOURCES = HOSTS.flatMap((host) => (host.memory ? { host, memory: host.memo
   a.host.id < b.host.id ? -1 : 1,
 );
 
-/** What the hub indexes as one passage of a note. A note passes the recall gate more easily than a document. */
+/**
+ * Text up to this long, one indexed passage, is saved as a note, which passes the recall gate more easily than a
+ * document.
+ */
 const NOTE_CHARS = 8000;
 
 export const connector: Connector = { reads, account, isEmpty, sync };
@@ -43,7 +47,7 @@ function isEmpty(): boolean {
     const folders = SOURCES.flatMap(({ host, memory }) => memory.foldersIn(host.folder(thisMachine())));
     return !folders.some(({ path }) => listFolder(path).some((name) => /\.md$/i.test(name)));
   } catch {
-    // The sync reports it.
+    // Let the sync run, so that it reports the error.
     return false;
   }
 }
@@ -51,16 +55,16 @@ function isEmpty(): boolean {
 async function sync(run: SyncRun): Promise<void> {
   for (const { host, memory } of SOURCES) {
     const home = host.folder(thisMachine());
-    const folders = orReport(run, home, () => memory.foldersIn(home)) ?? [];
-    for (const file of folders.flatMap(({ path, listFiles }) => orReport(run, path, listFiles) ?? [])) {
-      const entries = orReport(run, file.path, () => readEntries(file));
+    const folders = readOrReport(run, home, () => memory.foldersIn(home)) ?? [];
+    for (const file of folders.flatMap(({ path, listFiles }) => readOrReport(run, path, listFiles) ?? [])) {
+      const entries = readOrReport(run, file.path, () => readEntries(file));
       if (entries) await learnEntries(run, host.id, file.path, entries);
     }
   }
 }
 
-/** One bad file or folder stops no other. */
-function orReport<Value>(run: SyncRun, path: string, read: () => Value): Value | undefined {
+/** Reports an error instead of throwing it, so that one bad file or folder does not stop the others. */
+function readOrReport<Value>(run: SyncRun, path: string, read: () => Value): Value | undefined {
   try {
     return read();
   } catch (error) {
@@ -94,7 +98,7 @@ function itemOf(
   machine: string,
 ): Item {
   const identity = name === undefined ? [repository?.place.checkout, text] : [name];
-  // An editor may respell accents and spaces.
+  // Normalised, because an editor may change the Unicode form of accents, and whitespace.
   const key = JSON.stringify([path, ...identity.map((part) => oneLine(part?.normalize('NFC') ?? ''))]);
   const label = name === undefined ? text : name || basename(path).slice(0, -'.md'.length);
   const words = (label.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).slice(0, 5).join('-');

@@ -16,27 +16,27 @@ import { type Counts, countsText } from './connector.ts';
 import { CONNECTOR_NAMES, loadConnector } from './index.ts';
 import { dueAt, readConnectorState, recordAttempt } from './state.ts';
 
-/** Also the time that the Runtime has to itself after it starts. */
-const LOOK_EVERY_MS = 5000;
-const EMPTY_REST_MS = 5 * 60_000;
+/** Also the delay before the first sync, which keeps the Runtime's start fast. */
+const POLL_MS = 5000;
+const EMPTY_RECHECK_MS = 5 * 60_000;
 
 export function scheduleConnectors(log: Log, stopping: AbortSignal): void {
-  // Side by side, so that a slow source holds up no other.
+  // In parallel, so that a slow source does not delay the others.
   for (const name of CONNECTOR_NAMES) void keepSyncing(name, (message) => log(`${name}: ${message}`), stopping);
 }
 
 async function keepSyncing(name: string, log: Log, stopping: AbortSignal): Promise<void> {
-  let pauseMs = await intervalMs().catch(() => LOOK_EVERY_MS);
+  let pauseMs = await intervalMs().catch(() => POLL_MS);
   let lastProblem: string | undefined;
-  let restUntil = 0;
+  let skipUntil = 0;
   for (;;) {
-    await sleep(Math.min(LOOK_EVERY_MS, pauseMs), undefined, { signal: stopping, ref: false }).catch(() => {});
+    await sleep(Math.min(POLL_MS, pauseMs), undefined, { signal: stopping, ref: false }).catch(() => {});
     if (stopping.aborted) return;
     try {
       if (!readConnectorState(name).enabled) continue;
       pauseMs = await intervalMs();
-      if (performance.now() < restUntil || !(await isDue(name, pauseMs))) continue;
-      if ((await loadConnector(name)).isEmpty?.()) restUntil = performance.now() + Math.min(pauseMs, EMPTY_REST_MS);
+      if (performance.now() < skipUntil || !(await isDue(name, pauseMs))) continue;
+      if ((await loadConnector(name)).isEmpty?.()) skipUntil = performance.now() + Math.min(pauseMs, EMPTY_RECHECK_MS);
       else await syncInChild(name, log, stopping);
       lastProblem = undefined;
     } catch (error) {
@@ -53,7 +53,7 @@ async function isDue(name: string, everyMs: number): Promise<boolean> {
   const target = currentTarget();
   if (dueAt(readConnectorState(name), identityOf(target), everyMs) > Date.now()) return false;
   if (isSilenced({ ...(await loadSettings(process.env)), place: {} })) return false;
-  // A hub that the user stopped is no failure to back off from.
+  // Skip the sync if the user stopped the local hub, rather than count a failure and back off.
   return target.kind === 'remote' || (await findLocalHub(target.store)) !== undefined;
 }
 
@@ -61,12 +61,12 @@ async function syncInChild(name: string, log: Log, stopping: AbortSignal): Promi
   const hub = identityOf(currentTarget());
   try {
     const report = await runChild(name, stopping);
-    const hasNews = report.created + report.updated > 0;
-    if (hasNews) log(countsText(report));
+    const hasChanges = report.created + report.updated > 0;
+    if (hasChanges) log(countsText(report));
     if (report.error && report.error.code !== 'cancelled') log(report.error.message);
   } catch (error) {
     if (stopping.aborted) return;
-    // It died before it could record its attempt.
+    // The child died before it could record its attempt.
     await recordAttempt(name, { hub, finished: false, error: describeError(error) });
     throw error;
   }
@@ -77,7 +77,7 @@ type ChildReport = Counts & { error?: ErrorDetail };
 async function runChild(name: string, stopping: AbortSignal): Promise<ChildReport> {
   const args = argumentsToRun(RUNNING_FILE, ['connector', 'scheduled', name, '--json']);
   const child = spawn(process.execPath, args, { stdio: ['pipe', 'pipe', 'ignore'], windowsHide: true });
-  // It stops when its input closes, which also happens if the Runtime is killed.
+  // The child stops when its stdin closes, which also happens if the Runtime is killed.
   const stop = (): void => void child.stdin.destroy();
   stopping.addEventListener('abort', stop);
   try {

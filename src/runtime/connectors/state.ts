@@ -11,13 +11,13 @@ const connectorsFile = (): string => stateFile('connectors');
 const LOCK_WAIT_MS = 10_000;
 const MAX_BACK_OFF_MS = 6 * 60 * 60_000;
 
-export const connectorRunFolder = (): string => join(homePath('run'), 'connectors');
+const connectorRunFolder = (): string => join(homePath('run'), 'connectors');
 
 export interface Attempt {
   at: string;
   /** The `identityOf` the hub that it went to. */
   hub: string;
-  /** How many in a row did not reach their end. */
+  /** How many syncs in a row were interrupted. */
   failures: number;
   error?: ErrorDetail;
   pending?: number;
@@ -34,8 +34,11 @@ export function readConnectorState(name: string): ConnectorState {
   return readState<Record<string, ConnectorState>>(connectorsFile())?.[name] ?? {};
 }
 
-/** Under a lock, so that a sync that ends cannot undo a `disable` of the same moment. */
-export async function changeState(name: string, change: (state: ConnectorState) => ConnectorState): Promise<void> {
+/** Takes a lock, so that a sync that is finishing cannot overwrite a concurrent `connector disable`. */
+export async function updateConnectorState(
+  name: string,
+  change: (state: ConnectorState) => ConnectorState,
+): Promise<void> {
   const lock = await poll(() => tryLock(connectorRunFolder()), LOCK_WAIT_MS);
   if (!lock) throw new MemhubError('file_error', `Another memhub is holding ${connectorsFile()}.`, 'Try again.');
   try {
@@ -49,13 +52,13 @@ export function recordAttempt(
   name: string,
   { finished, ...attempt }: Omit<Attempt, 'at' | 'failures'> & { finished: boolean },
 ): Promise<void> {
-  return changeState(name, (state) => {
+  return updateConnectorState(name, (state) => {
     const earlier = state.last?.hub === attempt.hub ? state.last.failures : 0;
     return { ...state, last: { ...attempt, at: now(), failures: finished ? 0 : earlier + 1 } };
   });
 }
 
-/** Worked out anew each time, so that another interval or another hub counts at once. */
+/** When the next sync is due. It is computed and not stored, so that a new interval or hub takes effect at once. */
 export function dueAt({ last }: ConnectorState, hub: string, intervalMs: number): number {
   const lastAt = Date.parse(last?.at ?? '');
   // An attempt in the future means that the clock was set back.
@@ -70,13 +73,13 @@ export interface WorkFolder {
   release(): void;
 }
 
-/** Undefined while another sync runs. */
+/** Takes the connector's lock and empties its work folder. Undefined while another sync holds the lock. */
 export async function claimWorkFolder(name: string): Promise<WorkFolder | undefined> {
   const lock = await tryLock(join(connectorRunFolder(), name));
   if (!lock) return undefined;
-  const path = pathOf(name);
+  const path = workFolderOf(name);
   const remove = (): void => rmSync(path, { recursive: true, force: true, maxRetries: 3 });
-  // A sync that was killed has left its downloads.
+  // A sync that was killed may have left its downloads.
   remove();
   makePrivateFolder(path);
   return {
@@ -89,10 +92,10 @@ export async function claimWorkFolder(name: string): Promise<WorkFolder | undefi
   };
 }
 
-export async function removeLeftovers(name: string): Promise<void> {
-  if (existsSync(pathOf(name))) (await claimWorkFolder(name))?.release();
+export async function removeWorkFolder(name: string): Promise<void> {
+  if (existsSync(workFolderOf(name))) (await claimWorkFolder(name))?.release();
 }
 
-function pathOf(name: string): string {
+function workFolderOf(name: string): string {
   return join(connectorRunFolder(), name, 'work');
 }

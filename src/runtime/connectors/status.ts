@@ -17,14 +17,14 @@ export interface ConnectorStatus {
   /** Whether its source can be read now. */
   available: boolean;
   account?: string;
-  /** When a sync last reached its end. */
+  /** When a sync last ran to completion. */
   synced_at?: string;
   next_sync_at?: string;
   /** How many items it has stored, if the hub could say. */
   items?: number;
   pending: number;
   skipped: number;
-  /** Syncs in a row that were cut short. */
+  /** How many syncs in a row were interrupted. */
   failures: number;
   /** Why the source cannot be read, or else what went wrong last time. */
   error?: ErrorDetail;
@@ -37,9 +37,9 @@ export interface NotScheduled {
 
 export interface ConnectorsStatus {
   items: ConnectorStatus[];
-  /** Why nothing syncs by itself. */
+  /** Why scheduled syncs do not run. */
   not_scheduled?: NotScheduled;
-  /** With this, the items hold only what this machine knows. */
+  /** Set if the hub could not be asked. The items then hold only local state. */
   hub_error?: ErrorDetail;
 }
 
@@ -64,7 +64,7 @@ export async function connectorStatus({
   return { items, not_scheduled, hub_error: 'items' in records ? undefined : records };
 }
 
-/** It asks no hub. */
+/** The part of the status that needs no hub. */
 export async function localStatus(name: string, target: Target, settings: Settings): Promise<ConnectorStatus> {
   const { reads, account, problem } = await checkSource(name);
   const [state, hub] = [readConnectorState(name), identityOf(target)];

@@ -8,25 +8,25 @@ import { maskSecrets } from '../../protocol/secrets/mask.ts';
 import { counted } from '../../protocol/text.ts';
 import { fingerprint } from '../../system/hash.ts';
 import { poll } from '../../system/time.ts';
-import { OpenConnection } from './connection.ts';
+import { ConnectorRecord } from './connection.ts';
 import { countOutcomes, type Item, type Outcome, type SyncReport, type SyncRun } from './connector.ts';
 import { loadConnector } from './index.ts';
 import { claimWorkFolder, readConnectorState, recordAttempt, type WorkFolder } from './state.ts';
-import { type Destination, followRewording, isStored, receiptKey, storeItem } from './store-item.ts';
+import { type Destination, isStored, itemKey, matchRewordedItems, storeItem } from './store-item.ts';
 
-const WAIT_FOR_TURN_MS = 10 * 60_000;
+const LOCK_WAIT_MS = 10 * 60_000;
 
 export interface SyncRequest {
   hub: HubClient;
   settings: Settings;
   full: boolean;
   isScheduled: boolean;
-  /** Its reason is a `cancelled` error. */
+  /** Aborts with a `cancelled` error as its reason. */
   signal: AbortSignal;
   onProgress?(text: string): void;
 }
 
-/** A failure is part of the report, beside the counts of what was stored before it. */
+/** A failure is returned in the report, with the counts of what was stored before it. */
 export async function syncConnector(name: string, request: SyncRequest): Promise<SyncReport> {
   const { hub, signal, onProgress } = request;
   const connector = await loadConnector(name);
@@ -38,42 +38,44 @@ export async function syncConnector(name: string, request: SyncRequest): Promise
   }
 
   let folder: WorkFolder | undefined;
-  let connection: OpenConnection | undefined;
-  let cutShort: ErrorDetail | undefined;
+  let connection: ConnectorRecord | undefined;
+  let interruption: ErrorDetail | undefined;
   try {
-    folder = await waitForTurn(name, request);
+    folder = await waitForWorkFolder(name, request);
     const account = await connector.account(signal);
-    connection = await OpenConnection.open(hub, name, account);
-    const given = { ...request, account, workFolder: folder.path, report };
-    await connector.sync(createRun({ hub, connection, origin: name }, given));
+    connection = await ConnectorRecord.open(hub, name, account);
+    const options = { ...request, account, workFolder: folder.path, report };
+    await connector.sync(createRun({ hub, connection, origin: name }, options));
   } catch (error) {
-    cutShort = describeError(signal.aborted ? signal.reason : error);
+    interruption = describeError(signal.aborted ? signal.reason : error);
   }
 
   try {
-    const isCancelled = cutShort?.code === 'cancelled';
-    const closing = isCancelled ? connection?.save() : connection?.close(!cutShort, cutShort ?? failureIn(outcomes));
-    await closing?.catch((error) => (cutShort ??= describeError(error)));
+    const isCancelled = interruption?.code === 'cancelled';
+    const closing = isCancelled
+      ? connection?.save()
+      : connection?.close(!interruption, interruption ?? failureIn(outcomes));
+    await closing?.catch((error) => (interruption ??= describeError(error)));
     const counts = countOutcomes(outcomes);
-    const error = cutShort ?? failureIn(outcomes);
+    const error = interruption ?? failureIn(outcomes);
     const { pending, skipped } = counts;
-    // One bad item is no reason to keep the others waiting, so only a sync that was cut short backs off.
+    // Only an interrupted sync backs off. One failed item must not delay the next sync of the others.
     if (!isCancelled && folder?.isIntact() !== false)
-      await recordAttempt(name, { hub: identityOf(hub.target), finished: !cutShort, error, pending, skipped });
+      await recordAttempt(name, { hub: identityOf(hub.target), finished: !interruption, error, pending, skipped });
     return { ok: !error, connector: name, ...counts, details: outcomes.filter(({ reason }) => reason), error };
   } finally {
     folder?.release();
   }
 }
 
-async function waitForTurn(name: string, { signal, onProgress }: SyncRequest): Promise<WorkFolder> {
+async function waitForWorkFolder(name: string, { signal, onProgress }: SyncRequest): Promise<WorkFolder> {
   async function claim(): Promise<WorkFolder | undefined> {
     signal.throwIfAborted();
     const claimed = await claimWorkFolder(name);
     if (!claimed) onProgress?.(`Waiting for another sync of ${name} to end`);
     return claimed;
   }
-  const folder = await poll(claim, WAIT_FOR_TURN_MS, 200);
+  const folder = await poll(claim, LOCK_WAIT_MS, 200);
   if (folder) return folder;
   throw new MemhubError('cancelled', `Another sync of ${name} is still running.`, 'Try again when it has ended.');
 }
@@ -90,14 +92,14 @@ function failureIn(outcomes: Outcome[]): ErrorDetail | undefined {
 
 const WRITES_PER_CHECKPOINT = 25;
 
-type Given = Pick<SyncRun, 'account' | 'settings' | 'full' | 'isScheduled' | 'signal' | 'workFolder' | 'report'>;
+type RunOptions = Pick<SyncRun, 'account' | 'settings' | 'full' | 'isScheduled' | 'signal' | 'workFolder' | 'report'>;
 
-export function createRun(destination: Destination, given: Given): SyncRun {
+function createRun(destination: Destination, options: RunOptions): SyncRun {
   const { connection, origin } = destination;
-  const { settings, isScheduled, signal, report } = given;
+  const { settings, isScheduled, signal, report } = options;
   let writes = 0;
 
-  function stopIfUnwanted(): void {
+  function throwIfCancelled(): void {
     signal.throwIfAborted();
     if (isScheduled && (!readConnectorState(origin).enabled || isSilenced({ settings, place: {} })))
       throw new MemhubError('cancelled', 'The connector was paused or turned off.');
@@ -105,7 +107,7 @@ export function createRun(destination: Destination, given: Given): SyncRun {
 
   async function store(item: Item): Promise<Omit<Outcome, 'source'>> {
     if (isStored(destination, item)) return { status: 'unchanged' };
-    stopIfUnwanted();
+    throwIfCancelled();
     const { root, place = {} } = item.repository ?? {};
     const here = root ? (await loadSettings(process.env, root)).settings : settings;
     if (root && isScheduled && isSilenced({ settings: here, place }))
@@ -117,7 +119,7 @@ export function createRun(destination: Destination, given: Given): SyncRun {
 
   async function learn(item: Item): Promise<Outcome['status']> {
     const outcome = await store(item).catch((error): Omit<Outcome, 'source'> => {
-      // A refused item, or a repository with broken settings, stops no other.
+      // An item that the hub refuses, or a repository with broken settings, does not stop the other items.
       if (!isRefusal(error) && error?.code !== 'invalid_file') throw error;
       return { status: 'failed', reason: messageOf(error) };
     });
@@ -126,22 +128,22 @@ export function createRun(destination: Destination, given: Given): SyncRun {
   }
 
   return {
-    ...given,
+    ...options,
     position: connection.position,
     async checkpoint(position) {
       connection.position = position;
       await connection.save();
-      stopIfUnwanted();
+      throwIfCancelled();
     },
-    hasLearned: (key) => connection.receipts.has(receiptKey(key)),
+    hasLearned: (key) => connection.syncedItems.has(itemKey(key)),
     learn,
     async learnList(name, items) {
       const list = fingerprint(name);
-      await followRewording(destination, list, items);
+      await matchRewordedItems(destination, list, items);
       for (const item of items) {
         await learn(item);
-        const receipt = connection.receipts.get(receiptKey(item.key));
-        if (receipt) receipt.list = list;
+        const synced = connection.syncedItems.get(itemKey(item.key));
+        if (synced) synced.list = list;
       }
     },
   };

@@ -1,4 +1,4 @@
-// launchd reads this folder at each login, so writing the file is all it takes.
+// launchd reads ~/Library/LaunchAgents at each login, so writing the file is enough.
 import { SIGNATURE } from '../../agents/edits/edit.ts';
 import { resolveUserPath } from '../../client/paths.ts';
 import { readBytes } from '../../system/files.ts';

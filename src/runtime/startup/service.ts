@@ -4,26 +4,28 @@ import { type Env, homePath, resolveUserPath } from '../../client/paths.ts';
 import { fingerprint } from '../../system/hash.ts';
 
 export interface LoginCommand {
-  /** Is the Runtime, in the foreground. */
+  /** Runs the Runtime in the foreground. */
   argv: string[];
-  /** It holds no secret. */
+  /** Never holds a secret. */
   env: Env;
 }
 
-/** A system's way of starting a program at login. None starts or stops the Runtime now. */
+/**
+ * An operating system's way to start a program at login. Registering or removing it does not affect a running Runtime.
+ */
 export interface Service {
-  /** As in "starts at login, by …". */
+  /** For display, as in "starts at login, by a LaunchAgent". */
   kind: string;
   /** A file, or a place in the registry. */
   place(): string;
   /** Why it cannot be used here. */
-  obstacle?(): string | undefined;
+  whyUnavailable?(): string | undefined;
   isRegistered(): boolean;
   register(command: LoginCommand): void;
   remove(): void;
 }
 
-/** Each MEMHUB_HOME has a Runtime of its own. */
+/** Each MEMHUB_HOME has its own Runtime, and so its own service name. */
 export const serviceName = (): string =>
   homePath('home') === resolveUserPath('~/.memhub') ? 'memhub' : `memhub-${fingerprint(homePath('home'))}`;
 

@@ -1,4 +1,4 @@
-// Has the Runtime start at login as it was last started by hand.
+// Makes the Runtime start at login, with the options that the user last started it with.
 import { homePath } from '../../client/paths.ts';
 import { argumentsToRun } from '../../client/program.ts';
 import { messageOf } from '../../protocol/errors.ts';
@@ -15,7 +15,7 @@ export interface Startup {
   enabled: boolean;
   service?: string;
   place?: string;
-  /** Why it is off though it was wanted, or what it will lack. */
+  /** Why it could not be enabled, or which variables it will lack. */
   note?: string;
 }
 
@@ -25,12 +25,12 @@ export function startupStatus(): Startup {
 
 /** What `enableStartup` would set up. */
 export function plannedStartup(): Startup {
-  const obstacle = SERVICE.obstacle?.();
-  if (!obstacle) return { enabled: true, service: SERVICE.kind, place: SERVICE.place() };
-  return { enabled: false, note: `It will not start at login: ${obstacle}. The first hook starts it instead.` };
+  const whyUnavailable = SERVICE.whyUnavailable?.();
+  if (!whyUnavailable) return { enabled: true, service: SERVICE.kind, place: SERVICE.place() };
+  return { enabled: false, note: `It will not start at login: ${whyUnavailable}. The first hook starts it instead.` };
 }
 
-/** It never throws, since memhub works without. `installLauncher` is called only if the service can be had. */
+/** Never throws, since memhub works without it. `installLauncher` is called only if the service is available. */
 export async function enableStartup(installLauncher: () => Promise<unknown>): Promise<Startup> {
   try {
     const planned = plannedStartup();
@@ -53,10 +53,10 @@ export function disableStartup(): string | undefined {
 }
 
 function loginCommand(): LoginCommand {
-  const wish = readSavedStart();
-  const args = serveArguments(wish);
+  const saved = readSavedStart();
+  const args = serveArguments(saved);
   return {
-    argv: wish.entry ? [process.execPath, ...argumentsToRun(wish.entry, args)] : [homePath('launcher'), ...args],
-    env: { ...wish.variables, MEMHUB_HOME: homePath('home') },
+    argv: saved.entry ? [process.execPath, ...argumentsToRun(saved.entry, args)] : [homePath('launcher'), ...args],
+    env: { ...saved.variables, MEMHUB_HOME: homePath('home') },
   };
 }

@@ -15,7 +15,7 @@ const SYSTEMCTL_MS = 10_000;
 export const systemd: Service = {
   kind: 'a systemd user unit',
   place: unitFile,
-  obstacle: () => systemctl('show-environment') && 'no systemd user manager answers here',
+  whyUnavailable: () => systemctl('show-environment') && 'no systemd user manager answers here',
   isRegistered: () => readBytes(unitFile())?.includes(SIGNATURE) ?? false,
   register(command) {
     writeServiceFile(unitFile(), unitFor(command));

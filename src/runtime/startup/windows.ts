@@ -1,4 +1,5 @@
-// A Run entry holds no variables and at most 260 characters, so `runtime resume` reads the options from their record.
+// A Run entry holds no variables and at most 260 characters, so it runs `runtime resume`, which reads the saved
+// options.
 import { win32 } from 'node:path';
 import { homePath } from '../../client/paths.ts';
 import { runSystemProgram } from '../../system/windows.ts';

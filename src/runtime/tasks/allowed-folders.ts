@@ -8,7 +8,7 @@ import { quoteForSh } from '../../system/shell-quote.ts';
 
 const allowedFile = (): string => stateFile('allowed-folders');
 
-/** Real paths as they were when allowed, so a link put in a folder's place later leads nowhere. */
+/** Stored as real paths, so replacing an allowed folder with a symlink does not allow the link's target. */
 export function allowedFolders(): string[] {
   return readState<string[]>(allowedFile()) ?? [];
 }
@@ -31,7 +31,7 @@ export function disallowFolder(path: string): string {
   return folder;
 }
 
-/** The real path of a task's folder, which is where it must then run. Throws unless that is allowed. */
+/** Returns the real path in which the task must run. Throws if that folder is not allowed. */
 export function requireAllowed(cwd: string): string {
   const folder = realFolder(cwd);
   if (allowedFolders().some((allowed) => isWithin(allowed, folder))) return folder;

@@ -1,5 +1,6 @@
-// An agent may need keys from the user's shell. A command lends them to the Runtime over its private socket, so they are
-// in no file, never reach the hub, and are not in the environment of anything else that the Runtime starts.
+// The environment that tasks run with. An agent may need API keys from the user's shell, so commands send them to the
+// Runtime over its private socket. They are kept in memory only: not in a file, not on the hub, and not in the
+// environment of the Runtime's other child processes.
 import { HOSTS } from '../../agents/hosts/index.ts';
 import { thisMachine } from '../../agents/machine.ts';
 import { exportedGatewayKey } from '../../client/gateway-keys.ts';
@@ -13,36 +14,39 @@ import { SHELL_VARIABLES } from '../variables.ts';
 
 /** Several agents, and installed adapters, read these model providers' variables. */
 const PROVIDER_VARIABLES = /^(ANTHROPIC|OPENAI|OPENROUTER)_/;
-/** Whoever starts a Runtime lends right after, and a queued task should not beat them to it. */
-const FIRST_LOAN_MS = 2000;
+/** The command that starts a Runtime sends the variables right afterwards. A queued task waits this long for them. */
+const WAIT_FOR_VARIABLES_MS = 2000;
 
-export async function variablesToLend(env: Env): Promise<Env> {
+export async function collectTaskVariables(env: Env): Promise<Env> {
   const { task_variables = '' } = (await loadSettings(env)).settings;
   const ofProviders = Object.keys(env).filter((name) => PROVIDER_VARIABLES.test(name));
   const ofHosts = HOSTS.flatMap((host) => host.headless?.variables?.({ ...thisMachine(), env }) ?? []);
   return pickVariables(env, [...SHELL_VARIABLES, ...ofProviders, ...ofHosts, ...splitList(task_variables)]);
 }
 
-export class Loan {
+export class TaskEnvironment {
   private variables: Env = {};
-  private onLoan = (): void => {};
-  private readonly first = within(FIRST_LOAN_MS, new Promise<void>((resolve) => (this.onLoan = resolve)));
+  private onReceived = (): void => {};
+  private readonly firstReceived = within(
+    WAIT_FOR_VARIABLES_MS,
+    new Promise<void>((resolve) => (this.onReceived = resolve)),
+  );
 
-  /** It replaces the one before. */
-  accept(variables: Env): void {
+  /** Replaces the variables that were received before. */
+  receive(variables: Env): void {
     this.variables = variables;
-    this.onLoan();
+    this.onReceived();
   }
 
-  /** For a task. Its hooks must reach the Runtime's own hub. */
-  async environment(): Promise<Env> {
-    await this.first;
+  /** The Runtime's own MEMHUB_* variables win, so that the task's hooks reach the same hub. */
+  async build(): Promise<Env> {
+    await this.firstReceived;
     const llmProxyKey = { MEMHUB_API_KEY: exportedGatewayKey() };
     return { ...llmProxyKey, ...process.env, ...this.variables, ...pickVariables(process.env, TARGET_VARIABLES) };
   }
 }
 
-export function secretsIn(env: Env): string[] {
+export function findSecretValues(env: Env): string[] {
   return Object.entries(env).flatMap(([name, value = '']) =>
     /(KEY|TOKEN|SECRET|PASSWORD)$/i.test(name) && value.length >= 8 ? [value] : [],
   );

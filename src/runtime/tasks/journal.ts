@@ -1,4 +1,4 @@
-// Every task that this machine has begun. It is on the disk before the agent starts, so none is ever begun twice.
+// Records each task on disk before its agent starts, so that no task ever runs twice.
 import { existsSync } from 'node:fs';
 import { homePath, stateFile } from '../../client/paths.ts';
 import type { Ending } from '../../protocol/tasks.ts';
@@ -6,13 +6,13 @@ import { readState, writeState } from '../../system/files.ts';
 
 const journalFile = (): string => stateFile('tasks');
 /** A hub that was restored from a backup may offer old tasks again. */
-const SETTLED_TO_KEEP = 1000;
+const MAX_SETTLED_ENTRIES = 1000;
 
 export interface JournalEntry {
-  /** The hub that it came from, and the only one that hears of it. */
+  /** The hub that sent the task. Reports go only to that hub. */
   hub: string;
   ending?: Ending;
-  /** The hub has the ending. */
+  /** The hub has acknowledged the ending. */
   settled?: true;
 }
 
@@ -21,10 +21,10 @@ export function readJournal(): Map<string, JournalEntry> {
 }
 
 export function writeJournal(id: string, entry: JournalEntry): void {
-  // A Runtime whose home was deleted is on its way out, and must not make it again.
+  // If memhub's home was deleted the Runtime is about to exit, and must not recreate it.
   if (!existsSync(homePath('run'))) throw new Error(`${homePath('home')} is gone.`);
   const journal = readJournal().set(id, entry);
   const settled = [...journal].filter(([, known]) => known.settled);
-  for (const [old] of settled.slice(0, -SETTLED_TO_KEEP)) journal.delete(old);
+  for (const [old] of settled.slice(0, -MAX_SETTLED_ENTRIES)) journal.delete(old);
   writeState(journalFile(), Object.fromEntries(journal));
 }

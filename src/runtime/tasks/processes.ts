@@ -1,5 +1,5 @@
-// Ends all that a task started. Agents give commands their own process groups, and daemons leave their parents, so a
-// task's processes are known by the variable that they inherit, and by descent.
+// Kills every process that a task started. Agents give commands their own process groups, and daemons detach from their
+// parents, so processes are found by the MEMHUB_TASK_ID that they inherit, and by their ancestry.
 import { execFile } from 'node:child_process';
 import { readdir, readFile } from 'node:fs/promises';
 import { promisify } from 'node:util';
@@ -13,15 +13,17 @@ const GRACE_MS = 2000;
 interface Process {
   pid: number;
   parent: number;
-  /** With the pid, it tells this process from a later one. */
+  /** The start time, which tells this process from a later one with the same pid. */
   started: string;
   environment: string;
 }
 
-/** `children` are the caller's own, and still running: Windows shows no other process's variables. */
+/**
+ * `children` are the caller's running child processes. Only Windows needs them, as it hides other processes' variables.
+ */
 export async function endTaskProcesses(taskId: string, children: number[]): Promise<void> {
   if (process.platform === 'win32') {
-    for (const pid of children) attempt(() => runSystemProgram('taskkill', '/T', '/F', '/PID', String(pid)));
+    for (const pid of children) killQuietly(() => runSystemProgram('taskkill', '/T', '/F', '/PID', String(pid)));
     return;
   }
   const known = new Set<string>();
@@ -32,9 +34,9 @@ export async function endTaskProcesses(taskId: string, children: number[]): Prom
     const isOwn = (one: Process): boolean =>
       one.environment.includes(`${TASK_VARIABLE}=${taskId}`) || known.has(identityOf(one));
     const found = new Set(all.filter(isOwn));
-    // A hub that the agent's MCP server started serves everyone.
-    const mortal = all.filter(({ environment }) => !environment.includes(`${DAEMON_VARIABLE}=`));
-    for (const { pid } of found) for (const one of mortal) if (one.parent === pid) found.add(one);
+    // Spare a hub or Runtime that the agent happened to start: other sessions use it too.
+    const killable = all.filter(({ environment }) => !environment.includes(`${DAEMON_VARIABLE}=`));
+    for (const { pid } of found) for (const one of killable) if (one.parent === pid) found.add(one);
     for (const one of found) known.add(identityOf(one));
     return [...found];
   }
@@ -45,7 +47,7 @@ export async function endTaskProcesses(taskId: string, children: number[]): Prom
       const left = await remaining();
       for (const one of left.filter((other) => !signalled.has(identityOf(other)))) {
         signalled.add(identityOf(one));
-        attempt(() => process.kill(one.pid, signal));
+        killQuietly(() => process.kill(one.pid, signal));
       }
       return left.length === 0;
     };
@@ -53,11 +55,11 @@ export async function endTaskProcesses(taskId: string, children: number[]): Prom
   }
 }
 
-function attempt(ending: () => unknown): void {
+function killQuietly(kill: () => unknown): void {
   try {
-    ending();
+    kill();
   } catch {
-    // It has ended by itself.
+    // The process has already exited.
   }
 }
 
@@ -78,7 +80,7 @@ async function listProcesses(): Promise<Process[]> {
 
 async function listWithPs(): Promise<Process[]> {
   const columns = ['pid', 'ppid', 'stat', 'lstart', 'command'].flatMap((name) => ['-o', `${name}=`]);
-  // Without the caller's variables, ps is not itself taken for one of the task's.
+  // ps must not inherit the task's variable, or it would list itself as one of the task's processes.
   const options = { env: { LC_ALL: 'C' }, maxBuffer: 256 * 1024 * 1024 };
   const { stdout } = await promisify(execFile)('/bin/ps', ['-AEww', ...columns], options);
   return [...stdout.matchAll(/^ *(\d+) +(\d+) +[^Z\s]\S* +(.{24})(.*)$/gm)].map(

@@ -1,4 +1,4 @@
-// The Runtime's tasks. They go on while the hub is away, and it hears of them when it is back.
+// Runs the tasks that the hub sends. They keep running while the hub is unreachable, and are reported on reconnection.
 import { expandHome } from '../../client/paths.ts';
 import { describeError, messageOf } from '../../protocol/errors.ts';
 import type { NodeMessage, TaskAck, TaskOrder } from '../../protocol/gateway.ts';
@@ -7,44 +7,44 @@ import type { Log } from '../../system/log.ts';
 import { poll } from '../../system/time.ts';
 import { findAdapter } from '../adapters/registry.ts';
 import { requireAllowed } from './allowed-folders.ts';
-import { type Loan, secretsIn } from './environment.ts';
+import { findSecretValues, type TaskEnvironment } from './environment.ts';
 import { type JournalEntry, readJournal, writeJournal } from './journal.ts';
 import { endTaskProcesses } from './processes.ts';
-import { Report } from './report.ts';
-import { supervise } from './supervise.ts';
+import { TaskReporter } from './reporter.ts';
+import { superviseWorker } from './supervise.ts';
 
-const NOT_AGAIN = 'It may have done some of its work, and is not run again.';
-const DIED: Ending = { status: 'lost', reason: `The Runtime on its node died while it ran. ${NOT_AGAIN}` };
-const UNKNOWN: Ending = { status: 'lost', reason: `Its node no longer knows of it. ${NOT_AGAIN}` };
+const NOT_AGAIN = 'The task may have done some of its work, and is not run again.';
+const DIED: Ending = { status: 'lost', reason: `The node's Runtime died while the task was running. ${NOT_AGAIN}` };
+const UNKNOWN: Ending = { status: 'lost', reason: `The node has no record of this task. ${NOT_AGAIN}` };
 const CANCELLED: Ending = { status: 'cancelled', reason: 'It was cancelled.' };
 const SHUT_DOWN: Ending = { status: 'cancelled', reason: 'The Runtime on its node was stopped or restarted.' };
 const LAST_REPORTS_MS = 3500;
 
 interface OpenTask {
   hub: string;
-  report: Report;
+  reporter: TaskReporter;
   stop?(ending: Ending): void;
 }
 
-export interface HubLine {
-  /** Names the hub. */
+export interface NodeLink {
+  /** Identifies the hub. */
   hub: string;
   send(message: NodeMessage): void;
 }
 
 export class TaskRunner {
-  /** Those that run, or whose ending the hub has yet to acknowledge. */
+  /** Tasks that are running, or whose ending the hub has not yet acknowledged. */
   private readonly open = new Map<string, OpenTask>();
-  private line: HubLine | undefined;
+  private link: NodeLink | undefined;
   private isClosing = false;
 
   constructor(
     readonly slots: number,
-    private readonly loan: Loan,
+    private readonly taskEnvironment: TaskEnvironment,
     private readonly log: Log,
   ) {}
 
-  /** Takes over what an earlier Runtime left. */
+  /** Cleans up and reports the tasks that an earlier Runtime left unfinished. */
   async recover(): Promise<void> {
     for (const [id, { hub, ending, settled }] of readJournal()) {
       if (settled) continue;
@@ -53,36 +53,36 @@ export class TaskRunner {
     }
   }
 
-  /** Undefined when the connection is over. */
-  connect(line: HubLine | undefined): void {
-    this.line = line;
-    for (const { report } of this.open.values()) report.sendAll();
+  /** Called with undefined when the connection ends. */
+  connect(link: NodeLink | undefined): void {
+    this.link = link;
+    for (const { reporter } of this.open.values()) reporter.sendAll();
   }
 
   receive(message: TaskOrder | TaskAck): void {
     const task = this.open.get(message.id);
-    if (!this.line || (task && task.hub !== this.line.hub)) return;
+    if (!this.link || (task && task.hub !== this.link.hub)) return;
     if (message.type === 'task_ack') return task && this.acknowledge(task, message);
     if (task) return message.cancel ? task.stop?.(CANCELLED) : undefined;
-    // The next Runtime is offered it again.
-    if (!this.isClosing) void this.take(message, this.track(message.id, this.line.hub));
+    // While shutting down, ignore it: the hub sends it again to the next Runtime.
+    if (!this.isClosing) void this.runAndReport(message, this.track(message.id, this.link.hub));
   }
 
   async close(): Promise<void> {
     this.isClosing = true;
-    this.line?.send({ type: 'leaving' });
+    this.link?.send({ type: 'leaving' });
     for (const task of this.open.values()) task.stop?.(SHUT_DOWN);
-    const isDone = ({ hub, report }: OpenTask): boolean => report.ending !== undefined && hub !== this.line?.hub;
+    const isDone = ({ hub, reporter }: OpenTask): boolean => reporter.ending !== undefined && hub !== this.link?.hub;
     await poll(() => [...this.open.values()].every(isDone), LAST_REPORTS_MS);
   }
 
   private track(id: string, hub: string): OpenTask {
-    const task = { hub, report: new Report(id, (report) => this.line?.hub === hub && this.line.send(report)) };
+    const task = { hub, reporter: new TaskReporter(id, (report) => this.link?.hub === hub && this.link.send(report)) };
     this.open.set(id, task);
     return task;
   }
 
-  private async take(order: TaskOrder, task: OpenTask): Promise<void> {
+  private async runAndReport(order: TaskOrder, task: OpenTask): Promise<void> {
     const failure = (error: unknown): Ending => ({ status: 'failed', reason: messageOf(error) });
     this.end(order.id, task, await this.run(order, task).catch(failure));
   }
@@ -101,32 +101,32 @@ export class TaskRunner {
     }
 
     const stopped = new Promise<Ending>((resolve) => (task.stop = resolve));
-    const env = await this.loan.environment();
+    const env = await this.taskEnvironment.build();
     writeJournal(id, { hub: task.hub });
     this.log(`task ${id}: ${agent} starts in ${cwd}`);
-    task.report.secrets = secretsIn(env);
-    task.report.sendAll();
+    task.reporter.secrets = findSecretValues(env);
+    task.reporter.sendAll();
     const timeUp: Ending = { status: 'timed_out', reason: `It was stopped at its time limit of ${timeout_s} s.` };
     const timer = setTimeout(() => task.stop?.(timeUp), timeout_s * 1000);
-    const onOutput = (text: string): void => task.report.add(text);
-    return supervise({ id, prompt, adapter }, { cwd, env, stopped, onOutput }).finally(() => clearTimeout(timer));
+    const onOutput = (text: string): void => task.reporter.add(text);
+    return superviseWorker({ id, prompt, adapter }, { cwd, env, stopped, onOutput }).finally(() => clearTimeout(timer));
   }
 
-  private end(id: string, { hub, report }: OpenTask, ending: Ending): void {
-    this.record(id, { hub, ending: report.close(ending) });
+  private end(id: string, { hub, reporter }: OpenTask, ending: Ending): void {
+    this.record(id, { hub, ending: reporter.close(ending) });
     this.log(`task ${id}: ${ending.status}`);
-    report.sendAll();
+    reporter.sendAll();
   }
 
-  private acknowledge({ hub, report }: OpenTask, ack: TaskAck): void {
-    report.acknowledge(ack);
-    if (!ack.ended || !report.ending) return;
+  private acknowledge({ hub, reporter }: OpenTask, ack: TaskAck): void {
+    reporter.acknowledge(ack);
+    if (!ack.ended || !reporter.ending) return;
     this.open.delete(ack.id);
-    const reason = 'This is how it ended when it first ran. It is not run again.';
-    this.record(ack.id, { hub, ending: { status: report.ending.status, reason }, settled: true });
+    const reason = 'The task already ran on this node, with this result. It is not run again.';
+    this.record(ack.id, { hub, ending: { status: reporter.ending.status, reason }, settled: true });
   }
 
-  /** With a full disk, the hub must still be told. */
+  /** Never throws: the hub must still get the report when the disk is full. */
   private record(id: string, entry: JournalEntry): void {
     try {
       writeJournal(id, entry);

@@ -10,28 +10,30 @@ import { parseMessage } from '../../protocol/gateway.ts';
 import { Ending } from '../../protocol/tasks.ts';
 import { linesOf } from '../../system/streams.ts';
 import { within } from '../../system/time.ts';
-import { DENO_LOADS_PACKAGES } from '../adapters/load.ts';
+import { DENO_NODE_MODULES_FLAGS } from '../adapters/load.ts';
 import type { AdapterRef } from '../adapters/registry.ts';
 import { endTaskProcesses } from './processes.ts';
 
-export interface Job {
+export interface WorkerJob {
   id: string;
   prompt: string;
   adapter: AdapterRef;
 }
 
-/** Starts a message on the worker's stdout, where an adapter may print too. JSON never holds it unescaped. */
+/**
+ * Prefixes each message on the worker's stdout, where the adapter may print too. JSON always escapes this character.
+ */
 export const MESSAGE_MARK = '\u001E';
 export const PIECE_CHARS = 64_000;
 
 export const WorkerMessage = z.object({ text: z.string().optional(), ending: Ending.optional() });
 export type WorkerMessage = z.infer<typeof WorkerMessage>;
 
-/** JSON takes up to six characters for one. */
+/** JSON may escape one character as six. */
 const LINE_CHARS = 8 * PIECE_CHARS;
 const DRAIN_MS = 1000;
 
-export interface Supervision {
+export interface WorkerOptions {
   cwd: string;
   env: Env;
   /** Resolves, with the ending to report, if the task must stop early. */
@@ -39,11 +41,11 @@ export interface Supervision {
   onOutput(text: string): void;
 }
 
-export async function supervise(job: Job, { cwd, env, stopped, onOutput }: Supervision): Promise<Ending> {
-  // Detached, so that it outlives a Runtime that is killed, and can then clear up.
+export async function superviseWorker(job: WorkerJob, { cwd, env, stopped, onOutput }: WorkerOptions): Promise<Ending> {
+  // Detached, so that it survives if the Runtime is killed, and can then clean up.
   const worker = spawn(
     process.execPath,
-    argumentsToRun(programInCharge().file, ['runtime', 'work'], DENO_LOADS_PACKAGES),
+    argumentsToRun(programInCharge().file, ['runtime', 'work'], DENO_NODE_MODULES_FLAGS),
     {
       cwd,
       env: { ...env, PWD: cwd, [TASK_VARIABLE]: job.id, [DAEMON_VARIABLE]: undefined },

@@ -1,4 +1,5 @@
-// The process in which one task's adapter runs. Its stdin carries the job and then stays open, as a lifeline.
+// The process in which one task's adapter runs. The job arrives on stdin, which then stays open: if it closes, the
+// Runtime has died.
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
@@ -11,22 +12,22 @@ import type { Ending } from '../../protocol/tasks.ts';
 import { linesOf, outliveReaders } from '../../system/streams.ts';
 import { within } from '../../system/time.ts';
 import { loadAdapter } from '../adapters/load.ts';
-import { builtIn } from '../adapters/registry.ts';
+import { findBuiltInAdapter } from '../adapters/registry.ts';
 import { wakeRuntime } from '../control.ts';
 import { endTaskProcesses } from './processes.ts';
-import { type Job, MESSAGE_MARK, PIECE_CHARS, type WorkerMessage } from './supervise.ts';
+import { MESSAGE_MARK, PIECE_CHARS, type WorkerJob, type WorkerMessage } from './supervise.ts';
 
 const STDERR_CHARS = 1500;
 /** A process that the program left behind may hold its pipes open. */
 const DRAIN_MS = 1000;
 
 const children = new Set<ChildProcess>();
-/** Tells whether an answer was shown already. */
+/** The most recent output, kept so that the final answer is not printed twice. */
 let lastOutput = '';
 
 export async function runWorker(): Promise<void> {
   const input = linesOf(process.stdin);
-  const job: Job = JSON.parse((await input.next()).value ?? '');
+  const job: WorkerJob = JSON.parse((await input.next()).value ?? '');
   const environment = { ...process.env };
   const stop = new AbortController();
   process.on('SIGTERM', () => stop.abort());
@@ -38,18 +39,18 @@ export async function runWorker(): Promise<void> {
     () => undefined,
   );
   const ending = await Promise.race([Promise.race([run(job, stop.signal), crashed]).catch(failure), orphaned]);
-  if (ending) tell({ ending });
+  if (ending) sendToRuntime({ ending });
   stop.abort();
   await endTaskProcesses(
     job.id,
     [...children].flatMap((child) => child.pid ?? []),
   );
-  // The Runtime was killed. Its successor tells the hub.
+  // The Runtime was killed. Start a new one, which reports the task as lost.
   if (!ending && existsSync(homePath('run'))) await wakeRuntime(environment);
 }
 
-async function run({ id, prompt, adapter: ref }: Job, signal: AbortSignal): Promise<Ending> {
-  const adapter = 'file' in ref ? await loadAdapter(ref.file) : builtIn(ref.builtIn)!;
+async function run({ id, prompt, adapter: ref }: WorkerJob, signal: AbortSignal): Promise<Ending> {
+  const adapter = 'file' in ref ? await loadAdapter(ref.file) : findBuiltInAdapter(ref.builtIn)!;
   const task: AdapterTask = { id, prompt, cwd: process.cwd(), signal, output, exec };
   const answer = await adapter.run(task);
   if (typeof answer !== 'string') return { status: 'succeeded' };
@@ -61,14 +62,15 @@ function failure(error: unknown): Ending {
   return { status: 'failed', reason: messageOf(error).slice(0, PIECE_CHARS) };
 }
 
-function tell(message: WorkerMessage): void {
+function sendToRuntime(message: WorkerMessage): void {
   process.stdout.write(`${MESSAGE_MARK}${JSON.stringify(message)}\n`);
 }
 
 function output(given: string): void {
   const text = String(given).replace(/[^\n]$/, '$&\n');
   lastOutput = (lastOutput + text).slice(-PIECE_CHARS);
-  for (let start = 0; start < text.length; start += PIECE_CHARS) tell({ text: text.slice(start, start + PIECE_CHARS) });
+  for (let start = 0; start < text.length; start += PIECE_CHARS)
+    sendToRuntime({ text: text.slice(start, start + PIECE_CHARS) });
 }
 
 async function exec(program: string, args: string[], { input = '', onLine = output }: ExecOptions = {}): Promise<void> {

@@ -19,7 +19,7 @@ export function sourcingEdit(profile: string): Edit {
   const line = isFishProfile(profile)
     ? `if test -r ${forFish}; source ${forFish}; end`
     : `if [ -r ${forSh} ]; then . ${forSh}; fi`;
-  return { ...markedBlock(profile, line, MARKERS), neighbours: [markedBlock(profile, '', SHELL)] };
+  return { ...markedBlock(profile, line, MARKERS), relatedEdits: [markedBlock(profile, '', SHELL)] };
 }
 
 /** Throws if the file is the user's own, as it may be in a MEMHUB_HOME that holds other things. */

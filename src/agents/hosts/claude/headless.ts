@@ -1,4 +1,4 @@
-import { runForEvents, toolCall, toolResult } from '../../headless/json-events.ts';
+import { formatToolCall, formatToolResult, runWithJsonEvents } from '../../headless/json-events.ts';
 import type { Headless } from '../../host.ts';
 
 type Block =
@@ -17,7 +17,7 @@ interface Result {
 
 type Event = { type: 'assistant' | 'user'; message: { content: string | Block[] } } | Result;
 
-/** With nobody to ask, Claude Code refuses each tool that the user's own rules do not allow. */
+/** In this mode Claude Code cannot ask, so it refuses each tool that the user's own rules do not allow. */
 const COMMAND = ['claude', '--print', '--output-format', 'stream-json', '--verbose'];
 
 const OWN_VARIABLES = /^(CLAUDE_CODE_|DISABLE_(TELEMETRY|AUTOUPDATER)$)/;
@@ -27,7 +27,7 @@ const SESSION_VARIABLES = /^CLAUDE_CODE_(ENTRYPOINT|SESSION|SSE_PORT|CHILD)/;
 export const headless: Headless = {
   variables: ({ env }) => Object.keys(env).filter((name) => OWN_VARIABLES.test(name) && !SESSION_VARIABLES.test(name)),
   run: (task) =>
-    runForEvents<Event>(task, COMMAND, (event) => {
+    runWithJsonEvents<Event>(task, COMMAND, (event) => {
       if (event.type === 'assistant' || event.type === 'user') return task.output(textOf(event.message.content));
       if (event.type !== 'result') return undefined;
       const refused = new Set(event.permission_denials?.map((denial) => denial.tool_name));
@@ -43,7 +43,7 @@ function textOf(content: string | Block[] = ''): string {
 }
 
 function blockText(block: Block): string {
-  if (block.type === 'tool_use') return toolCall(block.name, block.input);
-  if (block.type === 'tool_result') return toolResult(textOf(block.content));
+  if (block.type === 'tool_use') return formatToolCall(block.name, block.input);
+  if (block.type === 'tool_result') return formatToolResult(textOf(block.content));
   return block.type === 'text' ? block.text : '';
 }

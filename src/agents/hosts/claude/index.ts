@@ -1,12 +1,12 @@
 import { join, resolve } from 'pathe';
-import { toolRules } from '../../allow-lists.ts';
+import { readToolRules } from '../../allow-lists.ts';
 import { mcpCommand, needsPowerShell } from '../../commands.ts';
-import { jsonConfig, listedStrings } from '../../edits/config-edits.ts';
+import { jsonConfig, stringsInList } from '../../edits/config-edits.ts';
 import { type Edit, inOneOf, ownFile } from '../../edits/edit.ts';
 import { HARMLESS_TOOLS, POLICY_FILE, policyBlock, skillIn } from '../../edits/guidance.ts';
 import { mcpEntry, projectMcpFile } from '../../edits/mcp-entry.ts';
 import { CLAUDE_EVENTS, claudeDialect, commandHandler, type HookFile, hookGroups } from '../../hooks/claude-dialect.ts';
-import { ignoredFile } from '../../hooks/obstacles.ts';
+import { checkStrictJson } from '../../hooks/obstacles.ts';
 import type { Host, Machine } from '../../host.ts';
 import { thisMachine } from '../../machine.ts';
 import { headless } from './headless.ts';
@@ -21,7 +21,7 @@ function projectPolicy(root: string, machine: Machine): Edit[] {
   const [agents, ...own] = ['AGENTS.md', 'CLAUDE.md', '.claude/CLAUDE.md'].map((name) => join(root, name));
   const found = own.find(machine.exists);
   const chosen = found && !/^@\S*AGENTS\.md\s*$/m.test(machine.read(found)) ? found : agents!;
-  // A block in AGENTS.md that Claude Code does not read is another host's.
+  // AGENTS.md is not in this list: if Claude Code does not read it, a block there belongs to another host.
   return inOneOf(own, chosen, policyBlock);
 }
 
@@ -54,7 +54,7 @@ export const claude: Host = {
       }),
     ],
     permissions: [
-      listedStrings(
+      stringsInList(
         jsonConfig(settingsFile(machine)),
         ['permissions', 'allow'],
         HARMLESS_TOOLS.map((tool) => `mcp__memhub__${tool}`),
@@ -66,8 +66,8 @@ export const claude: Host = {
 
   projectEdits: (root, machine) => ({ mcp: projectMcpFile(root), policy: projectPolicy(root, machine) }),
 
-  obstacles: (machine) =>
-    ignoredFile<HookFile>(machine, settingsFile(machine), ({ hooks = {}, disableAllHooks }) => {
+  findObstacles: (machine) =>
+    checkStrictJson<HookFile>(machine, settingsFile(machine), ({ hooks = {}, disableAllHooks }) => {
       if (disableAllHooks === true) return '"disableAllHooks" is true';
       const broken = [hooks.PreToolUse ?? []].flat().some((group) => !Array.isArray(group?.hooks));
       return broken && 'an entry under PreToolUse has no "hooks" list';
@@ -76,7 +76,7 @@ export const claude: Host = {
   allowedCommands: (machine, root) =>
     [settingsFile(machine), join(root, '.claude/settings.json'), join(root, '.claude/settings.local.json')].flatMap(
       (file) =>
-        toolRules(machine, file, ['permissions', 'allow'], /^(Bash|PowerShell)$/, (inner) =>
+        readToolRules(machine, file, ['permissions', 'allow'], /^(Bash|PowerShell)$/, (inner) =>
           inner.replace(/:\*$/, ' *'),
         ),
     ),

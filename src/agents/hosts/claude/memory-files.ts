@@ -7,7 +7,7 @@ import { parseJson } from '../../../system/json.ts';
 import { type HostMemory, projectOf } from '../../memory-files/memory-file.ts';
 import { topicFolder } from '../../memory-files/topic-folder.ts';
 
-/** A longer name is cut here, and ends in a hash. */
+/** Claude Code cuts a longer slug here, and appends a hash. */
 const SLUG_CHARS = 200;
 const TRANSCRIPTS_READ = 50;
 const TRANSCRIPT_HEAD_BYTES = 128 * 1024;
@@ -36,11 +36,11 @@ export function claudeMemory(globalConfigFile: () => string): HostMemory {
  */
 function foldersOfProject(projectFolder: string, knownProjects: string[]): string[] {
   const slug = basename(projectFolder);
-  // The name is that of the repository's top. A session that started below it has its transcript under a longer one.
+  // The slug is that of the repository's root. A session that started in a subfolder has a longer slug.
   const related = listFolder(dirname(projectFolder)).filter((name) => name.startsWith(slug.slice(0, SLUG_CHARS)));
   const recorded = [...knownProjects, ...related.flatMap((name) => workingFoldersIn(join(projectFolder, '..', name)))]
     .flatMap((folder) => withAncestors(normalize(folder)))
-    .filter((folder) => isNamed(folder, slug));
+    .filter((folder) => matchesSlug(folder, slug));
   if (recorded.length > 0) return [...new Set(recorded)];
   const drive = process.platform === 'win32' && /^[a-z](?=--)/i.exec(slug)?.[0];
   return slug.length > SLUG_CHARS ? [] : findOnDisk(drive ? `${drive}:/` : '/', slug);
@@ -50,13 +50,13 @@ function slugOf(path: string): string {
   return path.normalize('NFC').replace(/[^a-zA-Z0-9]/g, '-');
 }
 
-function isNamed(folder: string, slug: string): boolean {
+function matchesSlug(folder: string, slug: string): boolean {
   const full = slugOf(folder);
   if (full.length > SLUG_CHARS) return slug === `${full.slice(0, SLUG_CHARS)}-${hashOf(folder)}`;
   return process.platform === 'win32' ? full.toLowerCase() === slug.toLowerCase() : full === slug;
 }
 
-/** Java's `String.hashCode`, which is what the real Claude Code's names are seen to end in. */
+/** Java's `String.hashCode`, which matches the suffixes that the real Claude Code writes. */
 function hashOf(folder: string): string {
   const units = toNativePath(folder.normalize('NFC')).split('');
   return Math.abs(units.reduce((hash, unit) => (Math.imul(hash, 31) + unit.charCodeAt(0)) | 0, 0)).toString(36);
@@ -72,13 +72,13 @@ function workingFoldersIn(projectFolder: string): string[] {
     .filter((name) => name.endsWith('.jsonl'))
     .slice(0, TRANSCRIPTS_READ)
     .flatMap((name) => {
-      const quoted = /"cwd": ?("(?:[^"\\]|\\.)+")/.exec(headOf(join(projectFolder, name)))?.[1];
+      const quoted = /"cwd": ?("(?:[^"\\]|\\.)+")/.exec(readHead(join(projectFolder, name)))?.[1];
       return (quoted && (parseJson(quoted) as string | undefined)) || [];
     });
 }
 
 /** Empty if it cannot be read: Claude Code deletes old transcripts as it goes. */
-function headOf(file: string): string {
+function readHead(file: string): string {
   let descriptor: number | undefined;
   try {
     const head = Buffer.allocUnsafe(TRANSCRIPT_HEAD_BYTES);
@@ -91,16 +91,16 @@ function headOf(file: string): string {
   }
 }
 
-/** Enters only the folders that the name begins with. */
+/** Searches the disk for the slug's folder, entering only the folders whose own slug is a prefix of it. */
 function findOnDisk(folder: string, slug: string): string[] {
   try {
-    if (isNamed(folder, slug)) return statSync(folder).isDirectory() ? [folder] : [];
+    if (matchesSlug(folder, slug)) return statSync(folder).isDirectory() ? [folder] : [];
     return listFolder(folder)
       .map((name) => join(folder, name))
       .filter((path) => `${slug}-`.startsWith(`${slugOf(path)}-`))
       .flatMap((path) => findOnDisk(path, slug));
   } catch {
-    // Another user's folder holds no project of this one.
+    // An unreadable folder belongs to another user.
     return [];
   }
 }

@@ -1,4 +1,5 @@
-// Only Codex knows whether it trusts a hook: the hash that it compares is its own. This asks, and never grants.
+// Asks `codex app-server` whether it trusts memhub's hooks, since only Codex can compute the hash that it compares.
+// memhub never grants that trust itself.
 import { spawn } from 'node:child_process';
 import { homedir } from 'node:os';
 import { createInterface } from 'node:readline';

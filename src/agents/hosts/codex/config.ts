@@ -5,8 +5,8 @@ import { oneLine } from '../../../protocol/text.ts';
 import { isTable, valueAt } from '../../../system/config-files/format.ts';
 import { inFile } from '../../../system/config-files/splice.ts';
 import { TOML } from '../../../system/config-files/toml.ts';
-import { asPrefix } from '../../allow-lists.ts';
-import { listOf, peek } from '../../edits/config-edits.ts';
+import { toPrefixGlob } from '../../allow-lists.ts';
+import { asList, tryReadConfig } from '../../edits/config-edits.ts';
 import type { AllowedCommand, HookObstacle, Machine } from '../../host.ts';
 
 export const codexFolder = ({ env, home }: Machine): string => resolve(env.CODEX_HOME || join(home, '.codex'));
@@ -16,7 +16,7 @@ export const hooksFile = (machine: Machine): string => join(codexFolder(machine)
 /** The variables from which the user's model providers take their keys and HTTP headers. */
 export function readProviderVariables(machine: Machine): string[] {
   const valuesOf = (table: unknown): unknown[] => (isTable(table) ? Object.values(table) : []);
-  return valuesOf(peek(machine, { file: codexConfigFile(machine), format: TOML }, ['model_providers']))
+  return valuesOf(tryReadConfig(machine, { file: codexConfigFile(machine), format: TOML }, ['model_providers']))
     .flatMap((provider) => [valueAt(provider, ['env_key']), ...valuesOf(valueAt(provider, ['env_http_headers']))])
     .filter((name) => typeof name === 'string');
 }
@@ -45,11 +45,11 @@ export function parsePrefixRules(file: string, text: string): AllowedCommand[] {
     .flatMap((call) => {
       const pattern = /pattern\s*=\s*(\[(?:[^[\]]|\[[^[\]]*\])*\])/.exec(call)?.[1];
       if (!pattern || /decision\s*=\s*["'](?!allow)/.test(call)) return [];
-      const [programs = [], subcommands = [''], ...more] = listOf(parseLeniently(pattern.replaceAll("'", '"'))).map(
+      const [programs = [], subcommands = [''], ...more] = asList(parseLeniently(pattern.replaceAll("'", '"'))).map(
         (word) => [word].flat(),
       );
       const prefixes =
         more.length > 0 ? [] : programs.flatMap((program) => subcommands.map((word) => `${program} ${word}`.trim()));
-      return prefixes.map((prefix) => ({ file, rule: `prefix_rule ${oneLine(pattern)}`, glob: asPrefix(prefix) }));
+      return prefixes.map((prefix) => ({ file, rule: `prefix_rule ${oneLine(pattern)}`, glob: toPrefixGlob(prefix) }));
     });
 }

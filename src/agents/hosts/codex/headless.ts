@@ -1,4 +1,4 @@
-import { runForEvents, toolCall, toolResult } from '../../headless/json-events.ts';
+import { formatToolCall, formatToolResult, runWithJsonEvents } from '../../headless/json-events.ts';
 import type { Headless } from '../../host.ts';
 import { readProviderVariables } from './config.ts';
 
@@ -16,42 +16,45 @@ type Event =
   | { type: 'turn.failed'; error: { message: string } }
   | { type: 'error'; message: string };
 
-/** `exec` keeps the user's sandbox, and refuses whatever would need an approval. The folder's own check is memhub's. */
+/**
+ * `exec` keeps the user's sandbox, and refuses whatever needs approval. memhub checks the folder, so Codex's git check
+ * is off.
+ */
 const COMMAND = ['codex', 'exec', '--json', '--skip-git-repo-check', '-'];
 
 export const headless: Headless = {
   variables: (machine) => ['CODEX_API_KEY', ...readProviderVariables(machine)],
   run(task) {
     let answer: string | undefined;
-    return runForEvents<Event>(task, COMMAND, (event) => {
+    return runWithJsonEvents<Event>(task, COMMAND, (event) => {
       if (event.type === 'turn.completed') return { answer };
       if (event.type === 'turn.failed') return { failure: event.error.message };
       if (event.type === 'error') return task.output(`! ${event.message}`);
-      if (event.type === 'item.started') return task.output(startOf(event.item));
+      if (event.type === 'item.started') return task.output(describeStart(event.item));
       if (event.type !== 'item.completed') return undefined;
       if (event.item.type === 'agent_message') answer = event.item.text;
-      return task.output(endOf(event.item));
+      return task.output(describeEnd(event.item));
     });
   },
 };
 
-function startOf(item: Item): string {
-  if (item.type === 'command_execution') return toolCall('shell', item);
-  return item.type === 'mcp_tool_call' ? toolCall(`${item.server}.${item.tool}`, item.arguments) : '';
+function describeStart(item: Item): string {
+  if (item.type === 'command_execution') return formatToolCall('shell', item);
+  return item.type === 'mcp_tool_call' ? formatToolCall(`${item.server}.${item.tool}`, item.arguments) : '';
 }
 
-function endOf(item: Item): string {
+function describeEnd(item: Item): string {
   switch (item.type) {
     case 'agent_message':
       return item.text;
     case 'command_execution':
-      return toolResult(item.aggregated_output + (item.exit_code ? `(exit code ${item.exit_code})` : ''));
+      return formatToolResult(item.aggregated_output + (item.exit_code ? `(exit code ${item.exit_code})` : ''));
     case 'file_change':
       return item.changes.map(({ kind, path }) => `> ${kind} ${path} (${item.status})`).join('\n');
     case 'mcp_tool_call':
-      return toolResult(item.error?.message ?? '');
+      return formatToolResult(item.error?.message ?? '');
     case 'web_search':
-      return toolCall('web_search', item.query);
+      return formatToolCall('web_search', item.query);
     case 'error':
       return `! ${item.message}`;
     default:

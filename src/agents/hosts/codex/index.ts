@@ -2,27 +2,27 @@ import { join } from 'pathe';
 import { NETWORK_VARIABLES } from '../../../client/program.ts';
 import { TARGET_VARIABLES } from '../../../client/target.ts';
 import { TOML } from '../../../system/config-files/toml.ts';
-import { filesIn } from '../../allow-lists.ts';
+import { listFilesByExtension } from '../../allow-lists.ts';
 import { mcpCommand } from '../../commands.ts';
 import { type Edit, undoOnInstall } from '../../edits/edit.ts';
 import { policyBlock, projectAgentsFile, sharedSkill } from '../../edits/guidance.ts';
 import { mcpEntry } from '../../edits/mcp-entry.ts';
 import { CLAUDE_EVENTS, claudeDialect, commandHandler, type HookFile, hookGroups } from '../../hooks/claude-dialect.ts';
-import { ignoredFile } from '../../hooks/obstacles.ts';
+import { checkStrictJson } from '../../hooks/obstacles.ts';
 import type { Dialect, Host, Machine } from '../../host.ts';
 import { askCodexAboutHooks } from './app-server.ts';
 import { checkHooksFeature, codexConfigFile, codexFolder, hooksFile, parsePrefixRules } from './config.ts';
 import { headless } from './headless.ts';
 import { memory } from './memory-files.ts';
-import { exitCodeInTranscript } from './transcript.ts';
+import { readExitCode } from './transcript.ts';
 
 const { PostToolUseFailure: _, ...EVENTS } = CLAUDE_EVENTS;
 
 const dialect: Dialect = {
   ...claudeDialect,
-  // Here PostToolUse fires for a command that failed too.
+  // Unlike Claude Code, Codex fires PostToolUse for a failed command too.
   commandOutcome: ({ transcript_path, tool_use_id, tool_response }) => ({
-    exit_code: exitCodeInTranscript(transcript_path, tool_use_id),
+    exit_code: readExitCode(transcript_path, tool_use_id),
     output: tool_response,
   }),
 };
@@ -47,8 +47,8 @@ export const codex: Host = {
   folderVariable: 'CODEX_HOME',
   dialect,
   activation: "Start `codex`, trust memhub's hooks when it asks (or with /hooks), and send a prompt.",
-  afterRemoval: "Codex ties trust to position, so it may ask again about hooks that were listed after memhub's.",
-  ask: askCodexAboutHooks,
+  removalNote: "Codex ties trust to position, so it may ask again about hooks that were listed after memhub's.",
+  queryHooks: askCodexAboutHooks,
   memory,
   headless,
 
@@ -70,20 +70,24 @@ export const codex: Host = {
 
   projectEdits: projectAgentsFile,
 
-  obstacles: (machine) => [
+  findObstacles: (machine) => [
     ...checkHooksFeature(machine),
-    ...ignoredFile<HookFile>(machine, hooksFile(machine), ({ hooks = {}, description: _description, ...others }) => {
-      const [unknownKey] = Object.keys(others);
-      if (unknownKey) return `Codex rejects the top-level key "${unknownKey}"`;
-      const handlers = Object.values(hooks)
-        .flat()
-        .flatMap((group) => group?.hooks ?? []);
-      return handlers.some((handler) => handler?.type === 'http') && 'Codex rejects handlers of the type "http"';
-    }),
+    ...checkStrictJson<HookFile>(
+      machine,
+      hooksFile(machine),
+      ({ hooks = {}, description: _description, ...others }) => {
+        const [unknownKey] = Object.keys(others);
+        if (unknownKey) return `Codex rejects the top-level key "${unknownKey}"`;
+        const handlers = Object.values(hooks)
+          .flat()
+          .flatMap((group) => group?.hooks ?? []);
+        return handlers.some((handler) => handler?.type === 'http') && 'Codex rejects handlers of the type "http"';
+      },
+    ),
   ],
 
   allowedCommands: (machine, root) =>
     [codexFolder(machine), join(root, '.codex')]
-      .flatMap((parent) => filesIn(machine, join(parent, 'rules'), '.rules'))
+      .flatMap((parent) => listFilesByExtension(machine, join(parent, 'rules'), '.rules'))
       .flatMap((file) => parsePrefixRules(file, machine.read(file))),
 };

@@ -1,4 +1,4 @@
-// The LLM gateway as Codex's model provider.
+// Sets memhub's LLM proxy (to users, the "LLM gateway") as Codex's model provider, in config.toml.
 import { isDeepStrictEqual } from 'node:util';
 import { MemhubError } from '../../../protocol/errors.ts';
 import { isTable, type Table, valueAt } from '../../../system/config-files/format.ts';
@@ -14,9 +14,9 @@ const NAME = 'memhub LLM gateway';
 const CHOICE = ['model_provider'];
 const TABLE = ['model_providers', ID];
 
-/** Codex's own 5 s may not cover the start of a hub. */
+/** Codex's default of 5 s may be too short to start a hub. */
 const KEY_TIMEOUT_MS = 40_000;
-/** Codex runs the command before any request that comes this long after the last run, which revives an idle hub. */
+/** Codex runs the key command again before a request once this long has passed, which also restarts an idle hub. */
 const KEY_REFRESH_MS = 30_000;
 
 export const LLM_PROXY_AUTH_MODES = ['command', 'env'] as const;
@@ -24,20 +24,20 @@ export const LLM_PROXY_AUTH_MODES = ['command', 'env'] as const;
 export interface Provider {
   base_url: string;
   auth: (typeof LLM_PROXY_AUTH_MODES)[number];
-  /** Of a local hub. */
+  /** The store's folder, for a local hub. */
   store?: string;
 }
 
 /** Null stands for Codex's default. */
 export type PreviousProvider = string | null;
 
-/** What a config.toml says now. */
+/** Which provider config.toml selects, whether that is memhub's, and whether memhub's is defined there. */
 export function providerState(
   machine: Machine,
   file: string,
 ): { chosen: PreviousProvider; isChosen: boolean; isListed: boolean } {
   const text = machine.read(file);
-  const chosen = inFile(file, () => chosenIn(text));
+  const chosen = inFile(file, () => selectedProviderIn(text));
   return { chosen, isChosen: chosen === ID, isListed: isOurs(TOML.get(text, TABLE)) };
 }
 
@@ -50,32 +50,32 @@ export function providerEdit(machine: Machine, file: string, provider: Provider)
         const hint = `Rename or remove [${TABLE.join('.')}], and try again.`;
         throw new MemhubError('invalid_file', `${file} already has a model provider called "${ID}".`, hint);
       }
-      const edited = choose(Object.entries(fieldsOf(machine, provider)).reduce(setField, text), ID);
+      const edited = selectProvider(Object.entries(fieldsOf(machine, provider)).reduce(setField, text), ID);
       TOML.get(edited);
       return edited;
     },
   };
 }
 
-/** Without `previous`, the provider from before memhub's first edit comes back. */
+/** Removes memhub's provider and selects `previous`, or by default the one from before memhub's first edit. */
 export function providerRemoval(machine: Machine, file: string, previous?: PreviousProvider): Edit {
   return {
     file,
-    neighbours: [mcpEntry({ file, format: TOML }, ['mcp_servers'], mcpCommand(machine))],
+    relatedEdits: [mcpEntry({ file, format: TOML }, ['mcp_servers'], mcpCommand(machine))],
     apply: (text) => text,
     remove(text, original) {
       const listed = TOML.get(text, TABLE);
       if (listed && !isOurs(listed)) return text;
       const rest = TOML.remove(text, TABLE);
-      // One that the user has chosen since then stays.
-      if (chosenIn(rest) !== ID) return rest;
-      const wanted = previous === undefined ? chosenIn(original) : previous;
-      return wanted === null || wanted === ID ? TOML.remove(rest, CHOICE) : choose(rest, wanted);
+      // If the user has since selected another provider, keep it.
+      if (selectedProviderIn(rest) !== ID) return rest;
+      const wanted = previous === undefined ? selectedProviderIn(original) : previous;
+      return wanted === null || wanted === ID ? TOML.remove(rest, CHOICE) : selectProvider(rest, wanted);
     },
   };
 }
 
-/** Codex refuses a provider with two ways to get its key, so the other way's fields are listed, to be removed. */
+/** Codex refuses a provider with both `auth` and `env_key`, so the unused fields are undefined, which removes them. */
 function fieldsOf(machine: Machine, { base_url, auth, store }: Provider): Table {
   const command = directCommand(machine, 'gateway', 'key', '--for', base_url, ...(store ? ['--store', store] : []));
   const isEnv = auth === 'env';
@@ -93,18 +93,18 @@ function setField(text: string, [key, value]: [string, unknown]): string {
   const path = [...TABLE, key];
   if (isDeepStrictEqual(TOML.get(text, path), value)) return text;
   if (value === undefined) return TOML.remove(text, path);
-  // A table may have been rewritten under a heading of its own.
+  // An inline table may have been rewritten under its own heading, so remove it first.
   return TOML.set(isTable(value) ? TOML.remove(text, path) : text, path, value);
 }
 
-function choose(text: string, id: string): string {
+function selectProvider(text: string, id: string): string {
   if (TOML.get(text, CHOICE) !== undefined) return TOML.set(text, CHOICE, id);
   // A top-level key must stand above every table, and an editor's `#:schema` line above that.
   const top = /^(#:.*\r?\n)*/.exec(text)![0].length;
   return splice(text, top, top, `${CHOICE[0]} = ${JSON.stringify(id)}${lineEndingOf(text)}`);
 }
 
-function chosenIn(text: string): PreviousProvider {
+function selectedProviderIn(text: string): PreviousProvider {
   const chosen = TOML.get(text, CHOICE);
   return typeof chosen === 'string' ? chosen : null;
 }

@@ -38,7 +38,7 @@ function summaryEntries(text: string): Entry[] {
 }
 
 function factsIn(body: string, project: Project): Entry[] {
-  // Tasks are numbered anew whenever Codex rewrites the file.
+  // Drop `[Task 3]` references: Codex renumbers its tasks whenever it rewrites the file.
   return entriesOf(body)
     .filter((entry) => !/^related skills?:/i.test(entry))
     .map((entry) => ({ text: entry.replace(/ ?\[Task \d+\]/g, ''), project }));
@@ -51,7 +51,7 @@ function projectOfGroup(header: string): Project {
     .map((part) => part.trim().replace(/^(cwd=)?[`"']?(\\\\\?\\)?|[`"']$/g, ''))
     .filter((path) => isAbsolute(path) || path.startsWith('~'))
     .map(resolveUserPath);
-  // Most of a long list are worktrees, which come and go.
+  // Most folders in a long list are temporary worktrees, so ignore those that are gone.
   const present = folders.filter((folder) => existsSync(folder));
   return folders.length === 0 ? NO_FOLDER : projectOf(present.length > 0 ? present : folders.slice(-1));
 }

@@ -1,4 +1,4 @@
-// Codex tells a hook no exit code, but has written it to its transcript by the time the hook runs.
+// Codex's hook payload has no exit code, but its transcript has one by the time the hook runs.
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { valueAt } from '../../../system/config-files/format.ts';
 import { parseJson } from '../../../system/json.ts';
@@ -6,9 +6,9 @@ import { parseJson } from '../../../system/json.ts';
 /** A command's line holds up to about 80 KB of its output, and those of parallel commands may follow it. */
 const TAIL_BYTES = 1024 * 1024;
 
-export function exitCodeInTranscript(file: unknown, callId: unknown): unknown {
+export function readExitCode(file: unknown, callId: unknown): unknown {
   if (typeof file !== 'string' || typeof callId !== 'string') return undefined;
-  const item = tailOf(file)
+  const item = readTail(file)
     .split('\n')
     .filter((line) => line.includes('"item_completed"') && line.includes(callId))
     .map((line) => valueAt(parseJson(line), ['payload', 'item']))
@@ -16,7 +16,7 @@ export function exitCodeInTranscript(file: unknown, callId: unknown): unknown {
   return valueAt(item, ['exit_code']);
 }
 
-function tailOf(file: string): string {
+function readTail(file: string): string {
   const stats = statSync(file);
   // Opening a pipe would wait for a writer.
   if (!stats.isFile()) return '';

@@ -1,20 +1,20 @@
 import { parse as parseLeniently } from 'jsonc-parser';
 import { join, resolve } from 'pathe';
 import { valueAt } from '../../../system/config-files/format.ts';
-import { asPrefix, entriesAt } from '../../allow-lists.ts';
+import { entriesAt, toPrefixGlob } from '../../allow-lists.ts';
 import { hookCommand, mcpCommand } from '../../commands.ts';
-import { jsonConfig, listOf, peek } from '../../edits/config-edits.ts';
+import { asList, jsonConfig, tryReadConfig } from '../../edits/config-edits.ts';
 import { ownJsonFile } from '../../edits/edit.ts';
 import { policyBlock, projectAgentsFile, sharedSkill } from '../../edits/guidance.ts';
 import { mcpEntry, projectMcpFile } from '../../edits/mcp-entry.ts';
 import {
+  acceptsContext,
+  asText,
   BEFORE_COMPACTION,
-  BLOCKED,
   contextWithNotice,
+  DEFAULT_BLOCK_REASON,
   type EventTable,
   readEvent,
-  takesContext,
-  textIn,
 } from '../../hooks/payload.ts';
 import type { Dialect, Host, Machine } from '../../host.ts';
 
@@ -43,20 +43,23 @@ const dialect: Dialect = {
 
   // There is no `lastMessage`: agentStop has none, and fires before the transcript has it.
   commandOutcome({ toolResult }) {
-    const text = textIn(valueAt(toolResult, ['textResultForLlm'])) ?? '';
+    const text = asText(valueAt(toolResult, ['textResultForLlm'])) ?? '';
     const end = /<shellId: \S+ completed with exit code (-?\d+)>$/.exec(text);
     return end ? { exit_code: Number(end[1]), output: text.slice(0, end.index) } : {};
   },
 
   toOutput(answer, { hook_event_name: name }) {
     if (answer.decision === 'deny')
-      return { permissionDecision: 'deny', permissionDecisionReason: answer.reason ?? BLOCKED };
-    const additionalContext = takesContext(EVENTS, name) && contextWithNotice(answer);
+      return { permissionDecision: 'deny', permissionDecisionReason: answer.reason ?? DEFAULT_BLOCK_REASON };
+    const additionalContext = acceptsContext(EVENTS, name) && contextWithNotice(answer);
     return additionalContext ? { additionalContext } : undefined;
   },
 };
 
-/** Copilot denies a tool whose hook fails, so the command succeeds whatever happens. Its payload names no event. */
+/**
+ * Copilot denies a tool whose hook fails, so the command always exits 0. It names the event, which the payload does
+ * not.
+ */
 function handler(machine: Machine, event: string): object {
   const command = hookCommand(machine, `copilot:${event}`);
   const script = machine.platform === 'win32' ? { powershell: `${command}; exit 0` } : { bash: command };
@@ -96,9 +99,9 @@ export const copilot: Host = {
 
   allowedCommands(machine) {
     const config = jsonConfig(join(folder(machine), 'permissions-config.json'));
-    return entriesAt(peek(machine, config, []), ['locations'])
-      .flatMap(([, location]) => listOf(valueAt(location, ['tool_approvals'])))
-      .flatMap((approval) => listOf(valueAt(approval, ['commandIdentifiers'])).map(String))
-      .map((rule) => ({ file: config.file, rule, glob: asPrefix(rule) }));
+    return entriesAt(tryReadConfig(machine, config, []), ['locations'])
+      .flatMap(([, location]) => asList(valueAt(location, ['tool_approvals'])))
+      .flatMap((approval) => asList(valueAt(approval, ['commandIdentifiers'])).map(String))
+      .map((rule) => ({ file: config.file, rule, glob: toPrefixGlob(rule) }));
   },
 };

@@ -3,7 +3,7 @@ import { isTable, valueAt } from '../../../system/config-files/format.ts';
 import { JSONC } from '../../../system/config-files/jsonc.ts';
 import { parseJson } from '../../../system/json.ts';
 import { quoteForPowerShell, quoteForSh } from '../../../system/shell-quote.ts';
-import { asPrefix, toolRules } from '../../allow-lists.ts';
+import { readToolRules, toPrefixGlob } from '../../allow-lists.ts';
 import {
   type Command,
   directCommand,
@@ -13,19 +13,19 @@ import {
   needsPowerShell,
   PORTABLE_MCP_COMMAND,
 } from '../../commands.ts';
-import { itemsUnder, jsonConfig, listedItem, peek, sharedSetting } from '../../edits/config-edits.ts';
+import { itemInList, itemsOfAllLists, jsonConfig, sharedSetting, tryReadConfig } from '../../edits/config-edits.ts';
 import { type Edit, ownFile } from '../../edits/edit.ts';
 import { POLICY_FILE, sharedSkill } from '../../edits/guidance.ts';
 import { mcpEntry } from '../../edits/mcp-entry.ts';
-import { ignoredFile } from '../../hooks/obstacles.ts';
+import { checkStrictJson } from '../../hooks/obstacles.ts';
 import {
+  acceptsContext,
+  asText,
   BEFORE_COMPACTION,
-  BLOCKED,
   contextWithNotice,
+  DEFAULT_BLOCK_REASON,
   type EventTable,
   readEvent,
-  takesContext,
-  textIn,
 } from '../../hooks/payload.ts';
 import type { Dialect, Host, Machine } from '../../host.ts';
 
@@ -38,44 +38,47 @@ const EVENTS: EventTable = {
   stop: { type: 'stop' },
   sessionEnd: { type: 'session_end' },
 };
-/** Claude Code's PreToolUse hook gets this one. */
-const BORROWED_EVENTS: EventTable = { ...EVENTS, preToolUse: { type: 'pre_exec' } };
+/** Cursor also runs Claude Code's hooks, and sends `preToolUse` to that host's PreToolUse hook. */
+const ALL_EVENTS: EventTable = { ...EVENTS, preToolUse: { type: 'pre_exec' } };
 
 const dialect: Dialect = {
   // Cursor is reported to block a command whose hook prints no JSON.
-  silence: {},
+  emptyReply: {},
 
   toEvent(payload) {
     const { hook_event_name: name, tool_name: tool = 'Shell' } = payload;
     // Hooks run in ~/.cursor. On Windows a root is written `/c:/…`.
-    const cwd = (textIn(payload.cwd) ?? textIn(valueAt(payload, ['workspace_roots', 0])))?.replace(
+    const cwd = (asText(payload.cwd) ?? asText(valueAt(payload, ['workspace_roots', 0])))?.replace(
       /^\/(?=[a-z]:)/i,
       '',
     );
     const command = payload.command ?? valueAt(payload, ['tool_input', 'command']);
     const fields = { prompt: payload.prompt, session_id: payload.conversation_id ?? payload.session_id, cwd, command };
-    return readEvent(BORROWED_EVENTS, name, fields, tool === 'Shell');
+    return readEvent(ALL_EVENTS, name, fields, tool === 'Shell');
   },
 
   commandOutcome({ tool_output }) {
-    const result = parseJson(textIn(tool_output) ?? '');
+    const result = parseJson(asText(tool_output) ?? '');
     // Cursor documents `stdout`, and is reported to send `output`.
     return isTable(result) ? { exit_code: result.exitCode, output: result.output ?? result.stdout } : {};
   },
 
   toOutput(answer, { hook_event_name: name }) {
-    const { decision, reason = BLOCKED } = answer;
+    const { decision, reason = DEFAULT_BLOCK_REASON } = answer;
     if (decision === 'deny') return { permission: 'deny', agent_message: reason, user_message: reason };
-    const additional_context = takesContext(BORROWED_EVENTS, name) ? contextWithNotice(answer) : undefined;
+    const additional_context = acceptsContext(ALL_EVENTS, name) ? contextWithNotice(answer) : undefined;
     return { ...(name === 'beforeSubmitPrompt' && { continue: true }), additional_context };
   },
 };
 
-/** Prints JSON even with memhub gone, and denies by exit code too: a fast hook's output is reported to get lost. */
+/**
+ * Prints JSON even if memhub is missing. A denial also exits 2, because Cursor is reported to lose a fast hook's
+ * output.
+ */
 const SCRIPT =
   'reply=$("$0" hook handle cursor); printf %s "${reply:-"{}"}"; case $reply in ??permission*) exit 2; esac';
 
-/** Cursor joins its payload to the text, by a here-document or a pipe, so this must be one simple command. */
+/** Cursor appends a here-document to this text, or pipes into it, so it must be one simple command. */
 function commandOf(machine: Machine): string {
   if (machine.platform !== 'win32') return `/bin/sh -c ${quoteForSh(SCRIPT)} ${quoteForSh(machine.launcher)}`;
   if (!needsPowerShell(machine)) return hookCommand(machine, 'cursor');
@@ -91,18 +94,18 @@ function hookEdits(machine: Machine): Edit[] {
   const handler = { command: commandOf(machine), timeout: 10 };
   return [
     ...Object.keys(EVENTS).map((event) =>
-      listedItem(
+      itemInList(
         config,
         ['hooks', event],
         event === 'postToolUse' ? { ...handler, matcher: 'Shell' } : handler,
         isOurHandler,
       ),
     ),
-    sharedSetting(config, ['version'], 1, (text) => itemsUnder(JSONC.get(text, ['hooks'])).length > 0),
+    sharedSetting(config, ['version'], 1, (text) => itemsOfAllLists(JSONC.get(text, ['hooks'])).length > 0),
   ];
 }
 
-/** Cursor starts a server in the user's home, where no repository is. */
+/** Cursor starts MCP servers in the user's home, so the workspace must be passed as an argument. */
 function serverIn(parent: string, { command, args }: Command): Edit[] {
   const fields = { command, args: [...args, '--cwd=${workspaceFolder}'] };
   return [mcpEntry(jsonConfig(join(parent, '.cursor/mcp.json')), ['mcpServers'], fields)];
@@ -131,16 +134,19 @@ export const cursor: Host = {
     policy: [ownFile(join(root, '.cursor/rules/memhub.mdc'), RULE)],
   }),
 
-  borrowing: {
+  runsOthersHooks: {
     isOwnPayload: (payload) => 'cursor_version' in payload,
-    hasOwnHooks: (machine) => itemsUnder(peek(machine, jsonConfig(hooksFile(machine)), ['hooks'])).some(isOurHandler),
+    hasOwnHooks: (machine) =>
+      itemsOfAllLists(tryReadConfig(machine, jsonConfig(hooksFile(machine)), ['hooks'])).some(isOurHandler),
   },
 
-  obstacles: (machine) => ignoredFile(machine, hooksFile(machine)),
+  findObstacles: (machine) => checkStrictJson(machine, hooksFile(machine)),
 
   allowedCommands: (machine, root) =>
     [join(machine.env.CURSOR_CONFIG_DIR || folder(machine), 'cli-config.json'), join(root, '.cursor/cli.json')].flatMap(
       (file) =>
-        toolRules(machine, file, ['permissions', 'allow'], /^Shell$/, (inner) => asPrefix(inner.replace(':', ' '))),
+        readToolRules(machine, file, ['permissions', 'allow'], /^Shell$/, (inner) =>
+          toPrefixGlob(inner.replace(':', ' ')),
+        ),
     ),
 };

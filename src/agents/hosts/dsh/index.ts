@@ -5,7 +5,7 @@ import { MemhubError } from '../../../protocol/errors.ts';
 import { type Table, valueAt } from '../../../system/config-files/format.ts';
 import { JsExpression, YAML } from '../../../system/config-files/yaml.ts';
 import { mcpCommand } from '../../commands.ts';
-import { type Config, groupedItem, listOf } from '../../edits/config-edits.ts';
+import { asList, type Config, itemInGroup } from '../../edits/config-edits.ts';
 import { type Edit, LAUNCHER_PATH } from '../../edits/edit.ts';
 import { policyBlock, projectAgentsFile, sharedSkill } from '../../edits/guidance.ts';
 import { shimDialect, shimFile } from '../../hooks/shim.ts';
@@ -22,11 +22,11 @@ function insertedRow(machine: Machine, row: Table): Edit {
   const config = configOf(machine);
   const hasOurId = (item: unknown): boolean => valueAt(item, ['id']) === row.id;
   const isOurs = (item: unknown): boolean => hasOurId(item) && OUR_FILES.test(JSON.stringify(item));
-  const edit = groupedItem(config, [], { key: 'insert', item: row, isOurs });
+  const edit = itemInGroup(config, [], { key: 'insert', item: row, isOurs });
   return {
     ...edit,
     apply(text) {
-      const rows = listOf(YAML.get(text)).flatMap((patch) => listOf(valueAt(patch, ['insert'])));
+      const rows = asList(YAML.get(text)).flatMap((patch) => asList(valueAt(patch, ['insert'])));
       if (rows.filter(hasOurId).every(isOurs)) return edit.apply(text);
       throw new MemhubError(
         'invalid_file',
@@ -42,7 +42,7 @@ function pluginRow(file: string): Table {
     id: 'memhub',
     // dsh imports the name, where a drive letter, `#` or `%` would be read as part of a URL.
     name: pathToFileURL(file).href,
-    // It does not start if a plugin's file is missing.
+    // dsh fails to start if an enabled plugin's file is missing.
     disabled: new JsExpression(`!process.getBuiltinModule('fs').existsSync(${JSON.stringify(file)})`),
   };
 }

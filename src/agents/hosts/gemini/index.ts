@@ -2,14 +2,21 @@ import { join, resolve } from 'pathe';
 import { withSquareTags } from '../../../protocol/injected.ts';
 import { isTable, valueAt } from '../../../system/config-files/format.ts';
 import { TOML } from '../../../system/config-files/toml.ts';
-import { asPrefix, filesIn, toolRules } from '../../allow-lists.ts';
+import { listFilesByExtension, readToolRules, toPrefixGlob } from '../../allow-lists.ts';
 import { hookCommand, mcpCommand } from '../../commands.ts';
-import { jsonConfig, listOf, peek } from '../../edits/config-edits.ts';
+import { asList, jsonConfig, tryReadConfig } from '../../edits/config-edits.ts';
 import { policyBlock, sharedSkill } from '../../edits/guidance.ts';
 import { mcpEntry } from '../../edits/mcp-entry.ts';
 import { hookGroups } from '../../hooks/claude-dialect.ts';
-import { hooksOff } from '../../hooks/obstacles.ts';
-import { BEFORE_COMPACTION, BLOCKED, type EventTable, readEvent, takesContext, textIn } from '../../hooks/payload.ts';
+import { hooksDisabled } from '../../hooks/obstacles.ts';
+import {
+  acceptsContext,
+  asText,
+  BEFORE_COMPACTION,
+  DEFAULT_BLOCK_REASON,
+  type EventTable,
+  readEvent,
+} from '../../hooks/payload.ts';
 import type { Dialect, Host, Machine } from '../../host.ts';
 import { memory } from './memory-files.ts';
 
@@ -24,8 +31,8 @@ const EVENTS: EventTable = {
   SessionEnd: { type: 'session_end' },
 };
 
-/** What the model is told of a command that ran to its end. It has no line for the exit code 0. */
-const REPORT =
+/** Parses what Gemini tells the model about a finished command. There is no "Exit Code" line for code 0. */
+const COMMAND_RESULT =
   /^(?:<untrusted_context[^>]*>\n)?Output: (.*?)(\nExit Code: (-?\d+))?(\nSignal: \w+)?(?:\nBackground PIDs: [\d, ]+)?(?:\nProcess Group PGID: \d+)?(?:\n<\/untrusted_context>)?$/s;
 
 const dialect: Dialect = {
@@ -33,16 +40,16 @@ const dialect: Dialect = {
     // Gemini sends this before every turn, and only then decides whether to compress.
     if (payload.trigger === 'auto') return undefined;
     // Another tool's SessionStart text comes in front of the first prompt.
-    const prompt = textIn(payload.prompt)?.replace(/^<hook_context>.*?<\/hook_context>\s*/s, '');
+    const prompt = asText(payload.prompt)?.replace(/^<hook_context>.*?<\/hook_context>\s*/s, '');
     const fields = { ...payload, prompt, command: valueAt(payload, ['tool_input', 'command']) };
     return readEvent(EVENTS, payload.hook_event_name, fields, payload.tool_name === SHELL_TOOL);
   },
 
   commandOutcome({ tool_response }) {
     const { llmContent, returnDisplay, error } = isTable(tool_response) ? tool_response : {};
-    const [report, output, codeLine = '', code = 0, signal] = REPORT.exec(textIn(llmContent) ?? '') ?? [];
+    const [report, output, codeLine = '', code = 0, signal] = COMMAND_RESULT.exec(asText(llmContent) ?? '') ?? [];
     if (!report || signal || error) return {};
-    // The user is shown the output alone, so a line that is there too is the command's own.
+    // `returnDisplay` is the bare output. If it has the "Exit Code" line too, the command printed that line itself.
     if (returnDisplay === output + codeLine) return { exit_code: 0 };
     return { exit_code: Number(code), output: output === '(empty)' ? undefined : output };
   },
@@ -50,9 +57,9 @@ const dialect: Dialect = {
   // This is all that the agent said in the turn: Gemini does not mark where its last message begins.
   lastMessage: ({ prompt_response: text }) => (text === '[no response text]' ? undefined : text),
 
-  toOutput({ decision, reason = BLOCKED, context, notice }, { hook_event_name: hookEventName }) {
+  toOutput({ decision, reason = DEFAULT_BLOCK_REASON, context, notice }, { hook_event_name: hookEventName }) {
     if (decision === 'deny') return { decision, reason };
-    if (!takesContext(EVENTS, hookEventName) || !(context || notice)) return undefined;
+    if (!acceptsContext(EVENTS, hookEventName) || !(context || notice)) return undefined;
     const hookSpecificOutput = context && { hookEventName, additionalContext: withSquareTags(context) };
     return { systemMessage: notice, hookSpecificOutput };
   },
@@ -86,26 +93,27 @@ export const gemini: Host = {
 
   projectEdits: (root) => ({ policy: [policyBlock(join(root, 'GEMINI.md'))] }),
 
-  obstacles(machine) {
-    const setting = (key: string): unknown => peek(machine, jsonConfig(settingsFile(machine)), ['hooksConfig', key]);
-    if (setting('enabled') === false) return hooksOff(settingsFile(machine), '"hooksConfig.enabled" is false');
-    const isDisabled = listOf(setting('disabled')).includes('memhub');
-    return hooksOff(settingsFile(machine), isDisabled && '"hooksConfig.disabled" lists memhub');
+  findObstacles(machine) {
+    const setting = (key: string): unknown =>
+      tryReadConfig(machine, jsonConfig(settingsFile(machine)), ['hooksConfig', key]);
+    if (setting('enabled') === false) return hooksDisabled(settingsFile(machine), '"hooksConfig.enabled" is false');
+    const isDisabled = asList(setting('disabled')).includes('memhub');
+    return hooksDisabled(settingsFile(machine), isDisabled && '"hooksConfig.disabled" lists memhub');
   },
 
   allowedCommands: (machine, root) =>
     [folder(machine), join(root, '.gemini')].flatMap((parent) => [
-      ...toolRules(
+      ...readToolRules(
         machine,
         join(parent, 'settings.json'),
         ['tools', 'allowed'],
         /^(run_shell_command|ShellTool)$/,
-        asPrefix,
+        toPrefixGlob,
       ),
-      ...filesIn(machine, join(parent, 'policies'), '.toml').flatMap((file) =>
-        listOf(peek(machine, { file, format: TOML }, ['rule']))
+      ...listFilesByExtension(machine, join(parent, 'policies'), '.toml').flatMap((file) =>
+        asList(tryReadConfig(machine, { file, format: TOML }, ['rule']))
           .flatMap((rule) => (valueAt(rule, ['decision']) === 'allow' ? (valueAt(rule, ['commandPrefix']) ?? []) : []))
-          .map((rule) => ({ file, rule: String(rule), glob: asPrefix(String(rule)) })),
+          .map((rule) => ({ file, rule: String(rule), glob: toPrefixGlob(String(rule)) })),
       ),
     ]),
 };

@@ -13,7 +13,7 @@ export const memory: HostMemory = {
     { path: hostFolder, listFiles: () => [{ path: join(hostFolder, 'GEMINI.md'), entriesIn: savedEntries }] },
     ...listFolder(join(hostFolder, 'tmp')).map((id) => {
       const path = join(hostFolder, 'tmp', id, 'memory');
-      return topicFolder(path, () => markedProject(path));
+      return topicFolder(path, () => readProjectMarker(path));
     }),
   ],
 };
@@ -25,7 +25,7 @@ function savedEntries(text: string): Entry[] {
     .map((entry) => ({ text: entry, project: {} }));
 }
 
-function markedProject(memoryFolder: string): Project {
+function readProjectMarker(memoryFolder: string): Project {
   const root = readText(join(dirname(memoryFolder), '.project_root'))?.trim();
   return projectOf(root ? [root] : []);
 }

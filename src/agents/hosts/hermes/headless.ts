@@ -1,4 +1,4 @@
-import { runForEvents, toolCall, toolResult } from '../../headless/json-events.ts';
+import { formatToolCall, formatToolResult, runWithJsonEvents } from '../../headless/json-events.ts';
 import type { Headless } from '../../host.ts';
 
 type Event =
@@ -12,19 +12,19 @@ const COMMAND = ['hermes', 'chat', '--query-file', '-', '--format', 'stream-json
 
 export const headless: Headless = {
   run(task) {
-    let openLine = '';
-    let hasSpoken = false;
-    return runForEvents<Event>(task, COMMAND, (event) => {
+    let partialLine = '';
+    let hasStreamedText = false;
+    return runWithJsonEvents<Event>(task, COMMAND, (event) => {
       // Text comes a few characters at a time, and any other event ends its line.
-      const text = openLine + (event.type === 'text' ? event.text : '');
+      const text = partialLine + (event.type === 'text' ? event.text : '');
       const end = event.type === 'text' ? text.lastIndexOf('\n') + 1 : text.length;
       task.output(text.slice(0, end));
-      openLine = text.slice(end);
+      partialLine = text.slice(end);
 
-      if (event.type === 'tool_use') task.output(toolCall(event.name, event.input));
-      if (event.type === 'tool_result') task.output(toolResult(event.output));
-      if (event.type !== 'result') return void (hasSpoken = event.type === 'text');
-      if (!hasSpoken) task.output(event.text);
+      if (event.type === 'tool_use') task.output(formatToolCall(event.name, event.input));
+      if (event.type === 'tool_result') task.output(formatToolResult(event.output));
+      if (event.type !== 'result') return void (hasStreamedText = event.type === 'text');
+      if (!hasStreamedText) task.output(event.text);
       if (event.exit_code === 0) return { answer: event.text };
       return { failure: event.error ?? `hermes exited with code ${event.exit_code}.` };
     });

@@ -1,11 +1,11 @@
 import { join, resolve } from 'pathe';
 import { YAML } from '../../../system/config-files/yaml.ts';
 import { mcpCommand } from '../../commands.ts';
-import { type Config, listedStrings, listOf, peek } from '../../edits/config-edits.ts';
+import { asList, type Config, stringsInList, tryReadConfig } from '../../edits/config-edits.ts';
 import { ownFile, SIGNATURE } from '../../edits/edit.ts';
 import { projectAgentsFile, skillIn } from '../../edits/guidance.ts';
 import { mcpEntry } from '../../edits/mcp-entry.ts';
-import { hooksOff } from '../../hooks/obstacles.ts';
+import { hooksDisabled } from '../../hooks/obstacles.ts';
 import { shimDialect, shimFile } from '../../hooks/shim.ts';
 import type { Host, Machine } from '../../host.ts';
 import { headless } from './headless.ts';
@@ -43,7 +43,7 @@ export const hermes: Host = {
     hook: [
       shimFile(join(folder(machine), 'plugins/memhub/__init__.py'), SHIM, machine, 'hermes'),
       ownFile(join(folder(machine), 'plugins/memhub/plugin.yaml'), MANIFEST),
-      { ...listedStrings(configOf(machine), ['plugins', 'enabled'], ['memhub']), consent: CONSENT },
+      { ...stringsInList(configOf(machine), ['plugins', 'enabled'], ['memhub']), consent: CONSENT },
     ],
     mcp: [mcpEntry(configOf(machine), ['mcp_servers'], mcpCommand(machine))],
     skill: skillIn(folder(machine)),
@@ -51,8 +51,8 @@ export const hermes: Host = {
 
   projectEdits: projectAgentsFile,
 
-  obstacles(machine) {
-    const isDisabled = listOf(peek(machine, configOf(machine), ['plugins', 'disabled'])).includes('memhub');
-    return hooksOff(configOf(machine).file, isDisabled && '"plugins.disabled" lists memhub');
+  findObstacles(machine) {
+    const isDisabled = asList(tryReadConfig(machine, configOf(machine), ['plugins', 'disabled'])).includes('memhub');
+    return hooksDisabled(configOf(machine).file, isDisabled && '"plugins.disabled" lists memhub');
   },
 };

@@ -2,12 +2,12 @@ import { join } from 'pathe';
 import { resolveUserPath } from '../../../client/paths.ts';
 import { JSON5 } from '../../../system/config-files/json5.ts';
 import { directCommand } from '../../commands.ts';
-import { type Config, listedStrings, listOf, namedEntry, peek } from '../../edits/config-edits.ts';
+import { asList, type Config, namedEntry, stringsInList, tryReadConfig } from '../../edits/config-edits.ts';
 import { type Edit, ownJsonFile } from '../../edits/edit.ts';
 import { policyBlock, projectAgentsFile, sharedSkill, skillIn } from '../../edits/guidance.ts';
 import { mcpEntry } from '../../edits/mcp-entry.ts';
-import { hooksOff } from '../../hooks/obstacles.ts';
-import { textIn } from '../../hooks/payload.ts';
+import { hooksDisabled } from '../../hooks/obstacles.ts';
+import { asText } from '../../hooks/payload.ts';
 import { shimDialect, shimFile } from '../../hooks/shim.ts';
 import type { Host, Machine } from '../../host.ts';
 import SHIM from './shim.js?raw';
@@ -15,7 +15,7 @@ import SHIM from './shim.js?raw';
 const CONSENT =
   "memhub's plugin may run inside OpenClaw, read your conversations with it, add to them and block commands.";
 
-/** A `~` in OpenClaw's paths is its own home. */
+/** In OpenClaw's paths, `~` means OPENCLAW_HOME if that is set. */
 function pathOf({ env, home }: Machine, path: string): string {
   return resolveUserPath(path.replace(/^~(?=$|[\\/])/, () => env.OPENCLAW_HOME?.trim() || home));
 }
@@ -31,17 +31,20 @@ function configOf(machine: Machine): Config {
 }
 
 function workspaceOf(machine: Machine): string {
-  const configured = textIn(peek(machine, configOf(machine), ['agents', 'defaults', 'workspace']));
+  const configured = asText(tryReadConfig(machine, configOf(machine), ['agents', 'defaults', 'workspace']));
   return pathOf(machine, configured ?? (machine.env.OPENCLAW_WORKSPACE_DIR || join(folder(machine), 'workspace')));
 }
 
-/** OpenClaw finds it in `extensions`. A folder named in `plugins.load.paths` would stop OpenClaw if it went missing. */
+/**
+ * OpenClaw discovers the plugin in `extensions`. A folder in `plugins.load.paths` would stop OpenClaw if it went
+ * missing.
+ */
 function pluginEdits(machine: Machine, config: Config): Edit[] {
   const inPlugin = (name: string): string => join(folder(machine), 'extensions/memhub', name);
   const manifest = { id: 'memhub', name: 'memhub', activation: { onStartup: true }, configSchema: { type: 'object' } };
-  const allowed = listedStrings(config, ['plugins', 'allow'], ['memhub']);
+  const allowed = stringsInList(config, ['plugins', 'allow'], ['memhub']);
   // With no allow list every plugin may load, so starting one would switch the others off.
-  const hasAllowList = listOf(peek(machine, config, ['plugins', 'allow'])).length > 0;
+  const hasAllowList = asList(tryReadConfig(machine, config, ['plugins', 'allow'])).length > 0;
   const entry = namedEntry(config, ['plugins', 'entries', 'memhub'], {
     enabled: true,
     hooks: { allowConversationAccess: true },
@@ -75,21 +78,21 @@ export const openclaw: Host = {
     const isUsualFolder = folder(machine) === join(machine.home, '.openclaw');
     return {
       hook: pluginEdits(machine, config),
-      // The server starts wherever OpenClaw did, and must save where the hooks recall.
+      // The server inherits OpenClaw's working folder. `--cwd` makes it save to the scope that the hooks recall from.
       mcp: [mcpEntry(config, ['mcp', 'servers'], directCommand(machine, 'mcp', `--cwd=${workspace}`))],
       skill: isUsualFolder ? sharedSkill(machine.home) : skillIn(folder(machine)),
-      // OpenClaw writes its own template only where there is no file yet.
+      // Do not create AGENTS.md: OpenClaw writes its own template only if there is no file yet.
       policy: machine.exists(instructions) ? [policyBlock(instructions)] : undefined,
     };
   },
 
   projectEdits: projectAgentsFile,
 
-  obstacles(machine) {
+  findObstacles(machine) {
     const config = configOf(machine);
-    if (peek(machine, config, ['plugins', 'enabled']) === false)
-      return hooksOff(config.file, '"plugins.enabled" is false');
-    const isDenied = listOf(peek(machine, config, ['plugins', 'deny'])).includes('memhub');
-    return hooksOff(config.file, isDenied && '"plugins.deny" lists memhub');
+    if (tryReadConfig(machine, config, ['plugins', 'enabled']) === false)
+      return hooksDisabled(config.file, '"plugins.enabled" is false');
+    const isDenied = asList(tryReadConfig(machine, config, ['plugins', 'deny'])).includes('memhub');
+    return hooksDisabled(config.file, isDenied && '"plugins.deny" lists memhub');
   },
 };

@@ -2,7 +2,7 @@ import { join, resolve } from 'pathe';
 import type { Path } from '../../../system/config-files/format.ts';
 import { entriesAt } from '../../allow-lists.ts';
 import { mcpCommand } from '../../commands.ts';
-import { type Config, jsonConfig, listedItem, peek } from '../../edits/config-edits.ts';
+import { type Config, itemInList, jsonConfig, tryReadConfig } from '../../edits/config-edits.ts';
 import { type Edit, inOneOf, ownFile } from '../../edits/edit.ts';
 import { POLICY_FILE, projectAgentsFile, sharedSkill } from '../../edits/guidance.ts';
 import { mcpEntry } from '../../edits/mcp-entry.ts';
@@ -18,7 +18,8 @@ const configFilesIn = (parent: string): string[] =>
 /** OpenCode merges its files, and a list in an earlier one hides a later one's, so an edit goes where its key already is. */
 function inConfig(machine: Machine, key: Path, editOf: (config: Config) => Edit): Edit[] {
   const files = configFilesIn(folder(machine));
-  const chosen = files.find((file) => peek(machine, jsonConfig(file), key)) ?? files.find(machine.exists) ?? files[1]!;
+  const chosen =
+    files.find((file) => tryReadConfig(machine, jsonConfig(file), key)) ?? files.find(machine.exists) ?? files[1]!;
   return inOneOf(files.filter(machine.exists), chosen, (file) => editOf(jsonConfig(file)));
 }
 
@@ -44,7 +45,7 @@ export const opencode: Host = {
       policy: [
         ownFile(policy, POLICY_FILE),
         ...inConfig(machine, ['instructions'], (config) =>
-          listedItem(config, ['instructions'], policy, (item) => String(item).endsWith('/opencode/memhub.md')),
+          itemInList(config, ['instructions'], policy, (item) => String(item).endsWith('/opencode/memhub.md')),
         ),
       ],
     };
@@ -56,7 +57,7 @@ export const opencode: Host = {
     [folder(machine), root]
       .flatMap(configFilesIn)
       .flatMap((file) =>
-        entriesAt(peek(machine, jsonConfig(file), ['permission']), ['bash']).flatMap(([rule, action]) =>
+        entriesAt(tryReadConfig(machine, jsonConfig(file), ['permission']), ['bash']).flatMap(([rule, action]) =>
           action === 'allow' ? { file, rule, glob: rule } : [],
         ),
       ),

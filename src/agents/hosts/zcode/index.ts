@@ -2,12 +2,12 @@ import { join } from 'pathe';
 import { valueAt } from '../../../system/config-files/format.ts';
 import { JSONC } from '../../../system/config-files/jsonc.ts';
 import { type Command, directCommand, isOurHandler, mcpCommand } from '../../commands.ts';
-import { itemsUnder, jsonConfig, listOf, sharedSetting } from '../../edits/config-edits.ts';
+import { asList, itemsOfAllLists, jsonConfig, sharedSetting } from '../../edits/config-edits.ts';
 import type { Edit } from '../../edits/edit.ts';
 import { policyBlock, projectAgentsFile, sharedSkill } from '../../edits/guidance.ts';
 import { mcpEntry } from '../../edits/mcp-entry.ts';
 import { CLAUDE_EVENTS, claudeDialect, hookGroups } from '../../hooks/claude-dialect.ts';
-import { ignoredFile } from '../../hooks/obstacles.ts';
+import { checkStrictJson } from '../../hooks/obstacles.ts';
 import type { Host, Machine } from '../../host.ts';
 
 const { SessionEnd: _, ...EVENTS } = CLAUDE_EVENTS;
@@ -16,11 +16,13 @@ const folder = ({ home }: Machine): string => join(home, '.zcode');
 const configFile = (machine: Machine): string => join(folder(machine), 'cli/config.json');
 
 function handlersIn(config: unknown): unknown[] {
-  return itemsUnder(valueAt(config, ['hooks', 'events'])).flatMap((group) => listOf(valueAt(group, ['hooks'])));
+  return itemsOfAllLists(valueAt(config, ['hooks', 'events'])).flatMap((group) => asList(valueAt(group, ['hooks'])));
 }
 
-/** The switch is for all hooks in the file, so it is left off where it would wake one of the user's. */
-function hookSwitch(file: string): Edit {
+/**
+ * `hooks.enabled` applies to every hook in the file, so it stays off if turning it on would start one of the user's.
+ */
+function enableHooksEdit(file: string): Edit {
   const edit = sharedSetting(
     jsonConfig(file),
     ['hooks', 'enabled'],
@@ -53,7 +55,7 @@ export const zcode: Host = {
         shellMatcher: 'Bash',
         handlerOf: () => ({ type: 'process', ...hookProcess(machine), timeoutMs: 10_000 }),
       }),
-      hookSwitch(configFile(machine)),
+      enableHooksEdit(configFile(machine)),
     ],
     mcp: [mcpEntry(jsonConfig(configFile(machine)), ['mcp', 'servers'], { type: 'stdio', ...mcpCommand(machine) })],
     skill: sharedSkill(machine.home),
@@ -62,8 +64,8 @@ export const zcode: Host = {
 
   projectEdits: projectAgentsFile,
 
-  obstacles: (machine) =>
-    ignoredFile(machine, configFile(machine), (config) => {
+  findObstacles: (machine) =>
+    checkStrictJson(machine, configFile(machine), (config) => {
       if (valueAt(config, ['hooks', 'enabled']) !== true)
         return '"hooks.enabled" is not true, and turning it on would also start your own hooks there';
       const isOff = handlersIn(config).some(

@@ -13,8 +13,8 @@ import { callLark, type CallOptions, SIGN_IN } from './lark-cli.ts';
 const TRANSCRIPT_BYTES = LIMITS.documentBytes - 200_000;
 const ARTIFACT_FLAGS = ['--transcript', '--summary', '--todo', '--chapter', '--keyword', '--overwrite'];
 
-// Lark leaves out or nulls what is empty, and one odd field must not cost the minute.
-const Words = z.string().catch('');
+// Lark omits or nulls empty fields, and one malformed field must not fail the whole minute.
+const LenientString = z.string().catch('');
 const Milliseconds = z
   .union([z.number(), z.string().min(1)])
   .pipe(z.coerce.number())
@@ -27,26 +27,31 @@ const listOf = <Entry>(entry: z.ZodType<Entry>): z.ZodType<Entry[]> =>
     .transform((entries) => entries.flatMap((each) => entry.safeParse(each).data ?? []));
 
 const Artifacts = z.object({
-  summary: Words,
-  todos: listOf(z.object({ content: Words, assignees: listOf(z.string()), is_done: z.boolean().catch(false) })),
-  chapters: listOf(z.object({ title: Words, start_ms: Milliseconds, summary_content: Words })),
+  summary: LenientString,
+  todos: listOf(z.object({ content: LenientString, assignees: listOf(z.string()), is_done: z.boolean().catch(false) })),
+  chapters: listOf(z.object({ title: LenientString, start_ms: Milliseconds, summary_content: LenientString })),
   keywords: listOf(z.string()),
-  transcript_file: Words,
+  transcript_file: LenientString,
 });
 
 export const Detail = z.object({
   minute_token: z.string(),
-  title: Words,
+  title: LenientString,
   artifacts: Artifacts.catch(() => Artifacts.parse({})),
-  status: Words,
-  hint: Words,
+  status: LenientString,
+  hint: LenientString,
   error: z.union([z.string(), z.object({ message: z.string() }).transform(({ message }) => message)]).catch(''),
-  /** Given beside the finished parts while others are still being generated. */
-  next_command: Words,
+  /** Present while Lark is still generating some parts. */
+  next_command: LenientString,
 });
 export type Detail = z.infer<typeof Detail>;
 
-const Metadata = z.object({ title: Words, create_time: Milliseconds, duration: Milliseconds, url: Words });
+const Metadata = z.object({
+  title: LenientString,
+  create_time: Milliseconds,
+  duration: Milliseconds,
+  url: LenientString,
+});
 export type Metadata = z.infer<typeof Metadata>;
 
 export interface Transcript {
@@ -75,7 +80,7 @@ export async function readTranscript(file: string, workFolder: string): Promise<
   return { text: isCut ? read.replace(/\uFFFD$/, '') : read, isCut };
 }
 
-/** It reads only local files, and `setup` waits for it. */
+/** `auth status` reads only local files, and `setup` waits for it, so the limit is short. */
 const AUTH_STATUS_TIMEOUT_MS = 10_000;
 
 /** Unlike other replies it has no envelope. Earlier versions give the user's id at the top. */
@@ -110,7 +115,7 @@ const Page = z.object({
   }),
 });
 
-/** The tokens of those that the user owns or attended. */
+/** Returns the tokens of the minutes, created within the span, that the user owns or attended. */
 export async function searchMinutes(span: Span, options: CallOptions): Promise<string[]> {
   const owned = await search('--owner-ids', span, options);
   return [...new Set([...owned, ...(await search('--participant-ids', span, options))])];
@@ -120,7 +125,7 @@ async function search(role: string, span: Span, options: CallOptions): Promise<s
   const tokens = await readPages(role, span, options);
   const { start, end } = span;
   if (new Set(tokens).size === tokens.length || end - start <= SHORTEST_SPAN_MS) return tokens;
-  // The order may change from page to page, and each repeat then hides another minute. Shorter spans need fewer pages.
+  // The order can change between pages, so a duplicate means that a minute was missed. Split the span and retry.
   const middle = (start + end) / 2;
   const earlier = await search(role, { start, end: middle }, options);
   return [...tokens, ...earlier, ...(await search(role, { start: middle, end }, options))];
@@ -136,7 +141,11 @@ async function readPages(role: string, { start, end }: Span, options: CallOption
     tokens.push(...(items ?? []).flatMap(({ token }) => token || []));
     if (!has_more) return tokens;
     if (!page_token || visited.has(page_token))
-      throw new MemhubError('bad_reply', 'Lark has more minutes, but names no next page.', 'Sync again later.');
+      throw new MemhubError(
+        'bad_reply',
+        'Lark reports more minutes, but gives no token for the next page.',
+        'Sync again later.',
+      );
     visited.add(page_token);
     next = ['--page-token', page_token];
   }

@@ -34,8 +34,8 @@ export function documentOf(detail: Detail, metadata: Metadata, transcript: Trans
     text: withPlainLineEnds(text).replaceAll('\0', ''),
     tags: ['lark', 'meeting'],
     isDocument: true,
-    // A journey to another time zone changes no minute.
-    edition: JSON.stringify([title, create_time, facts, sections]),
+    // Leaves out the local date, so that a change of time zone does not look like an edit.
+    changeKey: JSON.stringify([title, create_time, facts, sections]),
   };
 }
 
@@ -62,7 +62,7 @@ function clockTime(ms: number): string {
   return parts.map((part) => String(Math.floor(part)).padStart(2, '0')).join(':');
 }
 
-/** Swedish writes dates as ISO 8601 does. */
+/** The Swedish locale formats dates as ISO 8601 does. */
 function localTime(ms: number): string {
   return new Date(ms).toLocaleString('sv-SE', { dateStyle: 'short', timeStyle: 'short' });
 }

@@ -6,8 +6,8 @@ import { DAY_MS } from '../../../system/time.ts';
 import type { Connector, SyncRun } from '../connector.ts';
 import { type Detail, fetchDetails, fetchMetadata, readTranscript, searchMinutes, signedInUser } from './api.ts';
 import { documentOf, uriOf } from './document.ts';
-import { LarkRefusal } from './lark-cli.ts';
-import { PATIENCE_DAYS, Position, scheduleRetry, windowsAfter } from './position.ts';
+import { LarkApiError } from './lark-cli.ts';
+import { GIVE_UP_DAYS, Position, scheduleRetry, windowsAfter } from './position.ts';
 
 /** lark-cli takes 50, but fetches them one by one, and an interruption loses the batch. */
 const BATCH_SIZE = 10;
@@ -31,16 +31,17 @@ async function sync(run: SyncRun): Promise<void> {
     position.rescanning = true;
   }
 
-  // These have their turn last, so that none holds up the cursor.
-  const owed = Object.entries(position.pending);
-  const seen = new Set(owed.map(([token]) => token));
+  // Pending minutes are retried last, so that they cannot block the search from advancing.
+  const pendingEntries = Object.entries(position.pending);
+  const seen = new Set(pendingEntries.map(([token]) => token));
   for (const window of windowsAfter(position, now)) {
     const wanted: string[] = [];
     for (const token of await searchMinutes(window, { signal: run.signal })) {
       if (seen.has(token)) continue;
       seen.add(token);
       const source = uriOf(token);
-      if (!TOKEN.test(token)) run.report({ source, status: 'skipped', reason: 'lark-cli takes no such token.' });
+      if (!TOKEN.test(token))
+        run.report({ source, status: 'skipped', reason: 'lark-cli does not accept a token of this form.' });
       else if (run.hasLearned(token) && !position.rescanning) run.report({ source, status: 'unchanged' });
       else wanted.push(token);
     }
@@ -51,7 +52,7 @@ async function sync(run: SyncRun): Promise<void> {
   }
 
   const due: string[] = [];
-  for (const [token, { retry_at, reason }] of owed) {
+  for (const [token, { retry_at, reason }] of pendingEntries) {
     if (!run.isScheduled || retry_at <= now) due.push(token);
     else if (reason) run.report({ source: uriOf(token), status: 'pending', reason });
   }
@@ -82,20 +83,20 @@ function keepPending(run: SyncRun, { pending }: Position, token: string, { reaso
     run.report({
       source,
       status: 'skipped',
-      reason: `Given up after ${PATIENCE_DAYS} days; --full retries. ${reason}`,
+      reason: `Given up after ${GIVE_UP_DAYS} days; --full retries. ${reason}`,
     });
 }
 
 /** Many accounts never get summaries, so only a recent minute is expected to gain one. */
 const SUMMARY_EXPECTED_MS = 2 * DAY_MS;
 
-/** Why a minute must be fetched again. Without a reason, it is stored and may yet gain a part. */
-export interface Unfinished {
+/** Why a minute must be fetched again. Without a reason, it is already stored, but Lark may still add a part. */
+interface Unfinished {
   reason?: string;
   isFailure?: boolean;
 }
 
-export async function learnMinute(run: SyncRun, detail: Detail | undefined): Promise<Unfinished | undefined> {
+async function learnMinute(run: SyncRun, detail: Detail | undefined): Promise<Unfinished | undefined> {
   if (!detail) return { reason: 'lark-cli left it out of its reply.' };
   if (detail.status === 'processing') return { reason: 'Lark is still processing it.' };
   if (detail.error) return { reason: `${detail.error} ${detail.hint}`.trim() };
@@ -108,10 +109,10 @@ export async function learnMinute(run: SyncRun, detail: Detail | undefined): Pro
     return { reason: 'It has no text yet.' };
 
   const metadata = await fetchMetadata(detail.minute_token, { signal: run.signal }).catch((error) => {
-    if (error instanceof LarkRefusal) return error;
+    if (error instanceof LarkApiError) return error;
     throw error;
   });
-  if (metadata instanceof LarkRefusal) return { reason: `${metadata.message} (${metadata.hint})` };
+  if (metadata instanceof LarkApiError) return { reason: `${metadata.message} (${metadata.hint})` };
 
   const status = await run.learn(documentOf(detail, metadata, transcript));
   if (status === 'skipped') return undefined;

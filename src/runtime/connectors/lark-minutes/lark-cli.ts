@@ -28,21 +28,21 @@ export interface CallOptions {
   timeoutMs?: number;
 }
 
-/** Lark answered, and said no to this one request. */
-export class LarkRefusal extends MemhubError {}
+/** Lark's API rejected this one request. Other requests may still succeed. */
+export class LarkApiError extends MemhubError {}
 
 export async function callLark<Reply>(args: string[], Reply: z.ZodType<Reply>, options: CallOptions): Promise<Reply> {
   const { code, stdout, stderr } = await runLark(args, options);
-  const [printed, complained] = [lastJsonIn(stdout), lastJsonIn(stderr)];
-  const failure = (Failure.safeParse(complained).data ?? Failure.safeParse(printed).data)?.error;
+  const [stdoutJson, stderrJson] = [lastJsonIn(stdout), lastJsonIn(stderr)];
+  const failure = (Failure.safeParse(stderrJson).data ?? Failure.safeParse(stdoutJson).data)?.error;
   // When every item of a batch fails, the exit code says so, and the list is still printed.
-  const reply = Reply.safeParse(printed).data ?? Reply.safeParse(complained).data;
+  const reply = Reply.safeParse(stdoutJson).data ?? Reply.safeParse(stderrJson).data;
   if (reply) return reply;
 
   const command = `lark-cli ${args.slice(0, 2).join(' ')}`;
   const cause = failure?.message ?? (code === 0 ? 'its reply is not what memhub expects' : stderr || `exit ${code}`);
   const usualHint = code === 3 ? SIGN_IN : 'Check that lark-cli works by itself, and is up to date.';
-  throw new (failure && code === EXIT_FOR_API_ERROR ? LarkRefusal : MemhubError)(
+  throw new (failure && code === EXIT_FOR_API_ERROR ? LarkApiError : MemhubError)(
     CODE_OF_EXIT[code] ?? 'bad_reply',
     `${command}: ${clipBytes(oneLine(maskSecrets(cause)), 600)}`,
     failure?.hint ? maskSecrets(failure.hint) : usualHint,
@@ -73,9 +73,9 @@ async function runLark(
     detached: process.platform !== 'win32',
     windowsHide: true,
   });
-  const end = (): void => endWithChildren(child);
-  let isLate = false;
-  const timer = setTimeout(() => ((isLate = true), end()), timeoutMs);
+  const end = (): void => killProcessTree(child);
+  let hasTimedOut = false;
+  const timer = setTimeout(() => ((hasTimedOut = true), end()), timeoutMs);
   signal?.addEventListener('abort', end);
   try {
     const [stdout, stderr, [code]] = await Promise.all([
@@ -84,7 +84,7 @@ async function runLark(
       once(child, 'close'),
     ]);
     signal?.throwIfAborted();
-    if (!isLate) return { code: code ?? -1, stdout, stderr };
+    if (!hasTimedOut) return { code: code ?? -1, stdout, stderr };
     const message = `lark-cli did not answer within ${timeoutMs / 1000} s.`;
     throw new MemhubError('server_unreachable', message, 'Check the network, and that lark-cli works by itself.');
   } finally {
@@ -93,13 +93,13 @@ async function runLark(
   }
 }
 
-/** What npm installs is a launcher, and the program that it starts would outlive it. */
-function endWithChildren({ pid }: ChildProcess): void {
+/** Kills the whole process tree: npm installs a wrapper script, and the real program would outlive it. */
+function killProcessTree({ pid }: ChildProcess): void {
   if (pid === undefined) return;
   try {
     if (process.platform === 'win32') spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true });
     else process.kill(-pid, 'SIGKILL');
   } catch {
-    // It has ended by itself.
+    // The process has already exited.
   }
 }

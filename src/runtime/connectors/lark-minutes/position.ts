@@ -1,13 +1,13 @@
-// How far the search has come, and the minutes behind that point which are still owed.
+// How far the search has advanced, and the earlier minutes that must be fetched again.
 import * as z from 'zod';
 import { DAY_MS } from '../../../system/time.ts';
 import type { Span } from './api.ts';
 
-/** A search spans at most a month, February too. */
+/** Lark limits a search to one month, and this fits even February. */
 const WINDOW_MS = 28 * DAY_MS;
-/** A minute is dated by its meeting's start, but is listed, and shared, some time later. */
+/** Each sync searches this far back again: a minute is dated by its meeting's start, but is listed and shared later. */
 const OVERLAP_MS = 3 * DAY_MS;
-export const PATIENCE_DAYS = 14;
+export const GIVE_UP_DAYS = 14;
 /** So that a machine that was off for weeks does not give up at its first try. */
 const MIN_ATTEMPTS = 5;
 
@@ -15,7 +15,7 @@ const Pending = z.object({
   since: z.number(),
   attempts: z.number(),
   retry_at: z.number(),
-  /** Absent for one that is stored, and only looked at again in case more has come. */
+  /** Absent if the minute is already stored, and is only checked for new parts. */
   reason: z.string().optional(),
 });
 export type Pending = z.infer<typeof Pending>;
@@ -41,10 +41,10 @@ export function windowsAfter({ since = 0, synced_until = since }: Position, now:
   return windows;
 }
 
-/** Undefined when it is time to give up. */
+/** Schedules the next attempt, with exponential back-off. Undefined when it is time to give up. */
 export function scheduleRetry(earlier: Pending | undefined, intervalMs: number, reason?: string): Pending | undefined {
   const now = Date.now();
   const { since = now, attempts = 0 } = earlier ?? {};
-  if (attempts >= MIN_ATTEMPTS && now - since > PATIENCE_DAYS * DAY_MS) return undefined;
+  if (attempts >= MIN_ATTEMPTS && now - since > GIVE_UP_DAYS * DAY_MS) return undefined;
   return { since, attempts: attempts + 1, retry_at: now + Math.min(DAY_MS, intervalMs * 2 ** attempts), reason };
 }

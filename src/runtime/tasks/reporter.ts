@@ -1,4 +1,4 @@
-// What the hub has yet to hear of one task. It is kept until the hub says that it is stored.
+// Sends one task's output and ending to the hub, and buffers them until the hub acknowledges them.
 import { chunk } from 'es-toolkit';
 import type { TaskAck, TaskReport } from '../../protocol/gateway.ts';
 import { LIMITS } from '../../protocol/limits.ts';
@@ -7,17 +7,17 @@ import { MASK } from '../../protocol/secrets/shapes.ts';
 import type { Ending, OutputPiece } from '../../protocol/tasks.ts';
 import { PIECE_CHARS } from './supervise.ts';
 
-/** Each piece costs the hub a write to its disk. */
-const GATHER_MS = 100;
+/** Output is batched for this long, because the hub writes each piece to disk. */
+const BATCH_MS = 100;
 const PIECES_IN_A_MESSAGE = 2;
 
-export class Report {
-  /** Values to keep out of it, whatever they look like. */
+export class TaskReporter {
+  /** Exact values to mask, in addition to whatever looks like a secret. */
   secrets: string[] = [];
   ending: Ending | undefined;
   private unacknowledged: OutputPiece[] = [];
-  private gathered = '';
-  private gathering: NodeJS.Timeout | undefined;
+  private batch = '';
+  private batchTimer: NodeJS.Timeout | undefined;
   private bytes = 0;
   private seq = 0;
 
@@ -30,9 +30,9 @@ export class Report {
   add(text: string): void {
     if (this.ending || this.bytes > LIMITS.taskOutputBytes) return;
     this.bytes += Buffer.byteLength(text);
-    this.gathered += this.bytes > LIMITS.taskOutputBytes ? '! Output past 5 MB is not kept. The task goes on.\n' : text;
-    if (this.gathered.length >= PIECE_CHARS) this.flush();
-    else this.gathering ??= setTimeout(() => this.flush(), GATHER_MS);
+    this.batch += this.bytes > LIMITS.taskOutputBytes ? '! Output past 5 MB is not kept. The task goes on.\n' : text;
+    if (this.batch.length >= PIECE_CHARS) this.flush();
+    else this.batchTimer ??= setTimeout(() => this.flush(), BATCH_MS);
   }
 
   /** Returns the ending as it will be reported. */
@@ -41,7 +41,7 @@ export class Report {
     return (this.ending = { status, answer: answer && this.clean(answer), reason: reason && this.clean(reason) });
   }
 
-  /** For a new connection; with nothing to tell, it says that the task has begun. */
+  /** Sends all that is unacknowledged. An empty report tells the hub that the task has started. */
   sendAll(): void {
     const batches = chunk(this.unacknowledged, PIECES_IN_A_MESSAGE);
     const last = batches.pop() ?? [];
@@ -54,11 +54,11 @@ export class Report {
   }
 
   private flush(): void {
-    clearTimeout(this.gathering);
-    this.gathering = undefined;
-    if (!this.gathered) return;
-    const piece = { seq: ++this.seq, text: this.clean(this.gathered) };
-    this.gathered = '';
+    clearTimeout(this.batchTimer);
+    this.batchTimer = undefined;
+    if (!this.batch) return;
+    const piece = { seq: ++this.seq, text: this.clean(this.batch) };
+    this.batch = '';
     this.unacknowledged.push(piece);
     this.sendPart([piece]);
   }
@@ -67,7 +67,7 @@ export class Report {
     this.send({ type: 'task_report', id: this.id, output, ending });
   }
 
-  /** No database stores a NUL as text. */
+  /** Masks secrets, and drops NULs, which the databases cannot store in text. */
   private clean(text: string): string {
     const withoutSecrets = this.secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
     return maskSecrets(withoutSecrets).replaceAll('\0', '').toWellFormed();
