@@ -36,6 +36,9 @@ export class InProcessCommand extends EventEmitter {
     );
     for (const name of ['stdout', 'stderr'])
       this[name].setEncoding('utf8').on('data', (text) => (this.output[name] += text));
+    // A stream calls its listeners in the context of whoever writes to it, which here is the test.
+    const emit = this.stdin.emit.bind(this.stdin);
+    this.stdin.emit = (...event) => commands.run(this, emit, ...event);
     if (input !== null) this.stdin.end(input);
     this.done = this.#run(args);
   }

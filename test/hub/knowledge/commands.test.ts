@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { eventually, newUser } from '../support/user.ts';
+import { eventually, newUser } from '../../support/user.ts';
 
 const NOTES = {
   cache: 'The checkout service uses Redis and PostgreSQL.',

@@ -3,10 +3,10 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { psql } from '../support/postgres-cluster.mjs';
-import { describeOnEachDatabase, describeWith } from '../support/programs.ts';
-import { newDatabase, serve } from '../support/serving.ts';
-import { filesIn, newUser, ROOT } from '../support/user.ts';
+import { psql } from '../../support/postgres-cluster.mjs';
+import { describeOnEachDatabase, describeWith } from '../../support/programs.ts';
+import { newDatabase, serve } from '../../support/serving.ts';
+import { filesIn, newUser, ROOT } from '../../support/user.ts';
 
 /** Text that does not compress, as PostgreSQL would to fit it into an index. */
 const noise = (length) => createHash('shake256', { outputLength: length / 2 }).digest('hex');

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { expect, test } from 'vitest';
 import WebSocket from 'ws';
-import { describeOnBothDrivers } from '../support/programs.ts';
-import { eventually, newUser } from '../support/user.ts';
+import { describeOnBothDrivers } from '../../support/programs.ts';
+import { eventually, newUser } from '../../support/user.ts';
 
 const connect = (url, key) =>
   new WebSocket(`${url.replace('http', 'ws')}/api/runtime/gateway`, { headers: { authorization: `Bearer ${key}` } });

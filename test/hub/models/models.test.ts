@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { FAULTS, modelServer } from '../support/model-server.ts';
-import { eventually, newUser } from '../support/user.ts';
+import { FAULTS, modelServer } from '../../support/model-server.ts';
+import { eventually, newUser } from '../../support/user.ts';
 
 const KEY = 'made-up-model-key-0123456789';
 

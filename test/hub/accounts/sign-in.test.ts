@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
-import { testOnSqlite } from '../support/programs.ts';
-import { callerOf, newTeam, rawRequest, serveHub, tokenIn } from '../support/team.ts';
-import { newUser } from '../support/user.ts';
+import { testOnSqlite } from '../../support/programs.ts';
+import { callerOf, newTeam, rawRequest, serveHub, tokenIn } from '../../support/team.ts';
+import { newUser } from '../../support/user.ts';
 
 const PASSWORD = 'correct horse 电池';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { describeOnBothDrivers } from '../support/programs.ts';
-import { newUser } from '../support/user.ts';
+import { describeOnBothDrivers } from '../../support/programs.ts';
+import { newUser } from '../../support/user.ts';
 
 const SHOP = { repo: 'example.com/acme/shop', branch: 'main' };
 const REFUNDS = 'Refund webhooks need an idempotency key; the provider retries for 3 days.';

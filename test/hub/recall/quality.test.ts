@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { scoreRecall } from '../bench/score-recall.mjs';
-import { ON_POSTGRES } from '../support/postgres.ts';
-import { describeWith } from '../support/programs.ts';
-import { BUNDLE, connectedUser, newUser, ROOT, write } from '../support/user.ts';
+import { scoreRecall } from '../../bench/score-recall.mjs';
+import { ON_POSTGRES } from '../../support/postgres.ts';
+import { describeWith } from '../../support/programs.ts';
+import { BUNDLE, connectedUser, newUser, ROOT, write } from '../../support/user.ts';
 
 const CODING = join(ROOT, 'test/fixtures/recall/coding');
 

@@ -4,12 +4,12 @@ import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { GATEWAY_PATH } from '../../src/protocol/gateway.ts';
-import { sha256 } from '../../src/system/hash.ts';
-import { EVENT_STREAM, gatewayTo, setUpstream, sse, UPSTREAM_KEY } from '../support/llm-gateway.ts';
-import { describeWith, PROGRAMS } from '../support/programs.ts';
-import { answer, deadAddress, hang, mockServer } from '../support/servers.ts';
-import { eventually } from '../support/user.ts';
+import { GATEWAY_PATH } from '../../../src/protocol/gateway.ts';
+import { sha256 } from '../../../src/system/hash.ts';
+import { EVENT_STREAM, gatewayTo, setUpstream, sse, UPSTREAM_KEY } from '../../support/llm-gateway.ts';
+import { describeWith, PROGRAMS } from '../../support/programs.ts';
+import { answer, deadAddress, hang, mockServer } from '../../support/servers.ts';
+import { eventually } from '../../support/user.ts';
 
 const FIRST = sse({ type: 'response.created', response: { model: 'answering' } });
 const LAST = sse({

@@ -2,8 +2,8 @@
 import { once } from 'node:events';
 import { describe, expect, test } from 'vitest';
 import WebSocket from 'ws';
-import { callerOf, newTeam, rawRequest } from '../support/team.ts';
-import { eventually } from '../support/user.ts';
+import { callerOf, newTeam, rawRequest } from '../../support/team.ts';
+import { eventually } from '../../support/user.ts';
 
 const PUBLIC = ['GET /health', 'POST /auth/session', 'POST /auth/links/read', 'POST /auth/links/use'];
 /** Nobody but its owner ever sends the secret word. The other is what they ask for. */

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { testOnSqlite } from '../support/programs.ts';
-import { callerOf, newTeam } from '../support/team.ts';
-import { eventually, newUser } from '../support/user.ts';
+import { testOnSqlite } from '../../support/programs.ts';
+import { callerOf, newTeam } from '../../support/team.ts';
+import { eventually, newUser } from '../../support/user.ts';
 
 const REFUNDS = 'Refund webhooks need an idempotency key; the provider retries for 3 days.';
 const recalled = async ({ call }) =>

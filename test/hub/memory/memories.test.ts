@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { describeOnBothDrivers } from '../support/programs.ts';
-import { newUser, write } from '../support/user.ts';
+import { describeOnBothDrivers } from '../../support/programs.ts';
+import { newUser, write } from '../../support/user.ts';
 
 const SHOP = { repo: 'example.com/acme/shop', branch: 'main' };
 const holding = (user, text) =>

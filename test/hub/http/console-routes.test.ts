@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { fillSample } from '../support/sample-hub.ts';
-import { callerOf, rawRequest } from '../support/team.ts';
-import { newUser } from '../support/user.ts';
+import { fillSample } from '../../support/sample-hub.ts';
+import { callerOf, rawRequest } from '../../support/team.ts';
+import { newUser } from '../../support/user.ts';
 
 test('an edit changes only what it names, wherever the memory lies, and only the version that it saw', async () => {
   const { url, key, call, save, find } = await newUser().api();

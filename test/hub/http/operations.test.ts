@@ -2,10 +2,10 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
-import { setUpstream } from '../support/llm-gateway.ts';
-import { mockServer } from '../support/servers.ts';
-import { ownerKey, serve } from '../support/serving.ts';
-import { eventually, newUser } from '../support/user.ts';
+import { setUpstream } from '../../support/llm-gateway.ts';
+import { mockServer } from '../../support/servers.ts';
+import { ownerKey, serve } from '../../support/serving.ts';
+import { eventually, newUser } from '../../support/user.ts';
 
 describe('a hub in the foreground', () => {
   test('counts and logs requests by route, for admins, and with nothing of their content', async () => {

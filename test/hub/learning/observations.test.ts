@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { connectedUser, eventually, newUser } from '../support/user.ts';
+import { connectedUser, eventually, newUser } from '../../support/user.ts';
 
 const MISSING = "> shop test\nError: Cannot find module 'left-pad'\n    at load (node:internal)\nnpm error code 1";
 

@@ -3,13 +3,13 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { GATEWAY_PATH } from '../../src/protocol/gateway.ts';
-import { modelServer } from '../support/model-server.ts';
-import { PASSWORD, psql, startCluster } from '../support/postgres-cluster.mjs';
-import { describeWith } from '../support/programs.ts';
-import { newDatabase, serve } from '../support/serving.ts';
-import { userWithNode } from '../support/tasks.ts';
-import { eventually, newUser } from '../support/user.ts';
+import { GATEWAY_PATH } from '../../../src/protocol/gateway.ts';
+import { modelServer } from '../../support/model-server.ts';
+import { PASSWORD, psql, startCluster } from '../../support/postgres-cluster.mjs';
+import { describeWith } from '../../support/programs.ts';
+import { newDatabase, serve } from '../../support/serving.ts';
+import { userWithNode } from '../../support/tasks.ts';
+import { eventually, newUser } from '../../support/user.ts';
 
 /** They start together, on an empty database and with one home. */
 async function twoReplicas(database = newDatabase(), env = {}) {

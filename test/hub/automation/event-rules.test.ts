@@ -1,9 +1,9 @@
 import { text } from 'node:stream/consumers';
 import { Webhook } from 'standardwebhooks';
 import { expect, test } from 'vitest';
-import { answer, hang, mockServer } from '../support/servers.ts';
-import { kill, UNTIL_GO, userWithNode } from '../support/tasks.ts';
-import { connectedUser, eventually, filesIn, newUser } from '../support/user.ts';
+import { answer, hang, mockServer } from '../../support/servers.ts';
+import { kill, UNTIL_GO, userWithNode } from '../../support/tasks.ts';
+import { connectedUser, eventually, filesIn, newUser } from '../../support/user.ts';
 
 /** Answers with each of these statuses in turn, and then with 200. */
 async function receiver(...statuses) {

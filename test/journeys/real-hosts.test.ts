@@ -1,0 +1,57 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { describeWith, PROGRAMS } from '../support/programs.ts';
+import { userWithAgents } from '../support/real-agents.ts';
+import { describeRealHost, userWithHost } from '../support/real-hosts.ts';
+import { eventually } from '../support/user.ts';
+
+const timeout = 600_000;
+
+for (const id of ['opencode', 'pi', 'gemini', 'copilot']) describeRealHost(id);
+for (const id of ['openclaw', 'dsh']) describeRealHost(id, timeout);
+
+describeWith(['openclaw', 'a current Node', 'unshare', 'ip'], "OpenClaw's gateway", () => {
+  test('recalls in a direct chat, and not in a group', { timeout }, async () => {
+    const { user, turn } = await userWithHost('openclaw');
+    await user.json(['install']);
+    await user.json(['memorize', '--scope', 'global', 'Refund webhooks need an idempotency key.']);
+    const openclaw = [PROGRAMS['a current Node'], PROGRAMS.openclaw];
+    const gateway = user.start([...openclaw, 'gateway', 'run']);
+    await eventually(() => expect(gateway.output.stdout).toContain('] ready'), timeout / 2);
+
+    const ask = async (key) =>
+      (await turn([...openclaw, 'agent', '--session-key', key, '-m', 'add a handler for refund webhooks'], [])).first;
+    expect(await ask('agent:main:main')).toContain('| Refund webhooks need an idempotency key.');
+    expect(await ask('agent:main:telegram:group:42')).not.toContain('idempotency key');
+    gateway.kill();
+    await gateway.done;
+  });
+});
+
+async function installInProject(user) {
+  await user.json(['install', '--agent', 'none']);
+  symlinkSync(user.launcher, join(user.bin, 'memhub'));
+  await user.json(['install', '--project']);
+}
+
+describeWith(['codex', 'claude', 'unshare', 'ip'], "a repository's own files", () => {
+  test('give Claude Code the tools and the policy, and Codex the policy', async () => {
+    const { user, claude, codex } = await userWithAgents();
+    await installInProject(user);
+    const { first } = await claude('hello');
+    expect(first).toContain('mcp__memhub__memorize');
+    for (const request of [first, (await codex('hello')).first])
+      expect(request).toContain('## Long-term memory (memhub)');
+  });
+});
+
+describeWith(['copilot', 'unshare', 'ip'], "a repository's own files", () => {
+  test('let Copilot CLI save', async () => {
+    const { user, ask } = await userWithHost('copilot');
+    await installInProject(user);
+    user.env.GITHUB_COPILOT_PROMPT_MODE_WORKSPACE_MCP = 'true';
+    await ask('note that down', { tool: 'memorize', input: { text: 'Staging is on port 6543.' } });
+    expect(await user.uris('staging')).toHaveLength(1);
+  });
+});
