@@ -3,7 +3,7 @@
 import { directCommand } from '../commands.ts';
 import { type Edit, ownFile } from '../edits/edit.ts';
 import type { Dialect, Machine } from '../host.ts';
-import BRIDGE from './bridge.js?raw';
+import BRIDGE from '../hosts/bridge.js?raw';
 import { type EventTable, readEvent } from './payload.ts';
 
 const EVENTS: EventTable = {

@@ -1,5 +1,5 @@
 // Written by memhub; `memhub install` replaces this file. It forwards dsh's events to memhub.
-import { contextOf, endTurn, guarded, objectionTo, outcomeOf, send, textOf } from '../../hooks/bridge.js';
+import { contextOf, endTurn, guarded, objectionTo, outcomeOf, send, textOf } from '../bridge.js';
 
 const SHELL_TOOLS = ['bash', 'pwsh'];
 

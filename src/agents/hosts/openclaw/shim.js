@@ -1,16 +1,6 @@
 // Written by memhub; `memhub install` replaces this file. It forwards OpenClaw's events to memhub.
 import { resolve } from 'node:path';
-import {
-  answerIn,
-  bootOf,
-  endTurn,
-  forgetBoot,
-  guarded,
-  objectionTo,
-  outcomeOf,
-  recallOf,
-  send,
-} from '../../hooks/bridge.js';
+import { answerIn, bootOf, endTurn, forgetBoot, guarded, objectionTo, outcomeOf, recallOf, send } from '../bridge.js';
 
 // OpenClaw keeps MCP tools out of the model's list until it asks for them.
 const TOOLS =

@@ -1,14 +1,5 @@
 // Written by memhub; `memhub install` replaces this file. It forwards OpenCode's events to memhub.
-import {
-  bootOf,
-  contextOf,
-  endTurn,
-  forgetBoot,
-  guarded,
-  objectionTo,
-  outcomeOf,
-  recallOf,
-} from '../../hooks/bridge.js';
+import { bootOf, contextOf, endTurn, forgetBoot, guarded, objectionTo, outcomeOf, recallOf } from '../bridge.js';
 
 export const Memhub = async ({ directory, client }) => {
   const session = (id) => ({ session_id: id, cwd: directory });

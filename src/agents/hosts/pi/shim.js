@@ -11,7 +11,7 @@ import {
   recallOf,
   send,
   textOf,
-} from '../../hooks/bridge.js';
+} from '../bridge.js';
 
 const SHELL_TOOLS = ['bash', 'powershell'];
 
