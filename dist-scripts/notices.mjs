@@ -2,7 +2,7 @@ import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from './root.mjs';
 
-const DATA_NOTICE = join(ROOT, 'src/hub/search/words/NOTICE');
+const DATA_NOTICE = join(ROOT, 'src/hub/text/words/NOTICE');
 
 function packageNotice(relative) {
   const folder = join(ROOT, relative);

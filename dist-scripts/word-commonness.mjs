@@ -6,7 +6,7 @@ import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import { stem } from 'porter2';
 
-const WORD_LISTS = new URL('../src/hub/search/words/', import.meta.url);
+const WORD_LISTS = new URL('../src/hub/text/words/', import.meta.url);
 const WORDS_PER_LIST = 12_800;
 const WORDS_IN_FIRST_LEVEL = 100;
 

@@ -1,65 +1,40 @@
-// The life of a hub process: own the store, open it, serve, and leave in good order.
-import { setMaxListeners } from 'node:events';
-import { createServer, type IncomingMessage } from 'node:http';
-import { getRequestListener } from '@hono/node-server';
-import { messageOf } from '../protocol/errors.ts';
+// A hub as a process: it locks the store, opens the database, listens, and shuts down on a signal or when idle.
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type Server } from 'node:http';
+import { type AddressInfo, isIPv6 } from 'node:net';
+import { errnoOf, MemhubError, messageOf } from '../protocol/errors.ts';
 import { normaliseSite } from '../protocol/release.ts';
 import { VERSION } from '../protocol/version.ts';
-import type { DaemonLock } from '../system/daemon.ts';
-import { databaseFile, hubLogFile, type LocalHubDetails } from '../system/store-files.ts';
+import { STOP_SIGNALS } from '../system/daemon.ts';
+import { databaseFile, hubLogFile } from '../system/store-files.ts';
 import { within } from '../system/time.ts';
-import { authenticator, generateKey } from './accounts/authenticate.ts';
-import { ensureOwner } from './accounts/users.ts';
-import { Chore } from './chore.ts';
-import { awaitLateRecords, type ContextFor, type Hub } from './context.ts';
+import { firstAdminLink } from './accounts/sign-in/links.ts';
+import { createHub, type Hub, type HubConfig } from './create-hub.ts';
 import type { Database } from './db/database.ts';
-import { readMeta } from './db/meta.ts';
-import { migrate } from './db/migrate.ts';
+import { readMeta, writeMeta } from './db/meta.ts';
 import type { Address } from './db/postgres/address.ts';
-import type { SqliteDriverName } from './db/sqlite-drivers.ts';
-import { openSqlite } from './db/sqlite.ts';
-import { deliverDue } from './events/deliveries.ts';
-import { Gateway } from './gateway/gateway.ts';
-import { closeSessions } from './gateway/nodes.ts';
-import { listen } from './listen.ts';
-import { takeStore, takeStoreIfFree } from './lodging.ts';
-import { Enricher } from './model/enrich.ts';
-import { type Models, modelsFrom } from './model/model.ts';
-import { consolidateAll } from './observations/scheduler.ts';
-import { type HubLogs, hubLogs } from './ops/logs.ts';
-import { Metrics } from './ops/metrics.ts';
-import { opsRoutes } from './ops/routes.ts';
-import { Traffic } from './ops/traffic.ts';
-import { dropExpiredRows, type Retention } from './retention.ts';
-import { createApp } from './routes/app.ts';
-import type { Exposure } from './routes/exposure.ts';
-import { ensureIndex } from './search/index-writer.ts';
-import { firstAdminLink } from './sign-in/links.ts';
-import { endAbandonedTasks } from './tasks/abandoned.ts';
-import { Wakeups } from './wakeups.ts';
+import type { SqliteDriverName } from './db/sqlite/drivers.ts';
+import { openSqlite } from './db/sqlite/sqlite.ts';
+import type { Db } from './db/tables.ts';
+import type { Exposure } from './http/exposure.ts';
+import { hubLogs } from './logs.ts';
+import { lockStore, lockStoreIfFree } from './store-lock.ts';
 
-// Together within the 30 s that Kubernetes gives a pod.
+const DEFAULT_PORT = 3100;
+const ANY_FREE_PORT = 0;
+// With the rest of the shutdown, within the 30 s that Kubernetes gives a pod.
 const FINISH_CALLS_MS = 20_000;
-const FINISH_REQUESTS_MS = 3000;
 const CLOSE_DATABASE_MS = 2000;
-const LOOK_AGAIN_MS = 5000;
 const SMALL_BODY_BYTES = 64 * 1024;
-const SWEEP_EVERY_MS = 60 * 60 * 1000;
-const CHORES_EVERY_MS = 5 * 60 * 1000;
-const WATCH_TASKS_EVERY_MS = 5000;
 
-export interface HubOptions {
+export interface HubOptions extends Pick<HubConfig, 'retention' | 'program' | 'settings'> {
   store: string;
   host: string;
   port?: number;
   driver: SqliteDriverName | 'auto';
   /** Used in place of the store's own database. */
   postgres?: Address;
-  retention: Retention;
-  /** The file that this hub runs, which it hands out. */
-  program: Uint8Array<ArrayBuffer>;
   publicUrl?: string;
-  settings: Hub['settings'];
   /** Given for a hub that a client started: it exits after this long with no request and no Runtime. */
   idleMs?: number;
 }
@@ -74,25 +49,52 @@ export interface RunningHub {
 }
 
 export async function startHub(options: HubOptions): Promise<RunningHub> {
-  const { store, postgres } = options;
-  const { lock, obstacle } = await (isReplica(options) ? takeStoreIfFree(store) : takeStore(store));
-  const logs = hubLogs({ file: lock && hubLogFile(store), isForeground: options.idleMs === undefined });
+  const { store, postgres, idleMs } = options;
+  const { lock, problem } = await (isReplica(options) ? lockStoreIfFree(store) : lockStore(store));
+  const logs = hubLogs({ file: lock && hubLogFile(store), isForeground: idleMs === undefined });
+  const logCrash = (error: Error): void => logs.problem(`crashed: ${error.stack}`);
+  process.on('uncaughtExceptionMonitor', logCrash);
   let database: Database | undefined;
-  const leave = async (): Promise<void> => {
+  let hub: Hub | undefined;
+
+  async function shutDown(): Promise<void> {
+    // Whoever stops an on-demand hub is waiting to start the next.
+    await hub?.close(idleMs === undefined ? FINISH_CALLS_MS : 0);
     // PostgreSQL may be out of reach. A SQLite file must be closed before another hub gets the folder.
     await (database?.replicas ? within(CLOSE_DATABASE_MS, database.db.destroy()) : database?.db.destroy());
+    if (hub) logs.event('stopped');
     lock?.release();
-  };
+    process.off('uncaughtExceptionMonitor', logCrash);
+  }
+
   try {
     database = postgres
       ? await (await import('./db/postgres/postgres.ts')).openPostgres(postgres, store, logs.problem)
       : await openSqlite(databaseFile(store), options.driver);
-    await migrate(database);
-    await ensureIndex(database);
-    const running = await serve(database, lock, logs, options);
-    return { ...running, obstacle, stopped: running.stopped.finally(leave) };
+    const { db } = database;
+    hub = await createHub(database, {
+      ...options,
+      exposure: exposureOf(options),
+      log: logs.problem,
+      onRequestServed: logs.request,
+    });
+
+    // Longer than clients keep a connection, so that none is closed under a request.
+    const server = createServer({ keepAliveTimeout: 65_000 });
+    hub.attach(server);
+    const url = await listen(server, db, options);
+    if (idleMs !== undefined) stopWhenIdle(hub, server, idleMs);
+    if (isReplica(options)) for (const signal of STOP_SIGNALS) process.on(signal, hub.requestStop);
+    else lock?.onShutdown(hub.requestStop);
+
+    const setupLink =
+      idleMs === undefined ? await firstAdminLink(db, normaliseSite(options.publicUrl ?? url)) : undefined;
+    const oldest_reader = await readMeta(db, 'oldest_reader');
+    lock?.publish({ url, key: hub.ownerKey, on_demand: idleMs !== undefined, oldest_reader });
+    logs.event(`memhub ${VERSION} serves ${url} with ${database.driver}`);
+    return { url, setupUrl: setupLink?.url, obstacle: problem, stopped: hub.stopRequested.then(shutDown) };
   } catch (error) {
-    await leave();
+    await shutDown();
     throw error;
   }
 }
@@ -101,109 +103,43 @@ function isReplica({ postgres, idleMs }: HubOptions): boolean {
   return postgres !== undefined && idleMs === undefined;
 }
 
-async function serve(
-  database: Database,
-  lock: DaemonLock<LocalHubDetails> | undefined,
-  logs: HubLogs,
-  options: HubOptions,
-): Promise<RunningHub> {
-  const { db, replicas } = database;
-  const log = logs.problem;
-  process.on('uncaughtExceptionMonitor', (error) => log(`crashed: ${error.stack}`));
-  const key = generateKey();
-  const authenticate = authenticator(db, (await ensureOwner(db)).id, key);
-  const [stopping, outOfTime] = [new AbortController(), new AbortController()];
-  setMaxListeners(0, stopping.signal, outOfTime.signal);
-  const models = async (): Promise<Models> => modelsFrom(await options.settings(), outOfTime.signal);
-  const enricher = new Enricher({ db, models, log });
-  async function enrich(): Promise<{ againInMs: number } | void> {
-    if (!replicas) return enricher.catchUp();
-    // Two replicas would pay a model twice for one passage.
-    if (!(await replicas.alone('enrich', () => enricher.catchUp()))) return { againInMs: LOOK_AGAIN_MS };
-  }
-  const chores = {
-    enrich: new Chore(enrich, CHORES_EVERY_MS, log),
-    consolidate: new Chore(() => consolidateAll(hub), CHORES_EVERY_MS, log),
-    // The replica that queued a webhook may be gone.
-    deliver: new Chore(() => deliverDue(hub), replicas ? LOOK_AGAIN_MS : CHORES_EVERY_MS, log),
-    watchTasks: new Chore(() => endAbandonedTasks(hub), WATCH_TASKS_EVERY_MS, log),
-  };
-  const hub: Hub = {
-    db,
-    database,
-    log,
-    stopping: stopping.signal,
-    outOfTime: outOfTime.signal,
-    settings: options.settings,
-    models,
-    enricher,
-    chores,
-    wakeups: new Wakeups(replicas, stopping.signal),
-  };
-  const contextFor: ContextFor = async (authorization, need) => {
-    const caller = await authenticate(authorization, need);
-    await awaitLateRecords(caller);
-    return { ...caller, ...hub };
-  };
-  let stopHub = (): void => {};
-  const stopRequested = new Promise<void>((resolve) => (stopHub = resolve));
-
-  const gateway = new Gateway(contextFor, log);
-  const [metrics, traffic] = [new Metrics(), new Traffic()];
-  const live = (): { requests: number; nodes: number } => ({ requests: traffic.underWay, nodes: gateway.connections });
-  const more = opsRoutes({ hub, contextFor, metrics, live });
-  const app = createApp({ hub, contextFor, stopHub, exposure: exposureOf(options), program: options.program, more });
-  const server = createServer(getRequestListener(app.fetch));
-  traffic.watch(server, app.router, (served) => (metrics.record(served), logs.request(served)));
-  server.on('upgrade', (request, socket, head) => void gateway.upgrade(request, socket, head));
-  // Longer than clients keep a connection, so that none is closed under a request.
-  server.keepAliveTimeout = 65_000;
-
-  const sweep = (): Promise<void> =>
-    dropExpiredRows(db, options.retention).catch((error) => log(`retention: ${messageOf(error)}`));
-  await sweep();
-  // Among replicas, a session that is open may be another's. Those of a dead one lapse for want of heartbeats.
-  if (!replicas) await closeSessions(db);
-  const url = await listen(server, db, { ...options, keepsPort: !isReplica(options) }).catch((error) => {
-    stopping.abort();
-    throw error;
-  });
-  setInterval(sweep, SWEEP_EVERY_MS).unref();
-  for (const chore of Object.values(chores)) chore.soon();
-  if (options.idleMs !== undefined) {
-    const isBusy = (): boolean => gateway.connections + traffic.underWay > 0;
-    const idle = setTimeout(() => (isBusy() ? idle.refresh() : stopHub()), options.idleMs).unref();
-    server.prependListener('request', (request, response) => {
-      response.once('close', () => idle.refresh());
-      if (shouldCloseAfter(request)) response.shouldKeepAlive = false;
-    });
-  }
-  const baseUrl = normaliseSite(options.publicUrl ?? url);
-  const setupUrl = options.idleMs === undefined ? (await firstAdminLink(db, baseUrl))?.url : undefined;
-  if (isReplica(options)) for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, stopHub);
-  else lock?.onShutdown(stopHub);
-  const oldest_reader = await readMeta(db, 'oldest_reader');
-  lock?.publish({ url, key, on_demand: options.idleMs !== undefined, oldest_reader });
-  logs.event(`memhub ${VERSION} serves ${url} with ${database.driver}`);
-
-  async function shutDown(): Promise<void> {
-    const nodesLeft = gateway.close();
-    for (const chore of Object.values(chores)) chore.stop();
-    stopping.abort();
-    // Whoever stops an on-demand hub is waiting to start the next.
-    const patienceMs = options.idleMs === undefined ? FINISH_CALLS_MS : 0;
-    setTimeout(() => outOfTime.abort(), patienceMs).unref();
-    await traffic.drain(server, patienceMs + FINISH_REQUESTS_MS);
-    outOfTime.abort();
-    await within(CLOSE_DATABASE_MS, nodesLeft);
-    logs.event('stopped');
-  }
-  return { url, setupUrl, stopped: stopRequested.then(shutDown) };
-}
-
 function exposureOf({ host, idleMs, publicUrl }: HubOptions): Exposure {
   const isLoopback = /^(localhost|127(\.\d+){3}|::1)$/.test(host);
   return { reach: isLoopback ? (idleMs === undefined ? 'loopback' : 'local') : 'network', publicUrl };
+}
+
+/** Listens on `port`; without one, on the port that this store had last, or else on a free one that it then keeps. */
+async function listen(server: Server, db: Db, options: HubOptions): Promise<string> {
+  const { host, port } = options;
+  const usual = Number((await readMeta(db, 'port')) ?? DEFAULT_PORT);
+  try {
+    await once(server.listen(port ?? usual, host), 'listening');
+  } catch (error) {
+    // Windows answers EACCES for a port that it has reserved.
+    if (port !== undefined || !['EADDRINUSE', 'EACCES'].includes(errnoOf(error) ?? '')) {
+      throw new MemhubError(
+        'port_in_use',
+        `Cannot listen on ${host}: ${messageOf(error)}`,
+        'Choose another --host or --port.',
+      );
+    }
+    await once(server.listen(ANY_FREE_PORT, host), 'listening');
+  }
+  const bound = server.address() as AddressInfo;
+  // One replica's port says nothing of the others'.
+  if (!isReplica(options) && port === undefined && bound.port !== usual)
+    await writeMeta(db, 'port', String(bound.port));
+  const reachable = ['0.0.0.0', '::'].includes(bound.address) ? '127.0.0.1' : bound.address;
+  return `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${bound.port}`;
+}
+
+function stopWhenIdle(hub: Hub, server: Server, idleMs: number): void {
+  const idle = setTimeout(() => (hub.isBusy() ? idle.refresh() : hub.requestStop()), idleMs).unref();
+  server.once('close', () => clearTimeout(idle));
+  server.prependListener('request', (request, response) => {
+    response.once('close', () => idle.refresh());
+    if (shouldCloseAfter(request)) response.shouldKeepAlive = false;
+  });
 }
 
 /**

@@ -61,7 +61,7 @@ describeWith(['chromium', 'playwright'], 'signing in, in Chromium', () => {
     await admin.page.goto(`${hub.url}/device`);
     await admin.fill({ Code: 'BBBB-BBBB' });
     await admin.press('Go on');
-    await admin.sees('No device waits with this code.');
+    await admin.sees('No device is waiting with this code.');
     await admin.fill({ Code: code.toLowerCase().replace('-', '') });
     await admin.press('Go on');
     await admin.sees('asked from 127.0.0.1');

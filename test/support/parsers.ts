@@ -3,16 +3,16 @@ import { closeSync, mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseRows } from '../../src/client/import-file.ts';
-import { sectionsOf } from '../../src/hub/documents/sections.ts';
-import { htmlToMarkdown } from '../../src/hub/documents/html.ts';
-import { savePromptFor } from '../../src/hub/hooks/save-prompts.ts';
-import { mentionsIn } from '../../src/hub/knowledge/entity-rules.ts';
-import { cleanLabel } from '../../src/hub/memory/clean.ts';
+import { sectionsOf } from '../../src/hub/text/documents/sections.ts';
+import { htmlToMarkdown } from '../../src/hub/text/documents/html.ts';
+import { savePromptFor } from '../../src/hub/learning/save-prompts.ts';
+import { mentionsIn } from '../../src/hub/text/entities/mentions.ts';
+import { cleanLabel } from '../../src/hub/text/clean.ts';
 import { slugOf, titleFrom } from '../../src/hub/memory/naming.ts';
-import { errorShapeOf, plainCommand } from '../../src/hub/observations/commands.ts';
-import { analyseMemory } from '../../src/hub/search/analyse.ts';
-import { cluesOf } from '../../src/hub/search/clues.ts';
-import { datesIn } from '../../src/hub/search/dates.ts';
+import { errorSignatureOf, normaliseCommand } from '../../src/hub/learning/observations/commands.ts';
+import { analyseMemory } from '../../src/hub/text/analyser.ts';
+import { parseTerms } from '../../src/hub/recall/query/terms.ts';
+import { datesIn } from '../../src/hub/recall/query/dates.ts';
 import { MemhubError } from '../../src/protocol/errors.ts';
 import { defuseTags, withoutInjectedText } from '../../src/protocol/injected.ts';
 import { matchingRules } from '../../src/protocol/rule-match.ts';
@@ -75,10 +75,10 @@ const editing = (format) => (text) =>
 // prettier-ignore
 export const PARSERS = {
   'shell commands': [piecesOf('git push¦ --force¦$(¦)¦`¦(¦{¦}¦;¦&&¦|¦<<E\n¦E\n¦sh -c ¦sudo ¦env ¦A=1 ¦eval ¦xargs ¦>¦#¦${¦$\''), (text) => matchingRules(RULES, text, {})],
-  'observed commands': [piecesOf('cd a && ¦|¦;¦error¦Error: ¦npm ¦2>&1¦0x¦at '), (text) => [plainCommand(text), errorShapeOf(text)]],
+  'observed commands': [piecesOf('cd a && ¦|¦;¦error¦Error: ¦npm ¦2>&1¦0x¦at '), (text) => [normaliseCommand(text), errorSignatureOf(text)]],
   'secrets': [piecesOf('password¦token¦密码¦=¦ is ¦ for ¦sk-¦eyJ¦://¦@¦curl ¦mysql ¦ -p¦Bearer ¦-----BEGIN PRIVATE KEY-----¦key¦`¦(¦|¦<password>¦aB3'), maskSecrets],
   'injected text': [piecesOf('<recall¦>¦</recall>¦<¦[¦0.50 | a://b | ¦`'), (text) => defuseTags(withoutInjectedText(text))],
-  'prompts': [piecesOf('remember ¦记住¦archive ¦2026¦May ¦年¦月¦的¦?¦aB¦\u0301'), (text) => [cluesOf(text), datesIn(text), savePromptFor(text)]],
+  'prompts': [piecesOf('remember ¦记住¦archive ¦2026¦May ¦年¦月¦的¦?¦aB¦\u0301'), (text) => [parseTerms(text), datesIn(text), savePromptFor(text)]],
   'notes': [piecesOf('aB¦++¦#¦。¦---\n¦```¦\u0301¦’'), (text) => [analyseMemory({ title: '', text, tags: [] }), slugOf(titleFrom(text)), cleanLabel(text)]],
   'entities': [piecesOf('[[¦]]¦`¦Redis ¦src/¦.ts¦@a/¦ERR_¦uses ¦(¦“'), mentionsIn],
   'Markdown': [piecesOf('# ¦```¦---\n¦===\n¦[¦](¦)¦![¦<!--¦-->¦<a>¦<¦|¦*¦> ¦`'), (text) => [analyseMemory({ title: '', text, tags: [], document_format: 'markdown' }), sectionsOf(text, 'code')]],

@@ -121,7 +121,7 @@ const migrate = defineCommand({
     const onProgress = (done: number): void => showProgress(`Copying… ${done}`);
     if (!isServer) return migrateStore({ ...request, to: resolveUserPath(args.to) }, onProgress);
     // oxlint-disable-next-line no-restricted-imports -- no hub runs on that database yet
-    const { postgresDestination } = await import('../../hub/db/postgres/move-in.ts');
+    const { postgresDestination } = await import('../../hub/db/postgres/destination.ts');
     return migrateToServer(request, postgresDestination(args.to), onProgress);
   },
   text({ from, to, mode, dry_run, memories, backup: made, created, updated, unchanged, failed, tables, error }) {

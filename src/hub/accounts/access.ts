@@ -1,16 +1,19 @@
 // Who may do what in which knowledge base. Every read and write of a memory asks here, and nowhere else decides.
 import { MemberRole } from '../../protocol/accounts.ts';
 import { MemhubError } from '../../protocol/errors.ts';
-import type { Context } from '../context.ts';
+import { BOOT_SCHEMES } from '../../protocol/uris.ts';
 import type { Row } from '../db/tables.ts';
-import { BOOT_SCHEMES } from '../memory/naming.ts';
+import type { Actor } from './actor.ts';
 
-/** With the caller's role in it. */
+/** A knowledge base, with the actor's role in it. */
 export type Kb = Row<'knowledge_bases'> & { role: MemberRole };
 
-/** Those that the caller may read. Being an admin opens none that is not the whole team's. */
-export async function reachableKbs({ db, user, key, knownKbs }: Context): Promise<Kb[]> {
-  if (knownKbs) return knownKbs;
+/** A batch sets `cachedKbs` inside its transaction, so that access is not looked up again for each row. */
+export type CachingActor = Actor & { cachedKbs?: Kb[] };
+
+/** The knowledge bases that the actor may read. An admin gets no access to other users' private or members-only ones. */
+export async function reachableKbs({ db, user, key, cachedKbs }: CachingActor): Promise<Kb[]> {
+  if (cachedKbs) return cachedKbs;
   const rows = await db
     .selectFrom('knowledge_bases')
     .leftJoin('members', (join) => join.onRef('kb_id', '=', 'knowledge_bases.id').on('user_id', '=', user.id))
@@ -32,26 +35,26 @@ export async function reachableKbs({ db, user, key, knownKbs }: Context): Promis
     });
 }
 
-/** By its id or name. Of several with that name it is the caller's own, so that nobody can draw another's saves away. */
-export async function findKb(context: Context, wanted: string): Promise<Kb | undefined> {
-  const kbs = await reachableKbs(context);
+/** By id or name. The actor's own wins a shared name, so that nobody can capture others' saves by reusing their name. */
+export async function findKb(actor: Actor, wanted: string): Promise<Kb | undefined> {
+  const kbs = await reachableKbs(actor);
   const byId = kbs.find(({ id }) => id === wanted);
   if (byId) return byId;
   const named = kbs.filter(({ name }) => name.toLowerCase() === wanted.toLowerCase());
-  const own = named.find((kb) => kb.owner_id === context.user.id);
+  const own = named.find((kb) => kb.owner_id === actor.user.id);
   if (own || named.length < 2) return own ?? named[0];
   const hint = `Name it by its id: ${named.map(({ id }) => id).join(', ')}.`;
   throw new MemhubError('invalid_input', `Several knowledge bases are called "${wanted}".`, hint);
 }
 
-export async function requireKb(context: Context, wanted: string, least: MemberRole = 'reader'): Promise<Kb> {
-  const kb = await findKb(context, wanted);
+export async function requireKb(actor: Actor, wanted: string, least: MemberRole = 'reader'): Promise<Kb> {
+  const kb = await findKb(actor, wanted);
   if (kb && isAtLeast(kb, least)) return kb;
   if (kb) {
-    const message = `You are a ${kb.role} of "${kb.name}", and this takes ${least === 'owner' ? 'an' : 'a'} ${least}.`;
+    const message = `You are a ${kb.role} of "${kb.name}", and this needs ${least === 'owner' ? 'an' : 'a'} ${least}.`;
     throw new MemhubError('forbidden', message, 'One of its owners can change that.');
   }
-  const names = (await reachableKbs(context)).map(({ name }) => name).join(', ');
+  const names = (await reachableKbs(actor)).map(({ name }) => name).join(', ');
   throw new MemhubError(
     'not_found',
     `No knowledge base is called "${wanted}".`,
@@ -64,38 +67,38 @@ function isAtLeast({ role }: Kb, least: MemberRole): boolean {
 }
 
 /** The ids of the knowledge bases that the caller may read, or of the one that `wanted` names. */
-export async function readableKbs(context: Context, wanted?: string): Promise<string[]> {
-  return (wanted === undefined ? await reachableKbs(context) : [await requireKb(context, wanted)]).map((kb) => kb.id);
+export async function readableKbs(actor: Actor, wanted?: string): Promise<string[]> {
+  return (wanted === undefined ? await reachableKbs(actor) : [await requireKb(actor, wanted)]).map((kb) => kb.id);
 }
 
-/** Where a save that names none goes. */
-export function defaultKbOf({ user, key }: Context): string {
+/** The knowledge base for a save that names none. */
+export function defaultKbOf({ user, key }: Actor): string {
   return key.kb_id ?? user.default_kb_id;
 }
 
-export async function writableKb(context: Context, wanted = defaultKbOf(context)): Promise<string> {
-  return isOwnDefault(context, wanted) ? wanted : (await requireKb(context, wanted, 'writer')).id;
+export async function writableKb(actor: Actor, wanted = defaultKbOf(actor)): Promise<string> {
+  return isOwnDefault(actor, wanted) ? wanted : (await requireKb(actor, wanted, 'writer')).id;
 }
 
-/** Before any change to a memory. Erasing what a colleague saved cannot be undone, so it takes an owner. */
+/** Call it before any change to a memory. Erasing another user's memory cannot be undone, so only an owner may. */
 export async function requireWritable(
-  context: Context,
+  actor: Actor,
   { kb_id, uri, owner_id }: Pick<Row<'memories'>, 'kb_id' | 'uri' | 'owner_id'>,
   { erases = false } = {},
 ): Promise<void> {
-  if (isOwnDefault(context, kb_id)) return;
-  const kb = await requireKb(context, kb_id, erases && owner_id !== context.user.id ? 'owner' : 'writer');
+  if (isOwnDefault(actor, kb_id)) return;
+  const kb = await requireKb(actor, kb_id, erases && owner_id !== actor.user.id ? 'owner' : 'writer');
   if (kb.visibility !== 'private' && BOOT_SCHEMES.some((scheme) => uri.startsWith(scheme)))
-    requireMayBoot(context, uri);
+    requireMaySetBoot(actor, uri);
 }
 
-/** Before a knowledge base is opened to more people. */
-export async function requireShareable(context: Context, kb: Kb): Promise<void> {
-  if (kb.id === context.user.default_kb_id) {
+/** Call it before a knowledge base is opened to more people. */
+export async function requireShareable(actor: Actor, kb: Kb): Promise<void> {
+  if (kb.id === actor.user.default_kb_id) {
     const message = `"${kb.name}" is where your agents save by default, and stays private.`;
     throw new MemhubError('invalid_input', message, 'Make another to share: memhub kb create NAME --visibility team');
   }
-  const booting = await context.db
+  const booting = await actor.db
     .selectFrom('memories')
     .select('uri')
     .where('kb_id', '=', kb.id)
@@ -103,21 +106,21 @@ export async function requireShareable(context: Context, kb: Kb): Promise<void> 
     .where((where) => where.or(BOOT_SCHEMES.map((scheme) => where('uri', 'like', `${scheme}%`))))
     .limit(1)
     .executeTakeFirst();
-  if (booting) requireMayBoot(context, booting.uri);
+  if (booting) requireMaySetBoot(actor, booting.uri);
 }
 
-export function requireAdmin({ user }: Pick<Context, 'user'>): void {
+export function requireAdmin({ user }: Pick<Actor, 'user'>): void {
   if (user.role !== 'admin')
     throw new MemhubError('forbidden', 'Only an admin may do this.', 'Ask one: `memhub user list` names them.');
 }
 
-function requireMayBoot({ user }: Context, uri: string): void {
+function requireMaySetBoot({ user }: Actor, uri: string): void {
   if (user.role === 'admin') return;
-  const message = `In a shared knowledge base, ${uri} starts other people's agents, which only an admin may arrange.`;
+  const message = `In a shared knowledge base, ${uri} goes into other people's sessions, so only an admin may set it.`;
   throw new MemhubError('forbidden', message, 'Keep it in your private one, or ask an admin.');
 }
 
-/** It is never shared, so most saves need no query. */
-function isOwnDefault({ user, key }: Context, kb: string): boolean {
+/** The default knowledge base is never shared, so most saves need no query. */
+function isOwnDefault({ user, key }: Actor, kb: string): boolean {
   return kb === user.default_kb_id && (key.kb_id ?? kb) === kb;
 }

@@ -1,23 +1,28 @@
 import { randomBytes } from 'node:crypto';
 import { MemhubError } from '../../protocol/errors.ts';
+import type { Audience } from '../../protocol/route.ts';
 import { sha256 } from '../../system/hash.ts';
 import { now } from '../../system/time.ts';
-import type { Caller, Need } from '../context.ts';
 import type { Db } from '../db/tables.ts';
 import { requireAdmin } from './access.ts';
+import type { Actor } from './actor.ts';
 
 export const OWNER_KEY = { id: 'local-owner', name: 'local owner' };
 const HOW_TO_GET_A_KEY = 'Run `memhub login`, or send a key from `memhub key create` as `Authorization: Bearer KEY`.';
 
-export type Authenticate = (authorization: string | undefined, need: Need) => Promise<Caller>;
+/** What a request's key must allow: a route's audience, or the LLM proxy. */
+export type Permission = Exclude<Audience, 'public'> | 'llm-proxy';
+
+/** Throws unless the header's key has the permission. */
+export type Authenticate = (authorization: string | undefined, permission: Permission) => Promise<Actor>;
 
 export function generateKey(prefix = 'mh_'): string {
   return prefix + randomBytes(32).toString('base64url');
 }
 
 /**
- * Keys are long and random, so a fast hash is enough, and comparing hashes leaks nothing by its timing. An older hub
- * takes every stored hash for a full key's, so one that opens less is hashed with a space, which no bearer token has.
+ * Keys are long and random, so a fast hash is enough, and comparing hashes leaks nothing by its timing. The prefix for
+ * a limited key is part of the store's format: the keys are not stored, so existing hashes cannot be migrated.
  */
 export function hashOf(key: string, isRestricted: boolean): string {
   return sha256(isRestricted ? `restricted ${key}` : key);
@@ -26,12 +31,12 @@ export function hashOf(key: string, isRestricted: boolean): string {
 /** `ownerKey` is accepted beside the stored keys, and is never stored. */
 export function authenticator(db: Db, ownerId: string, ownerKey: string): Authenticate {
   const ownerHash = sha256(ownerKey);
-  return async (authorization = '', need) => {
+  return async (authorization = '', permission) => {
     const presented = /^Bearer +(\S+)$/i.exec(authorization)?.[1];
     if (!presented) throw new MemhubError('auth_failed', 'This hub needs an API key.', HOW_TO_GET_A_KEY);
     if (sha256(presented) === ownerHash) {
       const owner = await db.selectFrom('users').selectAll().where('id', '=', ownerId).executeTakeFirstOrThrow();
-      return { user: owner, key: OWNER_KEY };
+      return { db, user: owner, key: OWNER_KEY };
     }
     const found = await db
       .selectFrom('api_keys')
@@ -46,13 +51,13 @@ export function authenticator(db: Db, ownerId: string, ownerKey: string): Authen
       throw new MemhubError('auth_failed', 'The API key is unknown to this hub, or was revoked.', HOW_TO_GET_A_KEY);
 
     const { key_id, key_name, access, kb_id, expires_at: _, ...user } = found;
-    if (access === 'gateway' && need !== 'gateway') throw tooNarrow('is for the LLM gateway only');
-    if (kb_id && need !== 'any key') throw tooNarrow('is limited to the memories of one knowledge base');
-    if (need === 'admin') requireAdmin({ user });
-    return { user, key: { id: key_id, name: key_name, kb_id: kb_id ?? undefined } };
+    if (access === 'gateway' && permission !== 'llm-proxy') throw keyTooLimited('is for the LLM gateway only');
+    if (kb_id && permission !== 'any key') throw keyTooLimited('is limited to the memories of one knowledge base');
+    if (permission === 'admin') requireAdmin({ user });
+    return { db, user, key: { id: key_id, name: key_name, kb_id: kb_id ?? undefined } };
   };
 }
 
-function tooNarrow(limit: string): MemhubError {
+function keyTooLimited(limit: string): MemhubError {
   return new MemhubError('forbidden', `This key ${limit}.`, 'Use one from `memhub key create`.');
 }

@@ -5,22 +5,22 @@ import type { RouteRequest } from '../../protocol/routes.ts';
 import { GATEWAY_KEY_PREFIX } from '../../protocol/secrets/gateway-key.ts';
 import { maskSecrets, previewKey } from '../../protocol/secrets/mask.ts';
 import { now } from '../../system/time.ts';
-import { auditForBoth } from '../audit.ts';
-import { type Context, newRow, type Writing } from '../context.ts';
 import { mapPage, newestFirst } from '../db/paging.ts';
 import type { Db, Row } from '../db/tables.ts';
 import { requireAdmin, requireKb } from './access.ts';
+import { type Actor, newRow } from './actor.ts';
+import { auditForBoth } from './audit.ts';
 import { generateKey, hashOf } from './authenticate.ts';
 import { requireUser } from './users.ts';
 
-type Terms = Pick<Row<'api_keys'>, 'name' | 'access'> & Partial<Pick<Row<'api_keys'>, 'kb_id' | 'expires_at'>>;
+type KeyOptions = Pick<Row<'api_keys'>, 'name' | 'access'> & Partial<Pick<Row<'api_keys'>, 'kb_id' | 'expires_at'>>;
 
 function toApiKey({ hash: _hash, expires_at: _end, access, ...key }: Row<'api_keys'>): ApiKey {
   return { ...key, access: access === 'gateway' ? access : 'full' };
 }
 
-export async function insertKey(db: Db, user: Row<'users'>, terms: Terms): Promise<NewApiKey> {
-  const { name, access, kb_id, expires_at } = terms;
+export async function insertKey(db: Db, user: Row<'users'>, options: KeyOptions): Promise<NewApiKey> {
+  const { name, access, kb_id, expires_at } = options;
   const api_key = access === 'gateway' ? generateKey(GATEWAY_KEY_PREFIX) : generateKey();
   const secret = { hash: hashOf(api_key, access !== 'full' || Boolean(kb_id)), preview: previewKey(api_key) };
   const row = await db
@@ -31,50 +31,50 @@ export async function insertKey(db: Db, user: Row<'users'>, terms: Terms): Promi
   return { ...toApiKey(row), api_key };
 }
 
-export async function createKey(writing: Writing, { name, access, kb, ...draft }: KeyDraft): Promise<NewApiKey> {
+export async function createKey(tx: Actor, { name, access, kb, ...draft }: KeyDraft): Promise<NewApiKey> {
   if (kb && access === 'gateway') throw new MemhubError('invalid_input', 'A gateway key opens no knowledge base.');
-  const user = await holderOf(writing, draft.user);
-  const kb_id = kb && (await requireKb({ ...writing, user }, kb)).id;
-  const key = await insertKey(writing.db, user, { name, access, kb_id });
-  await auditForBoth(writing, user, 'key.created', key.id, { name: key.name, access });
+  const user = await holderOf(tx, draft.user);
+  const kb_id = kb && (await requireKb({ ...tx, user }, kb)).id;
+  const key = await insertKey(tx.db, user, { name, access, kb_id });
+  await auditForBoth(tx, user, 'key.created', key.id, { name: key.name, access });
   return key;
 }
 
-export async function listKeys(context: Context, { user, ...paging }: RouteRequest<'listKeys'>): Promise<Page<ApiKey>> {
-  const keys = context.db
+export async function listKeys(actor: Actor, { user, ...paging }: RouteRequest<'listKeys'>): Promise<Page<ApiKey>> {
+  const keys = actor.db
     .selectFrom('api_keys')
     .selectAll()
-    .where('owner_id', '=', (await holderOf(context, user)).id)
+    .where('owner_id', '=', (await holderOf(actor, user)).id)
     .where('access', '!=', 'session');
   return mapPage(await newestFirst(keys, 'created_at', paging), toApiKey);
 }
 
-export async function revokeKey(writing: Writing, { id }: { id: string }): Promise<ApiKey> {
-  const { key, holder } = await findKey(writing, id);
+export async function revokeKey(tx: Actor, { id }: { id: string }): Promise<ApiKey> {
+  const { key, holder } = await findKey(tx, id);
   const revoked_at = key.revoked_at ?? now();
-  await writing.db.updateTable('api_keys').set({ revoked_at }).where('id', '=', id).execute();
-  await auditForBoth(writing, holder, 'key.revoked', id, { name: key.name });
+  await tx.db.updateTable('api_keys').set({ revoked_at }).where('id', '=', id).execute();
+  await auditForBoth(tx, holder, 'key.revoked', id, { name: key.name });
   return toApiKey({ ...key, revoked_at });
 }
 
 /** The old one stops working at once. */
-export async function regenerateKey(writing: Writing, { id }: { id: string }): Promise<NewApiKey> {
-  const { key, holder } = await findKey(writing, id);
+export async function regenerateKey(tx: Actor, { id }: { id: string }): Promise<NewApiKey> {
+  const { key, holder } = await findKey(tx, id);
   if (key.revoked_at)
     throw new MemhubError('invalid_input', 'That key was revoked.', 'Make one with `memhub key create`.');
-  await writing.db.updateTable('api_keys').set({ revoked_at: now() }).where('id', '=', id).execute();
-  const successor = await insertKey(writing.db, holder, key);
-  await auditForBoth(writing, holder, 'key.regenerated', successor.id, { name: key.name, replaces: id });
+  await tx.db.updateTable('api_keys').set({ revoked_at: now() }).where('id', '=', id).execute();
+  const successor = await insertKey(tx.db, holder, key);
+  await auditForBoth(tx, holder, 'key.regenerated', successor.id, { name: key.name, replaces: id });
   return successor;
 }
 
-async function holderOf(context: Context, named: string | undefined): Promise<Row<'users'>> {
-  const user = named === undefined ? context.user : await requireUser(context.db, named);
-  if (user.id !== context.user.id) requireAdmin(context);
+async function holderOf(actor: Actor, named: string | undefined): Promise<Row<'users'>> {
+  const user = named === undefined ? actor.user : await requireUser(actor.db, named);
+  if (user.id !== actor.user.id) requireAdmin(actor);
   return user;
 }
 
-async function findKey({ db, user }: Context, id: string): Promise<{ key: Row<'api_keys'>; holder: Row<'users'> }> {
+async function findKey({ db, user }: Actor, id: string): Promise<{ key: Row<'api_keys'>; holder: Row<'users'> }> {
   const key = await db
     .selectFrom('api_keys')
     .selectAll()

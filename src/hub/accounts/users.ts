@@ -1,27 +1,26 @@
+import { v7 as newId } from 'uuid';
 import type { User } from '../../protocol/accounts.ts';
 import { MemhubError } from '../../protocol/errors.ts';
 import type { Page, Paging } from '../../protocol/fields.ts';
 import { now } from '../../system/time.ts';
-import { type Context, newId } from '../context.ts';
 import { mapPage, newestFirst } from '../db/paging.ts';
 import type { Db, Row } from '../db/tables.ts';
+import type { Actor } from './actor.ts';
 
 export function toUser({ id, name, role, password_hash, created_at }: Row<'users'>): User {
   return { id, name, role, has_password: password_hash !== null, created_at };
 }
 
-/** The store's first user. The key in the store's own folder is theirs, so they stay an admin for good. */
+/** The store's first user. The key in the store's folder belongs to this user, who therefore always stays an admin. */
 export function findOwner(db: Db): Promise<Row<'users'> | undefined> {
   return db.selectFrom('users').selectAll().orderBy('created_at').orderBy('id').limit(1).executeTakeFirst();
 }
 
 export function ensureOwner(db: Db): Promise<Row<'users'>> {
-  return db
-    .transaction()
-    .execute(async (writing) => (await findOwner(writing)) ?? insertUser(writing, 'owner', 'admin'));
+  return db.transaction().execute(async (tx) => (await findOwner(tx)) ?? insertUser(tx, 'owner', 'admin'));
 }
 
-/** With a private knowledge base. Call it in a transaction. */
+/** Also creates their private knowledge base. Call it in a transaction. */
 export async function insertUser(db: Db, name: string, role: User['role']): Promise<Row<'users'>> {
   await requireFreeName(db, name);
   const user = await db
@@ -59,7 +58,7 @@ export async function requireFreeName(db: Db, name: string, ownId?: string): Pro
     throw new MemhubError('invalid_input', `There is already a user called "${holder.name}".`, 'Choose another name.');
 }
 
-export async function listUsers({ db }: Context, paging: Paging): Promise<Page<User>> {
+export async function listUsers({ db }: Actor, paging: Paging): Promise<Page<User>> {
   const users = db.selectFrom('users').selectAll().where('removed_at', 'is', null);
   return mapPage(await newestFirst(users, 'created_at', paging), toUser);
 }

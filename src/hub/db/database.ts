@@ -1,6 +1,6 @@
 // What differs between kinds of database. Everything else is written once, with kysely.
 import { PostgresAdapter } from 'kysely';
-import type { Db, Lane } from './tables.ts';
+import type { Corpus, Db } from './tables.ts';
 
 export function isPostgres(db: Db): boolean {
   return db.getExecutor().adapter instanceof PostgresAdapter;
@@ -12,34 +12,33 @@ export interface Postings {
   inTitle: number[];
 }
 
-/** An inverted index over the rows of `passages`. It only finds; all scoring is in TypeScript, so databases agree. */
+/** An inverted index over the rows of `passages`. It only finds passages. All scoring is in TypeScript, so databases agree. */
 export interface TextIndex {
-  create(db: Db, lane: Lane): Promise<void>;
-  /** Indexes the lane's passages whose id is above `afterId`. */
-  add(db: Db, lane: Lane, afterId: number): Promise<void>;
+  create(db: Db, corpus: Corpus): Promise<void>;
+  /** Indexes the corpus's passages whose id is above `afterId`. */
+  add(db: Db, corpus: Corpus, afterId: number): Promise<void>;
   /** Call it before the passages are deleted. */
-  remove(db: Db, lane: Lane, memoryId: string): Promise<void>;
-  clear(db: Db, lane: Lane): Promise<void>;
+  remove(db: Db, corpus: Corpus, memoryId: string): Promise<void>;
+  clear(db: Db, corpus: Corpus): Promise<void>;
   /** Adds each change to that term's count of passages. */
-  countTerms(db: Db, lane: Lane, changes: [term: string, change: number][]): Promise<void>;
+  countTerms(db: Db, corpus: Corpus, changes: [term: string, change: number][]): Promise<void>;
   /** One entry for each term, in order. */
-  postings(db: Db, lane: Lane, terms: string[]): Promise<Postings[]>;
+  postings(db: Db, corpus: Corpus, terms: string[]): Promise<Postings[]>;
 }
 
 /** The other hub processes on one database. */
 export interface Replicas {
-  tell(message: string): void;
-  /** `hearAll` is called each time that listening begins, since messages may have been missed before. */
-  listen(hear: (message: string) => void, hearAll: () => void, until: AbortSignal): void;
-  /** Does the work unless another replica is at the same job, and says whether it did. */
-  alone(job: string, work: () => Promise<void>): Promise<boolean>;
+  notify(message: string): void;
+  /** `onConnect` is called after each reconnection too, since messages may have been missed meanwhile. */
+  listen(onMessage: (message: string) => void, onConnect: () => void, until: AbortSignal): void;
+  /** Does the work unless another replica holds this job's lock, and returns whether it did. */
+  withLock(job: string, work: () => Promise<void>): Promise<boolean>;
 }
 
 /** Writes and transactions run one at a time, across all replicas. */
 export interface Database {
   db: Db;
   driver: string;
-  textIndex: TextIndex;
   /** Absent where one process owns the database. */
   replicas?: Replicas;
   /** Returns the path of the copy, which is a SQLite file. */

@@ -9,6 +9,7 @@ import { knowledgeTables } from './migrations/knowledge-tables.ts';
 import { runtimeTables } from './migrations/runtime-tables.ts';
 import { teamTables } from './migrations/team-tables.ts';
 import type { Db } from './tables.ts';
+import { textIndexOf } from './text-index.ts';
 
 export interface Migration {
   /** The oldest memhub that can still use a store after this migration. */
@@ -25,21 +26,21 @@ export async function formatOf(db: Db): Promise<number> {
 }
 
 export async function migrate(database: Database, migrations = MIGRATIONS): Promise<void> {
-  const { db, textIndex } = database;
+  const { db } = database;
   // A replica may have no folder to keep a copy in.
   if (!database.replicas) {
     const format = await requireReadable(db);
     if (format >= migrations.length) return;
     if (format > 0) await database.backUp(`format-${format}`);
   }
-  await db.transaction().execute((transaction) => applyMigrations(transaction, textIndex, migrations));
+  await db.transaction().execute((transaction) => applyMigrations(transaction, migrations));
 }
 
 /** Call it in a transaction, so that of replicas that start together only the first finds work to do. */
-export async function applyMigrations(db: Db, textIndex: TextIndex, migrations = MIGRATIONS): Promise<void> {
+export async function applyMigrations(db: Db, migrations = MIGRATIONS): Promise<void> {
   const missing = migrations.slice(await requireReadable(db));
   for (const migration of missing) {
-    await migration.apply(db, textIndex);
+    await migration.apply(db, textIndexOf(db));
     await writeMeta(db, 'oldest_reader', migration.oldestReader);
   }
   if (missing.length > 0) await writeMeta(db, 'format', String(migrations.length));

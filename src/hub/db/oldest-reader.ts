@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { MemhubError } from '../../protocol/errors.ts';
 import { databaseFile, hubOf } from '../../system/store-files.ts';
 import { readMeta } from './meta.ts';
-import { openSqlite } from './sqlite.ts';
+import { openSqlite } from './sqlite/sqlite.ts';
 
 const WAIT_FOR_STORE_MS = 10_000;
 

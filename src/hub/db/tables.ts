@@ -11,13 +11,13 @@ import type { Observation, ObservationConfig, Proposal } from '../../protocol/ob
 import type { LinkPurpose } from '../../protocol/sign-in.ts';
 import type { Task } from '../../protocol/tasks.ts';
 
-/** Notes and documents have an index each, so that no amount of documents changes which notes a prompt gets. */
-export const LANES = {
+/** Notes and documents are two corpora, each with its own index and statistics, so documents never affect how notes rank. */
+export const CORPUS_TABLES = {
   notes: { terms: 'terms', totals: 'index_totals' },
   documents: { terms: 'document_terms', totals: 'document_totals' },
 } as const;
-export type Lane = keyof typeof LANES;
-export const LANE_NAMES = Object.keys(LANES) as Lane[];
+export type Corpus = keyof typeof CORPUS_TABLES;
+export const CORPORA = Object.keys(CORPUS_TABLES) as Corpus[];
 
 interface Owned {
   id: string;
@@ -81,7 +81,7 @@ export interface Tables {
     hash: string;
     purpose: LinkPurpose['purpose'] | 'code' | 'device';
     user_id: string | null;
-    /** Of a device that nobody has decided on. */
+    /** Set while a device sign-in awaits approval. */
     user_code: string | null;
     /** JSON */ detail: string;
     created_at: string;
@@ -149,13 +149,13 @@ export interface Tables {
     platform: string;
     version: string;
     last_heartbeat_at: string;
-    /** Null for a Runtime that is too old to run tasks. */
+    /** Null in a row that was stored before Runtimes ran tasks. */
     machine: string | null;
   };
   node_sessions: Owned & { node_key: string; last_heartbeat_at: string; closed_at: string | null };
   tasks: Owned &
     Task & {
-      /** No other ever gets it, and this one does under any node key. */
+      /** The only machine that may run it. Not a node key, since that changes with the API key. */
       machine: string;
       /** What the node itself has reported. */
       progress: 'none' | 'started' | 'ended';
@@ -187,7 +187,8 @@ export interface Tables {
     id: Generated<number>;
     memory_id: string;
     kb_id: string;
-    lane: Lane;
+    /** Which corpus it belongs to. */
+    lane: Corpus;
     heading: string;
     start: number;
     end: number;
@@ -201,7 +202,7 @@ export interface Tables {
   document_totals: { passages: number; length: number };
 
   // Derived from `passages`, and deleted with them.
-  /** Those that the entity rules have yet to read. */
+  /** Passages whose entities are not yet extracted. */
   unlinked_passages: { passage_id: number };
   mentions: { passage_id: number; key: string; name: string; type: EntityType; mode: Relation['mode'] };
   relations: {
@@ -217,3 +218,6 @@ export interface Tables {
 
 export type Db = Kysely<Tables>;
 export type Row<Table extends keyof Tables> = Selectable<Tables[Table]>;
+
+/** A LIKE pattern for the `detail` of a recall hit that was injected. */
+export const WAS_INJECTED = '%"verdict":"injected"%';

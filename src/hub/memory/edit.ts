@@ -3,24 +3,24 @@ import { MemhubError } from '../../protocol/errors.ts';
 import type { SavedMemory } from '../../protocol/memories.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
 import { now } from '../../system/time.ts';
-import { audit } from '../audit.ts';
-import { type Context, transact } from '../context.ts';
-import { cleanLabel, cleanTags, cleanText } from './clean.ts';
+import { audit } from '../accounts/audit.ts';
+import { cleanLabel, cleanTags, cleanText } from '../text/clean.ts';
 import { hasOwnTitle, titleFrom } from './naming.ts';
 import { findMemory } from './read.ts';
 import { toMemory } from './rows.ts';
 import { revise } from './save.ts';
+import { writeMemories, type Writer } from './transaction.ts';
 
-export async function editMemory(context: Context, edit: RouteRequest<'editMemory'>): Promise<SavedMemory> {
-  const { id } = await findMemory(context, edit, 'live');
-  return transact(context, async (writing) => {
-    const current = await findMemory(writing, { ref: id }, 'live');
+export async function editMemory(writer: Writer, edit: RouteRequest<'editMemory'>): Promise<SavedMemory> {
+  const { id } = await findMemory(writer, edit, 'live');
+  return writeMemories(writer, async (tx) => {
+    const current = await findMemory(tx, { ref: id }, 'live');
     if (edit.version !== undefined && edit.version !== current.version) {
       const message = `This is an edit of version ${edit.version}, and the memory is at version ${current.version}.`;
       throw new MemhubError('conflict', message, 'Nothing was saved. Look at what changed, and save again.');
     }
     const text = edit.text === undefined ? current.text : cleanText(edit.text);
-    const { row, status } = await revise(writing, current, {
+    const { row, status } = await revise(tx, current, {
       text,
       title: cleanLabel(edit.title ?? (hasOwnTitle(current) ? current.title : '')) || titleFrom(text),
       tags: edit.tags ? cleanTags(edit.tags) : current.tags,
@@ -28,8 +28,7 @@ export async function editMemory(context: Context, edit: RouteRequest<'editMemor
       version: current.version + 1,
       updated_at: now(),
     });
-    if (status !== 'unchanged')
-      await audit(writing, 'memory.updated', id, { version: row.version, origin: row.origin });
+    if (status !== 'unchanged') await audit(tx, 'memory.updated', id, { version: row.version, origin: row.origin });
     return { ...toMemory(row), status };
   });
 }

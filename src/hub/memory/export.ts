@@ -5,18 +5,18 @@ import { LIMITS } from '../../protocol/limits.ts';
 import type { TransferRow } from '../../protocol/memories.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
 import { defaultKbOf, readableKbs } from '../accounts/access.ts';
-import type { Context } from '../context.ts';
+import type { Actor } from '../accounts/actor.ts';
 import { earlierVersions } from './read.ts';
 import { toMemory, toRevision } from './rows.ts';
 
 export async function exportMemories(
-  context: Context,
+  actor: Actor,
   { limit, cursor = '', kb }: RouteRequest<'exportMemories'>,
 ): Promise<Page<TransferRow>> {
-  const { db } = context;
+  const { db } = actor;
   const live = db
     .selectFrom('memories')
-    .where('kb_id', 'in', ['', ...(await readableKbs(context, kb))])
+    .where('kb_id', 'in', ['', ...(await readableKbs(actor, kb))])
     .where('deleted_at', 'is', null)
     .where('memories.id', '>', cursor)
     .orderBy('memories.id');
@@ -32,7 +32,7 @@ export async function exportMemories(
     .innerJoin('knowledge_bases', 'knowledge_bases.id', 'memories.kb_id')
     .leftJoin('repo_links', 'repo_links.repo', 'memories.repo')
     .leftJoin('own_repo_links as own', (join) =>
-      join.onRef('own.repo', '=', 'memories.repo').on('own.owner_id', '=', context.user.id),
+      join.onRef('own.repo', '=', 'memories.repo').on('own.owner_id', '=', actor.user.id),
     )
     .selectAll('memories')
     .select(['knowledge_bases.name as kb', 'repo_links.current', 'own.current as own_current'])
@@ -47,7 +47,7 @@ export async function exportMemories(
       // Links are not exported, so a memory goes under its repository's latest identity.
       ...(repo && { repo: row.own_current ?? row.current ?? repo }),
       ...(branch && { branch }),
-      ...(kb_id !== defaultKbOf(context) && { kb: row.kb }),
+      ...(kb_id !== defaultKbOf(actor) && { kb: row.kb }),
       ...(row.version > 1 && { history: (await earlierVersions(db, row.id)).map(toRevision) }),
     });
   }

@@ -3,31 +3,31 @@ import type { SavedMemory } from '../../protocol/memories.ts';
 import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
 import { now } from '../../system/time.ts';
 import { requireKb, requireWritable } from '../accounts/access.ts';
-import { audit } from '../audit.ts';
-import { type Context, transact, type Writing } from '../context.ts';
+import type { Actor } from '../accounts/actor.ts';
+import { audit } from '../accounts/audit.ts';
 import type { Row } from '../db/tables.ts';
-import { dropObservationsOf } from '../observations/capture.ts';
-import { dropRecallsOf } from '../search/recall-log.ts';
+import { erase } from './purge.ts';
 import { earlierVersions, findMemory } from './read.ts';
 import { contentOf, toMemory } from './rows.ts';
 import { revise } from './save.ts';
+import { type MemoryTx, writeMemories, type Writer } from './transaction.ts';
 
 export async function forgetMemory(
-  context: Context,
+  writer: Writer,
   request: RouteRequest<'forgetMemory'>,
 ): Promise<RouteOutput<'forgetMemory'>> {
-  const row = await findMemory(context, request, request.purge ? 'any' : 'live');
-  if (request.ref.includes('://') && !request.kb && !context.key.kb_id) await refuseIfShared(context, row);
+  const row = await findMemory(writer, request, request.purge ? 'any' : 'live');
+  if (request.ref.includes('://') && !request.kb && !writer.key.kb_id) await refuseIfShared(writer, row);
   const deleted_at = row.deleted_at ?? now();
-  await transact(context, async (writing) => {
-    if (request.purge) await requireWritable(writing, row, { erases: true });
-    await markForgotten(writing, row.id, deleted_at);
-    if (request.purge) await erase(writing, row.id);
-    await audit(writing, request.purge ? 'memory.purged' : 'memory.forgotten', row.id);
+  await writeMemories(writer, async (tx) => {
+    if (request.purge) await requireWritable(tx, row, { erases: true });
+    await markForgotten(tx, row.id, deleted_at);
+    if (request.purge) await erase(tx, row.id);
+    await audit(tx, request.purge ? 'memory.purged' : 'memory.forgotten', row.id);
   });
   if (!request.purge) return { ...toMemory(row), deleted_at, status: 'forgotten' };
-  await context.database.scrub();
-  const backups = context.user.role === 'admin' ? context.database.backupsSince(row.created_at) : [];
+  await writer.storage.scrub();
+  const backups = writer.user.role === 'admin' ? writer.storage.backupsSince(row.created_at) : [];
   return {
     ...toMemory(row),
     title: '',
@@ -39,55 +39,37 @@ export async function forgetMemory(
   };
 }
 
-/** A URI may be both the caller's and the team's, and repeating a command must not go on from one to the other. */
-async function refuseIfShared(context: Context, { id, uri, kb_id }: Row<'memories'>): Promise<void> {
-  const { name, visibility } = await requireKb(context, kb_id);
+/** A private and a shared memory may have the same URI. Running `forget` twice must not remove the shared one too. */
+async function refuseIfShared(actor: Actor, { id, uri, kb_id }: Row<'memories'>): Promise<void> {
+  const { name, visibility } = await requireKb(actor, kb_id);
   if (visibility === 'private') return;
   const hint = `To forget it for everyone, give that knowledge base, or its id: ${id}`;
   throw new MemhubError('invalid_input', `${uri} is in "${name}", which is shared.`, hint);
 }
 
-export async function markForgotten(writing: Writing, id: string, deleted_at = now()): Promise<void> {
-  await takeOutOfSearch(writing, id, { deleted_at });
+export async function markForgotten(tx: MemoryTx, id: string, deleted_at = now()): Promise<void> {
+  await removeFromIndex(tx, id, { deleted_at });
 }
 
 /** Takes a memory out of search and recall, and leaves it to be read, exported and restored. */
-export async function retire(writing: Writing, id: string, successorId: string): Promise<void> {
-  await takeOutOfSearch(writing, id, { superseded_by: successorId });
-  await audit(writing, 'memory.superseded', id, { by: successorId });
+export async function supersede(tx: MemoryTx, id: string, successorId: string): Promise<void> {
+  await removeFromIndex(tx, id, { superseded_by: successorId });
+  await audit(tx, 'memory.superseded', id, { by: successorId });
 }
 
-async function takeOutOfSearch(writing: Writing, id: string, mark: Partial<Row<'memories'>>): Promise<void> {
-  const { db, index } = writing;
+async function removeFromIndex(tx: MemoryTx, id: string, mark: Partial<Row<'memories'>>): Promise<void> {
+  const { db, index } = tx;
   const memory = db.selectFrom('memories').select(['kb_id', 'uri', 'owner_id']).where('id', '=', id);
-  await requireWritable(writing, await memory.executeTakeFirstOrThrow());
+  await requireWritable(tx, await memory.executeTakeFirstOrThrow());
   await db.updateTable('memories').set(mark).where('id', '=', id).execute();
   await index.remove(id);
 }
 
-/** Leaves a tombstone with nothing but the id. The URI goes too, since it may be made from the text. */
-export async function erase({ db }: Writing, id: string): Promise<void> {
-  const blank = {
-    uri: `purged://${id}`,
-    title: '',
-    text: '',
-    tags: '[]',
-    text_hash: '',
-    source_sha256: null,
-    purged_at: now(),
-  };
-  await db.updateTable('memories').set(blank).where('id', '=', id).execute();
-  for (const table of ['memory_versions', 'feedback', 'reviews'] as const)
-    await db.deleteFrom(table).where('memory_id', '=', id).execute();
-  await dropObservationsOf(db, id);
-  await dropRecallsOf(db, id);
-}
-
-export async function restoreMemory(context: Context, request: RouteRequest<'restoreMemory'>): Promise<SavedMemory> {
-  const { id } = await findMemory(context, request, request.version ? 'any' : 'forgotten first');
-  return transact(context, async (writing) => {
-    const current = await writing.db.selectFrom('memories').selectAll().where('id', '=', id).executeTakeFirstOrThrow();
-    const versions = [current, ...(await earlierVersions(writing.db, id))];
+export async function restoreMemory(writer: Writer, request: RouteRequest<'restoreMemory'>): Promise<SavedMemory> {
+  const { id } = await findMemory(writer, request, request.version ? 'any' : 'forgotten first');
+  return writeMemories(writer, async (tx) => {
+    const current = await tx.db.selectFrom('memories').selectAll().where('id', '=', id).executeTakeFirstOrThrow();
+    const versions = [current, ...(await earlierVersions(tx.db, id))];
     const wanted = versions.find(({ version }) => version === (request.version ?? current.version));
     if (!wanted)
       throw new MemhubError(
@@ -95,12 +77,12 @@ export async function restoreMemory(context: Context, request: RouteRequest<'res
         `${request.ref} has no version ${request.version}.`,
         'See `memhub get URI --history`.',
       );
-    const { row, status } = await revise(writing, current, {
+    const { row, status } = await revise(tx, current, {
       ...contentOf(wanted),
       version: current.version + 1,
       updated_at: now(),
     });
-    if (status !== 'unchanged') await audit(writing, 'memory.restored', id, { version: wanted.version });
+    if (status !== 'unchanged') await audit(tx, 'memory.restored', id, { version: wanted.version });
     return { ...toMemory(row), status };
   });
 }

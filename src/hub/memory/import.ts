@@ -4,15 +4,16 @@ import type { ImportResult, SaveStatus, TransferRow } from '../../protocol/memor
 import type { RouteRequest } from '../../protocol/routes.ts';
 import { inUtc } from '../../system/time.ts';
 import { findKb, reachableKbs } from '../accounts/access.ts';
+import type { Actor } from '../accounts/actor.ts';
+import { audit } from '../accounts/audit.ts';
 import { ensureKnowledgeBase } from '../accounts/knowledge-bases.ts';
-import { audit } from '../audit.ts';
-import { type Context, transact, type Writing } from '../context.ts';
 import type { Content } from '../db/tables.ts';
-import { cleanLabel, cleanTags, cleanText } from './clean.ts';
+import { cleanLabel, cleanTags, cleanText } from '../text/clean.ts';
+import { MemoryBatch } from './batch.ts';
 import { isAboutTheUser, titleFrom, uriFrom } from './naming.ts';
-import { NewRows } from './new-rows.ts';
 import { identitiesOf, locate, type Location } from './repos.ts';
 import { type CleanDraft, cleanDraft, keepVersion, saveInto, uriChoices } from './save.ts';
+import { type MemoryTx, writeMemories, type Writer } from './transaction.ts';
 
 type Batch = RouteRequest<'importMemories'>;
 
@@ -23,19 +24,19 @@ interface Incoming {
   location: Location;
 }
 
-export async function importMemories(context: Context, batch: Batch): Promise<ImportResult> {
+export async function importMemories(writer: Writer, batch: Batch): Promise<ImportResult> {
   const errors: ImportResult['errors'] = [];
-  /** A row is refused before it writes a memory, so the others can go on. */
+  /** A row is refused before it writes anything, so the other rows are still imported. */
   function refuse(index: number, error: unknown): [] {
     if (!(error instanceof MemhubError)) throw error;
     errors.push({ index, message: error.message });
     return [];
   }
 
-  const here = await locate(context, batch);
+  const here = await locate(writer, batch);
   const identities = new Map<string | undefined, string[]>();
   for (const repo of new Set(batch.rows.map((row) => row.repo)))
-    if (repo) identities.set(repo, await identitiesOf(context, repo));
+    if (repo) identities.set(repo, await identitiesOf(writer, repo));
   const incoming = batch.rows.flatMap((row, index): Incoming[] => {
     const { repo, branch = here.branch } = row;
     const location = repo ? { repo, repos: identities.get(repo)!, branch } : { ...here, branch };
@@ -45,24 +46,24 @@ export async function importMemories(context: Context, batch: Batch): Promise<Im
       return refuse(index, error);
     }
   });
-  const chosenKb = batch.kb === undefined ? undefined : await findKb(context, batch.kb);
+  const chosenKb = batch.kb === undefined ? undefined : await findKb(writer, batch.kb);
 
-  return transact(context, async (begun) => {
-    const rows = await lookAhead(begun, incoming);
-    const writing = { ...begun, knownKbs: await reachableKbs(begun) };
+  return writeMemories(writer, async (uncached) => {
+    const rows = await prefetch(uncached, incoming);
+    const tx = { ...uncached, cachedKbs: await reachableKbs(uncached) };
     const counts = { created: 0, updated: 0, unchanged: 0 };
     for (const each of incoming) {
       const { kb } = batch.rows[each.index]!;
       try {
-        if (kb && kb !== chosenKb?.name && (await ensureKnowledgeBase(writing, kb, each.draft.id)) === 'created')
-          writing.knownKbs = await reachableKbs(begun);
-        counts[await importRow(rows, writing, each)]++;
+        if (kb && kb !== chosenKb?.name && (await ensureKnowledgeBase(tx, kb, each.draft.id)) === 'created')
+          tx.cachedKbs = await reachableKbs(uncached);
+        counts[await importRow(rows, tx, each)]++;
       } catch (error) {
         refuse(each.index, error);
       }
     }
     await rows.write();
-    if (counts.created + counts.updated > 0) await audit(writing, 'memory.imported', null, counts);
+    if (counts.created + counts.updated > 0) await audit(tx, 'memory.imported', null, counts);
     return { ...counts, failed: errors.length, errors: errors.sort((a, b) => a.index - b.index) };
   });
 }
@@ -91,9 +92,9 @@ function historyOf({ history = [] }: TransferRow): Content[] {
   }));
 }
 
-/** Asks at once what the saves will ask one by one. */
-async function lookAhead({ db }: Writing, incoming: Incoming[]): Promise<NewRows> {
-  const rows = new NewRows(db);
+/** Looks up in bulk what each save would otherwise query by itself. */
+async function prefetch({ db }: Actor, incoming: Incoming[]): Promise<MemoryBatch> {
+  const rows = new MemoryBatch(db);
   const urisOf = ({ draft: { uri, title, text, scope }, location: { repo = '', project } }: Incoming): string[] =>
     uri ? [uri] : uriChoices(uriFrom(title || titleFrom(text), scope === 'global' ? '' : repo, project));
   await rows.lookUp('uri', incoming.flatMap(urisOf));
@@ -108,14 +109,14 @@ async function lookAhead({ db }: Writing, incoming: Incoming[]): Promise<NewRows
   return rows;
 }
 
-async function importRow(rows: NewRows, writing: Writing, { draft, history, location }: Incoming): Promise<SaveStatus> {
+async function importRow(rows: MemoryBatch, tx: MemoryTx, { draft, history, location }: Incoming): Promise<SaveStatus> {
   if (draft.id && (await rows.exists('id', draft.id))) draft.id = undefined;
-  let saved = await saveInto(rows, writing, draft, location, { isImport: true });
-  // Another store's memory whose URI a newer one has here is kept under a URI of its own.
+  let saved = await saveInto(rows, tx, draft, location, { isImport: true });
+  // If a newer memory here has the same URI, the imported one is kept under a new URI.
   if (draft.id && saved.status === 'unchanged' && saved.row.text_hash !== draft.text_hash)
-    saved = await saveInto(rows, writing, { ...draft, uri: undefined }, location, { isImport: true });
+    saved = await saveInto(rows, tx, { ...draft, uri: undefined }, location, { isImport: true });
   if (saved.status !== 'unchanged')
     for (const revision of history)
-      if (revision.version < saved.row.version) await keepVersion(writing, saved.row.id, revision);
+      if (revision.version < saved.row.version) await keepVersion(tx, saved.row.id, revision);
   return saved.status;
 }

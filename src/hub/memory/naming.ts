@@ -1,8 +1,8 @@
 import { oneLine } from '../../protocol/text.ts';
+import { BOOT_SCHEMES } from '../../protocol/uris.ts';
 
-export const GUIDANCE_URI = 'core://guidance';
-export const HANDOFF_URI = 'handoff://current';
-export const SKILL_SCHEME = 'skill://';
+/** The origin of a memory that was promoted from captured commands. */
+export const AUTOMATIC_ORIGIN = 'hook-auto';
 
 const TITLE_CHARS = 72;
 const SLUG_CHARS = 48;
@@ -55,10 +55,7 @@ export function isAboutTheUser(uri: string): boolean {
   return /^(core|preferences):/.test(uri);
 }
 
-/** Each of these has a place of its own at boot. */
-export const BOOT_SCHEMES = ['core:', 'preferences:', 'handoff:', 'skill:'];
-
-export function isNote({ uri, document_format }: { uri: string; document_format: string | null }): boolean {
+export function isNote({ uri, document_format }: { uri: string; document_format?: string | null }): boolean {
   return !document_format && !BOOT_SCHEMES.some((scheme) => uri.startsWith(scheme));
 }
 

@@ -3,17 +3,17 @@ import { MemhubError } from '../../protocol/errors.ts';
 import type { Page } from '../../protocol/fields.ts';
 import type { Memory, MemoryRef } from '../../protocol/memories.ts';
 import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
-import type { Context } from '../context.ts';
+import { BOOT_SCHEMES } from '../../protocol/uris.ts';
+import type { Actor } from '../accounts/actor.ts';
 import { countRows, mapPage, newestFirst } from '../db/paging.ts';
 import type { Content, Db, Row, Tables } from '../db/tables.ts';
-import { markUsed } from '../search/recall-log.ts';
-import { BOOT_SCHEMES, canonicalUri } from './naming.ts';
+import { canonicalUri } from './naming.ts';
 import { toMemory, toRevision } from './rows.ts';
 import { liveAndNewestFirst } from './save.ts';
 import { isVisible, SCOPE_ORDER, type View, viewFor } from './scopes.ts';
 
 /** Every memory in view with this id or URI, forgotten ones too: the narrowest scope first, then the caller's own. */
-export async function memoriesNamed({ db, user }: Context, view: View, ref: string): Promise<Row<'memories'>[]> {
+export async function memoriesNamed({ db, user }: Actor, view: View, ref: string): Promise<Row<'memories'>[]> {
   const isUri = ref.includes('://');
   const rows = await db
     .selectFrom('memories')
@@ -22,23 +22,23 @@ export async function memoriesNamed({ db, user }: Context, view: View, ref: stri
     .where(isVisible(isUri ? view : { ...view, everyScope: true }, 'memories'))
     .where('purged_at', 'is', null)
     .execute();
-  const isOthers = (row: Row<'memories'>): number =>
+  const distance = (row: Row<'memories'>): number =>
     Number(row.owner_id !== user.id) + Number(row.kb_id !== user.default_kb_id);
   return rows.toSorted(
-    (a, b) => SCOPE_ORDER[a.scope] - SCOPE_ORDER[b.scope] || isOthers(a) - isOthers(b) || liveAndNewestFirst(a, b),
+    (a, b) => SCOPE_ORDER[a.scope] - SCOPE_ORDER[b.scope] || distance(a) - distance(b) || liveAndNewestFirst(a, b),
   );
 }
 
 /** The memory that a caller means. `accept` says whether it may be a forgotten one, and which kind comes first. */
 export async function findMemory(
-  context: Context,
+  actor: Actor,
   request: MemoryRef,
   accept: 'live' | 'any' | 'forgotten first',
 ): Promise<Row<'memories'>> {
   const { ref, scope } = request;
-  const view = await viewFor(context, request);
+  const view = await viewFor(actor, request);
   const inScope = async (within: View): Promise<Row<'memories'>[]> =>
-    (await memoriesNamed(context, within, ref)).filter((row) => !scope || row.scope === scope);
+    (await memoriesNamed(actor, within, ref)).filter((row) => !scope || row.scope === scope);
   const here = await inScope({ ...view, everyScope: false });
   const rows = here.length > 0 ? here : await inScope({ ...view, everyScope: true });
   const ids = rows.map((row) => row.id).join(', ');
@@ -53,11 +53,10 @@ export async function findMemory(
   throw new MemhubError('not_found', `${ref} was forgotten.`, `Bring it back with \`memhub restore ${ids}\`.`);
 }
 
-export async function getMemory(context: Context, request: RouteRequest<'getMemory'>): Promise<Memory> {
-  const row = await findMemory(context, request, request.history ? 'any' : 'live');
-  if (request.query_id) await markUsed(context, request.query_id, row.id);
+export async function getMemory(actor: Actor, request: RouteRequest<'getMemory'>): Promise<Memory> {
+  const row = await findMemory(actor, request, request.history ? 'any' : 'live');
   if (!request.history) return toMemory(row);
-  return { ...toMemory(row), history: [row, ...(await earlierVersions(context.db, row.id))].map(toRevision) };
+  return { ...toMemory(row), history: [row, ...(await earlierVersions(actor.db, row.id))].map(toRevision) };
 }
 
 /** Newest first. */
@@ -77,11 +76,11 @@ export function hasTag(tag: string): Expression<SqlBool> {
   return sql`lower(memories.tags) like ${folded} escape '!'`;
 }
 
-export async function listMemories(context: Context, request: RouteRequest<'listMemories'>): Promise<Page<Memory>> {
-  let query = context.db
+export async function listMemories(actor: Actor, request: RouteRequest<'listMemories'>): Promise<Page<Memory>> {
+  let query = actor.db
     .selectFrom('memories')
     .selectAll()
-    .where(isVisible(await viewFor(context, request), 'memories'))
+    .where(isVisible(await viewFor(actor, request), 'memories'))
     .where('deleted_at', request.deleted ? 'is not' : 'is', null)
     .where('purged_at', 'is', null);
   if (request.scope) query = query.where('scope', '=', request.scope);
@@ -89,11 +88,8 @@ export async function listMemories(context: Context, request: RouteRequest<'list
   return mapPage(await newestFirst(query, 'updated_at', request), toMemory);
 }
 
-export async function listRepos(
-  context: Context,
-  { kb }: RouteRequest<'listRepos'>,
-): Promise<RouteOutput<'listRepos'>> {
-  const rows = await currentMemories(context.db, await viewFor(context, { kb, all: true }))
+export async function listRepos(actor: Actor, { kb }: RouteRequest<'listRepos'>): Promise<RouteOutput<'listRepos'>> {
+  const rows = await currentMemories(actor.db, await viewFor(actor, { kb, all: true }))
     .select(({ fn }) => ['repo', fn.countAll().as('memories')])
     .where('repo', '!=', '')
     .groupBy('repo')
@@ -102,7 +98,7 @@ export async function listRepos(
   return { items: rows.map(({ repo, memories }) => ({ repo, memories: Number(memories) })), next_cursor: null };
 }
 
-/** Neither forgotten nor retired, and in view. */
+/** Neither forgotten nor superseded, and in view. */
 export function currentMemories(db: Db, view: View): SelectQueryBuilder<Tables, 'memories', object> {
   return db
     .selectFrom('memories')
@@ -111,7 +107,7 @@ export function currentMemories(db: Db, view: View): SelectQueryBuilder<Tables, 
     .where('superseded_by', 'is', null);
 }
 
-/** Those for which `isNote` holds. */
+/** The current memories that are notes: see `isNote`. */
 export function currentNotes(db: Db, view: View): SelectQueryBuilder<Tables, 'memories', object> {
   return currentMemories(db, view)
     .where('document_format', 'is', null)
@@ -123,6 +119,6 @@ export function isUnder(prefix: string): Expression<SqlBool> {
   return sql`(uri >= ${prefix} and uri < ${`${prefix}\u{10FFFF}`})`;
 }
 
-export async function countMemories({ db }: Context, view: View): Promise<number> {
+export async function countMemories({ db }: Actor, view: View): Promise<number> {
   return countRows(db.selectFrom('memories').where(isVisible(view, 'memories')).where('deleted_at', 'is', null));
 }

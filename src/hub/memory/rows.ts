@@ -3,7 +3,7 @@ import type { Memory, MemoryLabel, Revision } from '../../protocol/memories.ts';
 import type { Content, Row } from '../db/tables.ts';
 
 // prettier-ignore
-export const WITHOUT_TEXT = [
+export const SUMMARY_COLUMNS = [
   'id', 'uri', 'title', 'tags', 'origin', 'scope', 'repo', 'branch', 'kb_id', 'version', 'created_at', 'updated_at', 'deleted_at',
   'document_format', 'source_sha256', 'superseded_by',
 ] as const;
@@ -13,7 +13,7 @@ export function toMemory(row: Row<'memories'>): Memory {
   return { id, uri, title, text: row.text, ...rest };
 }
 
-export function toSummary(row: Pick<Row<'memories'>, (typeof WITHOUT_TEXT)[number]>): Omit<Memory, 'text'> {
+export function toSummary(row: Pick<Row<'memories'>, (typeof SUMMARY_COLUMNS)[number]>): Omit<Memory, 'text'> {
   const { origin, scope, kb_id, version, created_at, updated_at, deleted_at } = row;
   return {
     ...labelOf(row),

@@ -1,16 +1,19 @@
+import { v7 as newId } from 'uuid';
 import type { Scope } from '../../protocol/fields.ts';
 import type { SaveStatus, TransferRow } from '../../protocol/memories.ts';
 import { maskSecrets } from '../../protocol/secrets/mask.ts';
+import { HANDOFF_URI } from '../../protocol/uris.ts';
 import { justAfter, now } from '../../system/time.ts';
 import { requireWritable, writableKb } from '../accounts/access.ts';
-import { type Context, newId, type Writing } from '../context.ts';
+import type { Actor } from '../accounts/actor.ts';
 import type { Content, Row, Scoped } from '../db/tables.ts';
-import { cleanLabel, cleanTags, cleanText, hashText } from './clean.ts';
-import { canonicalUri, HANDOFF_URI, hasOwnTitle, isAboutTheUser, titleFrom, uriFrom } from './naming.ts';
-import { NewRows, type Placed } from './new-rows.ts';
+import { cleanLabel, cleanTags, cleanText, hashText } from '../text/clean.ts';
+import { MemoryBatch, type Placed } from './batch.ts';
+import { canonicalUri, hasOwnTitle, isAboutTheUser, titleFrom, uriFrom } from './naming.ts';
 import type { Location } from './repos.ts';
 import { contentOf } from './rows.ts';
 import { scopeAt } from './scopes.ts';
+import type { MemoryTx } from './transaction.ts';
 
 export interface Saved {
   row: Row<'memories'>;
@@ -20,15 +23,15 @@ export interface Saved {
 /** What a memory has beside its versions. */
 type Extras = Pick<Row<'memories'>, 'document_format' | 'source_sha256' | 'superseded_by'>;
 
-/** Within one shelf a URI is unique. */
-interface Shelf extends Scoped {
+/** One scope of one knowledge base. A URI is unique within it. */
+interface Namespace extends Scoped {
   kb_id: string;
   repos: string[];
 }
 
-export async function shelfFor(context: Context, location: Location, wanted?: Scope, kb?: string): Promise<Shelf> {
+export async function namespaceFor(actor: Actor, location: Location, wanted?: Scope, kb?: string): Promise<Namespace> {
   const { scope, repo, branch } = scopeAt(location, wanted);
-  return { scope, repo, branch, kb_id: await writableKb(context, kb), repos: repo ? location.repos : [''] };
+  return { scope, repo, branch, kb_id: await writableKb(actor, kb), repos: repo ? location.repos : [''] };
 }
 
 /** A draft as it may be stored. */
@@ -45,29 +48,29 @@ export function cleanDraft(draft: TransferRow): CleanDraft {
   return { ...draft, text, title: cleanLabel(draft.title ?? ''), uri, scope, text_hash: hashText(text) };
 }
 
-/** Creates a memory or gives it a new version. The save of a retired memory says that it holds again. */
-export async function saveMemory(writing: Writing, draft: TransferRow, location: Location): Promise<Saved> {
-  const rows = new NewRows(writing.db);
-  const saved = await saveInto(rows, writing, cleanDraft(draft), location, { isImport: false });
+/** Creates a memory or gives it a new version. Saving a superseded memory makes it current again. */
+export async function saveMemory(tx: MemoryTx, draft: TransferRow, location: Location): Promise<Saved> {
+  const rows = new MemoryBatch(tx.db);
+  const saved = await saveInto(rows, tx, cleanDraft(draft), location, { isImport: false });
   await rows.write();
   return saved;
 }
 
-/** The id, version and times of a draft come from an import, in which two rows with one text and two titles are two memories. */
+/** In an import, a draft may bring its own id, version and times, and equal texts with different titles stay separate. */
 export async function saveInto(
-  rows: NewRows,
-  writing: Writing,
+  rows: MemoryBatch,
+  tx: MemoryTx,
   draft: CleanDraft,
   location: Location,
   { isImport }: { isImport: boolean },
 ): Promise<Saved> {
   const { text, title, uri, text_hash } = draft;
-  const shelf = await shelfFor(writing, location, draft.scope, draft.kb);
-  const isOnShelf = (row: Placed): boolean =>
-    row.kb_id === shelf.kb_id && row.branch === shelf.branch && shelf.repos.includes(row.repo);
+  const namespace = await namespaceFor(tx, location, draft.scope, draft.kb);
+  const isInNamespace = (row: Placed): boolean =>
+    row.kb_id === namespace.kb_id && row.branch === namespace.branch && namespace.repos.includes(row.repo);
   const isSameMemory = (row: Row<'memories'>): boolean =>
     Boolean(uri) || (row.uri !== HANDOFF_URI && !(isImport && title && title !== row.title));
-  const alike = await (uri ? rows.find('uri', uri, isOnShelf) : rows.find('text_hash', text_hash, isOnShelf));
+  const alike = await (uri ? rows.find('uri', uri, isInNamespace) : rows.find('text_hash', text_hash, isInNamespace));
   const existing = alike.sort(liveAndNewestFirst).find(isSameMemory);
   // An old export must not undo later edits.
   if (existing && draft.updated_at && draft.updated_at < existing.updated_at)
@@ -84,14 +87,14 @@ export async function saveInto(
     updated_at: draft.updated_at ?? (existing ? undefined : draft.created_at) ?? now(),
   };
   const extras: Extras = {
-    // The same text again, as a document, leaves a note a note.
+    // Ingesting a note's text as a document leaves it a note.
     document_format:
       (existing && !uri ? existing.document_format : (draft.document_format ?? existing?.document_format)) ?? null,
     source_sha256: draft.source_sha256 ?? existing?.source_sha256 ?? null,
     superseded_by: (isImport ? (draft.superseded_by ?? existing?.superseded_by) : undefined) ?? null,
   };
   if (existing) {
-    const revised = await revise(writing, existing, content, extras);
+    const revised = await revise(tx, existing, content, extras);
     rows.note(revised.row);
     return revised;
   }
@@ -99,13 +102,13 @@ export async function saveInto(
   // Field by field: spreading these objects took a twentieth of an import's time.
   const row: Row<'memories'> = {
     id: draft.id ?? newId(),
-    owner_id: writing.user.id,
+    owner_id: tx.user.id,
     created_at: draft.created_at ?? content.updated_at,
-    kb_id: shelf.kb_id,
-    scope: shelf.scope,
-    repo: shelf.repo,
-    branch: shelf.branch,
-    uri: uri || (await freeUri(rows, isOnShelf, uriFrom(content.title, shelf.repo, location.project))),
+    kb_id: namespace.kb_id,
+    scope: namespace.scope,
+    repo: namespace.repo,
+    branch: namespace.branch,
+    uri: uri || (await freeUri(rows, isInNamespace, uriFrom(content.title, namespace.repo, location.project))),
     text,
     text_hash,
     title: content.title,
@@ -120,20 +123,20 @@ export async function saveInto(
     deleted_at: null,
     purged_at: null,
   };
-  await requireWritable(writing, row);
+  await requireWritable(tx, row);
   rows.add(row);
-  await writing.index.add(row);
+  await tx.index.add(row);
   return { row, status: 'created' };
 }
 
-/** Makes `content` the current version, if it differs, and brings the memory back if it was forgotten or retired. */
+/** Makes `content` the current version, if it differs, and brings the memory back if it was forgotten or superseded. */
 export async function revise(
-  writing: Writing,
+  tx: MemoryTx,
   existing: Row<'memories'>,
   content: Content,
   given: Partial<Extras> = {},
 ): Promise<Saved> {
-  await requireWritable(writing, existing);
+  await requireWritable(tx, existing);
   const { document_format, source_sha256 } = existing;
   const extras: Extras = { document_format, source_sha256, superseded_by: null, ...given };
   const isSame = (['text', 'title', 'tags'] as const).every((field) => content[field] === existing[field]);
@@ -144,7 +147,7 @@ export async function revise(
   const needsIndexing = changed || isMoved || existing.deleted_at !== null;
   if (!needsIndexing && extras.source_sha256 === source_sha256) return { row: existing, status: 'unchanged' };
 
-  if (changed) await keepVersion(writing, existing.id, existing);
+  if (changed) await keepVersion(tx, existing.id, existing);
   // Import and sync go by this time, so a clock that was set back must not make an edit look the older.
   const updated_at = content.updated_at >= existing.updated_at ? content.updated_at : justAfter(existing.updated_at);
   const update = {
@@ -152,15 +155,15 @@ export async function revise(
     ...extras,
     deleted_at: null,
   };
-  await writing.db.updateTable('memories').set(update).where('id', '=', existing.id).execute();
+  await tx.db.updateTable('memories').set(update).where('id', '=', existing.id).execute();
   const row = { ...existing, ...update };
   if (!needsIndexing) return { row, status: 'unchanged' };
-  await writing.index.remove(row.id);
-  await writing.index.add(row);
+  await tx.index.remove(row.id);
+  await tx.index.add(row);
   return { row, status: existing.deleted_at ? 'created' : 'updated' };
 }
 
-export async function keepVersion({ db, user }: Writing, memoryId: string, content: Content): Promise<void> {
+export async function keepVersion({ db, user }: Actor, memoryId: string, content: Content): Promise<void> {
   await db
     .insertInto('memory_versions')
     .values({ id: newId(), owner_id: user.id, memory_id: memoryId, ...contentOf(content) })
@@ -172,12 +175,12 @@ export function liveAndNewestFirst(a: Row<'memories'>, b: Row<'memories'>): numb
   return Number(a.deleted_at !== null) - Number(b.deleted_at !== null) || b.updated_at.localeCompare(a.updated_at);
 }
 
-/** Counting on without end would make many equal titles quadratic. */
+/** Only three numbered URIs are tried, since counting further would be quadratic for many equal titles. */
 export function uriChoices(wanted: string): string[] {
   return [wanted, `${wanted}-2`, `${wanted}-3`];
 }
 
-async function freeUri(rows: NewRows, isOnShelf: (row: Placed) => boolean, wanted: string): Promise<string> {
-  for (const uri of uriChoices(wanted)) if (!(await rows.exists('uri', uri, isOnShelf))) return uri;
+async function freeUri(rows: MemoryBatch, isInNamespace: (row: Placed) => boolean, wanted: string): Promise<string> {
+  for (const uri of uriChoices(wanted)) if (!(await rows.exists('uri', uri, isInNamespace))) return uri;
   return `${wanted}-${newId().slice(-10)}`;
 }

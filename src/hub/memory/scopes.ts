@@ -3,7 +3,7 @@ import { MemhubError } from '../../protocol/errors.ts';
 import { type Place, requireRepo, type Scope } from '../../protocol/fields.ts';
 import type { MemoryFilter } from '../../protocol/memories.ts';
 import { readableKbs } from '../accounts/access.ts';
-import type { Context } from '../context.ts';
+import type { Actor } from '../accounts/actor.ts';
 import type { Scoped, Tables } from '../db/tables.ts';
 import { locate, type Location } from './repos.ts';
 
@@ -16,10 +16,10 @@ export interface View extends Location {
   everyScope: boolean;
 }
 
-export async function viewFor(context: Context, filter: MemoryFilter): Promise<View> {
+export async function viewFor(actor: Actor, filter: MemoryFilter): Promise<View> {
   return {
-    ...(await locate(context, filter)),
-    kbs: await readableKbs(context, filter.kb),
+    ...(await locate(actor, filter)),
+    kbs: await readableKbs(actor, filter.kb),
     everyScope: filter.all ?? false,
   };
 }

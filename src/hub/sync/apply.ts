@@ -3,74 +3,75 @@ import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
 import { type SyncChange, type SyncOutcome, tally } from '../../protocol/sync.ts';
 import { inUtc, now } from '../../system/time.ts';
 import { requireWritable, writableKb } from '../accounts/access.ts';
-import { audit } from '../audit.ts';
-import { type Context, transact, type Writing } from '../context.ts';
+import type { Actor } from '../accounts/actor.ts';
+import { audit } from '../accounts/audit.ts';
 import type { Content, Row } from '../db/tables.ts';
-import { hashText } from '../memory/clean.ts';
-import { erase, markForgotten } from '../memory/forget.ts';
+import { markForgotten } from '../memory/forget.ts';
+import { erase } from '../memory/purge.ts';
 import { contentOf } from '../memory/rows.ts';
 import { keepVersion } from '../memory/save.ts';
 import { scopeAt } from '../memory/scopes.ts';
-import { cleanRevision, cleanUri } from './clean.ts';
+import { type MemoryTx, writeMemories, type Writer } from '../memory/transaction.ts';
+import { hashText } from '../text/clean.ts';
 import { findRow, freeRowId, successorRowId } from './ids.ts';
-import { hashOf, marksOf, recordedTallies, recordTallies } from './state.ts';
+import { cleanRevision, cleanUri, hashOf, marksOf, recordedTallies, recordTallies } from './state.ts';
 
 type Memory = Row<'memories'>;
 
 const STALE: SyncOutcome = { status: 'stale' };
 const PURGED: SyncOutcome = { status: 'applied', hash: 'purged' };
 
-/** Writing transactions run one at a time on every database, so nothing comes between the comparing and the setting. */
+/** Writing transactions run one at a time on every database, so this compare-and-set is atomic. */
 export async function applySyncChanges(
-  context: Context,
+  writer: Writer,
   { kb: wanted, changes }: RouteRequest<'applySyncChanges'>,
 ): Promise<RouteOutput<'applySyncChanges'>> {
   let hasErased = false;
-  const outcomes = await transact(context, async (writing) => {
-    const kb = await writableKb(writing, wanted);
+  const outcomes = await writeMemories(writer, async (tx) => {
+    const kb = await writableKb(tx, wanted);
     const results: SyncOutcome[] = [];
     let created = 0;
     for (const change of changes) {
-      const existing = await findRow(writing.db, kb, change.state.id);
-      const outcome = await (change.state.purged ? purge : update)(writing, kb, change, existing).catch(asRefusal);
+      const existing = await findRow(tx.db, kb, change.state.id);
+      const outcome = await (change.state.purged ? purge : update)(tx, kb, change, existing).catch(asRefusal);
       results.push(outcome);
       if (outcome.status !== 'applied') continue;
       if (!existing) created++;
       hasErased ||= existing !== undefined && change.state.purged;
     }
-    if (created > 0) await audit(writing, 'memory.synced', null, { created });
+    if (created > 0) await audit(tx, 'memory.synced', null, { created });
     return results;
   });
-  if (hasErased) await context.database.scrub();
+  if (hasErased) await writer.storage.scrub();
   return { outcomes };
 }
 
-/** A change is refused before it writes anything, so the others can go on. */
+/** A change is refused before it writes anything, so the others are still applied. */
 function asRefusal(error: unknown): SyncOutcome {
   if (error instanceof MemhubError) return { status: 'refused', message: error.message };
   throw error;
 }
 
-/** A purge holds whatever the memory has become, so it expects no hash. */
-async function purge(writing: Writing, kb: string, change: SyncChange, existing?: Memory): Promise<SyncOutcome> {
+/** A purge applies whatever the current version is, so it does not compare hashes. */
+async function purge(tx: MemoryTx, kb: string, change: SyncChange, existing?: Memory): Promise<SyncOutcome> {
   if (existing?.purged_at) return PURGED;
   const deleted_at = inUtc(change.state.deleted_at ?? now());
   if (existing) {
-    await requireWritable(writing, existing, { erases: true });
-    await markForgotten(writing, existing.id, deleted_at);
-    await erase(writing, existing.id);
-    await recordTallies(writing.db, existing, {});
-    await audit(writing, 'memory.purged', existing.id);
+    await requireWritable(tx, existing, { erases: true });
+    await markForgotten(tx, existing.id, deleted_at);
+    await erase(tx, existing.id);
+    await recordTallies(tx.db, existing, {});
+    await audit(tx, 'memory.purged', existing.id);
   } else {
-    const blank = await blankRow(writing, kb, change);
+    const blank = await blankRow(tx, kb, change);
     const tombstone = { ...blank, uri: `purged://${blank.id}`, deleted_at, purged_at: now() };
-    await writing.db.insertInto('memories').values(tombstone).execute();
+    await tx.db.insertInto('memories').values(tombstone).execute();
   }
   return PURGED;
 }
 
-async function update(writing: Writing, kb: string, change: SyncChange, existing?: Memory): Promise<SyncOutcome> {
-  const { db, index } = writing;
+async function update(tx: MemoryTx, kb: string, change: SyncChange, existing?: Memory): Promise<SyncOutcome> {
+  const { db, index } = tx;
   const { state, discard_from } = change;
   const hash = existing ? hashOf(existing, (await recordedTallies(db, [existing]))[0]!) : null;
   if (hash !== change.expected || existing?.purged_at) return STALE;
@@ -79,18 +80,18 @@ async function update(writing: Writing, kb: string, change: SyncChange, existing
   requireInOrder(added, existing, discard_from);
   const current = added.at(-1);
   const row: Memory = {
-    ...(existing ?? (await blankRow(writing, kb, change))),
+    ...(existing ?? (await blankRow(tx, kb, change))),
     ...(current && { ...current, text_hash: hashText(current.text) }),
     uri: cleanUri(state.uri),
     deleted_at: state.deleted_at && inUtc(state.deleted_at),
-    superseded_by: state.superseded_by && (await successorRowId(writing, kb, state.superseded_by)),
+    superseded_by: state.superseded_by && (await successorRowId(tx, kb, state.superseded_by)),
     document_format: state.document_format,
     source_sha256: state.source_sha256,
   };
-  if (existing) await requireWritable(writing, existing, { erases: discard_from !== undefined });
+  if (existing) await requireWritable(tx, existing, { erases: discard_from !== undefined });
   if (row.uri !== existing?.uri) {
-    await requireWritable(writing, row);
-    if (await isUriTaken(writing, row)) return STALE;
+    await requireWritable(tx, row);
+    if (await isUriTaken(tx, row)) return STALE;
   }
 
   if (existing) {
@@ -100,7 +101,7 @@ async function update(writing: Writing, kb: string, change: SyncChange, existing
         .where('memory_id', '=', row.id)
         .where('version', '>=', discard_from)
         .execute();
-    if (current && existing.version < (discard_from ?? Infinity)) await keepVersion(writing, row.id, existing);
+    if (current && existing.version < (discard_from ?? Infinity)) await keepVersion(tx, row.id, existing);
     const { uri, text_hash, deleted_at, superseded_by, document_format, source_sha256 } = row;
     await db
       .updateTable('memories')
@@ -108,11 +109,11 @@ async function update(writing: Writing, kb: string, change: SyncChange, existing
       .where('id', '=', row.id)
       .execute();
     await index.remove(row.id);
-    await audit(writing, 'memory.synced', row.id, { version: row.version, forgotten: deleted_at !== null });
+    await audit(tx, 'memory.synced', row.id, { version: row.version, forgotten: deleted_at !== null });
   } else {
     await db.insertInto('memories').values(row).execute();
   }
-  for (const earlier of added.slice(0, -1)) await keepVersion(writing, row.id, earlier);
+  for (const earlier of added.slice(0, -1)) await keepVersion(tx, row.id, earlier);
   if (!row.deleted_at) await index.add(row);
   const tallies = tally(marksOf(row), state.tallies);
   if (existing || Object.keys(tallies).length > 0) await recordTallies(db, row, tallies);
@@ -127,7 +128,7 @@ function requireInOrder(added: Content[], existing: Memory | undefined, discardF
     throw new MemhubError('invalid_input', 'Each version must be higher than the one before it.');
 }
 
-async function isUriTaken({ db }: Writing, { uri, kb_id, repo, branch }: Memory): Promise<boolean> {
+async function isUriTaken({ db }: Actor, { uri, kb_id, repo, branch }: Memory): Promise<boolean> {
   const holder = db
     .selectFrom('memories')
     .select('id')
@@ -135,7 +136,7 @@ async function isUriTaken({ db }: Writing, { uri, kb_id, repo, branch }: Memory)
   return (await holder.executeTakeFirst()) !== undefined;
 }
 
-async function blankRow({ db, user }: Writing, kb: string, { state }: SyncChange): Promise<Memory> {
+async function blankRow({ db, user }: Actor, kb: string, { state }: SyncChange): Promise<Memory> {
   const id = await freeRowId(db, kb, state.id);
   if (!id) throw new MemhubError('invalid_input', 'Its id is taken on this hub.');
   const created_at = inUtc(state.created_at);

@@ -2,7 +2,7 @@
 // with a suffix for its knowledge base, which only the sync routes take off again.
 import { fingerprint } from '../../system/hash.ts';
 import { readableKbs } from '../accounts/access.ts';
-import type { Context } from '../context.ts';
+import type { Actor } from '../accounts/actor.ts';
 import type { Db, Row } from '../db/tables.ts';
 
 function aliasOf(id: string, kb: string): string {
@@ -32,9 +32,9 @@ export async function freeRowId(db: Db, kb: string, id: string): Promise<string 
 }
 
 /** A successor may be in another of the caller's knowledge bases, or arrive later. */
-export async function successorRowId(context: Context, kb: string, id: string): Promise<string> {
-  const here = await findRow(context.db, kb, id);
+export async function successorRowId(actor: Actor, kb: string, id: string): Promise<string> {
+  const here = await findRow(actor.db, kb, id);
   if (here) return here.id;
-  const elsewhere = await context.db.selectFrom('memories').select('kb_id').where('id', '=', id).executeTakeFirst();
-  return elsewhere && !(await readableKbs(context)).includes(elsewhere.kb_id) ? aliasOf(id, kb) : id;
+  const elsewhere = await actor.db.selectFrom('memories').select('kb_id').where('id', '=', id).executeTakeFirst();
+  return elsewhere && !(await readableKbs(actor)).includes(elsewhere.kb_id) ? aliasOf(id, kb) : id;
 }

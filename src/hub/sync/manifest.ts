@@ -3,29 +3,29 @@ import type { Page } from '../../protocol/fields.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
 import type { SyncEntry } from '../../protocol/sync.ts';
 import { requireKb } from '../accounts/access.ts';
-import type { Context } from '../context.ts';
+import type { Actor } from '../accounts/actor.ts';
 import { identitiesOf } from '../memory/repos.ts';
-import { WITHOUT_TEXT } from '../memory/rows.ts';
+import { SUMMARY_COLUMNS } from '../memory/rows.ts';
 import { syncIdOf } from './ids.ts';
-import { hashOf, latestIdentities, recordedTallies, wordingOf } from './state.ts';
+import { contentDigestOf, hashOf, latestIdentities, recordedTallies } from './state.ts';
 
 export async function listSyncEntries(
-  context: Context,
+  actor: Actor,
   { kb: wanted, repo, limit, cursor = '' }: RouteRequest<'listSyncEntries'>,
 ): Promise<Page<SyncEntry>> {
-  const kb = (await requireKb(context, wanted)).id;
-  const found = await context.db
+  const kb = (await requireKb(actor, wanted)).id;
+  const found = await actor.db
     .selectFrom('memories')
-    .select([...WITHOUT_TEXT, 'text_hash', 'purged_at', sql<number>`length(text)`.as('length')])
+    .select([...SUMMARY_COLUMNS, 'text_hash', 'purged_at', sql<number>`length(text)`.as('length')])
     .where('kb_id', '=', kb)
     .where('id', '>', cursor)
     .orderBy('id')
     .limit(limit + 1)
     .execute();
   const rows = found.slice(0, limit);
-  const tallies = await recordedTallies(context.db, rows);
-  const latestOf = await latestIdentities(context);
-  const repos = repo ? await identitiesOf(context, repo) : [];
+  const tallies = await recordedTallies(actor.db, rows);
+  const latestOf = await latestIdentities(actor);
+  const repos = repo ? await identitiesOf(actor, repo) : [];
   const items = rows.map((row, index): SyncEntry => ({
     id: syncIdOf(row.id, kb),
     hash: hashOf(row, tallies[index]!),
@@ -35,7 +35,7 @@ export async function listSyncEntries(
     latest_repo: latestOf(row.repo),
     branch: row.branch,
     in_repo: repos.includes(row.repo),
-    wording: wordingOf(row),
+    wording: contentDigestOf(row),
     size: Number(row.length) * Math.min(row.version, 1000),
   }));
   return { items, next_cursor: found.length > limit ? rows.at(-1)!.id : null };

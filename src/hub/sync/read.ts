@@ -2,26 +2,25 @@ import { isDeepStrictEqual } from 'node:util';
 import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
 import { SYNC_BATCH, type SyncRevision, tally } from '../../protocol/sync.ts';
 import { requireKb } from '../accounts/access.ts';
-import { type Context, transact } from '../context.ts';
+import { type Actor, transact } from '../accounts/actor.ts';
 import type { Content, Db, Row } from '../db/tables.ts';
 import { toRevision } from '../memory/rows.ts';
-import { cleanRevision, cleanUri } from './clean.ts';
 import { findRow } from './ids.ts';
-import { hashOf, latestIdentities, marksOf, recordedTallies, recordTallies } from './state.ts';
+import { cleanRevision, cleanUri, hashOf, latestIdentities, marksOf, recordedTallies, recordTallies } from './state.ts';
 
 type Reply = RouteOutput<'readSyncStates'>;
 
 const VERSIONS_AT_ONCE = 10;
 
 /**
- * Records each memory's tallies before another hub can learn of them, for a reader too. That changes no memory, and
- * is how a later restore here is told from a forget that has not arrived yet.
+ * Stores each memory's tallies before returning them, even for a reader. That changes no memory, but lets a later sync
+ * tell a memory that was restored here from one whose deletion has not arrived yet.
  */
-export function readSyncStates(context: Context, request: RouteRequest<'readSyncStates'>): Promise<Reply> {
-  return transact(context, async (writing) => {
-    const { db } = writing;
-    const kb = (await requireKb(writing, request.kb)).id;
-    const latestOf = await latestIdentities(writing);
+export function readSyncStates(actor: Actor, request: RouteRequest<'readSyncStates'>): Promise<Reply> {
+  return transact(actor, async (tx) => {
+    const { db } = tx;
+    const kb = (await requireKb(tx, request.kb)).id;
+    const latestOf = await latestIdentities(tx);
     const states: Reply['states'] = [];
     let bytes = 0;
     for (const [index, id] of request.ids.entries()) {

@@ -1,9 +1,13 @@
 // A row as a sync sees it. The tallies are kept in `meta`, so that they are written, backed up and restored together
 // with the memory that they describe.
-import { type Marks, type Tallies, tally } from '../../protocol/sync.ts';
+import { maskSecrets } from '../../protocol/secrets/mask.ts';
+import { type Marks, type SyncRevision, type Tallies, tally } from '../../protocol/sync.ts';
 import { sha256 } from '../../system/hash.ts';
-import type { Context } from '../context.ts';
-import type { Db, Row } from '../db/tables.ts';
+import { inUtc } from '../../system/time.ts';
+import type { Actor } from '../accounts/actor.ts';
+import type { Content, Db, Row } from '../db/tables.ts';
+import { canonicalUri } from '../memory/naming.ts';
+import { cleanLabel, cleanTags, withoutSecrets } from '../text/clean.ts';
 import { syncIdOf } from './ids.ts';
 
 type Summary = Omit<Row<'memories'>, 'text' | 'owner_id' | 'created_at' | 'use_count' | 'origin' | 'scope'>;
@@ -48,10 +52,10 @@ export async function recordTallies(db: Db, row: Summary, tallies: Tallies): Pro
 /** Without the repository, which two hubs may know under different identities, and which never changes. */
 export function hashOf(row: Summary, recorded: Tallies): string {
   if (row.purged_at) return 'purged';
-  return digestOf([row.uri, row.version, row.updated_at, wordingOf(row), tally(marksOf(row), recorded)]);
+  return digestOf([row.uri, row.version, row.updated_at, contentDigestOf(row), tally(marksOf(row), recorded)]);
 }
 
-export function wordingOf({ title, text_hash, tags }: Summary): string {
+export function contentDigestOf({ title, text_hash, tags }: Summary): string {
   return digestOf([title, text_hash, tags]);
 }
 
@@ -60,11 +64,27 @@ function digestOf(parts: unknown[]): string {
 }
 
 /** Links are not synced, so a memory travels under its repository's latest identity, as in an export. */
-export async function latestIdentities({ db, user }: Context): Promise<(repo: string) => string> {
+export async function latestIdentities({ db, user }: Actor): Promise<(repo: string) => string> {
   const links = [
     ...(await db.selectFrom('repo_links').select(['repo', 'current']).execute()),
     ...(await db.selectFrom('own_repo_links').select(['repo', 'current']).where('owner_id', '=', user.id).execute()),
   ];
   const latest = new Map(links.map(({ repo, current }) => [repo, current]));
   return (repo) => latest.get(repo) ?? repo;
+}
+
+/** Applied on the way out too: an older memhub may have stored a secret that this one knows. */
+export function cleanRevision({ version, title, text, tags, origin, updated_at }: SyncRevision): Content {
+  return {
+    version,
+    title: cleanLabel(title),
+    text: withoutSecrets(text),
+    tags: cleanTags(tags),
+    origin: cleanLabel(origin),
+    updated_at: inUtc(updated_at),
+  };
+}
+
+export function cleanUri(uri: string): string {
+  return canonicalUri(maskSecrets(uri.toWellFormed()));
 }

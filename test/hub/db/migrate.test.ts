@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { sql } from 'kysely';
 import { expect, test } from 'vitest';
 import { formatOf, migrate } from '../../../src/hub/db/migrate.ts';
-import { openSqlite } from '../../../src/hub/db/sqlite.ts';
+import { openSqlite } from '../../../src/hub/db/sqlite/sqlite.ts';
 import { newUser } from '../../support/user.ts';
 
 const step = (statement) => ({ oldestReader: '0.0.0', apply: (db) => sql.raw(statement).execute(db) });

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { checkCitations } from '../../../src/hub/knowledge/citations.ts';
-import { mentionsIn } from '../../../src/hub/knowledge/entity-rules.ts';
-import { extractByRule } from '../../../src/hub/knowledge/extract.ts';
+import { checkCitations } from '../../../src/hub/knowledge/answers/citations.ts';
+import { mentionsIn } from '../../../src/hub/text/entities/mentions.ts';
+import { extractByRule } from '../../../src/hub/text/entities/extract.ts';
 import { holds, textOf } from '../../support/properties.ts';
 
 test.each([

@@ -2,11 +2,12 @@
 import { rmSync } from 'node:fs';
 import { type Kysely, sql } from 'kysely';
 import { MemhubError } from '../../../protocol/errors.ts';
-import type { Database, TextIndex } from '../database.ts';
+import type { Database } from '../database.ts';
 import { applyMigrations, FORMAT, formatOf } from '../migrate.ts';
 import { countRows } from '../paging.ts';
-import { openSqlite } from '../sqlite.ts';
-import { type Db, LANE_NAMES } from '../tables.ts';
+import { openSqlite } from '../sqlite/sqlite.ts';
+import { CORPORA, type Db } from '../tables.ts';
+import { textIndexOf } from '../text-index.ts';
 import type { Address } from './address.ts';
 
 type AnyRow = Record<string, unknown>;
@@ -14,7 +15,7 @@ type Pages = (table: string) => AsyncIterable<AnyRow[]>;
 /** How many rows each table has. */
 export type Counts = Record<string, number>;
 
-/** What migrations fill, and so is no sign of use. */
+/** Migrations put rows in these tables, so those rows do not show that a hub has used the database. */
 const SEEDED = ['meta', 'index_totals', 'document_totals'];
 
 const untyped = (db: Db): Kysely<Record<string, AnyRow>> => db as never;
@@ -30,9 +31,9 @@ export async function copyFromSqlite(
   await requireKnownFormat(source);
   return target.db.transaction().execute(async (db) => {
     await requireEmpty(db, address);
-    await applyMigrations(db, target.textIndex);
+    await applyMigrations(db);
     const tables = await tablesOfSqlite(source);
-    const counts = await copyTables(tables, source, sqlitePages(source), db, target.textIndex, onProgress);
+    const counts = await copyTables(tables, source, sqlitePages(source), db, onProgress);
     await sql`select setval(pg_get_serial_sequence('passages', 'id'), max(id)) from passages`.execute(db);
     // Until autovacuum comes round, the planner would take every table for empty.
     await sql`analyze ${sql.join(tables.map((table) => sql.id(table)))}`.execute(db);
@@ -48,8 +49,8 @@ export async function copyToFile(postgres: Db, file: string): Promise<void> {
   const target = await openSqlite(file, 'auto');
   const copyFrom = (snapshot: Db): Promise<Counts> =>
     target.db.transaction().execute(async (db) => {
-      await applyMigrations(db, target.textIndex);
-      return copyTables(await tablesOfSqlite(db), snapshot, postgresPages(snapshot), db, target.textIndex);
+      await applyMigrations(db);
+      return copyTables(await tablesOfSqlite(db), snapshot, postgresPages(snapshot), db);
     });
   await postgres
     .transaction()
@@ -82,7 +83,6 @@ async function copyTables(
   source: Db,
   pagesOf: Pages,
   target: Db,
-  textIndex: TextIndex,
   onProgress?: (rows: number) => void,
 ): Promise<Counts> {
   const counts: Counts = {};
@@ -98,11 +98,11 @@ async function copyTables(
     counts[table] = await countRows(untyped(target).selectFrom(table));
     if (counts[table] !== wanted) throw new Error(`Of ${wanted} rows of ${table}, ${counts[table]} were copied.`);
   }
-  for (const lane of LANE_NAMES) await textIndex.add(target, lane, 0);
+  for (const corpus of CORPORA) await textIndexOf(target).add(target, corpus, 0);
   return counts;
 }
 
-/** Without the text index, which each database has its own way. `passages` comes first, since others refer to it. */
+/** Without the text index, which each database builds in its own way. `passages` comes first, since others refer to it. */
 async function tablesOfSqlite(db: Db): Promise<string[]> {
   const { rows } = await sql<{ name: string }>`select name from pragma_table_list
     where schema = 'main' and type = 'table' and name not like 'sqlite!_%' escape '!'

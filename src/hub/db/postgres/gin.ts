@@ -1,6 +1,6 @@
 import { type RawBuilder, sql } from 'kysely';
 import type { Postings, TextIndex } from '../database.ts';
-import { LANES } from '../tables.ts';
+import { CORPUS_TABLES } from '../tables.ts';
 
 export const INDEX_TABLES = { notes: 'passage_index', documents: 'document_index' };
 
@@ -9,8 +9,8 @@ const distinctTerms = (text: RawBuilder<string>): RawBuilder<string[]> =>
 
 /** Arrays of the analyser's terms. PostgreSQL's own text search is not used, since it would split and stem again. */
 export const gin: TextIndex = {
-  async create(db, lane) {
-    const index = sql.id(INDEX_TABLES[lane]);
+  async create(db, corpus) {
+    const index = sql.id(INDEX_TABLES[corpus]);
     await sql`create table ${index} (
       passage_id bigint primary key references passages (id) on delete cascade,
       title_terms text[] collate "C" not null, terms text[] collate "C" not null)`.execute(db);
@@ -18,35 +18,35 @@ export const gin: TextIndex = {
     await sql`create index on ${index} using gin (terms) with (gin_pending_list_limit = 128)`.execute(db);
   },
 
-  async add(db, lane, afterId) {
-    await sql`insert into ${sql.id(INDEX_TABLES[lane])}
+  async add(db, corpus, afterId) {
+    await sql`insert into ${sql.id(INDEX_TABLES[corpus])}
       select id, ${distinctTerms(sql`title_terms`)}, ${distinctTerms(sql`title_terms || ' ' || terms`)}
-      from passages where id > ${afterId} and lane = ${lane}`.execute(db);
+      from passages where id > ${afterId} and lane = ${corpus}`.execute(db);
   },
 
   // The rows go with their passages.
   async remove() {},
 
-  async clear(db, lane) {
-    await sql`delete from ${sql.id(INDEX_TABLES[lane])}`.execute(db);
+  async clear(db, corpus) {
+    await sql`delete from ${sql.id(INDEX_TABLES[corpus])}`.execute(db);
   },
 
-  async countTerms(db, lane, changes) {
-    const terms = sql.id(LANES[lane].terms);
+  async countTerms(db, corpus, changes) {
+    const terms = sql.id(CORPUS_TABLES[corpus].terms);
     await sql`insert into ${terms} as counted (term, passages)
       select * from unnest(${changes.map(([term]) => term)}::text[], ${changes.map(([, change]) => change)}::bigint[])
       on conflict (term) do update set passages = counted.passages + excluded.passages`.execute(db);
-    const lessened = changes.filter(([, change]) => change <= 0).map(([term]) => term);
-    if (lessened.length === 0) return;
-    await sql`delete from ${terms} where passages <= 0 and term = any(${lessened}::text[])`.execute(db);
+    const decreased = changes.filter(([, change]) => change <= 0).map(([term]) => term);
+    if (decreased.length === 0) return;
+    await sql`delete from ${terms} where passages <= 0 and term = any(${decreased}::text[])`.execute(db);
   },
 
-  async postings(db, lane, terms) {
+  async postings(db, corpus, terms) {
     const { rows } = await sql<Postings>`select found.*
       from unnest(${terms}::text[]) with ordinality as wanted (term, place), lateral (
         select coalesce(json_agg(passage_id order by passage_id), '[]') as anywhere,
           coalesce(json_agg(passage_id) filter (where wanted.term = any(title_terms)), '[]') as "inTitle"
-        from ${sql.id(INDEX_TABLES[lane])} where terms @> array[wanted.term]
+        from ${sql.id(INDEX_TABLES[corpus])} where terms @> array[wanted.term]
       ) as found order by place`.execute(db);
     return rows;
   },

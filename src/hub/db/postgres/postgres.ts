@@ -9,7 +9,7 @@ import type { Address } from './address.ts';
 import { copyToFile } from './copy.ts';
 import { SerialDriver } from './driver.ts';
 import { DatabaseUnavailable } from './failures.ts';
-import { gin, INDEX_TABLES } from './gin.ts';
+import { INDEX_TABLES } from './gin.ts';
 import { LongKeyCompiler } from './long-keys.ts';
 import { replicasOf } from './replicas.ts';
 
@@ -42,7 +42,6 @@ export async function openPostgres(address: Address, store: string, log: Log): P
   return {
     db,
     driver: 'postgres',
-    textIndex: gin,
     replicas: replicasOf(driver, config),
     backUp: (label) => backups.add(label, (file) => copyToFile(db, file)),
     backupsSince: backups.since,

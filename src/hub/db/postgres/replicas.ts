@@ -10,29 +10,32 @@ export function replicasOf(driver: SerialDriver, config: ClientConfig): Replicas
   const { pool } = driver;
   const own = `${randomUUID()} `;
   return {
-    tell(message) {
-      // A lost one only delays: nodes ask again at each heartbeat, and followers when their wait is over.
+    notify(message) {
+      // A lost message only causes a delay: nodes ask again at each heartbeat, and long polls when they time out.
       pool.query('select pg_notify($1, $2)', [CHANNEL, own + message]).catch(() => {});
     },
 
-    listen(hear, hearAll, until) {
+    listen(onMessage, onConnect, until) {
       let client: pg.Client;
       function connect(): void {
         if (until.aborted) return;
         const current = (client = new pg.Client(config));
         const drop = (): void => void current.end().catch(() => {});
-        current.on('notification', ({ payload = own }) => payload.startsWith(own) || hear(payload.slice(own.length)));
+        current.on(
+          'notification',
+          ({ payload = own }) => payload.startsWith(own) || onMessage(payload.slice(own.length)),
+        );
         current.on('error', drop).once('end', () => setTimeout(connect, RECONNECT_MS).unref());
         current
           .connect()
           .then(() => current.query(`listen ${CHANNEL}`))
-          .then(hearAll, drop);
+          .then(onConnect, drop);
       }
       connect();
       until.addEventListener('abort', () => void client.end().catch(() => {}));
     },
 
-    async alone(job, work) {
+    async withLock(job, work) {
       const client = await driver.watch(pool.connect());
       const lock = [LOCK_SPACE, job];
       try {

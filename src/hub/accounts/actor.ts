@@ -1,0 +1,21 @@
+import { v7 as newId } from 'uuid';
+import { now } from '../../system/time.ts';
+import type { Db, Row } from '../db/tables.ts';
+
+/** The user on whose behalf a function works, and the connection or transaction that it works in. */
+export interface Actor {
+  db: Db;
+  user: Row<'users'>;
+  /** With `kb_id`, the key opens only that knowledge base. */
+  key: { id: string; name: string; kb_id?: string };
+}
+
+/** Resolves once the work is durable. Inside, use only `tx`: SQLite has a single connection. */
+export function transact<Value>(actor: Actor, work: (tx: Actor) => Promise<Value>): Promise<Value> {
+  return actor.db.transaction().execute((db) => work({ ...actor, db }));
+}
+
+/** The columns that every new row starts with. */
+export function newRow({ user }: Pick<Actor, 'user'>): { id: string; owner_id: string; created_at: string } {
+  return { id: newId(), owner_id: user.id, created_at: now() };
+}

@@ -1,0 +1,101 @@
+import { MemhubError } from '../../protocol/errors.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import type { HookEvent, HookReply } from '../../protocol/recall.ts';
+import type { RouteRequest } from '../../protocol/routes.ts';
+import { decide, matchingRules } from '../../protocol/rule-match.ts';
+import type { Rule, RuleList } from '../../protocol/rules.ts';
+import { maskSecrets } from '../../protocol/secrets/mask.ts';
+import { clipMiddle } from '../../protocol/text.ts';
+import { fingerprint } from '../../system/hash.ts';
+import { now } from '../../system/time.ts';
+import { type Actor, newRow, transact } from '../accounts/actor.ts';
+import { audit } from '../accounts/audit.ts';
+import { DeferredWrites } from '../db/deferred-writes.ts';
+import type { Row } from '../db/tables.ts';
+import { identitiesOf, locate } from '../memory/repos.ts';
+import { scopeAt } from '../memory/scopes.ts';
+
+const AUDITED_COMMAND_CHARS = 1000;
+
+/** What rules on commands and rules on events have in common. */
+export async function ruleFields(
+  actor: Actor,
+  { id, pattern, reason, scope, repo, branch, created_at }: Omit<Row<'rules'>, 'action'>,
+): Promise<Omit<Rule, 'action'>> {
+  const repos = repo ? await identitiesOf(actor, repo) : [];
+  return { id, pattern, reason, scope, repos, branch: branch || null, created_at };
+}
+
+async function toRule(actor: Actor, row: Row<'rules'>): Promise<Rule> {
+  const { id, ...fields } = await ruleFields(actor, row);
+  return { id, action: row.action, ...fields };
+}
+
+export function checkPattern(pattern: string): string {
+  if (maskSecrets(pattern) === pattern) return pattern;
+  const message = 'The pattern seems to hold a secret, and secrets are not stored.';
+  throw new MemhubError('invalid_input', message, 'Write * in its place.');
+}
+
+export async function listRules(actor: Actor): Promise<RuleList> {
+  const { db, user } = actor;
+  const rows = await db
+    .selectFrom('rules')
+    .selectAll()
+    .where('owner_id', '=', user.id)
+    .where('deleted_at', 'is', null)
+    .orderBy('id')
+    .execute();
+  const items = await Promise.all(rows.map((row) => toRule(actor, row)));
+  return { items, next_cursor: null, digest: fingerprint(JSON.stringify(items)) };
+}
+
+/** A rule with the same pattern and scope is replaced. */
+export async function addRule(actor: Actor, draft: RouteRequest<'addRule'>): Promise<Rule> {
+  const scoped = scopeAt(await locate(actor, draft), draft.scope);
+  const [pattern, reason] = [checkPattern(draft.pattern), maskSecrets(draft.reason)];
+  return transact(actor, async (tx) => {
+    const identity = { owner_id: tx.user.id, pattern, ...scoped };
+    await tx.db
+      .updateTable('rules')
+      .set({ deleted_at: now() })
+      .where((where) => where.and(identity))
+      .where('deleted_at', 'is', null)
+      .execute();
+    const row = { ...newRow(tx), ...identity, action: draft.action, reason, deleted_at: null };
+    await tx.db.insertInto('rules').values(row).execute();
+    await audit(tx, 'rule.added', row.id, { action: row.action, pattern });
+    return toRule(tx, row);
+  });
+}
+
+export async function removeRule(tx: Actor, id: string): Promise<Rule> {
+  const row = await tx.db
+    .updateTable('rules')
+    .set({ deleted_at: now() })
+    .where('id', '=', id)
+    .where('owner_id', '=', tx.user.id)
+    .where('deleted_at', 'is', null)
+    .returningAll()
+    .executeTakeFirst();
+  if (!row) throw new MemhubError('not_found', `No rule has the id ${id}.`, 'See `memhub rule list`.');
+  await audit(tx, 'rule.removed', id, { action: row.action, pattern: row.pattern });
+  return toRule(tx, row);
+}
+
+export async function checkCommand(actor: Actor, event: HookEvent, deferred: DeferredWrites): Promise<HookReply> {
+  const { repo, branch } = await locate(actor, event);
+  const command = clipMiddle(event.command ?? '', LIMITS.eventChars);
+  const rules = await listRules(actor);
+  const matched = matchingRules(rules.items, command, { repo, branch });
+  for (const rule of matched) {
+    const detail = {
+      command: clipMiddle(maskSecrets(command), AUDITED_COMMAND_CHARS),
+      agent: event.agent,
+      session_id: event.session_id,
+    };
+    const action = rule.action === 'deny' ? 'command.denied' : 'command.warned';
+    deferred.add(actor, (tx) => audit(tx, action, rule.id, detail));
+  }
+  return { ...decide(matched), rules_digest: rules.digest };
+}

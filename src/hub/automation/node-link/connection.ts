@@ -1,0 +1,77 @@
+// The hub's side of one Runtime's connection, from its hello to its end.
+import type { WebSocket } from 'ws';
+import { messageOf } from '../../../protocol/errors.ts';
+import { type Hello, type HubMessage, NodeMessage, parseMessage, SILENCE_MS } from '../../../protocol/gateway.ts';
+import type { Log } from '../../../system/log.ts';
+import type { Actor } from '../../accounts/actor.ts';
+import { nodeTopic, Notifier } from '../../db/notifier.ts';
+import type { Row } from '../../db/tables.ts';
+import { closeSessions, openSession, recordHeartbeat } from '../nodes.ts';
+import { claimOrders, recordReport } from '../tasks/node-work.ts';
+
+/** `authenticate` runs for each message, so that revoking a key ends its connections. Resolves once the connection has closed. */
+export function serveNodeLink(
+  connection: WebSocket,
+  authenticate: () => Promise<Actor>,
+  notifier: Notifier,
+  log: Log,
+): Promise<void> {
+  const send = (message: HubMessage): void => connection.send(JSON.stringify(message));
+  const silence = setTimeout(() => connection.terminate(), SILENCE_MS);
+  let opened: { hello: Hello; session: Row<'node_sessions'>; close(): Promise<void> } | undefined;
+  /** The orders that this connection has carried, and whether each said to cancel. */
+  let ordered = new Map<string, boolean>();
+  let queue = Promise.resolve();
+  let hasFailed = false;
+
+  function enqueue(step: (actor: Actor) => Promise<void>): void {
+    // After a report that was not stored, a later one would close a gap.
+    queue = queue.then(async () => (hasFailed ? undefined : step(await authenticate()))).catch(fail);
+  }
+
+  function fail(error: unknown): void {
+    hasFailed = true;
+    log(`node link: ${messageOf(error)}`);
+    connection.terminate();
+  }
+
+  async function sendOrders(actor: Actor): Promise<void> {
+    if (!opened || connection.readyState !== connection.OPEN) return;
+    const orders = await claimOrders(actor, opened.hello, notifier);
+    for (const order of orders) if (ordered.get(order.id) !== order.cancel) send(order);
+    ordered = new Map(orders.map(({ id, cancel }) => [id, cancel]));
+  }
+
+  async function open(actor: Actor, hello: Hello): Promise<void> {
+    const session = await openSession(actor, hello);
+    const stopListening = notifier.listen(nodeTopic({ ...session, ...hello }), () => enqueue(sendOrders));
+    opened = { hello, session, close: () => (stopListening(), closeSessions(actor.db, session.id)) };
+    send({ type: 'welcome', session_id: session.id });
+    await sendOrders(actor);
+  }
+
+  async function receive(actor: Actor, message: NodeMessage | undefined): Promise<void> {
+    if (!opened) return message?.type === 'hello' ? open(actor, message) : undefined;
+    if (message?.type === 'leaving') opened.hello.slots = 0;
+    else if (message?.type === 'heartbeat') {
+      await recordHeartbeat(actor, opened.session);
+      send({ type: 'heartbeat_ack' });
+      // In case a notification was missed.
+      await sendOrders(actor);
+    } else if (message?.type === 'task_report') {
+      await recordReport(actor, opened.hello, message, notifier);
+      const seq = message.output.at(-1)?.seq ?? 0;
+      send({ type: 'task_ack', id: message.id, seq, ended: message.ending !== undefined });
+    }
+  }
+
+  connection.on('message', (data) => {
+    silence.refresh();
+    enqueue((actor) => receive(actor, parseMessage(NodeMessage, data)));
+  });
+  connection.on('error', () => connection.terminate());
+  return new Promise((resolve) => connection.on('close', resolve))
+    .then(() => (clearTimeout(silence), queue))
+    .then(() => opened?.close())
+    .catch(fail);
+}

@@ -1,0 +1,54 @@
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { WebSocketServer } from 'ws';
+import { describeError, type ErrorCode } from '../../../protocol/errors.ts';
+import { GATEWAY_PATH } from '../../../protocol/gateway.ts';
+import { LIMITS } from '../../../protocol/limits.ts';
+import type { Log } from '../../../system/log.ts';
+import type { Authenticate } from '../../accounts/authenticate.ts';
+import { Notifier } from '../../db/notifier.ts';
+import { serveNodeLink } from './connection.ts';
+
+const REFUSALS: Partial<Record<ErrorCode, string>> = { auth_failed: '401 Unauthorized', forbidden: '403 Forbidden' };
+/** A Runtime must not take the hub's own trouble for a revoked key. */
+const UNAVAILABLE = '503 Service Unavailable';
+
+/** The hub's end of the Runtimes' WebSockets. */
+export class NodeLinkServer {
+  private readonly server = new WebSocketServer({ noServer: true, maxPayload: LIMITS.requestBytes });
+  private readonly links = new Set<Promise<void>>();
+  private isClosed = false;
+
+  constructor(
+    private readonly authenticate: Authenticate,
+    private readonly notifier: Notifier,
+    private readonly log: Log,
+  ) {}
+
+  get connections(): number {
+    return this.server.clients.size;
+  }
+
+  async upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
+    socket.on('error', () => socket.destroy());
+    const refuse = (status: string): void =>
+      void socket.end(`HTTP/1.1 ${status}\r\nconnection: close\r\ncontent-length: 0\r\n\r\n`);
+    if (request.url?.split('?')[0] !== GATEWAY_PATH) return refuse('404 Not Found');
+    const { authorization } = request.headers;
+    const refusal = await this.authenticate(authorization, 'user').then(() => undefined, describeError);
+    if (refusal) return refuse(REFUSALS[refusal.code] ?? UNAVAILABLE);
+    if (this.isClosed) return refuse(UNAVAILABLE);
+    this.server.handleUpgrade(request, socket, head, (connection) => {
+      const link = serveNodeLink(connection, () => this.authenticate(authorization, 'user'), this.notifier, this.log);
+      this.links.add(link);
+      void link.then(() => this.links.delete(link));
+    });
+  }
+
+  /** Resolves once the ends of the sessions are recorded. */
+  async close(): Promise<void> {
+    this.isClosed = true;
+    for (const connection of this.server.clients) connection.terminate();
+    await Promise.all(this.links);
+  }
+}

@@ -1,0 +1,145 @@
+// Builds a hub from an open database. It takes no port, lock or signal, so a test can build one in its own process.
+import { setMaxListeners } from 'node:events';
+import type { Server } from 'node:http';
+import { getRequestListener } from '@hono/node-server';
+import { messageOf } from '../protocol/errors.ts';
+import { within } from '../system/time.ts';
+import type { Actor } from './accounts/actor.ts';
+import { type Authenticate, authenticator, generateKey } from './accounts/authenticate.ts';
+import { ensureOwner } from './accounts/users.ts';
+import { NodeLinkServer } from './automation/node-link/server.ts';
+import { closeSessions } from './automation/nodes.ts';
+import { watchForAbandonedTasks } from './automation/tasks/abandoned.ts';
+import { deliverDue } from './automation/webhooks.ts';
+import { BackgroundJob } from './background-job.ts';
+import type { Database, Replicas } from './db/database.ts';
+import { DeferredWrites } from './db/deferred-writes.ts';
+import { migrate } from './db/migrate.ts';
+import { Notifier } from './db/notifier.ts';
+import { dropExpiredRows, type Retention } from './db/retention.ts';
+import { type AppOptions, createApp } from './http/app.ts';
+import { createMetrics } from './http/metrics.ts';
+import type { Services } from './http/services.ts';
+import { type Served, Traffic } from './http/traffic.ts';
+import { consolidateAll } from './learning/observations/scheduler.ts';
+import { Enricher } from './memory/index/enricher.ts';
+import { ensureIndex } from './memory/index/index-writer.ts';
+import type { Writer } from './memory/transaction.ts';
+import { type Models, modelsFrom } from './models/model.ts';
+
+const JOB_INTERVAL_MS = 5 * 60_000;
+const REPLICA_RETRY_MS = 5000;
+const WATCH_TASKS_MS = 5000;
+const RETENTION_SWEEP_MS = 60 * 60_000;
+const FINISH_REQUESTS_MS = 3000;
+const CLOSE_NODE_LINKS_MS = 2000;
+
+export interface HubConfig extends Pick<AppOptions, 'exposure' | 'program'>, Pick<Services, 'settings' | 'log'> {
+  retention: Retention;
+  onRequestServed?(served: Served): void;
+}
+
+export interface Hub {
+  /** Answers a request without a socket. The LLM proxy and the Runtimes' WebSockets need `attach`. */
+  fetch(request: Request): Response | Promise<Response>;
+  /** The first admin's key. It is new for each hub, and never stored. */
+  ownerKey: string;
+  attach(server: Server): void;
+  /** Whether a request is in flight, or a Runtime is connected. */
+  isBusy(): boolean;
+  requestStop(): void;
+  stopRequested: Promise<void>;
+  /** Gives calls to models and upstreams `graceMs` to finish. The database stays open. */
+  close(graceMs?: number): Promise<void>;
+}
+
+export async function createHub(database: Database, config: HubConfig): Promise<Hub> {
+  const { db, replicas } = database;
+  const { settings, log } = config;
+  await migrate(database);
+  await ensureIndex(db);
+  const ownerKey = generateKey();
+  const checkKey = authenticator(db, (await ensureOwner(db)).id, ownerKey);
+  const sweep = (): Promise<void> =>
+    dropExpiredRows(db, config.retention).catch((error) => log(`retention: ${messageOf(error)}`));
+  await sweep();
+  // Among replicas, an open session may be another's. Those of a dead replica expire when their heartbeats stop.
+  if (!replicas) await closeSessions(db);
+
+  const [stopping, deadline] = [new AbortController(), new AbortController()];
+  setMaxListeners(0, stopping.signal, deadline.signal);
+  let requestStop = (): void => {};
+  const stopRequested = new Promise<void>((resolve) => (requestStop = resolve));
+
+  const deferred = new DeferredWrites(log);
+  const notifier = new Notifier(replicas, stopping.signal);
+  const models = async (): Promise<Models> => modelsFrom(await settings(), deadline.signal);
+  const enricher = new Enricher(db, models, log);
+  const asWriter = (actor: Actor): Writer => ({ ...actor, storage: database, onIndexed: () => jobs.enrich.runSoon() });
+  const authenticate: Authenticate = async (authorization, permission) => {
+    const actor = await checkKey(authorization, permission);
+    await deferred.settle(actor.user.id);
+    return actor;
+  };
+  const jobs = {
+    enrich: new BackgroundJob(() => enrichOnOneReplica(enricher, replicas), JOB_INTERVAL_MS, log),
+    consolidate: new BackgroundJob(() => consolidateAll(db, asWriter), JOB_INTERVAL_MS, log),
+    // The replica that queued a webhook may be gone, so the others look often.
+    deliver: new BackgroundJob(
+      () => deliverDue(db, stopping.signal),
+      replicas ? REPLICA_RETRY_MS : JOB_INTERVAL_MS,
+      log,
+    ),
+    watchTasks: new BackgroundJob(watchForAbandonedTasks(db, notifier), WATCH_TASKS_MS, log),
+  };
+  for (const job of Object.values(jobs)) job.runSoon();
+  const sweeping = setInterval(sweep, RETENTION_SWEEP_MS).unref();
+
+  const nodeLinks = new NodeLinkServer(authenticate, notifier, log);
+  const traffic = new Traffic();
+  const metrics = createMetrics(database, { requests: () => traffic.inFlight, nodes: () => nodeLinks.connections });
+  const services = {
+    database,
+    authenticate,
+    log,
+    deferred,
+    notifier,
+    enricher,
+    settings,
+    models,
+    asWriter,
+    jobs,
+    requestStop,
+  };
+  const app = createApp({ ...services, stopping: stopping.signal, deadline: deadline.signal }, { ...config, metrics });
+  let attached: Server | undefined;
+
+  return {
+    fetch: app.fetch,
+    ownerKey,
+    attach(server) {
+      attached = server.on('request', getRequestListener(app.fetch));
+      server.on('upgrade', (request, socket, head) => void nodeLinks.upgrade(request, socket, head));
+      traffic.watch(server, app.router, (served) => (metrics.record(served), config.onRequestServed?.(served)));
+    },
+    isBusy: () => nodeLinks.connections + traffic.inFlight > 0,
+    requestStop,
+    stopRequested,
+    async close(graceMs = 0) {
+      const linksClosed = nodeLinks.close();
+      for (const job of Object.values(jobs)) job.stop();
+      clearInterval(sweeping);
+      stopping.abort();
+      setTimeout(() => deadline.abort(), graceMs).unref();
+      if (attached) await traffic.drain(attached, graceMs + FINISH_REQUESTS_MS);
+      deadline.abort();
+      await within(CLOSE_NODE_LINKS_MS, linksClosed);
+    },
+  };
+}
+
+/** Two replicas would pay a model twice for one passage. */
+async function enrichOnOneReplica(enricher: Enricher, replicas?: Replicas): Promise<{ againInMs: number } | void> {
+  if (!replicas) return enricher.catchUp();
+  if (!(await replicas.withLock('enrich', () => enricher.catchUp()))) return { againInMs: REPLICA_RETRY_MS };
+}

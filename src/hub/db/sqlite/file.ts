@@ -1,0 +1,70 @@
+import type { SqliteDatabase, SqliteStatement } from 'kysely';
+import type { Connection, SqliteDriver } from './drivers.ts';
+import { explainError } from './failures.ts';
+
+const CACHED_STATEMENTS = 300;
+
+/** Presents either driver to kysely, and keeps statements prepared. */
+export class SqliteFile implements SqliteDatabase {
+  private connection: Connection;
+  private readonly statements = new Map<string, ReturnType<Connection['prepare']>>();
+
+  constructor(
+    private readonly driver: SqliteDriver,
+    private readonly file: string,
+  ) {
+    this.connection = driver.open(file);
+  }
+
+  prepare(sql: string): SqliteStatement {
+    const all = (parameters: readonly unknown[]): unknown[] => {
+      const rows = this.execute(sql, [...parameters]);
+      // A prepared statement remembers the columns that its table had.
+      if (/^(alter|drop) /.test(sql)) this.evictAll();
+      if (!sql.startsWith('select') && this.connection.hasLostLog()) this.reopen();
+      return rows;
+    };
+    // Every statement is read as rows; queries that need a count say `returning`.
+    return { reader: true, all } as SqliteStatement;
+  }
+
+  close(): void {
+    this.evictAll();
+    this.connection.close();
+  }
+
+  private execute(sql: string, parameters: unknown[]): unknown[] {
+    try {
+      const statement = this.statements.get(sql) ?? this.connection.prepare(sql);
+      this.statements.delete(sql);
+      this.statements.set(sql, statement);
+      if (this.statements.size > CACHED_STATEMENTS) this.evict(this.statements.keys().next().value ?? '');
+      return statement.all(parameters);
+    } catch (error) {
+      // The wasm driver cannot reuse a statement that failed.
+      this.evict(sql);
+      // SQLite rolls back by itself on a full disk. That error is the one to report, not this second one.
+      if (sql === 'rollback') return [];
+      throw explainError(error, this.file);
+    }
+  }
+
+  private evictAll(): void {
+    for (const sql of this.statements.keys()) this.evict(sql);
+  }
+
+  private evict(sql: string): void {
+    try {
+      this.statements.get(sql)?.finalize();
+    } catch {
+      // Finalising repeats the statement's last error, which was already thrown.
+    }
+    this.statements.delete(sql);
+  }
+
+  private reopen(): void {
+    this.execute('pragma wal_checkpoint(truncate)', []);
+    this.close();
+    this.connection = this.driver.open(this.file);
+  }
+}

@@ -1,0 +1,108 @@
+import { type Context as Http, Hono, type MiddlewareHandler } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { describeError, HTTP_STATUS, MemhubError, RateLimited } from '../../protocol/errors.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import type { Route } from '../../protocol/route.ts';
+import { IDEMPOTENCY_HEADER, type RouteName, ROUTES } from '../../protocol/routes.ts';
+import { CONSOLE_PATH } from '../../protocol/sign-in.ts';
+import { VERSION } from '../../protocol/version.ts';
+import { sha256 } from '../../system/hash.ts';
+import { llmProxyRoutes } from '../llm-proxy/routes.ts';
+import { consolePage } from './console-page.ts';
+import { downloadRoutes } from './downloads.ts';
+import { addressesOf, checkHost, checkOrigin, type Exposure } from './exposure.ts';
+import { createHandlers } from './handlers.ts';
+import { readInput } from './input.ts';
+import type { Metrics } from './metrics.ts';
+import { monitoringRoutes } from './monitoring.ts';
+import { oauthRoutes } from './oauth.ts';
+import { openApiDocument } from './openapi.ts';
+import type { Services } from './services.ts';
+
+/** The routes that need no key take only small bodies. */
+const PUBLIC_BODY_BYTES = 16 * 1024;
+const VERSION_HEADER = 'memhub-version';
+
+export interface AppOptions {
+  exposure: Exposure;
+  /** The file that this hub runs, which it offers for download. */
+  program: Uint8Array<ArrayBuffer>;
+  metrics: Metrics;
+}
+
+export function createApp(services: Services, { exposure, program, metrics }: AppOptions): Hono {
+  const { database, authenticate, log } = services;
+  const app = new Hono();
+  const requireOwnHost: MiddlewareHandler = (http, next) => (checkHost(http.req, exposure), next());
+  app.use((http, next) => {
+    checkOrigin(http.req, exposure);
+    if (http.req.path.startsWith('/api/')) http.header(VERSION_HEADER, VERSION);
+    return next();
+  });
+
+  // The routes outside the API's table. Each checks keys and sizes by its own rules.
+  app.route(
+    '/cli',
+    downloadRoutes(program, (http) => addressesOf(http, exposure).baseUrl()),
+  );
+  app.route('/v1', llmProxyRoutes(services));
+  app.use('/oauth/*', noStore);
+  app.route(
+    '/',
+    oauthRoutes(database.db, requireOwnHost, (http) => addressesOf(http, exposure)),
+  );
+  app.get('/', (http) => http.redirect(`.${CONSOLE_PATH}`));
+  app.use(CONSOLE_PATH, requireOwnHost);
+  app.route(CONSOLE_PATH, consolePage());
+  app.route('/', monitoringRoutes(services, metrics));
+
+  const handlers = createHandlers(services);
+  for (const [name, route] of Object.entries(ROUTES) as [RouteName, Route][]) {
+    const { audience } = route;
+    app.on(route.method, route.path, async (http) => {
+      // Any web page can send a request to loopback, so a key is needed there too.
+      const actor = audience === 'public' ? undefined : await authenticate(http.req.header('authorization'), audience);
+      if (!actor && name !== 'health') checkHost(http.req, exposure);
+      await limitBody(http, actor ? LIMITS.requestBytes : PUBLIC_BODY_BYTES);
+      const idempotencyKey = http.req.header(IDEMPOTENCY_HEADER);
+      const request = {
+        ...addressesOf(http, exposure),
+        writeId: idempotencyKey && sha256(idempotencyKey).slice(0, 32),
+      };
+      return http.json(await handlers[name](actor as never, (await readInput(route, http.req)) as never, request));
+    });
+  }
+  app.get('/api/openapi.json', async (http) => {
+    await authenticate(http.req.header('authorization'), 'any key');
+    return http.json(openApiDocument());
+  });
+
+  app.notFound(async (http) => {
+    // A valid key with too few rights is told that the route is missing, which is the real cause.
+    await authenticate(http.req.header('authorization'), 'any key').catch((error) => {
+      if (describeError(error).code !== 'forbidden') throw error;
+    });
+    const message = `There is no route ${http.req.method} ${http.req.path}.`;
+    throw new MemhubError('not_found', message, 'GET /api/openapi.json lists them. The LLM gateway is under /v1.');
+  });
+  app.onError((cause, http) => {
+    const error = describeError(cause);
+    const status = HTTP_STATUS[error.code as keyof typeof HTTP_STATUS] ?? 500;
+    if (status === 500) log(`${http.req.method} ${http.req.routePath}: ${cause.stack}`);
+    if (cause instanceof RateLimited) http.header('retry-after', String(cause.seconds));
+    return http.json({ ok: false, error }, status);
+  });
+  return app;
+}
+
+const noStore: MiddlewareHandler = (http, next) => (http.header('cache-control', 'no-store'), next());
+
+async function limitBody(http: Http, maxSize: number): Promise<void> {
+  function refuse(): never {
+    const limit = maxSize === LIMITS.requestBytes ? '10 MB' : `${maxSize / 1024} KB`;
+    throw new MemhubError('too_large', `The request is over the limit of ${limit}.`, 'Send it in smaller batches.');
+  }
+  // hono's check builds a web stream for every request, which costs a hook a millisecond.
+  if (http.req.header('transfer-encoding')) await bodyLimit({ maxSize, onError: refuse })(http, async () => {});
+  else if (Number(http.req.header('content-length')) > maxSize) refuse();
+}

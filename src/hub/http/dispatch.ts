@@ -1,0 +1,46 @@
+// The reply to a hook's event, which draws on recall, learning and automation.
+import { messageOf } from '../../protocol/errors.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { HookEvent, HookReply } from '../../protocol/recall.ts';
+import type { Actor } from '../accounts/actor.ts';
+import { applyEventRules } from '../automation/apply-event-rules.ts';
+import { checkCommand, listRules } from '../automation/command-rules.ts';
+import { DeferredWrites } from '../db/deferred-writes.ts';
+import { capture } from '../learning/observations/capture.ts';
+import { savePromptFor } from '../learning/save-prompts.ts';
+import { boot, needsBoot } from '../recall/boot.ts';
+import { recall } from '../recall/recall.ts';
+import { triggeredBy } from '../recall/triggers.ts';
+import type { Services } from './services.ts';
+
+type HookServices = Pick<Services, 'deferred' | 'notifier' | 'jobs' | 'log'>;
+
+export async function dispatch(actor: Actor, event: HookEvent, services: HookServices): Promise<HookReply> {
+  const { deferred, notifier, jobs, log } = services;
+  // A key for one knowledge base starts no task, and records nothing that would be saved elsewhere.
+  const hasFullKey = !actor.key.kb_id;
+  if (hasFullKey) await capture(actor, event, { deferred, onSessionEnd: () => jobs.consolidate.runSoon() });
+  const reply = await (event.type === 'pre_exec' ? checkCommand : addContext)(actor, event, deferred);
+  if (hasFullKey) {
+    const options = { notifier, onWebhookQueued: () => jobs.deliver.runSoon() };
+    // After the reply, so that no rule delays the agent.
+    setImmediate(() =>
+      applyEventRules(actor, event, options).catch((error) => log(`event rules: ${messageOf(error)}`)),
+    );
+  }
+  return reply;
+}
+
+async function addContext(actor: Actor, event: HookEvent, deferred: DeferredWrites): Promise<HookReply> {
+  const booted = (await needsBoot(actor, event)) ? await boot(actor, event, deferred) : undefined;
+  const triggered = triggeredBy(event);
+  const savePrompt = triggered?.phase === 'prompt' ? savePromptFor(triggered.text) : undefined;
+  const maxBytes = LIMITS.recallBytes - Buffer.byteLength(savePrompt ?? '');
+  const recalled =
+    triggered && (await recall(actor, event, triggered, { maxBytes, justShown: booted?.shown, deferred }));
+  return {
+    decision: 'allow',
+    context: [booted?.text, recalled, savePrompt].filter(Boolean).join('\n\n') || undefined,
+    rules_digest: (await listRules(actor)).digest,
+  };
+}

@@ -1,0 +1,27 @@
+import type * as z from 'zod';
+import { type RouteName, ROUTES } from '../../protocol/routes.ts';
+import { type Actor, transact } from '../accounts/actor.ts';
+
+/** What a handler may know of the HTTP request, beside its input. */
+export interface RequestInfo {
+  /** The hub's address, as the client reaches it. */
+  baseUrl(): string;
+  clientAddress(): string;
+  /** From the idempotency key. */
+  writeId?: string;
+}
+
+/** One for each route. A public route has no actor. */
+export type Handlers = {
+  [Name in RouteName]: (
+    actor: (typeof ROUTES)[Name]['audience'] extends 'public' ? undefined : Actor,
+    input: z.output<(typeof ROUTES)[Name]['input']>,
+    request: RequestInfo,
+  ) => Promise<z.output<(typeof ROUTES)[Name]['output']>>;
+};
+
+export function inTransaction<Input, Reply>(
+  work: (tx: Actor, input: Input) => Promise<Reply>,
+): (actor: Actor, input: Input) => Promise<Reply> {
+  return (actor, input) => transact(actor, (tx) => work(tx, input));
+}

@@ -1,0 +1,253 @@
+// Which function serves each route of the table, and which services it gets.
+import { MemhubError } from '../../protocol/errors.ts';
+import { Memory, SavedMemory } from '../../protocol/memories.ts';
+import type { RouteRequest } from '../../protocol/routes.ts';
+import { appliesAt } from '../../protocol/rule-match.ts';
+import { VERSION } from '../../protocol/version.ts';
+import { type Actor, transact } from '../accounts/actor.ts';
+import { listActivities } from '../accounts/audit.ts';
+import { OWNER_KEY } from '../accounts/authenticate.ts';
+import { createKey, listKeys, regenerateKey, revokeKey } from '../accounts/keys.ts';
+import {
+  changeKnowledgeBase,
+  createKnowledgeBase,
+  getKnowledgeBase,
+  listKnowledgeBases,
+  removeKnowledgeBase,
+} from '../accounts/knowledge-bases.ts';
+import { addUser, changeUser, removeUser, resetPassword } from '../accounts/manage-users.ts';
+import { listMembers, removeMember, setMember } from '../accounts/members.ts';
+import { authorize, decideDevice, getDevice } from '../accounts/sign-in/grants.ts';
+import { createConsoleLink, readLink, useLink } from '../accounts/sign-in/links.ts';
+import { changePassword, signIn, signOut } from '../accounts/sign-in/sessions.ts';
+import { listUsers } from '../accounts/users.ts';
+import { addRule, listRules, removeRule } from '../automation/command-rules.ts';
+import { addEventRule, dropEventRules, listEventRules, removeEventRule } from '../automation/event-rules.ts';
+import { listNodes, listSessions } from '../automation/nodes.ts';
+import { readOutput } from '../automation/tasks/output.ts';
+import { cancelTask, findTask, listTasks, queueTask, toTask } from '../automation/tasks/queue.ts';
+import { listDeliveries } from '../automation/webhooks.ts';
+import { backUpStore, checkStore } from '../db/maintenance.ts';
+import { query, synthesize } from '../knowledge/answers/answers.ts';
+import { getEntity, listRelations } from '../knowledge/entities.ts';
+import { openGaps } from '../knowledge/gaps.ts';
+import { getGraph } from '../knowledge/graph.ts';
+import { listReviews, markReview } from '../knowledge/review.ts';
+import { daily, stats } from '../knowledge/stats.ts';
+import { listTopics } from '../knowledge/topics.ts';
+import { listAgents, summariseRecalls } from '../knowledge/usage.ts';
+import { listConnections, saveConnection } from '../learning/connections.ts';
+import { giveFeedback } from '../learning/feedback.ts';
+import { clearObservations, listObservations } from '../learning/observations/capture.ts';
+import { getObservationConfig, setObservationConfig } from '../learning/observations/config.ts';
+import { decideProposal, listProposals } from '../learning/observations/proposals.ts';
+import { consolidate, schedulerStatus } from '../learning/observations/scheduler.ts';
+import { withSimilar } from '../learning/similar.ts';
+import { describeLlmProxy } from '../llm-proxy/upstreams.ts';
+import { listLlmCalls } from '../llm-proxy/usage.ts';
+import { ingest, listDocuments, listIngested } from '../memory/documents.ts';
+import { editMemory } from '../memory/edit.ts';
+import { exportMemories } from '../memory/export.ts';
+import { forgetMemory, restoreMemory } from '../memory/forget.ts';
+import { tidyStore } from '../memory/hygiene.ts';
+import { importMemories } from '../memory/import.ts';
+import { repairEdges } from '../memory/index/repair.ts';
+import { withKbNames } from '../memory/kb-names.ts';
+import { handOff, memorize } from '../memory/memorize.ts';
+import { countMemories, getMemory, listMemories, listRepos } from '../memory/read.ts';
+import { linkRepo, unlinkRepo } from '../memory/repos.ts';
+import { viewFor } from '../memory/scopes.ts';
+import { forgetSkill, getSkill, listSkills, saveSkill } from '../memory/skills.ts';
+import { writeMemories, type Writer } from '../memory/transaction.ts';
+import { previewBoot } from '../recall/boot.ts';
+import { listRecalls, markUsed } from '../recall/log.ts';
+import { previewRecall } from '../recall/recall.ts';
+import { search } from '../recall/search.ts';
+import { applySyncChanges } from '../sync/apply.ts';
+import { listSyncEntries } from '../sync/manifest.ts';
+import { readSyncStates } from '../sync/read.ts';
+import { dispatch } from './dispatch.ts';
+import { type Handlers, inTransaction, type RequestInfo } from './handler.ts';
+import type { Services } from './services.ts';
+
+/** Listed by `GET /api/health`. Released clients look for these names before they use a feature. */
+// prettier-ignore
+const CAPABILITIES = [
+  'memories', 'search', 'hooks', 'rules', 'audit', 'keys', 'runtime-gateway', 'installer',
+  'documents', 'answers', 'entities', 'review', 'skills', 'observations',
+  'llm-gateway', 'tasks', 'event-rules', 'connections',
+  'users', 'browser-login', 'device-login', 'console', 'sync',
+];
+
+export function createHandlers(services: Services): Handlers {
+  const { database, deferred, notifier, enricher, models, asWriter, jobs, stopping } = services;
+  const { db } = database;
+
+  function writing<Input, Reply>(
+    work: (writer: Writer, input: Input) => Promise<Reply>,
+  ): (actor: Actor, input: Input) => Promise<Reply> {
+    return (actor, input) => work(asWriter(actor), input);
+  }
+  async function save(
+    actor: Actor,
+    draft: Parameters<typeof memorize>[1],
+    { writeId }: RequestInfo,
+  ): Promise<SavedMemory> {
+    return withSimilar(actor, await memorize(asWriter(actor), draft, writeId), draft);
+  }
+  async function open(actor: Actor, input: RouteRequest<'getMemory'>): Promise<Memory> {
+    const memory = await getMemory(actor, input);
+    if (input.query_id) await markUsed(actor, input.query_id, memory.id);
+    return memory;
+  }
+  async function countPendingEmbeddings(): Promise<number> {
+    const pending = await enricher.countPending('embed');
+    if (pending > 0) jobs.enrich.runSoon();
+    return pending;
+  }
+
+  return {
+    // The hub itself
+    health: async () => ({ ok: true, name: 'memhub', version: VERSION, capabilities: CAPABILITIES }),
+    async stopHub({ key }) {
+      if (key.id !== OWNER_KEY.id)
+        throw new MemhubError('forbidden', 'A hub is stopped from its own machine.', 'Run `memhub hub stop` there.');
+      services.requestStop();
+      return { ok: true };
+    },
+    checkStore: () => checkStore(database),
+    backUpStore: () => backUpStore(database),
+
+    // Accounts
+    me: async ({ user: { id, name, role, password_hash }, key }) => ({
+      user: { id, name, role, has_password: password_hash !== null },
+      key,
+    }),
+    signIn: (_, input, { clientAddress }) => signIn(db, input, clientAddress()),
+    signOut,
+    changePassword,
+    createConsoleLink: (actor, _, { baseUrl }) => createConsoleLink(actor, baseUrl()),
+    readLink: (_, input) => readLink(db, input),
+    useLink: (_, input, { clientAddress }) => useLink(db, input, clientAddress()),
+    authorize: inTransaction(authorize),
+    getDevice,
+    decideDevice,
+    addUser: (actor, input, { baseUrl }) => addUser(actor, input, baseUrl()),
+    listUsers,
+    changeUser: (actor, input) => transact(actor, (tx) => changeUser(tx, input, dropEventRules)),
+    resetPassword: (actor, input, { baseUrl }) => resetPassword(actor, input, baseUrl()),
+    removeUser: (actor, input) => transact(actor, (tx) => removeUser(tx, input, dropEventRules)),
+    createKey: inTransaction(createKey),
+    listKeys,
+    regenerateKey: inTransaction(regenerateKey),
+    revokeKey: inTransaction(revokeKey),
+    listActivities,
+    createKnowledgeBase: inTransaction(createKnowledgeBase),
+    listKnowledgeBases,
+    getKnowledgeBase,
+    changeKnowledgeBase: inTransaction(changeKnowledgeBase),
+    removeKnowledgeBase: inTransaction(removeKnowledgeBase),
+    listMembers,
+    setMember: inTransaction(setMember),
+    removeMember: inTransaction(removeMember),
+
+    // Memory
+    saveMemory: withKbNames(save),
+    saveHandoff: (actor, input, { writeId }) => handOff(asWriter(actor), input, writeId),
+    listMemories: withKbNames(listMemories),
+    getMemory: withKbNames(open),
+    editMemory: writing(editMemory),
+    forgetMemory: withKbNames(writing(forgetMemory)),
+    restoreMemory: withKbNames(writing(restoreMemory)),
+    importMemories: writing(importMemories),
+    exportMemories,
+    listRepos,
+    linkRepo,
+    unlinkRepo: inTransaction(unlinkRepo),
+    saveDocument: (actor, input, request) => save(actor, { origin: 'ingest', ...input }, request),
+    listDocuments,
+    getDocument: (actor, input) => open(actor, { ...input, all: true }),
+    forgetDocument: (actor, input) => forgetMemory(asWriter(actor), { ...input, all: true }),
+    listIngested,
+    ingest: writing(ingest),
+    saveSkill: writing(saveSkill),
+    listSkills,
+    getSkill,
+    forgetSkill: writing(forgetSkill),
+    backfill: () => enricher.backfill(),
+    tidyStore: writing(tidyStore),
+    repairEdges: writing(repairEdges),
+
+    // Recall
+    dispatch: (actor, event) => dispatch(actor, event, services),
+    search: withKbNames((actor, input) => search(actor, input, { models, countPendingEmbeddings, deferred })),
+    previewRecall: withKbNames(previewRecall),
+    previewBoot,
+    listRecalls,
+
+    // Learning
+    giveFeedback,
+    getObservationConfig,
+    setObservationConfig: inTransaction(setObservationConfig),
+    listObservations,
+    async clearObservations(actor) {
+      const cleared = await transact(actor, clearObservations);
+      await database.scrub();
+      return cleared;
+    },
+    schedulerStatus,
+    consolidate: (actor) => consolidate(asWriter(actor), 'all'),
+    listProposals,
+    decideProposal: (actor, input) => writeMemories(asWriter(actor), (tx) => decideProposal(tx, input)),
+    listConnections,
+    saveConnection: inTransaction(saveConnection),
+
+    // Knowledge
+    query: async (actor, input) => query(actor, input, { models: await models(), deferred }),
+    synthesize: async (actor, input) => synthesize(actor, input, { models: await models(), deferred }),
+    getEntity,
+    listRelations,
+    getGraph,
+    listReviews,
+    markReview,
+    listTopics,
+    listGaps: async (actor, input) => ({ items: await openGaps(actor, await viewFor(actor, input), input.limit) }),
+    listAgents,
+    summariseRecalls,
+    stats: async (actor, place) => stats(actor, place, await models(), enricher),
+    daily,
+    async overview(actor, place) {
+      const view = await viewFor(actor, place);
+      return {
+        memories: await countMemories(actor, { ...view, everyScope: true }),
+        memories_here: await countMemories(actor, view),
+        rules_here: (await listRules(actor)).items.filter((rule) => appliesAt(rule, view)).length,
+      };
+    },
+
+    // Automation
+    addRule,
+    listRules,
+    removeRule: (actor, { id }) => transact(actor, (tx) => removeRule(tx, id)),
+    addEventRule,
+    listEventRules: async (actor) => ({ items: await listEventRules(actor), next_cursor: null }),
+    removeEventRule: inTransaction(removeEventRule),
+    listDeliveries,
+    listNodes,
+    listSessions,
+    queueTask: (actor, input) => queueTask(actor, input, notifier),
+    listTasks,
+    getTask: async (actor, { id }) => toTask(await findTask(actor, id)),
+    readTaskOutput: (actor, input) => readOutput(actor, input, notifier, stopping),
+    cancelTask: (actor, { id }) => cancelTask(actor, id, notifier),
+
+    // The LLM proxy
+    llmGateway: async () => describeLlmProxy(await services.settings()),
+    listLlmCalls,
+
+    // Sync
+    listSyncEntries,
+    readSyncStates,
+    applySyncChanges: writing(applySyncChanges),
+  };
+}

@@ -1,0 +1,30 @@
+import type { Log } from '../../system/log.ts';
+import type { Actor } from '../accounts/actor.ts';
+import type { Authenticate } from '../accounts/authenticate.ts';
+import type { Database } from '../db/database.ts';
+import { DeferredWrites } from '../db/deferred-writes.ts';
+import { Notifier } from '../db/notifier.ts';
+import type { UpstreamSettings } from '../llm-proxy/upstreams.ts';
+import { Enricher } from '../memory/index/enricher.ts';
+import type { Writer } from '../memory/transaction.ts';
+import type { Models, ModelSettings } from '../models/model.ts';
+
+/** The hub's long-lived parts. Only `create-hub.ts` and this folder see them together; each layer below gets those it needs. */
+export interface Services {
+  database: Database;
+  authenticate: Authenticate;
+  log: Log;
+  deferred: DeferredWrites;
+  notifier: Notifier;
+  enricher: Enricher;
+  /** As they are now, so that a change needs no restart. */
+  settings(): Promise<ModelSettings & UpstreamSettings>;
+  models(): Promise<Models>;
+  asWriter(actor: Actor): Writer;
+  jobs: Record<'enrich' | 'consolidate' | 'deliver', { runSoon(): void }>;
+  requestStop(): void;
+  /** Fires when the hub begins to stop. */
+  stopping: AbortSignal;
+  /** Fires later, when calls to models and upstreams must end too. */
+  deadline: AbortSignal;
+}

@@ -1,0 +1,122 @@
+// `stats` and `daily`. Both cover every scope.
+import { type SelectQueryBuilder, sql } from 'kysely';
+import { MemhubError } from '../../protocol/errors.ts';
+import type { Place } from '../../protocol/fields.ts';
+import type { Changes, Daily, Stats } from '../../protocol/insights.ts';
+import type { RouteRequest } from '../../protocol/routes.ts';
+import { clipBytes } from '../../protocol/text.ts';
+import { HANDOFF_URI, SKILL_SCHEME } from '../../protocol/uris.ts';
+import { DAY_MS, daysAgo } from '../../system/time.ts';
+import type { Actor } from '../accounts/actor.ts';
+import { countRows } from '../db/paging.ts';
+import type { Tables } from '../db/tables.ts';
+import { ownProposals } from '../learning/observations/proposals.ts';
+import { Enricher } from '../memory/index/enricher.ts';
+import { extractPendingEntities } from '../memory/index/entities.ts';
+import { countMemories, currentMemories, isUnder } from '../memory/read.ts';
+import { isVisible, viewFor } from '../memory/scopes.ts';
+import type { Models } from '../models/model.ts';
+import { mentionsInView } from './entities.ts';
+import { openGaps } from './gaps.ts';
+import { countDue } from './review.ts';
+import { usageIn } from './usage.ts';
+
+const LISTED = 10;
+const MAX_ORIGINS = 20;
+
+type Memories = SelectQueryBuilder<Tables, 'memories', object>;
+
+export async function stats(
+  actor: Actor,
+  place: Place,
+  { chat, embedding }: Models,
+  enricher: Pick<Enricher, 'countPending' | 'problem'>,
+): Promise<Stats> {
+  const { db } = actor;
+  const here = await viewFor(actor, place);
+  const view = { ...here, everyScope: true };
+  await extractPendingEntities(db);
+  const readable = db.selectFrom('memories').where(isVisible(view, 'memories'));
+  const live = readable.where('deleted_at', 'is', null);
+  const passages = db.selectFrom('passages').where(isVisible(view, 'passages'));
+  const total_nodes = await countRows(live);
+  const documents = await countRows(live.where('document_format', 'is not', null));
+  const skills = await countRows(live.where('document_format', 'is', null).where(isUnder(SKILL_SCHEME)));
+  return {
+    total_nodes,
+    here: await countMemories(actor, here),
+    notes: total_nodes - documents - skills,
+    documents,
+    skills,
+    superseded: await countRows(live.where('superseded_by', 'is not', null)),
+    forgotten: await countRows(readable.where('deleted_at', 'is not', null).where('purged_at', 'is', null)),
+    passages: await countRows(passages),
+    entities: await countRows(db.selectFrom(mentionsInView(db, view).select('key').distinct().as('entities'))),
+    relations: await countRows(passages.innerJoin('relations', 'relations.passage_id', 'passages.id')),
+    knowledge_bases: view.kbs.length,
+    by_scope: await countBy(live, 'scope'),
+    by_origin: await countBy(live, 'origin'),
+    last_7_days: await usageIn(actor, daysAgo(7), daysAgo(-1)),
+    due_for_review: await countDue(actor, view),
+    model: {
+      chat: chat?.name ?? null,
+      embedding: embedding?.name ?? null,
+      // These are about everyone's memories.
+      ...(actor.user.role === 'admin'
+        ? { pending: await enricher.countPending(), problem: enricher.problem }
+        : { pending: 0 }),
+    },
+  };
+}
+
+export async function daily(actor: Actor, request: RouteRequest<'daily'>): Promise<Daily> {
+  const end = new Date(request.until ?? Date.now() + 1);
+  const [since, until] = [new Date(request.since ?? end.getTime() - DAY_MS).toISOString(), end.toISOString()];
+  if (since >= until) throw new MemhubError('invalid_input', 'since: must be before until');
+  const view = await viewFor(actor, { all: true });
+  const inPeriod = (column: 'created_at' | 'updated_at'): Memories =>
+    currentMemories(actor.db, view).where(column, '>=', since).where(column, '<', until);
+  const notes = (memories: Memories): Memories =>
+    memories.where('document_format', 'is', null).where('uri', '!=', HANDOFF_URI);
+  const handoffs = await inPeriod('updated_at')
+    .select(['repo', 'branch', 'text'])
+    .where('uri', '=', HANDOFF_URI)
+    .limit(LISTED)
+    .execute();
+  return {
+    since,
+    until,
+    created: await changesOf(notes(inPeriod('created_at'))),
+    updated: await changesOf(notes(inPeriod('updated_at').where('created_at', '<', since))),
+    documents: await changesOf(inPeriod('updated_at').where('document_format', 'is not', null)),
+    handoffs: handoffs.map(({ repo, branch, text }) => ({
+      repo: repo || null,
+      branch: branch || null,
+      text: clipBytes(text, 400),
+    })),
+    usage: await usageIn(actor, since, until),
+    gaps: await openGaps(actor, view, LISTED, { since, until }),
+    due_for_review: await countDue(actor, view),
+    proposals: await countRows(ownProposals(actor, 'proposed')),
+  };
+}
+
+async function changesOf(memories: Memories): Promise<Changes> {
+  const items = await memories
+    .select(['id', 'uri', 'title', 'origin'])
+    .orderBy('updated_at', 'desc')
+    .orderBy('id', 'desc')
+    .limit(LISTED)
+    .execute();
+  return { total: await countRows(memories), items };
+}
+
+async function countBy(memories: Memories, column: 'scope' | 'origin'): Promise<Record<string, number>> {
+  const rows = await memories
+    .select([column, sql<number>`count(*)`.as('count')])
+    .groupBy(column)
+    .orderBy('count', 'desc')
+    .limit(MAX_ORIGINS)
+    .execute();
+  return Object.fromEntries(rows.map((row) => [row[column], Number(row.count)]));
+}

@@ -1,0 +1,153 @@
+// A topic is what several memories are about: a tag, an entity, or words that their titles and headings share.
+import type { Topic } from '../../protocol/insights.ts';
+import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
+import { countShared, groupBy, overlapOf } from '../../system/collections.ts';
+import type { Actor } from '../accounts/actor.ts';
+import type { Db } from '../db/tables.ts';
+import { extractPendingEntities } from '../memory/index/entities.ts';
+import { currentMemories } from '../memory/read.ts';
+import { isVisible, type View, viewFor } from '../memory/scopes.ts';
+import { termSetOf } from '../text/analyser.ts';
+import { isEveryday, isVague, priorRarity } from '../text/commonness.ts';
+import { segment } from '../text/segment.ts';
+import { stemOf } from '../text/stems.ts';
+import { isTechnical } from '../text/synonyms.ts';
+import { STOP_WORDS, tokensOf } from '../text/tokens.ts';
+import boilerplateList from './boilerplate.txt';
+import { commonest, mentionsInView } from './entities.ts';
+
+const MIN_MEMORIES = 3;
+const LATEST = 5000;
+const SHOWN_URIS = 3;
+const RARE = 0.8;
+const SAME_MEMORIES = 0.7;
+/** Every manual has these headings and names, whatever it is about. */
+const BOILERPLATE = new Set(boilerplateList.trim().split(/\s+/).map(stemOf));
+const LEGAL_FILES = /\/(?:licen[cs]e|copying|notice|code.of.conduct)[^/]*\.\w+$/i;
+
+/** One sign that a memory is about a subject. */
+interface Vote {
+  name: string;
+  uri: string;
+  weight: number;
+}
+
+export async function listTopics(
+  actor: Actor,
+  request: RouteRequest<'listTopics'>,
+): Promise<RouteOutput<'listTopics'>> {
+  const view = await viewFor(actor, request);
+  await extractPendingEntities(actor.db);
+  const votes = [...(await votesOfTitles(actor.db, view)), ...(await votesOfEntities(actor.db, view))].filter(
+    ({ uri }) => !LEGAL_FILES.test(uri),
+  );
+  const subjects = [...groupBy(votes, ({ name }) => name.toLowerCase())].map(([name, each]) => ({
+    terms: termSetOf(name),
+    each,
+  }));
+  const candidates = [...groupBy(subjects, ({ terms }) => [...terms].join(' ')).values()]
+    .filter(([first]) => [...first!.terms].some((term) => /\p{L}{2}/u.test(term) && !BOILERPLATE.has(term)))
+    .map((spellings) => {
+      const each = spellings.flatMap((spelling) => spelling.each);
+      const byMemory = [...groupBy(each, ({ uri }) => uri)].map(([uri, own]) => ({
+        uri,
+        weight: Math.max(...own.map(({ weight }) => weight)),
+      }));
+      const uris = new Set(byMemory.sort((a, b) => b.weight - a.weight).map(({ uri }) => uri));
+      const score = byMemory.reduce((sum, { weight }) => sum + weight, 0);
+      return { name: commonest(each, ({ name }) => name)!.name, terms: spellings[0]!.terms, uris, score };
+    })
+    .filter(({ uris }) => uris.size >= MIN_MEMORIES)
+    .sort((a, b) => b.score - a.score);
+
+  const chosen: typeof candidates = [];
+  for (const candidate of candidates) {
+    const repeats = ({ terms, uris }: typeof candidate): boolean =>
+      overlapOf(uris, candidate.uris) >= (countShared(terms, candidate.terms) > 0 ? SAME_MEMORIES / 2 : SAME_MEMORIES);
+    if (!chosen.some(repeats) && chosen.push(candidate) === request.limit) break;
+  }
+  return {
+    items: chosen.map(({ name, uris }): Topic => ({ name, memories: uris.size, uris: [...uris].slice(0, SHOWN_URIS) })),
+  };
+}
+
+async function votesOfTitles(db: Db, view: View): Promise<Vote[]> {
+  const memories = await currentMemories(db, view)
+    .select(['uri', 'title', 'tags'])
+    .orderBy('updated_at', 'desc')
+    .orderBy('id', 'desc')
+    .limit(LATEST)
+    .execute();
+  const headings = await db
+    .selectFrom('passages')
+    .innerJoin('memories', 'memories.id', 'passages.memory_id')
+    .select(['uri', 'heading'])
+    .where(isVisible(view, 'passages'))
+    .where('heading', '!=', '')
+    .orderBy('passages.id', 'desc')
+    .limit(LATEST)
+    .execute();
+  return [
+    ...memories.flatMap(({ uri, tags }) => (JSON.parse(tags) as string[]).map((name) => ({ name, uri, weight: 1.5 }))),
+    ...memories.flatMap(({ uri, title }) =>
+      uri.endsWith(`/${title}`) && /\.\w+$/.test(title) ? [] : phrasesOf(title, uri, 0.8),
+    ),
+    ...headings.flatMap(({ uri, heading }) =>
+      phrasesOf(
+        heading
+          .split(' > ')
+          .at(-1)!
+          .replace(/[(:].*/, ''),
+        uri,
+        0.15,
+      ),
+    ),
+  ];
+}
+
+/** A short memory is about what it names, a long one about what it names again and again. */
+async function votesOfEntities(db: Db, view: View): Promise<Vote[]> {
+  const rows = await mentionsInView(db, view)
+    .innerJoin('memories', 'memories.id', 'passages.memory_id')
+    .select(({ fn, selectFrom }) => [
+      'uri',
+      fn.min('name').as('name'),
+      fn.countAll().as('naming'),
+      selectFrom('passages as own')
+        .select(fn.countAll().as('count'))
+        .whereRef('own.memory_id', '=', 'memories.id')
+        .as('total'),
+    ])
+    .where('type', '!=', 'path')
+    .groupBy(['key', 'memories.id'])
+    .execute();
+  return rows.flatMap(({ name, uri, naming, total }) => {
+    if (Number(total) === 1) return { name, uri, weight: 1.1 };
+    return Number(naming) >= 3 ? { name, uri, weight: Math.log2(Number(naming)) / 3 } : [];
+  });
+}
+
+/** A title's distinctive words, and pairs of adjacent words of which one is distinctive. */
+function phrasesOf(title: string, uri: string, wordWeight: number): Vote[] {
+  const words = tokensOf(title).flatMap(({ kind, text }) =>
+    kind === 'run'
+      ? segment(text).map((piece) => (piece.stop || piece.text.length < 2 ? '' : piece.text))
+      : kind === 'word' && /^\p{L}{3}/u.test(text)
+        ? text
+        : '',
+  );
+  const stems = words.map((word) => (STOP_WORDS.has(word.toLowerCase()) ? '' : stemOf(word.toLowerCase())));
+  const isUsable = (stem = ''): boolean => stem !== '' && !isEveryday(stem) && !BOILERPLATE.has(stem);
+  const isDistinctive = (stem = ''): boolean =>
+    isUsable(stem) && !isVague(stem) && (isTechnical(stem) || priorRarity(stem) >= RARE);
+  return words.flatMap((word, index) => {
+    const [stem, nextStem, next] = [stems[index], stems[index + 1], words[index + 1]];
+    const pair = [`${word} ${next}`, `${word}${next}`].find((joined) => title.includes(joined));
+    return [
+      ...(isDistinctive(stem) ? [{ name: word, uri, weight: wordWeight }] : []),
+      ...(pair && isUsable(stem) && isUsable(nextStem) && (isDistinctive(stem) || isDistinctive(nextStem))
+        ? [{ name: pair, uri, weight: wordWeight + 0.5 }]
+        : []),
+    ];
+  });
+}

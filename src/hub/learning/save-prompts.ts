@@ -1,0 +1,45 @@
+// Prompts whose outcome should be saved. The hook cannot write that, so it asks the agent to.
+import { SAVE_TAG } from '../../protocol/injected.ts';
+import { clipMiddle } from '../../protocol/text.ts';
+
+/** Only the two ends of a prompt are read: people ask before or after what they paste. */
+const READ_CHARS = 600;
+
+const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'imu');
+
+const SAVE_CUES = [
+  {
+    // Not "archive this folder as a zip", nor a game's 存档功能.
+    cue: anyOf(
+      /(?<![\w./-])jdit(?![\w./-]\w)(?!\w)/,
+      /(?<!(?:\bnot|never|\bto|n['’]?t) )\barchive (?:this|that)(?: (?:conversation|discussion|session|decision|result|finding|answer|summary|plan|research|lesson|fix)s?\b| (?:please|for (?:later|me|the future)|(?:in|to) (?:memory|memhub))\b|\s*(?:[.!,:;，。：]|$))/,
+      /(?:^|[\s，。！；：,.!;]|请|帮我|帮忙|记得|然后|并|(?:把|将)[^，。\n]{1,20}?|(?:这个|这些|这段|以上|上面的?|结论|结果|内容)都?)存[个一]?档(?:一下|下来|吧|到记忆)?(?=[\s，。！：,.!:]|$)/,
+    ),
+    en: 'The user asks to archive this. Before you finish, call the memhub tool `ingest` with `archive: true`, a `title`, and as `text` what was found or decided and why, clear without this conversation. Then say where it was saved.',
+    zh: '用户要求存档。结束前请调用 memhub 的 `ingest` 工具，传入 `archive: true` 和 `title`，在 `text` 中写下结论及理由，脱离本次对话也能看懂。然后告知保存位置。',
+  },
+  {
+    cue: anyOf(
+      /\blessons? learn(?:ed|t)\b|\b(?:the|a|one|key) (?:lesson|takeaway|gotcha)(?: here)? (?:is|was)\b|\b(?:lesson|takeaway|gotcha|TIL|note to self|root cause):/,
+      /\b(?:I|we)(?:['’]ve| have| just)? learn(?:ed|t)(?: today)? (?:that|the hard way)\b|\broot cause (?:was|turned out)\b|\b(?:it )?turn(?:s|ed) out (?:that|the)\b|(?:^|[.!?] )from now on\b|\bfrom now on[,.!]/,
+      /经验教训|教训[是：:]|吸取教训|踩[了过到]?[一个]{0,2}坑|根因[是在：:]|根本原因是(?!什么|啥)|(?:以后|下次)(?:都要|不要|别再?|记得|一定|务必|要注意)/,
+    ),
+    en: 'This prompt reports a lesson. If it will hold in later sessions, call the memhub tool `memorize` with the lesson and its reason, in one to three sentences.',
+    zh: '这条消息提到了一个经验教训。如果以后仍然适用，请调用 memhub 的 `memorize` 工具，用一到三句话保存它和原因。',
+  },
+  {
+    cue: anyOf(
+      /(?:^|[.!?,:] |\b(?:please|can you|could you|let['’]s|go|and|then|you to) )(?:research|survey|look into (?:options|alternatives)|investigate (?:options|alternatives|whether|which)|(?:compare|evaluate) (?:the )?(?:options|alternatives|libraries|approaches)) (?!is\b|was\b|shows\b|page\b|form\b)|\bdo (?:some|a bit of|deep) research\b/,
+      /(?:^|[，。；\s]|请|帮我|帮忙|先|去|做个|做一下)(?:调研(?!报告|问卷)|研究一?下|技术选型)/,
+    ),
+    en: 'This prompt asks for research. When you have the result, save it with the memhub tool `ingest`: a `title`, and as `text` the conclusion, what was compared, and the sources.',
+    zh: '这条消息要求做调研。得出结果后，请调用 memhub 的 `ingest` 工具保存：给出 `title`，在 `text` 中写下结论、比较过的方案和来源。',
+  },
+];
+
+/** In the prompt's language. */
+export function savePromptFor(prompt: string): string | undefined {
+  const said = clipMiddle(prompt, READ_CHARS).replace(/```.*?```|`[^`\n]*`/gs, ' ');
+  const found = SAVE_CUES.find(({ cue }) => cue.test(said));
+  return found && `<${SAVE_TAG}>\n${/\p{sc=Han}/u.test(said) ? found.zh : found.en}\n</${SAVE_TAG}>`;
+}

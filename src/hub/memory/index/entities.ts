@@ -1,0 +1,88 @@
+// Writes the entity graph. Entities are extracted when the graph is first needed, so that no save or import waits.
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import type { Relation } from '../../../protocol/knowledge.ts';
+import type { Db, Row } from '../../db/tables.ts';
+import { extractByRule, type Extraction } from '../../text/entities/extract.ts';
+import { keyOf } from '../../text/entities/mentions.ts';
+
+const BATCH = 100;
+
+export type PassageText = Pick<Row<'passages'>, 'id' | 'memory_id' | 'heading'> &
+  Pick<Row<'memories'>, 'title' | 'text' | 'document_format' | 'version'>;
+
+export async function passageTexts(db: Db, ids: number[]): Promise<PassageText[]> {
+  const passages = await db
+    .selectFrom('passages')
+    .select(['id', 'memory_id', 'heading', 'start', 'end'])
+    .where('id', 'in', [-1, ...ids])
+    .execute();
+  const memories = await db
+    .selectFrom('memories')
+    .select(['id', 'title', 'text', 'document_format', 'version'])
+    .where('id', 'in', ['', ...new Set(passages.map(({ memory_id }) => memory_id))])
+    .execute();
+  return passages.flatMap(({ start, end, ...passage }) => {
+    const memory = memories.find(({ id }) => id === passage.memory_id);
+    return memory ? [{ ...memory, ...passage, text: memory.text.slice(start, end) }] : [];
+  });
+}
+
+/** For these memories, or for all. Returns how many passages it read. Hooks are answered between its batches. */
+export async function extractPendingEntities(database: Db, memoryIds?: string[]): Promise<number> {
+  for (let linked = 0; ; await yieldToEventLoop()) {
+    const count = await database.transaction().execute(async (db) => {
+      let next = db.selectFrom('unlinked_passages').select('passage_id').limit(BATCH);
+      if (memoryIds)
+        next = next.where(
+          'passage_id',
+          'in',
+          db
+            .selectFrom('passages')
+            .select('id')
+            .where('memory_id', 'in', ['', ...memoryIds]),
+        );
+      const taken = await db
+        .deleteFrom('unlinked_passages')
+        .where('passage_id', 'in', next)
+        .returning('passage_id')
+        .execute();
+      for (const { id, text, document_format, title } of await passageTexts(
+        db,
+        taken.map(({ passage_id }) => passage_id),
+      ))
+        await writeGraph(db, id, extractByRule(text, document_format, title), 'rule');
+      return taken.length;
+    });
+    linked += count;
+    if (count < BATCH) return linked;
+  }
+}
+
+export async function writeGraph(
+  db: Db,
+  passage_id: number,
+  { entities, relations }: Extraction,
+  mode: Relation['mode'],
+): Promise<void> {
+  const mentions = entities.map(({ name, type }) => ({ passage_id, key: keyOf(name), name, type, mode }));
+  const links = relations.map(({ from, type, to, evidence }) => ({
+    passage_id,
+    from_key: keyOf(from),
+    type,
+    to_key: keyOf(to),
+    evidence,
+    mode,
+  }));
+  if (mentions.length > 0)
+    await db
+      .insertInto('mentions')
+      .values(mentions)
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+  if (links.length > 0)
+    await db
+      .insertInto('relations')
+      .values(links)
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+}

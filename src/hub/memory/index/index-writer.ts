@@ -1,0 +1,127 @@
+import { insertAll } from '../../db/bulk.ts';
+import type { TextIndex } from '../../db/database.ts';
+import { CORPORA, type Corpus, CORPUS_TABLES, type Db, type Row } from '../../db/tables.ts';
+import { textIndexOf } from '../../db/text-index.ts';
+import { analyseMemory, ANALYSER_VERSION, type Passage } from '../../text/analyser.ts';
+import { hasOwnTitle } from '../naming.ts';
+
+const REBUILD_BATCH = 200;
+const MAX_UNWRITTEN = 2000;
+
+/** Index changes for one corpus that are not yet written. */
+class Changes {
+  readonly unwritten: Omit<Row<'passages'>, 'id'>[] = [];
+  /** `countedIn` is the last passage that had the term, since each counts once. */
+  readonly terms = new Map<string, { change: number; countedIn: Passage }>();
+  passages = 0;
+  length = 0;
+
+  count(passage: Passage, change: 1 | -1): void {
+    for (const term of `${passage.title_terms} ${passage.terms}`.replaceAll('\n', ' ').split(' ')) {
+      const count = this.terms.get(term);
+      if (!count) this.terms.set(term, { change, countedIn: passage });
+      else if (count.countedIn !== passage) {
+        count.change += change;
+        count.countedIn = passage;
+      }
+    }
+    this.terms.delete('');
+    this.passages += change;
+    this.length += change * passage.length;
+  }
+}
+
+/** Keeps the search index in step with `memories` inside one transaction. Most is written in bulk, by `flush`. */
+export class IndexWriter {
+  hasAdded = false;
+  private readonly changes: Record<Corpus, Changes> = { notes: new Changes(), documents: new Changes() };
+
+  private readonly textIndex: TextIndex;
+
+  constructor(private readonly db: Db) {
+    this.textIndex = textIndexOf(db);
+  }
+
+  async add(memory: Row<'memories'>): Promise<void> {
+    if (memory.superseded_by) return;
+    const { id: memory_id, kb_id, scope, repo, branch, text, uri, document_format } = memory;
+    const corpus = document_format ? 'documents' : 'notes';
+    const title = document_format || hasOwnTitle(memory) ? memory.title : '';
+    for (const passage of analyseMemory({ title, text, tags: JSON.parse(memory.tags), uri, document_format })) {
+      this.changes[corpus].unwritten.push({ memory_id, kb_id, scope, repo, branch, lane: corpus, ...passage });
+      this.changes[corpus].count(passage, 1);
+    }
+    this.hasAdded = true;
+    if (this.changes[corpus].unwritten.length >= MAX_UNWRITTEN) await this.indexPassages(corpus);
+  }
+
+  async remove(memoryId: string): Promise<void> {
+    for (const corpus of CORPORA) {
+      await this.indexPassages(corpus);
+      await this.textIndex.remove(this.db, corpus, memoryId);
+    }
+    const removed = await this.db.deleteFrom('passages').where('memory_id', '=', memoryId).returningAll().execute();
+    for (const passage of removed) this.changes[passage.lane].count(passage, -1);
+  }
+
+  async flush(): Promise<void> {
+    for (const corpus of CORPORA) {
+      await this.indexPassages(corpus);
+      const { terms, passages, length } = this.changes[corpus];
+      if (terms.size === 0 && passages === 0) continue;
+      await this.textIndex.countTerms(
+        this.db,
+        corpus,
+        [...terms].map(([term, { change }]) => [term, change]),
+      );
+      await this.db
+        .updateTable(CORPUS_TABLES[corpus].totals)
+        .set((total) => ({ passages: total('passages', '+', passages), length: total('length', '+', length) }))
+        .execute();
+    }
+  }
+
+  private async indexPassages(corpus: Corpus): Promise<void> {
+    const { db } = this;
+    const passages = this.changes[corpus].unwritten.splice(0);
+    if (passages.length === 0) return;
+    // Writes are one at a time, so the rows after the last id are exactly these passages.
+    const last = await db.selectFrom('passages').select('id').orderBy('id', 'desc').limit(1).executeTakeFirst();
+    await insertAll(db, 'passages', passages);
+    const added = db
+      .selectFrom('passages')
+      .select('id')
+      .where('id', '>', last?.id ?? 0);
+    await this.textIndex.add(db, corpus, last?.id ?? 0);
+    await db.insertInto('unlinked_passages').columns(['passage_id']).expression(added).execute();
+  }
+}
+
+/** Builds the index afresh if another version of the analyser made it. */
+export async function ensureIndex(database: Db): Promise<void> {
+  const textIndex = textIndexOf(database);
+  await database.transaction().execute(async (db) => {
+    const totals = await db.selectFrom('index_totals').select('analyser').executeTakeFirst();
+    if (totals?.analyser === ANALYSER_VERSION) return;
+    await db.deleteFrom('passages').execute();
+    for (const corpus of CORPORA) {
+      await textIndex.clear(db, corpus);
+      for (const table of Object.values(CORPUS_TABLES[corpus])) await db.deleteFrom(table).execute();
+    }
+    await db.insertInto('index_totals').values({ analyser: ANALYSER_VERSION, passages: 0, length: 0 }).execute();
+    await db.insertInto('document_totals').values({ passages: 0, length: 0 }).execute();
+    const live = db
+      .selectFrom('memories')
+      .selectAll()
+      .where('deleted_at', 'is', null)
+      .orderBy('id')
+      .limit(REBUILD_BATCH);
+    const writer = new IndexWriter(db);
+    for (let after: string | undefined = ''; after !== undefined;) {
+      const rows: Row<'memories'>[] = await live.where('id', '>', after).execute();
+      for (const row of rows) await writer.add(row);
+      after = rows.at(-1)?.id;
+    }
+    await writer.flush();
+  });
+}

@@ -1,0 +1,157 @@
+// What an agent is told when a session starts, and again after compaction.
+import { BOOT_TAG, defuseTags } from '../../protocol/injected.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import type { HookEvent } from '../../protocol/recall.ts';
+import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
+import { ageOf, clipBytes } from '../../protocol/text.ts';
+import { GUIDANCE_URI, HANDOFF_URI, SKILL_SCHEME } from '../../protocol/uris.ts';
+import { atMostEach } from '../../system/collections.ts';
+import { daysAgo } from '../../system/time.ts';
+import type { Actor } from '../accounts/actor.ts';
+import { DeferredWrites } from '../db/deferred-writes.ts';
+import type { Row } from '../db/tables.ts';
+import { canonicalUri } from '../memory/naming.ts';
+import { currentMemories, currentNotes, isUnder, memoriesNamed } from '../memory/read.ts';
+import { toMemory } from '../memory/rows.ts';
+import { SCOPE_ORDER, type View, viewFor } from '../memory/scopes.ts';
+import DEFAULT_GUIDANCE from './guidance.md';
+import { forgetShown, markShown, shownAmong } from './shown.ts';
+
+const TOP_MEMORIES = 8;
+const MAX_SKILLS = 20;
+const TAG_BYTES = 40;
+
+interface Section {
+  text: string;
+  memory?: Row<'memories'>;
+}
+
+/** Markers among a session's shown texts: it has the boot block, or it started and could not be given one yet. */
+const [BOOTED, BOOT_PENDING] = ['boot', 'boot owed'];
+
+export interface Boot {
+  text: string;
+  /** The hashes of the memories that it holds whole. */
+  shown: string[];
+}
+
+export async function needsBoot(actor: Actor, { type, with_boot, session_id }: HookEvent): Promise<boolean> {
+  if (type !== 'prompt' || !with_boot) return type === 'session_start';
+  const marks = await shownAmong(actor, session_id, [BOOTED, BOOT_PENDING]);
+  // A host may run its start hook and its first prompt's at the same time, so a missing mark alone proves nothing there.
+  return !marks.has(BOOTED) && (with_boot === 'once' || marks.has(BOOT_PENDING));
+}
+
+export async function boot(actor: Actor, event: HookEvent, deferred: DeferredWrites): Promise<Boot> {
+  const block = compose(await gather(actor, await viewFor(actor, event), event.agent), event.max_bytes);
+  deferred.add(actor, async (tx) => {
+    // A resumed session still holds what it was shown.
+    if (event.type === 'session_start' && event.source !== 'resume') await forgetShown(tx, event.session_id);
+    await markShown(tx, event.session_id, event.transient ? [BOOT_PENDING] : [BOOTED, ...block.shown]);
+  });
+  return block;
+}
+
+export async function previewBoot(
+  actor: Actor,
+  { agent, ...place }: RouteRequest<'previewBoot'>,
+): Promise<RouteOutput<'previewBoot'>> {
+  const sections = await gather(actor, await viewFor(actor, place), agent);
+  const slots = [GUIDANCE_URI, ...standingOrderUris(agent)].map((uri) => {
+    const memory = sections.find((section) => section.memory?.uri === uri)?.memory;
+    return { uri, memory: memory ? toMemory(memory) : null };
+  });
+  return { text: compose(sections).text, default_guidance: DEFAULT_GUIDANCE.trim(), slots };
+}
+
+function compose(sections: Section[], maxBytes = Infinity): Boot {
+  const shares = fairShares(
+    sections.map(({ text }) => Buffer.byteLength(text) + 2),
+    Math.min(LIMITS.bootBytes, maxBytes) - TAG_BYTES,
+  );
+  const texts = sections.map((section, index) => fit(section, shares[index]! - 2));
+  const shown = sections.flatMap(({ text, memory }, index) =>
+    memory && texts[index] === text ? memory.text_hash : [],
+  );
+  return { text: `<${BOOT_TAG}>\n${texts.join('\n\n')}\n</${BOOT_TAG}>`, shown };
+}
+
+function standingOrderUris(agent: string | undefined): string[] {
+  const own = agent ? [canonicalUri(`core://agent/${agent.toLowerCase()}`)] : [];
+  return ['core://agent', 'core://soul', 'preferences://user', ...own];
+}
+
+async function gather(actor: Actor, view: View, agent: string | undefined): Promise<Section[]> {
+  const read = async (uri: string): Promise<Row<'memories'>[]> =>
+    (await memoriesNamed(actor, view, uri)).filter((row) => !row.deleted_at && !row.superseded_by);
+  const [guidance] = await read(GUIDANCE_URI);
+  const sections: Section[] = [{ text: (guidance?.text ?? DEFAULT_GUIDANCE).trim(), memory: guidance }];
+
+  for (const uri of standingOrderUris(agent)) {
+    const [memory] = await read(uri);
+    if (memory) sections.push({ text: `## ${memory.uri}\n${memory.text.trim()}`, memory });
+  }
+
+  // A handoff that was left outside any repository is not shown inside one.
+  const handoff = (await read(HANDOFF_URI)).find((row) => Boolean(row.repo) === Boolean(view.repo));
+  if (handoff && handoff.updated_at > daysAgo(LIMITS.handoffDays)) {
+    const heading = `## Handoff${handoff.branch && ` on ${handoff.branch}`}, left ${ageOf(handoff.updated_at)}`;
+    sections.push({ text: `${heading}\n${handoff.text.trim()}`, memory: handoff });
+  }
+
+  const skills = await skillList(actor, view);
+  if (skills.length > 0)
+    sections.push({
+      text: ['## Skills: when one fits the task, open it with the memhub tool `skill`', ...skills].join('\n'),
+    });
+
+  const top = await topTitles(actor, view);
+  if (top.length > 0)
+    sections.push({
+      text: [`## Some of what is remembered ${view.repo ? 'about this project' : 'so far'}`, ...top].join('\n'),
+    });
+  return sections.map((section) => ({ ...section, text: defuseTags(section.text) }));
+}
+
+async function skillList({ db }: Actor, view: View): Promise<string[]> {
+  const rows = await currentMemories(db, view)
+    .select(['uri', 'title', 'scope'])
+    .where(isUnder(SKILL_SCHEME))
+    .orderBy('uri')
+    .limit(MAX_SKILLS + 1)
+    .execute();
+  const lines = rows
+    .slice(0, MAX_SKILLS)
+    .sort((a, b) => SCOPE_ORDER[a.scope] - SCOPE_ORDER[b.scope])
+    .filter(atMostEach(1, ({ uri }) => uri))
+    .map(({ uri, title }) => `- ${uri.slice(SKILL_SCHEME.length)}: ${clipBytes(title, 160)}`);
+  return rows.length > MAX_SKILLS ? [...lines, '`skill` with no name lists the rest.'] : lines;
+}
+
+async function topTitles({ db }: Actor, view: View): Promise<string[]> {
+  const rows = await currentNotes(db, view)
+    .select(['uri', 'title'])
+    .where('repo', 'in', view.repo ? view.repos : [''])
+    .orderBy('use_count', 'desc')
+    .orderBy('updated_at', 'desc')
+    .limit(TOP_MEMORIES)
+    .execute();
+  return rows.map(({ uri, title }) => `- ${clipBytes(title, 160)} (${uri})`);
+}
+
+/** Small sections get all they need, and the large ones share what is left. */
+function fairShares(sizes: number[], budget: number): number[] {
+  const shares = [...sizes];
+  const smallestFirst = [...sizes.entries()].toSorted(([, a], [, b]) => a - b);
+  for (const [done, [index, size]] of smallestFirst.entries()) {
+    shares[index] = Math.min(size, Math.floor(budget / (sizes.length - done)));
+    budget -= shares[index];
+  }
+  return shares;
+}
+
+function fit({ text, memory }: Section, maxBytes: number): string {
+  if (Buffer.byteLength(text) <= maxBytes) return text;
+  const pointer = memory ? `\n(Cut short. \`get\` ${memory.uri} for the rest.)` : '';
+  return clipBytes(text, maxBytes - Buffer.byteLength(pointer)) + pointer;
+}

@@ -1,0 +1,118 @@
+// What each prompt and search got, and what was then opened. It names memories by id and never copies their text.
+import type { Page } from '../../protocol/fields.ts';
+import { MemoryFilter } from '../../protocol/memories.ts';
+import type { JudgedHit, LoggedRecall } from '../../protocol/recall.ts';
+import type { RouteRequest } from '../../protocol/routes.ts';
+import { clipBytes, clipMiddle } from '../../protocol/text.ts';
+import { fingerprint } from '../../system/hash.ts';
+import { now } from '../../system/time.ts';
+import { readableKbs } from '../accounts/access.ts';
+import { type Actor, newRow, transact } from '../accounts/actor.ts';
+import { mapPage, newestFirst } from '../db/paging.ts';
+import type { Row } from '../db/tables.ts';
+import { termSetOf } from '../text/analyser.ts';
+import { isEveryday } from '../text/commonness.ts';
+
+const LOGGED_PROMPT_CHARS = 2000;
+const SNIPPET_BYTES = 400;
+
+interface LogEntry {
+  /** The query id. */
+  id: string;
+  phase: Row<'recalls'>['phase'];
+  /** Already mentry. */
+  prompt: string;
+  gap?: string;
+  repo?: string;
+  agent?: string;
+  session_id?: string;
+}
+
+export async function logRecall(
+  tx: Actor,
+  entry: LogEntry,
+  hits: (Pick<JudgedHit, 'id'> & Partial<JudgedHit>)[],
+): Promise<void> {
+  const recall = {
+    ...newRow(tx),
+    ...entry,
+    repo: entry.repo ?? '',
+    prompt: clipMiddle(entry.prompt, LOGGED_PROMPT_CHARS),
+  };
+  await tx.db.insertInto('recalls').values(recall).execute();
+  const rows = hits.map(({ id, score, matched_terms, evidence, needed, verdict }, position) => ({
+    recall_id: recall.id,
+    position,
+    memory_id: id,
+    detail: JSON.stringify({ score, matched_terms, evidence, needed, verdict }),
+  }));
+  if (rows.length > 0) await tx.db.insertInto('recall_hits').values(rows).execute();
+}
+
+/**
+ * Identifies an unanswered query, whatever the order or form of its words. There is none if it names no subject
+ * ("why?"), or if a filter may have hidden the answer.
+ */
+export function gapKeyOf(words: string, { kb, tags }: MemoryFilter): string | undefined {
+  if (kb || tags?.length) return undefined;
+  const terms = [...termSetOf(words)];
+  return terms.some((term) => !isEveryday(term)) ? fingerprint(terms.toSorted().join(' ')) : undefined;
+}
+
+export function markUsed(actor: Actor, queryId: string, memoryId: string): Promise<void> {
+  return transact(actor, async ({ db, user }) => {
+    const ownRecall = db.selectFrom('recalls').select('id').where('id', '=', queryId).where('owner_id', '=', user.id);
+    const firstUse = await db
+      .updateTable('recall_hits')
+      .set({ used_at: now() })
+      .where('recall_id', 'in', ownRecall)
+      .where('memory_id', '=', memoryId)
+      .where('used_at', 'is', null)
+      .returning('position')
+      .executeTakeFirst();
+    if (!firstUse) return;
+    await db
+      .updateTable('memories')
+      .set((row) => ({ use_count: row('use_count', '+', 1) }))
+      .where('id', '=', memoryId)
+      .execute();
+  });
+}
+
+export async function listRecalls(
+  actor: Actor,
+  { agent: wanted, ...paging }: RouteRequest<'listRecalls'>,
+): Promise<Page<LoggedRecall>> {
+  const { db, user } = actor;
+  const prompts = db.selectFrom('recalls').selectAll().where('owner_id', '=', user.id).where('phase', '=', 'prompt');
+  const page = await newestFirst(wanted ? prompts.where('agent', '=', wanted) : prompts, 'created_at', paging);
+  const hits = await db
+    .selectFrom('recall_hits')
+    .innerJoin('memories', 'memories.id', 'recall_hits.memory_id')
+    .select(['recall_id', 'detail', 'used_at', 'id', 'uri', 'title', 'text', 'scope', 'updated_at'])
+    .where('recall_id', 'in', ['', ...page.items.map((recall) => recall.id)])
+    .where('kb_id', 'in', await readableKbs(actor))
+    .orderBy('position')
+    .execute();
+  return mapPage(page, ({ id: query_id, prompt, agent, session_id, created_at }) => {
+    const own = hits.filter((hit) => hit.recall_id === query_id);
+    const results = own.map(({ id, uri, title, text, scope, updated_at, detail }): JudgedHit => {
+      return { id, uri, title, snippet: clipBytes(text, SNIPPET_BYTES), scope, updated_at, ...JSON.parse(detail) };
+    });
+    const used = own.filter((hit) => hit.used_at).map((hit) => hit.uri);
+    return {
+      query_id,
+      prompt,
+      agent,
+      session_id,
+      created_at,
+      results,
+      injected: injectedOf(results).map((hit) => hit.uri),
+      used,
+    };
+  });
+}
+
+export function injectedOf<Hit extends Pick<JudgedHit, 'verdict'>>(hits: Hit[]): Hit[] {
+  return hits.filter((hit) => hit.verdict === 'injected');
+}

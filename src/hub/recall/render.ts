@@ -1,0 +1,69 @@
+// How a candidate is shown: as a search hit, or as a row of the block that a hook injects.
+import { defuseTags, RECALL_TAG } from '../../protocol/injected.ts';
+import { SearchHit } from '../../protocol/recall.ts';
+import { ageOf, clipBytes } from '../../protocol/text.ts';
+import { HANDOFF_URI } from '../../protocol/uris.ts';
+import type { Row } from '../db/tables.ts';
+import { hasOwnTitle, slugOf } from '../memory/naming.ts';
+import { readable } from '../text/documents/blocks.ts';
+import { type Candidate, passageText } from './candidates.ts';
+import { snippetOf } from './snippet.ts';
+
+export const RECALL_SNIPPET_BYTES = 700;
+/** Room for the block's opening and closing tags. */
+const TAG_BYTES = 320;
+
+interface BlockAttributes {
+  session_id?: string;
+  query_id: string;
+  phase: string;
+}
+
+export function toHit(candidate: Candidate, snippetBytes: number): SearchHit {
+  const { id, uri, title, scope, kb_id, updated_at, document_format } = candidate.memory;
+  const { heading } = candidate.passage;
+  return {
+    id,
+    uri,
+    title,
+    ...(heading && { heading }),
+    snippet: snippetOf(candidate.query, readable(passageText(candidate), document_format), snippetBytes),
+    score: roundScore(candidate),
+    scope,
+    kb_id,
+    updated_at,
+  };
+}
+
+export function roundScore({ score }: Candidate): number {
+  return Number(score.toFixed(3));
+}
+
+export function renderBlock(
+  candidates: Candidate[],
+  { session_id = '', query_id, phase }: BlockAttributes,
+  maxBytes: number,
+): string {
+  const rowBytes = Math.floor((maxBytes - TAG_BYTES) / candidates.length) - 1;
+  const session = session_id.replace(/[^\w.:@/-]/g, '_');
+  return [
+    `<${RECALL_TAG} session_id="${session}" query_id="${query_id}" phase="${phase}">`,
+    ...candidates.map((candidate) => clipBytes(defuseTags(rowOf(candidate)), rowBytes)),
+    `</${RECALL_TAG}>`,
+  ].join('\n');
+}
+
+function rowOf(candidate: Candidate): string {
+  const { score, uri, heading, snippet } = toHit(candidate, RECALL_SNIPPET_BYTES);
+  const prefix = heading ? `[${clipBytes(heading, 160)}] ` : prefixOf(candidate.memory);
+  // One line each, so that no text can pose as another row.
+  const lines = snippet.split(/[\n\r\v\f\u0085\u2028\u2029]/).map((line) => line.trim());
+  return `${score.toFixed(2)} | ${uri} | ${prefix}${lines.filter(Boolean).join(' ⏎ ')}`;
+}
+
+function prefixOf(memory: Row<'memories'>): string {
+  if (memory.uri === HANDOFF_URI) return `Handoff, ${ageOf(memory.updated_at)}: `;
+  const addsMeaning =
+    hasOwnTitle(memory) && !memory.uri.includes(slugOf(memory.title)) && !memory.text.includes(memory.title);
+  return addsMeaning ? `${clipBytes(memory.title, 120)}: ` : '';
+}

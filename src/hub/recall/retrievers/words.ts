@@ -1,0 +1,139 @@
+// Keyword search. The database shortlists passages by the query's rarer terms, and `rank` orders them.
+import { atMostEach } from '../../../system/collections.ts';
+import type { Actor } from '../../accounts/actor.ts';
+import { CORPORA, type Corpus, type Db } from '../../db/tables.ts';
+import { textIndexOf } from '../../db/text-index.ts';
+import { SCOPE_ORDER, type View } from '../../memory/scopes.ts';
+import { type Candidate, readCorpusStats, readPassages, type StoredPassage, toCandidates } from '../candidates.ts';
+import { rank } from '../features/relevance.ts';
+import { prepareQuery, type Query, type Variant } from '../query/query.ts';
+import { type Lookup, matchesLookup, type Retriever } from './retriever.ts';
+
+const MIN_CANDIDATES = 50;
+/** A document's passages are short, and many. */
+const PASSAGES_PER_MEMORY: Record<Corpus, number> = { notes: 3, documents: 12 };
+/** The time of a lookup follows the number of passages that its terms occur in, so the commonest terms are left out. */
+const POSTINGS_BUDGET = 2000;
+/** But in a large store one term alone ties too many passages, so the query's rarest few may cost more. */
+const RAREST = { terms: 3, budget: 10_000 };
+const MAX_IDS_PER_QUERY = 5000;
+const TITLE_BONUS = 0.5;
+const LENGTH_PENALTY = 0.25;
+
+type Sized = Pick<StoredPassage, 'id' | 'memory_id' | 'length'>;
+
+export const wordRetriever: Retriever = {
+  weight: 1,
+  async retrieve(actor, lookup) {
+    const found: Candidate[] = [];
+    for (const corpus of lookup.corpus ? [lookup.corpus] : CORPORA)
+      found.push(...(await searchCorpus(actor, corpus, lookup)));
+    // The sort is stable, so a note goes before a document that matches as well.
+    return found.sort((a, b) => b.score - a.score).slice(0, lookup.limit);
+  },
+};
+
+async function searchCorpus(actor: Actor, corpus: Corpus, lookup: Lookup): Promise<Candidate[]> {
+  const stats = await readCorpusStats(actor.db, corpus);
+  if (stats.passages === 0) return [];
+  const query = await prepareQuery(lookup.text, stats);
+  const passages = await readPassages(actor, await shortlist(actor.db, query, corpus, lookup));
+  const ranked = rank(query, lookup.view.everyScope ? passages : withoutOverridden(passages));
+  const kept = ranked
+    .filter(atMostEach(lookup.perMemory ?? 1, ({ passage }) => passage.memory_id))
+    .slice(0, lookup.limit);
+  return toCandidates(actor.db, query, corpus, ranked, kept);
+}
+
+/** A URI in a narrower scope overrides the same URI in a wider one, as it does for `get`. */
+function withoutOverridden(passages: StoredPassage[]): StoredPassage[] {
+  const narrowest = new Map<string, number>();
+  for (const { uri, scope } of passages)
+    narrowest.set(uri, Math.min(narrowest.get(uri) ?? Infinity, SCOPE_ORDER[scope]));
+  return passages.filter(({ uri, scope }) => SCOPE_ORDER[scope] === narrowest.get(uri));
+}
+
+async function shortlist(db: Db, query: Query, corpus: Corpus, lookup: Lookup): Promise<number[]> {
+  const { view, tags = [], limit: wanted } = lookup;
+  const rarestFirst = query.variants.toSorted((a, b) => a.frequency - b.frequency);
+  const rarest = rarestFirst.filter(({ similarity }) => similarity === 1).slice(0, RAREST.terms);
+  const rare = [
+    ...new Set([
+      ...rarestFirst.slice(0, 1),
+      ...withinBudget(rarestFirst, POSTINGS_BUDGET),
+      ...withinBudget(rarest, RAREST.budget),
+    ]),
+  ];
+  const shortlistBy = async (terms: Variant[]): Promise<number[]> => {
+    const count = Math.max(MIN_CANDIDATES, 2 * wanted);
+    const weights = await weighPassages(db, corpus, terms);
+    return bestOf(
+      await topVisible(db, weights, view, tags, 2 * count),
+      weights,
+      query,
+      count,
+      PASSAGES_PER_MEMORY[corpus],
+    );
+  };
+  const ids = await shortlistBy(rare);
+  // The rare terms may occur only in other repositories.
+  return ids.length < wanted && rare.length < rarestFirst.length ? shortlistBy(rarestFirst) : ids;
+}
+
+function withinBudget(terms: Variant[], budget: number): Variant[] {
+  let postings = 0;
+  return terms.filter(({ frequency }) => (postings += frequency) <= budget);
+}
+
+/** For each passage, the weight of the terms that it holds. */
+async function weighPassages(db: Db, corpus: Corpus, terms: Variant[]): Promise<Map<number, number>> {
+  const weights = new Map<number, number>();
+  const postings =
+    terms.length > 0
+      ? await textIndexOf(db).postings(
+          db,
+          corpus,
+          terms.map(({ term }) => term),
+        )
+      : [];
+  for (const [index, { anywhere, inTitle }] of postings.entries()) {
+    const { weight } = terms[index]!;
+    for (const id of anywhere) weights.set(id, (weights.get(id) ?? 0) + weight);
+    for (const id of inTitle) weights.set(id, weights.get(id)! + TITLE_BONUS * weight);
+  }
+  return weights;
+}
+
+/** Reads passages in falling order of weight, until enough memories in view are found. */
+async function topVisible(
+  db: Db,
+  weights: Map<number, number>,
+  view: View,
+  tags: string[],
+  count: number,
+): Promise<Sized[]> {
+  const visible = db.selectFrom('passages').select(['id', 'memory_id', 'length']).where(matchesLookup({ view, tags }));
+  const remaining = [...weights].sort(([idA, a], [idB, b]) => b - a || idB - idA).map(([id]) => id);
+  const found: Sized[] = [];
+  const isEnough = (): boolean => new Set(found.map((passage) => passage.memory_id)).size >= count / 2;
+  for (let step = count; remaining.length > 0 && !isEnough(); step = Math.min(4 * step, MAX_IDS_PER_QUERY)) {
+    found.push(...(await visible.where('id', 'in', remaining.splice(0, step)).execute()));
+  }
+  return found;
+}
+
+/** A long passage holds many terms by chance, and a long memory must not take every place. */
+function bestOf(
+  passages: Sized[],
+  weights: Map<number, number>,
+  { averageLength }: Query,
+  count: number,
+  perMemory: number,
+): number[] {
+  const score = ({ id, length }: Sized): number => weights.get(id)! / (1 + (LENGTH_PENALTY * length) / averageLength);
+  return passages
+    .toSorted((a, b) => score(b) - score(a) || b.id - a.id)
+    .filter(atMostEach(perMemory, ({ memory_id }) => memory_id))
+    .slice(0, count)
+    .map(({ id }) => id);
+}

@@ -1,0 +1,33 @@
+// Which texts an agent's context already holds, so that none is injected twice.
+import { now } from '../../system/time.ts';
+import type { Actor } from '../accounts/actor.ts';
+
+export async function shownAmong(
+  { db, user }: Actor,
+  sessionId: string | undefined,
+  hashes: string[],
+): Promise<Set<string>> {
+  if (!sessionId || hashes.length === 0) return new Set();
+  const rows = await db
+    .selectFrom('shown_texts')
+    .select('text_hash')
+    .where('owner_id', '=', user.id)
+    .where('session_id', '=', sessionId)
+    .where('text_hash', 'in', hashes)
+    .execute();
+  return new Set(rows.map((row) => row.text_hash));
+}
+
+export async function markShown({ db, user }: Actor, sessionId: string | undefined, hashes: string[]): Promise<void> {
+  if (!sessionId || hashes.length === 0) return;
+  await db
+    .insertInto('shown_texts')
+    .values(hashes.map((text_hash) => ({ owner_id: user.id, session_id: sessionId, text_hash, created_at: now() })))
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+}
+
+export async function forgetShown({ db, user }: Actor, sessionId: string | undefined): Promise<void> {
+  if (sessionId)
+    await db.deleteFrom('shown_texts').where('owner_id', '=', user.id).where('session_id', '=', sessionId).execute();
+}

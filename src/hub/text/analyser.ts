@@ -1,0 +1,71 @@
+import type { StoredFormat } from '../../protocol/memories.ts';
+import { readable } from './documents/blocks.ts';
+import { cutEvenly, type Section, sectionsOf } from './documents/sections.ts';
+import { termsOfWord, tokensOf } from './tokens.ts';
+
+/** Raise this when the same memory would get other terms, so that existing indexes are rebuilt. */
+export const ANALYSER_VERSION: number = 2;
+
+const MAX_PASSAGE_CHARS = 8000;
+const PATH_SEGMENTS = 5;
+
+export interface Passage extends Section {
+  /** Terms separated by spaces, with a line break between sentences. Tags and headings count as part of the title. */
+  title_terms: string;
+  terms: string;
+  length: number;
+}
+
+interface Analysed {
+  title: string;
+  text: string;
+  tags: string[];
+  uri?: string;
+  document_format?: StoredFormat | null;
+}
+
+export function analyseMemory({ title, text, tags, uri = '', document_format: format }: Analysed): Passage[] {
+  const named = analyseText([title, ...tags, format ? pathOf(uri) : ''].join('\n'));
+  const sections = format
+    ? sectionsOf(text, format)
+    : cutEvenly(text, { start: 0, end: text.length, heading: '' }, MAX_PASSAGE_CHARS);
+  return sections.map(({ start, end, heading }) => {
+    const { terms, length } = analyseText(readable(text.slice(start, end), format));
+    const title_terms = [named.terms, heading && analyseText(heading).terms].filter(Boolean).join('\n');
+    return { start, end, heading, title_terms, terms, length: named.length + length };
+  });
+}
+
+/** The telling end of a document's path. Every package has a "Changelog", and only its path says whose. */
+export function pathOf(uri: string): string {
+  const path = uri.replace(/^.*\/node_modules\/|^.*?:\/\/(?:.*?\/(?:home|Users)\/[^/]+\/)?|\.\w+$/g, '');
+  return [...new Set(path.replaceAll('%20', ' ').split('/'))].slice(-PATH_SEGMENTS).join(' ');
+}
+
+/** `length` is in words, with two Chinese characters to a word, however many terms stand for each. */
+export function analyseText(text: string): { terms: string; length: number } {
+  const sentences: string[][] = [[]];
+  let length = 0;
+  for (const token of tokensOf(text)) {
+    const sentence = sentences.at(-1)!;
+    if (token.kind === 'word') {
+      const { whole, parts } = termsOfWord(token.text);
+      if (whole) sentence.push(whole);
+      for (const part of parts) sentence.push(part);
+      length += parts.length || (whole ? 1 : 0);
+    } else if (token.kind === 'run') {
+      let previous = '';
+      for (const character of token.text) {
+        if (previous) sentence.push(previous + character);
+        sentence.push((previous = character));
+      }
+      length += Math.ceil(token.text.length / 2);
+    } else if (sentence.length > 0) sentences.push([]);
+  }
+  const terms = sentences.map((sentence) => sentence.join(' ')).join('\n');
+  return { terms: terms.trimEnd(), length };
+}
+
+export function termSetOf(text: string): Set<string> {
+  return new Set(analyseText(text).terms.split(/\s/).filter(Boolean));
+}
