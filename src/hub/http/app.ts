@@ -5,7 +5,7 @@ import { LIMITS } from '../../protocol/limits.ts';
 import type { Route } from '../../protocol/route.ts';
 import { IDEMPOTENCY_HEADER, type RouteName, ROUTES } from '../../protocol/routes.ts';
 import { CONSOLE_PATH } from '../../protocol/sign-in.ts';
-import { VERSION } from '../../protocol/version.ts';
+import { VERSION, VERSION_HEADER } from '../../protocol/version.ts';
 import { sha256 } from '../../system/hash.ts';
 import { llmProxyRoutes } from '../llm-proxy/routes.ts';
 import { consolePage } from './console-page.ts';
@@ -21,7 +21,6 @@ import type { Services } from './services.ts';
 
 /** The routes that need no key take only small bodies. */
 const PUBLIC_BODY_BYTES = 16 * 1024;
-const VERSION_HEADER = 'memhub-version';
 
 export interface AppOptions {
   exposure: Exposure;
