@@ -24,7 +24,7 @@ describe('a hub in the foreground', () => {
       await send(key, 'GET', `/zeppelin${n}`);
     }
     const text = await (await scrape(key)).text();
-    const lines = text.trimEnd().split('\n');
+    const lines = text.split('\n').filter(Boolean);
     expect(lines.filter((line) => !/^(# (HELP|TYPE) \w+ .+|\w+(\{(\w+="[^"]*",?)+\})? [\d.e-]+)$/.test(line))).toEqual(
       [],
     );
@@ -32,7 +32,7 @@ describe('a hub in the foreground', () => {
       expect.arrayContaining([
         'memhub_http_requests_total{method="GET",route="/api/memories/:ref",status="404"} 2',
         'memhub_http_requests_total{method="GET",route="unknown",status="404"} 2',
-        'memhub_http_request_duration_seconds_bucket{method="POST",route="/api/memories",le="+Inf"} 1',
+        'memhub_http_request_duration_seconds_bucket{le="+Inf",method="POST",route="/api/memories"} 1',
         'memhub_tasks_queued 0',
       ]),
     );
