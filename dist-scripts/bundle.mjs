@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { brotliCompressSync, constants } from 'node:zlib';
 import { build } from 'esbuild';
-import { buildForBrowser } from './for-browser.mjs';
 import { ROOT } from './root.mjs';
 
 /** Runs before anything else, so it keeps to what an old Node can parse. */
@@ -129,4 +128,11 @@ export async function bundle({ version, siteUrl = '', target = 'portable', syste
   });
   const inputs = [...Object.keys(metafile.outputs['memhub.js'].inputs), ...script.inputs];
   return { code: asAscii(outputFiles[0].text), inputs };
+}
+
+/** A script or a style sheet to put inside a page, and the files that went into it. */
+export async function buildForBrowser(entry) {
+  const options = { absWorkingDir: ROOT, bundle: true, minify: true, write: false, metafile: true, target: 'es2020' };
+  const { outputFiles, metafile } = await build({ ...options, entryPoints: [entry], legalComments: 'none' });
+  return { text: outputFiles[0].text.trim(), inputs: Object.keys(Object.values(metafile.outputs)[0].inputs) };
 }

@@ -3,10 +3,20 @@ import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { compareVersions } from 'compare-versions';
-import { buildPage } from './page.mjs';
 import { buildProgram, writeOutput, writePortable } from './program.mjs';
-import { changelogOf, checksumsOf, filesOf, installersFor, Manifest, releasePath, sha256, TARGETS } from './source.mjs';
+import {
+  changelogOf,
+  checksumsOf,
+  filesOf,
+  installersFor,
+  Manifest,
+  releasePath,
+  renderPage,
+  sha256,
+  TARGETS,
+} from './source.mjs';
 import { packTarball } from './tarball.mjs';
+import { buildForBrowser } from './bundle.mjs';
 
 export async function buildRelease(dist, inputs, targets = Object.keys(TARGETS)) {
   const { version } = inputs;
@@ -67,4 +77,10 @@ function manifestOf(versions, built, earlierChangelog) {
     // A patch of an old version must not drop the entries of newer ones.
     changelog: built === newestFirst[0] ? changelogOf(built) : earlierChangelog,
   });
+}
+
+/** The site's one page, with its style and script inside. */
+async function buildPage(manifest, inputs) {
+  const [style, script] = await Promise.all(['site/style.css', 'site/browser.ts'].map(buildForBrowser));
+  return renderPage(manifest, { ...inputs, style: style.text, script: script.text });
 }

@@ -1,7 +1,6 @@
 // Saving and describing the connection to a hub, for `login`, `install`, `setup` and `doctor`.
 import type { HubClient } from '../client/hub-client.ts';
-import { leftBehindIn } from '../client/left-behind.ts';
-import { isRejected, type KeyCheck, saveConnection } from '../client/login.ts';
+import { isRejected, type KeyCheck, leftBehindIn, saveConnection } from '../client/login.ts';
 import { displayPath } from '../client/paths.ts';
 import { localStore, readCredentials, type Target, type TargetFlags } from '../client/target.ts';
 import { previewKey } from '../protocol/secrets/mask.ts';

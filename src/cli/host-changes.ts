@@ -10,10 +10,10 @@ import { type ErrorDetail, MemhubError } from '../protocol/errors.ts';
 import { installSelf } from '../self/install.ts';
 import { realPath } from '../system/files.ts';
 import { namedHosts } from './agent-choice.ts';
-import { outcomesText } from './text/hosts.ts';
-import { forgetGateway, gatewayRemovals } from './llm-gateway/disable.ts';
+import { forgetGateway, gatewayRemovals } from './llm-proxy/codex-provider.ts';
 import type { Session } from './session.ts';
 import { bold, indented, lines } from './style.ts';
+import { outcomesText } from './text/hosts.ts';
 
 export interface HostChanges {
   ok: boolean;

@@ -1,17 +1,22 @@
 // `ingest` and `archive`, which differ only in the origin that they record.
 import { statSync } from 'node:fs';
 import { relative } from 'pathe';
-import { type FileOutcome, ingestFiles, type IngestReport } from '../client/ingest/ingest-files.ts';
-import { type IngestedText, ingestText } from '../client/ingest/ingest-text.ts';
+import {
+  type FileOutcome,
+  type IngestedText,
+  ingestFiles,
+  type IngestReport,
+  ingestText,
+} from '../client/ingest/ingest.ts';
 import { displayPath, resolveUserPath } from '../client/paths.ts';
 import { MemhubError } from '../protocol/errors.ts';
 import { counted } from '../protocol/text.ts';
 import { type Command, defineCommand } from './command.ts';
-import { savedText } from './text/memories.ts';
 import { KB, SCOPE } from './options.ts';
 import { usageError } from './parse.ts';
 import { accent, columns, dim, lines, MARKS } from './style.ts';
 import { showProgress, textOrStdin } from './terminal.ts';
+import { savedText } from './text/memories.ts';
 
 const NAMED_FILES = 20;
 

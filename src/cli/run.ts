@@ -113,7 +113,7 @@ async function execute(command: Command, argv: string[], path: string): Promise<
   if (hasSwitch(argv, '--help', '-h')) return asHelp((pages) => pages.commandHelp(path, command));
   const { args, values } = parseArguments(argv, command, path);
   const { createSession } = await import('./session.ts');
-  const { adoptThisVersion } = await import('./program/adopt.ts');
+  const { adoptThisVersion } = await import('./program/install-if-newer.ts');
   if (!command.hidden && !command.managesProgram) await adoptThisVersion();
   const value = await command.run({
     ...createSession(args),

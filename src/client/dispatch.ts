@@ -1,5 +1,6 @@
 // Takes an agent's event to the hub, and always comes back in time with an answer.
 import { messageOf } from '../protocol/errors.ts';
+import { BOOT_TAG } from '../protocol/injected.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { HookEvent, HookReply } from '../protocol/recall.ts';
 import { decide, matchingRules } from '../protocol/rule-match.ts';
@@ -7,17 +8,20 @@ import { maskSecrets } from '../protocol/secrets/mask.ts';
 import { clipMiddle } from '../protocol/text.ts';
 import { within } from '../system/time.ts';
 import type { HubClient } from './hub-client.ts';
-import { knownRules, refreshRules } from './known-rules.ts';
-import { TASK_VARIABLE, machineId } from './machine.ts';
-import { isTooSoonToRetry, type Outage, readOutage, writeOutage } from './outage.ts';
+import { machineId, TASK_VARIABLE } from './machine.ts';
+import { isTooSoonToRetry, knownRules, type Outage, readOutage, refreshRules, writeOutage } from './offline.ts';
 import { findRepository } from './repository.ts';
-import { RUN_ADVICE, withRunAdvice } from './run-advice.ts';
 import type { Settings } from './settings.ts';
 import { resolveTarget, type Target } from './target.ts';
 import { type Caller, isSilenced, openWorkspace, type Workspace } from './workspace.ts';
 
 /** Left of the time limit for answering without the hub, and for the way back. */
 const RESERVE_MS = 300;
+
+/** Added to the boot text if the user has turned on `suggest_run`. */
+const RUN_ADVICE =
+  'For tests, builds and installs that print a lot, run `memhub run COMMAND…`: it prints a digest with the failures, ' +
+  'and `memhub log` has the rest. Never pipe or redirect it, and never use it for a command that would otherwise be refused.';
 
 export interface Answer extends Omit<HookReply, 'rules_digest'> {
   /** For the user, not the model. */
@@ -115,4 +119,8 @@ function duringOutage(event: AgentEvent, target: Target, outage: Outage, isNews 
   }
   const notice = `memhub: recall is off until the hub is back; the last known rules still apply. ${outage.cause} (\`memhub doctor\` has more.)`;
   return { ...withoutHub(event, target), ...(tell && { notice }) };
+}
+
+function withRunAdvice(context: string | undefined): string | undefined {
+  return context?.replace(`\n</${BOOT_TAG}>`, (end) => `\n\n${RUN_ADVICE}${end}`);
 }

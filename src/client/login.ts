@@ -1,3 +1,5 @@
+// Saves and removes the connection to a remote hub.
+import { existsSync } from 'node:fs';
 import type { Me } from '../protocol/accounts.ts';
 import { describeError, type ErrorDetail, MemhubError } from '../protocol/errors.ts';
 import { isGatewayKey } from '../protocol/secrets/gateway-key.ts';
@@ -5,10 +7,11 @@ import { inFile } from '../system/config-files/splice.ts';
 import { TOML } from '../system/config-files/toml.ts';
 import { readText, writePrivate } from '../system/files.ts';
 import { fingerprint } from '../system/hash.ts';
-import { ensureIdentityFile } from '../system/store-files.ts';
+import { databaseFile, ensureIdentityFile } from '../system/store-files.ts';
 import { now } from '../system/time.ts';
 import { HubClient } from './hub-client.ts';
 import { readJsonFile, updateJsonFile } from './json-file.ts';
+import { findLocalHub, stopLocalHub } from './local-hub.ts';
 import { homePath } from './paths.ts';
 import { localStore, readCredentials } from './target.ts';
 
@@ -89,4 +92,21 @@ function linkStoreTo(account: string | undefined): void {
       value ? TOML.set(text, ['identity', key], value) : TOML.remove(text, ['identity', key]);
     writePrivate(file, fields.reduce(set, before));
   });
+}
+
+const ASK_MS = 10_000;
+
+/** Only a store's hub can tell. A store that cannot be asked may hold memories. */
+export async function leftBehindIn(store: string): Promise<{ hasMemories: boolean; rules: number }> {
+  if (!existsSync(databaseFile(store))) return { hasMemories: false, rules: 0 };
+  try {
+    const wasRunning = await findLocalHub(store);
+    const hub = new HubClient({ kind: 'local', store }, ASK_MS);
+    const memories = await hub.call('listMemories', { all: true, limit: 1 });
+    const rules = [...(await hub.call('listRules', {})).items, ...(await hub.call('listEventRules', {})).items];
+    if (!wasRunning) await stopLocalHub(store);
+    return { hasMemories: memories.items.length > 0, rules: rules.length };
+  } catch {
+    return { hasMemories: true, rules: 0 };
+  }
 }

@@ -5,7 +5,7 @@ import { parse } from 'node:path';
 import { join, resolve } from 'pathe';
 import { isNewer, VERSION } from '../protocol/version.ts';
 import { readState } from '../system/files.ts';
-import { LEAN_FLAGS, LEAN_VARIABLES } from '../system/lean.ts';
+import { LEAN_FLAGS, LEAN_VARIABLES } from '../system/low-memory.ts';
 import { type Env, homePath, stateFile } from './paths.ts';
 
 /** A project's deno.json must not apply to memhub. */

@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'pathe';
 import * as z from 'zod';
-import { ingestFiles } from '../client/ingest/ingest-files.ts';
-import { ingestText } from '../client/ingest/ingest-text.ts';
+import { ingestFiles, ingestText } from '../client/ingest/ingest.ts';
 import { isIgnoredByGit, withSlash } from '../client/ingest/walk.ts';
 import type { Workspace } from '../client/workspace.ts';
 import { MemhubError } from '../protocol/errors.ts';

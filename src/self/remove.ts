@@ -1,10 +1,13 @@
+// Removes the installed program and its settings.
+import { spawn } from 'node:child_process';
 import { existsSync, rmdirSync, rmSync } from 'node:fs';
+import { parse } from 'node:path';
 import { dirname, join } from 'pathe';
 import { homePath, RUN_LOG_NAME } from '../client/paths.ts';
+import { installationFile } from '../client/program.ts';
 import { listFolder } from '../system/files.ts';
 import { installedVersions, STAGED_NAMES } from './install.ts';
 import { takeOffPath } from './path/command.ts';
-import { isRunByCmd, removeLauncherAfterExit } from './running-launcher.ts';
 
 /** MEMHUB_HOME may be a folder that holds other things, so memhub's own are known by name. */
 const ownFiles = (): [folder: string, names: RegExp][] => [
@@ -48,4 +51,31 @@ export function removeSelf({ deleteData }: { deleteData: boolean }): string[] {
 export function localStores(): string[] {
   const folders = listFolder(homePath('stores')).map((name) => join(homePath('stores'), name));
   return folders.filter((folder) => existsSync(join(folder, 'store.toml')));
+}
+
+/** cmd.exe reopens a script after each command, and reports a failure if the script has been deleted by then. */
+const CMD_FINISHES_WITHIN_MS = 1000;
+
+/** launcher.cmd sets this variable. */
+function isRunByCmd(): boolean {
+  return process.env.memhub_program !== undefined;
+}
+
+/** Leaves the launcher alone if memhub has been installed again in the meantime. */
+function removeLauncherAfterExit(): void {
+  const script = `
+    const fs = process.getBuiltinModule('node:fs');
+    const [receipt, launcher, ...folders] = ${JSON.stringify([installationFile(), homePath('launcher'), homePath('bin'), homePath('home')])};
+    process.stdin.resume().on('close', () => setTimeout(() => {
+      if (fs.existsSync(receipt)) return;
+      fs.rmSync(launcher);
+      for (const folder of folders) if (fs.readdirSync(folder).length === 0) fs.rmdirSync(folder);
+    }, ${CMD_FINISHES_WITHIN_MS}));`;
+  const child = spawn(process.execPath, [...(process.versions.deno ? ['eval', '--no-config'] : ['-e']), script], {
+    cwd: parse(process.execPath).root,
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+    windowsHide: true,
+  });
+  child.on('error', () => {}).unref();
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { valueInExport } from '../../src/self/path/registry-export.ts';
+import { valueInExport } from '../../src/self/path/windows.ts';
 import { holds, textOf } from '../support/properties.ts';
 
 const paths = textOf(['C:\\', '\\', ';', '"', ',', '%USERPROFILE%', '工具', '😀', ' ', '[x]', '"Path"=']);

@@ -1,7 +1,6 @@
 import { canonicalKey, readJsonFile, updateJsonFile } from '../../client/json-file.ts';
 import { displayPath, homePath } from '../../client/paths.ts';
 import { findRepository } from '../../client/repository.ts';
-import { RUN_RISK } from '../../client/run-advice.ts';
 import * as settings from '../../client/settings.ts';
 import { readCredentials } from '../../client/target.ts';
 import type { Caller } from '../../client/workspace.ts';
@@ -23,6 +22,10 @@ const KEY_OF_ADDRESS: Partial<Record<settings.SettingName, settings.SettingName>
   upstream_url: 'upstream_key',
   anthropic_upstream_url: 'anthropic_upstream_key',
 };
+
+const RUN_RISK =
+  "An agent's permission rules see only `memhub run`, not the command inside: its deny rules miss that command, and " +
+  "allowing `memhub run *` allows everything. memhub's own rules do look inside.";
 
 interface Setting {
   key: settings.SettingName;

@@ -1,12 +1,11 @@
 import type { HostOutcome } from '../../agents/install.ts';
-import { gatewayUrlOf, hubAt } from '../../client/gateway-address.ts';
-import { ensureGatewayKey } from '../../client/gateway-keys.ts';
+import { ensureGatewayKey, gatewayUrlOf, hubAt } from '../../client/llm-proxy.ts';
 import { displayPath } from '../../client/paths.ts';
 import { HOW_TO_SET_UPSTREAM } from '../../protocol/llm-gateway.ts';
 import { defineCommand, type Group } from '../command.ts';
-import { gatewayChecks } from '../doctor/gateway-checks.ts';
+import { gatewayChecks } from '../doctor/llm-proxy-checks.ts';
 import { changesText, removeGateway } from '../host-changes.ts';
-import { totalsText, usageReport, usageText } from '../llm-gateway/usage-report.ts';
+import { totalsText, usageReport, usageText } from '../llm-proxy/usage-report.ts';
 import { DRY_RUN } from '../options.ts';
 import { wholeNumber } from '../parse.ts';
 import { columns, lines, MARKS } from '../style.ts';

@@ -1,5 +1,5 @@
-import { LLM_PROXY_AUTH_MODES } from '../../agents/hosts/codex/llm-proxy.ts';
 import { PARTS } from '../../agents/host.ts';
+import { LLM_PROXY_AUTH_MODES } from '../../agents/hosts/codex/llm-proxy.ts';
 import { HOSTS } from '../../agents/hosts/index.ts';
 import { isDetected } from '../../agents/machine.ts';
 import { HubClient } from '../../client/hub-client.ts';
@@ -12,16 +12,15 @@ import { unaskedUpdateSite } from '../../self/update.ts';
 import { namedHosts } from '../agent-choice.ts';
 import { defineCommand } from '../command.ts';
 import { warnOfUnsavedStore } from '../connection.ts';
-import { planGateway } from '../llm-gateway/enable.ts';
+import { planGateway } from '../llm-proxy/codex-provider.ts';
 import { AGENT, ALLOW_RULES, RUNTIME_OPTIONS } from '../options.ts';
 import { oneOf, usageError, wholeNumber } from '../parse.ts';
 import { runtimeEnvOf, runtimeOptionsFrom } from '../runtime-options.ts';
+import { askForHosts, chooseHub } from '../setup/choices.ts';
 import { DOCKER_OPTIONS, dockerAddressFrom } from '../setup/docker-step.ts';
-import { chooseHub } from '../setup/hub-choice.ts';
 import { planText, resultOf, resultText } from '../setup/report.ts';
-import { requireWayIn } from '../setup/sign-in-step.ts';
 import { carryOutSetup, type Plan } from '../setup/steps.ts';
-import { askForHosts } from '../setup/wizard.ts';
+import { requireWayIn } from '../sign-in.ts';
 import { messages } from '../terminal.ts';
 
 const TRUST_TIMEOUT_MS = 300_000;

@@ -5,10 +5,10 @@ import { isPaused } from '../../client/pause.ts';
 import { findRepository } from '../../client/repository.ts';
 import { namedHosts, nameOfAgent } from '../agent-choice.ts';
 import { defineCommand } from '../command.ts';
-import { PART_NAMES } from '../text/hosts.ts';
-import { readGatewayRecord } from '../llm-gateway/record.ts';
+import { readGatewayRecord } from '../llm-proxy/codex-provider.ts';
 import { AGENT } from '../options.ts';
 import { columns, dim, lines, MARKS } from '../style.ts';
+import { PART_NAMES } from '../text/hosts.ts';
 
 export const command = defineCommand({
   purpose:

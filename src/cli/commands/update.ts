@@ -1,8 +1,7 @@
 import { readInstallation } from '../../client/program.ts';
 import type { ChangelogEntry } from '../../protocol/changelog.ts';
 import type { SelfInstall } from '../../self/install.ts';
-import { shadowingCommand } from '../../self/path/command.ts';
-import { describeShadow } from '../../self/path/shadow.ts';
+import { describeShadow, shadowingCommand } from '../../self/path/command.ts';
 import { findOffer, installOffer, updateSite } from '../../self/update.ts';
 import { namedHosts } from '../agent-choice.ts';
 import { defineCommand } from '../command.ts';

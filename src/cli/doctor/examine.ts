@@ -1,23 +1,23 @@
+// Runs every check of `memhub doctor`. Those of the program, the settings and the agents are here.
+import { existsSync } from 'node:fs';
 import { allowsAnyRun } from '../../agents/allow-lists.ts';
-import { chosenParts } from '../../agents/install-state.ts';
 import type { Host } from '../../agents/host.ts';
 import { HOSTS } from '../../agents/hosts/index.ts';
 import { inspectHook, inspectHost } from '../../agents/inspect.ts';
+import { chosenParts } from '../../agents/install-state.ts';
 import { thisMachine } from '../../agents/machine.ts';
 import { displayPath, homePath } from '../../client/paths.ts';
 import { isPaused } from '../../client/pause.ts';
-import { readInstallation } from '../../client/program.ts';
+import { installedFile, readInstallation } from '../../client/program.ts';
 import { findRepository } from '../../client/repository.ts';
 import { type Caller, openWorkspace, type Workspace } from '../../client/workspace.ts';
-import { runtimeStatus } from '../../runtime/control.ts';
+import { isNewer, VERSION } from '../../protocol/version.ts';
+import { describeShadow, shadowingCommand, wasPutOnPath } from '../../self/path/command.ts';
 import { type Connection, connectionOf } from '../connection.ts';
-import { runtimeText } from '../runtime-options.ts';
-import { adapterChecks } from './adapter-checks.ts';
 import { type Check, failedCheck } from './check.ts';
-import { connectorChecks } from './connector-checks.ts';
-import { gatewayChecks } from './gateway-checks.ts';
 import { diskChecks, hubChecks, modelChecks, outboxChecks } from './hub-checks.ts';
-import { programChecks } from './program-checks.ts';
+import { gatewayChecks } from './llm-proxy-checks.ts';
+import { adapterChecks, connectorChecks, runtimeCheck } from './runtime-checks.ts';
 
 export const NOT_FOUND = 'not found on this machine';
 
@@ -51,33 +51,6 @@ function settingsChecks({ warnings, settings, sources, place }: Workspace): Chec
     ...(isPaused(place) ? [warning('memhub is paused here.', 'Run `memhub resume`.')] : []),
     ...(settings.enabled ? [] : [warning('memhub is switched off here.', `Change "enabled" in ${sources.enabled}.`)]),
   ];
-}
-
-async function runtimeCheck(): Promise<Check> {
-  const status = await runtimeStatus();
-  const check = {
-    name: 'runtime',
-    message: runtimeText(status),
-    detail: `node key ${status.node_key}; log: ${homePath('runtimeLog')}`,
-  };
-  if (!status.running)
-    return {
-      name: 'runtime',
-      status: 'warn',
-      message: 'not running, so hooks are slower',
-      fix: 'Run `memhub runtime start`.',
-    };
-  const isStale = status.version !== (readInstallation()?.version ?? status.version);
-  if (status.gateway.connected && !isStale) return { ...check, status: 'ok' };
-  const message = isStale ? `${check.message}; still version ${status.version}` : check.message;
-  return {
-    ...check,
-    message,
-    status: 'warn',
-    fix: isStale
-      ? 'Run `memhub runtime restart`.'
-      : 'It keeps trying. If the hub is well, run `memhub runtime restart`.',
-  };
 }
 
 function allowListChecks(host: Host, root: string): Check[] {
@@ -130,4 +103,27 @@ async function hostChecks(host: Host, isNamed: boolean): Promise<Check[]> {
     return parts[part] ? [{ name, status: 'warn', message: 'missing', fix: install }] : [];
   });
   return [...unreadable, hookCheck, ...others];
+}
+
+function programChecks(): Check[] {
+  const engine = process.versions.deno ? `Deno ${process.versions.deno}` : `Node ${process.versions.node}`;
+  const installed = readInstallation();
+  const check = {
+    name: 'version',
+    message: `memhub ${VERSION} on ${engine}`,
+    detail: `${BUILD_TARGET} build; launcher: ${homePath('launcher')}; site: ${installed?.site || BUILD_SITE_URL || 'none'}`,
+  };
+  if (!installed)
+    return [{ ...check, status: 'warn', message: `${check.message}, not installed yet`, fix: 'Run `memhub setup`.' }];
+  const { version, pinned } = installed;
+  if (!existsSync(homePath('launcher')) || !existsSync(installedFile(version)))
+    return [
+      { ...check, status: 'fail', message: 'The installed program is incomplete.', fix: 'Run `memhub self install`.' },
+    ];
+
+  const message = [check.message, version !== VERSION && `agents use ${version}`, pinned && 'pinned'];
+  const checks: Check[] = [{ ...check, status: 'ok', message: message.filter(Boolean).join('; ') }];
+  // For someone who uses only npm, its copy is the command, and is wrong only once it has fallen behind.
+  const shadow = wasPutOnPath() || isNewer(version, VERSION) ? shadowingCommand() : undefined;
+  return shadow ? [...checks, { name: 'command', status: 'warn', message: describeShadow(shadow) }] : checks;
 }

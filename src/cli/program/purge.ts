@@ -10,8 +10,7 @@ import { disableStartup, startupStatus } from '../../runtime/startup/startup.ts'
 import { requireDocker } from '../../self/docker/compose.ts';
 import { removeContainers } from '../../self/docker/containers.ts';
 import { hasDockerHub, removeDockerFiles } from '../../self/docker/files.ts';
-import { shadowingCommand } from '../../self/path/command.ts';
-import { howToRemove } from '../../self/path/shadow.ts';
+import { howToRemove, shadowingCommand } from '../../self/path/command.ts';
 import { localStores, removeSelf } from '../../self/remove.ts';
 import { changesText, type HostChanges, removeFrom } from '../host-changes.ts';
 import type { Session } from '../session.ts';

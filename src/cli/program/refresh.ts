@@ -1,20 +1,21 @@
 // Brings what is around the program up to its version: agents' files, local hubs, a hub in Docker and the Runtime.
-import { chosenParts } from '../../agents/install-state.ts';
 import { type Host, PARTS } from '../../agents/host.ts';
 import { HOSTS } from '../../agents/hosts/index.ts';
 import { inspectHost } from '../../agents/inspect.ts';
+import { chosenParts } from '../../agents/install-state.ts';
 import { changeHosts, type HostOutcome } from '../../agents/install.ts';
 import { ensureLocalHub, findLocalHub, stopLocalHub } from '../../client/local-hub.ts';
 import { displayPath, type Env } from '../../client/paths.ts';
-import { installedFile } from '../../client/program.ts';
-import { describeError, type ErrorDetail } from '../../protocol/errors.ts';
-import { VERSION } from '../../protocol/version.ts';
+import { installedFile, programInCharge } from '../../client/program.ts';
+import { describeError, type ErrorDetail, MemhubError } from '../../protocol/errors.ts';
+import { isNewer, VERSION } from '../../protocol/version.ts';
 import { replaceRuntime } from '../../runtime/control.ts';
-import { hasDockerHub } from '../../self/docker/files.ts';
+import { requireDocker } from '../../self/docker/compose.ts';
+import { backUpIfOutdated, isHubUp, startContainers } from '../../self/docker/containers.ts';
+import { dockerHubVersion, hasDockerHub, writeDockerFiles } from '../../self/docker/files.ts';
 import { runProgram } from '../../self/run-program.ts';
-import { outcomesText } from '../text/hosts.ts';
 import { bold, indented, lines, MARKS } from '../style.ts';
-import { refreshDockerHub } from './docker-refresh.ts';
+import { outcomesText } from '../text/hosts.ts';
 import { knownStores } from './stores.ts';
 
 interface Restart {
@@ -108,4 +109,27 @@ export function refreshText({ agents = [], hub, docker, runtime }: Partial<Refre
     runtime && restartText('Runtime', runtime),
   ];
   return lines(agents.length > 0 && outcomesText(agents), ...parts) || undefined;
+}
+
+/** Brings the hub in Docker to the installed version, and returns whether it was running. A stopped one stays so. */
+async function refreshDockerHub(note: (step: string) => void): Promise<boolean> {
+  const built = dockerHubVersion();
+  // An older hub may refuse the database, and the whole team would be without one.
+  if (built && isNewer(built, programInCharge().version)) {
+    note(`The hub in Docker stays on ${built}. To take it back too, run: memhub setup --docker`);
+    return false;
+  }
+  await requireDocker();
+  const isUp = await isHubUp();
+  if (isUp) await backUpIfOutdated().catch(explainBackup);
+  writeDockerFiles().forEach(note);
+  if (isUp) await startContainers();
+  else note('The hub in Docker is not running. To start it, run: memhub setup --docker');
+  return isUp;
+}
+
+function explainBackup(error: unknown): never {
+  const { code, message } = describeError(error);
+  const hint = 'To update it without a backup, run `memhub setup --docker`.';
+  throw new MemhubError(code, `The hub could not be backed up, and stays as it is. ${message}`, hint);
 }

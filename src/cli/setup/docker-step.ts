@@ -23,8 +23,8 @@ import { quoteForSh } from '../../system/shell-quote.ts';
 import { isLoopback } from '../../system/transport.ts';
 import { usageError } from '../parse.ts';
 import type { Session } from '../session.ts';
+import { clientFor, type Reached, type SignIn } from '../sign-in.ts';
 import { messages, showProgress } from '../terminal.ts';
-import { clientFor, type Reached, type SignIn } from './sign-in-step.ts';
 
 export const DOCKER_OPTIONS = {
   docker: { type: 'boolean', description: "Start a team's hub with PostgreSQL in Docker, and use it" },

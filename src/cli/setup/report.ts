@@ -9,11 +9,11 @@ import { plannedStartup } from '../../runtime/startup/startup.ts';
 import { isCommand } from '../../self/path/command.ts';
 import { type Connection, connectionOf, hubText, keyText } from '../connection.ts';
 import { stepsText } from '../host-changes.ts';
-import { outcomesText } from '../text/hosts.ts';
-import { providerText } from '../llm-gateway/enable.ts';
+import { providerText } from '../llm-proxy/codex-provider.ts';
 import { runtimeText, startupText } from '../runtime-options.ts';
 import { bold, columns, indented, lines, MARKS } from '../style.ts';
-import type { Blocker, BlockingReason } from './blocker.ts';
+import { outcomesText } from '../text/hosts.ts';
+import type { Blocker, BlockingReason } from './readiness.ts';
 import { installJobOf, type Plan, type Progress } from './steps.ts';
 
 /** Memory works in spite of these, so they fail only a strict setup. */

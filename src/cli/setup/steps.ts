@@ -1,38 +1,41 @@
 // What `memhub setup` does once the plan is agreed.
-import type { Provider } from '../../agents/hosts/codex/llm-proxy.ts';
 import type { Host, Part } from '../../agents/host.ts';
 import { codex } from '../../agents/hosts/codex/index.ts';
-import { type HookState, inspectHook } from '../../agents/inspect.ts';
+import type { Provider } from '../../agents/hosts/codex/llm-proxy.ts';
+import type { HookState } from '../../agents/inspect.ts';
 import { changeHosts, type HostOutcome, type InstallJob } from '../../agents/install.ts';
-import type { HubClient } from '../../client/hub-client.ts';
 import { findLocalHub, stopLocalHub } from '../../client/local-hub.ts';
 import { forgetRemoteHub } from '../../client/login.ts';
 import { declineOriginHub } from '../../client/origin-hub.ts';
-import type { Env } from '../../client/paths.ts';
 import type { Me } from '../../protocol/accounts.ts';
-import { describeError, type ErrorDetail } from '../../protocol/errors.ts';
-import type { RuntimeNode, RuntimeSession } from '../../protocol/gateway.ts';
+import { describeError, type ErrorDetail, messageOf } from '../../protocol/errors.ts';
+import { normaliseSite } from '../../protocol/release.ts';
 import { enablePlanned, type PlannedConnector } from '../../runtime/connectors/choices.ts';
-import { restartRuntime, type RuntimeStatus } from '../../runtime/control.ts';
 import type { Startup } from '../../runtime/startup/startup.ts';
-import type { RuntimeOptions } from '../../runtime/state.ts';
 import type { DockerAddress } from '../../self/docker/env-file.ts';
 import { installSelf, type SelfInstall } from '../../self/install.ts';
-import { poll } from '../../system/time.ts';
+import { findOffer, installOffer } from '../../self/update.ts';
 import { saveAndExplain } from '../connection.ts';
-import { type GatewayPlan, prepareGateway } from '../llm-gateway/enable.ts';
+import { type GatewayPlan, prepareGateway } from '../llm-proxy/codex-provider.ts';
+import { refreshBy } from '../program/refresh.ts';
 import { chooseStartup } from '../runtime-options.ts';
+import { type Reached, type SignIn, signInIfNeeded } from '../sign-in.ts';
 import { messages, showProgress } from '../terminal.ts';
-import type { Blocker, BlockingReason } from './blocker.ts';
+import { changelogText } from '../text/program.ts';
 import { type DockerHub, startDockerHub } from './docker-step.ts';
-import { type Reached, type SignIn, signInIfNeeded } from './sign-in-step.ts';
-import { updateFirst } from './update-step.ts';
+import {
+  awaitHooks,
+  type Blocker,
+  type BlockingReason,
+  connectRuntime,
+  isPending,
+  type RuntimePlan,
+  type RuntimeProgress,
+} from './readiness.ts';
 
-export interface Plan {
+export interface Plan extends RuntimePlan {
   /** Where to look for a newer memhub first. */
   updateSite?: string;
-  /** Replaced once there is a new key. */
-  hub: HubClient;
   signIn: SignIn;
   /** Given if the hub is to be started in Docker. */
   docker?: DockerAddress;
@@ -41,15 +44,13 @@ export interface Plan {
   hosts: Host[];
   parts: Part[];
   llmGateway?: GatewayPlan;
-  runtime: RuntimeOptions;
-  runtimeEnv: Env;
   startsAtLogin: boolean;
   connectors: PlannedConnector[];
   /** How long to wait for the hosts to run their hooks. */
   trustWaitMs: number;
 }
 
-export interface Progress {
+export interface Progress extends RuntimeProgress {
   blockers: Blocker[];
   program?: SelfInstall;
   docker?: DockerHub;
@@ -59,11 +60,8 @@ export interface Progress {
   agents: HostOutcome[];
   hooks: HookState[];
   llm_gateway?: Provider;
-  runtime?: RuntimeStatus;
   startup?: Startup;
   connectors?: PlannedConnector[];
-  node?: RuntimeNode;
-  session?: RuntimeSession;
 }
 
 export function installJobOf({ parts, llmGateway }: Plan): InstallJob {
@@ -145,72 +143,33 @@ function reasonFor({ code }: ErrorDetail): BlockingReason {
     : 'server_unreachable';
 }
 
-async function connectRuntime({ hub, runtime: options, runtimeEnv }: Plan, progress: Progress): Promise<Blocker[]> {
+/** Short, since a machine with no route to the site waits this long at every setup. */
+const MANIFEST_MS = 5000;
+
+/** After an update, the rest of the setup is for the new version to do. */
+async function updateFirst(site: string): Promise<Blocker | undefined> {
+  showProgress('Looking for an update…');
+  const look = async (): ReturnType<typeof findOffer> => findOffer(normaliseSite(site), {}, MANIFEST_MS);
+  const offer = await look().catch((error) => {
+    showProgress();
+    messages.warn(`Going on without a check for updates. ${messageOf(error)}`);
+  });
+  if (!offer?.isDue) return undefined;
+
+  showProgress(`Installing memhub ${offer.version}…`);
   try {
-    progress.runtime = await restartRuntime(options, runtimeEnv);
-  } catch (failure) {
-    const { code, ...detail } = describeError(failure);
-    return [{ reason: code === 'runtime_worker_missing' ? code : 'runtime_worker_not_running', ...detail }];
+    const changes = changelogText((await installOffer(offer)).changes);
+    showProgress();
+    if (changes) messages.log(changes);
+  } catch (error) {
+    const hint = `Try again, or add --no-update to go on with ${offer.current}.`;
+    return { reason: 'cli_install_failed', message: describeError(error).message, hint };
   }
-  const { running, gateway, node_key } = progress.runtime;
-  if (!running)
-    return [
-      {
-        reason: 'runtime_worker_not_running',
-        message: 'The Runtime stopped right after it started.',
-        hint: 'Run `memhub doctor --verbose`.',
-      },
-    ];
-  if (!gateway.connected) {
-    const hint = 'Check --gateway, and that any proxy in front of the hub passes WebSocket upgrades.';
-    return [
-      {
-        reason: 'gateway_unreachable',
-        message: `The Runtime cannot reach the gateway: ${gateway.error ?? 'no answer'}.`,
-        hint,
-      },
-    ];
-  }
-
-  try {
-    progress.node = (await hub.call('listNodes', { limit: 1000 })).items.find((node) => node.node_key === node_key);
-    progress.session = (await hub.call('listSessions', { limit: 1000 })).items.find(
-      (session) => session.id === gateway.session_id,
-    );
-  } catch (failure) {
-    const { message, hint } = describeError(failure);
-    return [{ reason: 'gateway_node_offline', message, hint }];
-  }
-  if (progress.node?.status === 'online' && progress.session?.status === 'open') return [];
-  return [
-    {
-      reason: 'gateway_node_offline',
-      message: 'The hub does not list this machine as online.',
-      hint: 'Check that the gateway belongs to this hub.',
-    },
-  ];
-}
-
-async function awaitHooks(hosts: Host[], waitMs: number): Promise<HookState[]> {
-  const inspect = (which: Host[], askHost: boolean): Promise<HookState[]> =>
-    Promise.all(which.map((host) => inspectHook(host, { askHost })));
-  // Only a host that has run the hooks before can have lost its trust in them, and asking is slow.
-  async function current(): Promise<HookState[]> {
-    const states = await inspect(hosts, false);
-    return states.some(isPending) ? states : inspect(hosts, true);
-  }
-  const first = await current();
-  const pending = first.filter(isPending);
-  if (waitMs === 0 || pending.length === 0 || first.some((hook) => hook.blocking_reason && !isPending(hook)))
-    return first;
-
-  messages.info(
-    `Waiting up to ${Math.ceil(waitMs / 1000)} s for the hooks to run. In another terminal:\n${pending.map((hook) => `  ${hook.fix}`).join('\n')}`,
-  );
-  await poll(async () => !(await current()).some(isPending), waitMs, 500);
-  return current();
-}
-
-function isPending(hook: HookState): boolean {
-  return hook.blocking_reason === 'hook_pending_runtime_verification';
+  // What fails here, the next setup does again and reports.
+  await refreshBy(offer.version);
+  return {
+    reason: 'cli_updated_restart_required',
+    message: `memhub was updated from ${offer.current} to ${offer.version}.`,
+    hint: 'Run the same command again.',
+  };
 }

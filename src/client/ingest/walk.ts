@@ -5,7 +5,7 @@ import { dirname, join, relative } from 'pathe';
 import { messageOf } from '../../protocol/errors.ts';
 import { readText } from '../../system/files.ts';
 import { findRepository } from '../repository.ts';
-import { belongsToATool, holdsDependencies, isSecretFolder, LIKELY_SECRET } from './file-kinds.ts';
+import { belongsToATool, holdsDependencies, isSecretFolder, LIKELY_SECRET } from './read-file.ts';
 
 export interface Entry {
   path: string;

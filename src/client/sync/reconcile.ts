@@ -2,11 +2,10 @@
 // pass starts from what they hold, so a sync that is cut off needs only to be run again.
 import { SYNC_BATCH, type SyncOutcome, type SyncState } from '../../protocol/sync.ts';
 import { now } from '../../system/time.ts';
-import { chunksBySize } from './batches.ts';
 import { asideUri, forgotten, hasCurrentOf, isLive, merge } from './merge.ts';
 import { type Difference, entriesOf, plan, type Terms } from './plan.ts';
 import type { Held, Job, Side } from './side.ts';
-import { stepsTo } from './steps.ts';
+import { chunksBySize, stepsTo } from './steps.ts';
 
 /** A conflict's copy is sent in the next pass, and so is a memory that changed during this one. */
 const MAX_PASSES = 5;

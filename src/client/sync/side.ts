@@ -5,8 +5,7 @@ import type { RouteOutput } from '../../protocol/routes.ts';
 import { SYNC_BATCH, SyncChange, type SyncEntry, type SyncOutcome, type SyncState } from '../../protocol/sync.ts';
 import { describeIssues } from '../../protocol/validate.ts';
 import { type HubClient, isRefusal } from '../hub-client.ts';
-import { chunksBySize, jsonBytes } from './batches.ts';
-import type { Step } from './steps.ts';
+import { chunksBySize, jsonBytes, type Step } from './steps.ts';
 
 type Reply = RouteOutput<'readSyncStates'>;
 export type Held = SyncState & { hash: string };

@@ -1,7 +1,6 @@
 // The changes that take a hub from the state that it has to the one that it should have.
 import { isDeepStrictEqual } from 'node:util';
 import { SYNC_BATCH, type SyncChange, type SyncState } from '../../protocol/sync.ts';
-import { chunksBySize, jsonBytes } from './batches.ts';
 import { currentOf, hasCurrentOf, hasRevision } from './merge.ts';
 
 export type Step = Omit<SyncChange, 'expected'>;
@@ -22,4 +21,30 @@ export function stepsTo(wanted: SyncState, held: SyncState | undefined): Step[] 
     state: { ...wanted, revisions },
     ...(index === 0 && !isBehind && { discard_from: from }),
   }));
+}
+
+/** In order. An item that is too large by itself gets a chunk of its own. */
+export function chunksBySize<Item>(
+  items: Item[],
+  sizeOf: (item: Item) => number,
+  maxSize: number,
+  maxItems = Infinity,
+): Item[][] {
+  const chunks: Item[][] = [];
+  let room = 0;
+  for (const item of items) {
+    const size = sizeOf(item);
+    const last = chunks.at(-1);
+    if (last && size <= room && last.length < maxItems) last.push(item);
+    else {
+      chunks.push([item]);
+      room = maxSize;
+    }
+    room -= size;
+  }
+  return chunks;
+}
+
+export function jsonBytes(value: unknown): number {
+  return Buffer.byteLength(JSON.stringify(value));
 }

@@ -1,8 +1,17 @@
 // When too much is left: errors outrank everything else, and the two ends outrank the middle.
-import { isWarning } from './alarms.ts';
 import { countsOf, tally } from './counting.ts';
-import { bytesOf, type Entry, isImportant, isShown, leaveOut } from './entry.ts';
-import { isBlank, MAX_LINE_CHARS, shapeOf, shorten } from './line.ts';
+import { isWarning } from './error-words.ts';
+import {
+  bytesOf,
+  type Entry,
+  isBlank,
+  isImportant,
+  isShown,
+  leaveOut,
+  MAX_LINE_CHARS,
+  shapeOf,
+  shorten,
+} from './line.ts';
 
 /** For lines of no known importance. */
 const PLAIN_BYTES = 6000;

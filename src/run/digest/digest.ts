@@ -1,11 +1,10 @@
 import { BINARY } from '../filters/binary.ts';
 import type { Filter, Marks } from '../filters/filter.ts';
 import { FILTERS } from '../filters/index.ts';
-import { isAlarming } from './alarms.ts';
 import { fitBudget } from './budget.ts';
-import { bytesOf, type Entry, isShown } from './entry.ts';
+import { isAlarming } from './error-words.ts';
 import { fold } from './fold.ts';
-import { isBlank, type Line, shorten } from './line.ts';
+import { bytesOf, type Entry, isBlank, isShown, type Line, shorten } from './line.ts';
 import { render } from './render.ts';
 
 /** Up to here, output comes back whole. */

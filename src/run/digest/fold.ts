@@ -1,6 +1,5 @@
 // Ranks what no filter knew: signs of trouble and their surroundings go up, and long stretches of repeats go out.
-import { type Entry, isShown, leaveOut } from './entry.ts';
-import { indentOf, isBlank } from './line.ts';
+import { type Entry, indentOf, isBlank, isShown, leaveOut } from './line.ts';
 import { findRepeats, type Folding } from './repeats.ts';
 
 const ORDINARY: Folding = { minLines: 12, first: 2, last: 0 };

@@ -1,6 +1,7 @@
-// A line of output as a terminal would leave it, and short enough to work on.
+// A line of output as a terminal would show it, shortened if need be, and its rank in the digest.
 import { stripVTControlCharacters } from 'node:util';
-import { alarmAt, isAlarming } from './alarms.ts';
+import type { Rank } from '../filters/filter.ts';
+import { alarmAt, isAlarming } from './error-words.ts';
 
 export const MAX_LINE_CHARS = 6000;
 // oxlint-disable-next-line no-control-regex
@@ -56,4 +57,32 @@ export function indentOf(text: string): number {
 
 export function isBlank(text: string): boolean {
   return text.trim() === '';
+}
+
+/** A line on its way into the digest, or out of it. */
+export interface Entry extends Line {
+  rank: Rank;
+  /** Why it is left out, for the mark that takes its place. */
+  label?: string;
+  file?: string;
+  /** The last line that it stands for, if it sums up several. */
+  through?: number;
+  /** A filter has ranked it, and knows better than its form. */
+  isSettled: boolean;
+}
+
+export function isShown({ rank }: Entry): boolean {
+  return rank !== 'noise';
+}
+
+export function isImportant({ rank }: Entry): boolean {
+  return rank === 'headline' || rank === 'detail';
+}
+
+export function bytesOf(entries: { text: string }[]): number {
+  return entries.reduce((sum, { text }) => sum + Buffer.byteLength(text) + 1, 0);
+}
+
+export function leaveOut(entry: Entry, label?: string): void {
+  Object.assign(entry, { rank: 'noise', label });
 }

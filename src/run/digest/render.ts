@@ -1,6 +1,5 @@
 // Prints the lines that stay, and a mark with the log's line numbers for all that do not.
-import { bytesOf, type Entry, isShown } from './entry.ts';
-import { isBlank } from './line.ts';
+import { bytesOf, type Entry, isBlank, isShown } from './line.ts';
 
 const MAX_LABELS = 3;
 const MAX_FILES = 60;

@@ -1,4 +1,4 @@
-import { isAlarming } from '../digest/alarms.ts';
+import { isAlarming } from '../digest/error-words.ts';
 import { type Filter, noise } from './filter.ts';
 
 export const BINARY = noise('binary data');

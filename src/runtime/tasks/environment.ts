@@ -3,7 +3,7 @@
 // environment of the Runtime's other child processes.
 import { HOSTS } from '../../agents/hosts/index.ts';
 import { thisMachine } from '../../agents/machine.ts';
-import { exportedGatewayKey } from '../../client/gateway-keys.ts';
+import { exportedGatewayKey } from '../../client/llm-proxy.ts';
 import type { Env } from '../../client/paths.ts';
 import { pickVariables } from '../../client/program.ts';
 import { loadSettings } from '../../client/settings.ts';

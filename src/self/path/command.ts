@@ -1,10 +1,11 @@
 // Makes `memhub` a command: an entry in a folder, and that folder on PATH.
-import { appendFileSync, existsSync, rmSync } from 'node:fs';
-import { delimiter, normalize, relative } from 'node:path';
+import { appendFileSync, existsSync, realpathSync, rmSync } from 'node:fs';
+import { delimiter, normalize as toNativePath, relative } from 'node:path';
+import { dirname, join, normalize } from 'pathe';
+import which from 'which';
 import { displayPath, homePath, resolveUserPath, stateFile } from '../../client/paths.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { readBytes, readState, writeState } from '../../system/files.ts';
-import { commandsOnPath, describeShadow, findShadow } from './shadow.ts';
 import { shellPath } from './shells.ts';
 import type { SystemPath } from './system-path.ts';
 import { windowsPath } from './windows.ts';
@@ -46,7 +47,7 @@ export function putOnPath(): PathOutcome {
   const mayModify = fitsOnPath(folder) && /^(|0|false|no|off)$/i.test(process.env.MEMHUB_NO_MODIFY_PATH?.trim() ?? '');
   const places = mayModify && !on_path ? system.add(folder, attempt) : [];
   const { GITHUB_PATH } = process.env;
-  if (mayModify && GITHUB_PATH) attempt('add to GITHUB_PATH', () => addLine(GITHUB_PATH, normalize(folder)));
+  if (mayModify && GITHUB_PATH) attempt('add to GITHUB_PATH', () => addLine(GITHUB_PATH, toNativePath(folder)));
 
   const earlier = readState<PathRecord>(recordFile());
   writeState(recordFile(), {
@@ -106,4 +107,31 @@ function isOnPath(folder: string): boolean {
 function addLine(file: string, line: string): void {
   const lines = readBytes(file)?.toString().split(/\r?\n/) ?? [''];
   if (!lines.includes(line)) appendFileSync(file, `${lines.at(-1) === '' ? '' : '\n'}${line}\n`);
+}
+
+function commandsOnPath(): string[] {
+  // npx and npm scripts put such a folder on PATH for one command only.
+  const lasting = (process.env.PATH ?? '').split(delimiter).filter((folder) => !/node_modules[\\/]\.bin$/.test(folder));
+  return (which.sync('memhub', { all: true, nothrow: true, path: lasting.join(delimiter) }) ?? []).map(normalize);
+}
+
+function findShadow(isOurLink: (file: string) => boolean): string | undefined {
+  // Windows also tries the current folder, and takes .js for a program: that finds the file that is being installed.
+  const first = commandsOnPath().find((file) => !/\.js$/i.test(file));
+  if (!first || isOurLink(first)) return undefined;
+  return existsSync(homePath('launcher')) && realpathSync(first) === realpathSync(homePath('launcher'))
+    ? undefined
+    : first;
+}
+
+export function describeShadow(file: string): string {
+  const removal = howToRemove(file);
+  return `Typing \`memhub\` runs another copy, ${displayPath(file)}. To use the installed one, ${removal}, then run \`${displayPath(homePath('launcher'))} self install\`.`;
+}
+
+export function howToRemove(file: string): string {
+  const npmPackage = /\/node_modules\/((?:@[^/]+\/)?[^/]+)\/dist\/memhub\.js$/.exec(normalize(realpathSync(file)))?.[1];
+  if (npmPackage) return `run \`npm uninstall -g ${npmPackage}\``;
+  // On Windows npm makes scripts, not links.
+  return existsSync(join(dirname(file), 'node_modules')) ? 'remove it with `npm uninstall -g`' : 'delete that file';
 }

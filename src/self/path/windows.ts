@@ -7,7 +7,6 @@ import { homePath } from '../../client/paths.ts';
 import { decodeText, readBytes, updatePrivate } from '../../system/files.ts';
 import { quoteForPowerShell } from '../../system/shell-quote.ts';
 import { runSystemProgram } from '../../system/windows.ts';
-import { expandVariables, valueInExport } from './registry-export.ts';
 import type { SystemPath } from './system-path.ts';
 
 const KEY = 'HKCU\\Environment';
@@ -71,4 +70,25 @@ function writePath(path: string): void {
   } catch {
     // The change then shows after the next sign-in.
   }
+}
+
+/** A text value of the exported key itself, or undefined if it has none of that name. */
+export function valueInExport(text: string, name: string): string | undefined {
+  const [, key] = text.replace(/,\\\r?\n */g, ',').split(/^\[.*\]\r?$/m);
+  // The caller goes on to write the value, so what is not understood must never pass for an empty one.
+  if (key === undefined) throw new Error('The registry export has no key.');
+  const start = `"${name.toLowerCase()}"=`;
+  const data = key
+    .split(/\r?\n/)
+    .find((line) => line.toLowerCase().startsWith(start))
+    ?.slice(start.length);
+  if (data === undefined) return undefined;
+  if (/^"([^"\\]|\\["\\])*"$/.test(data)) return data.slice(1, -1).replace(/\\(.)/g, '$1');
+  const hex = /^hex\(2\):([\da-f,]*)$/i.exec(data)?.[1];
+  if (hex === undefined) throw new Error(`${name} in the registry is not one line of text.`);
+  return Buffer.from(hex.replaceAll(',', ''), 'hex').toString('utf16le').split('\0')[0];
+}
+
+function expandVariables(text: string): string {
+  return text.replace(/%([^%]+)%/g, (whole, name: string) => process.env[name] ?? whole);
 }

@@ -1,12 +1,14 @@
-// This machine's keys for LLM gateways: one for each hub, made when first needed and then reused.
+// The address of a hub's LLM proxy, and this machine's keys for it: one for each hub, made when first needed.
 import { existsSync, rmSync } from 'node:fs';
 import type { NewApiKey } from '../protocol/accounts.ts';
-import { messageOf } from '../protocol/errors.ts';
+import { MemhubError, messageOf } from '../protocol/errors.ts';
 import { readState, readText, writeState } from '../system/files.ts';
 import { databaseFile } from '../system/store-files.ts';
 import { HubClient } from './hub-client.ts';
+import { ensureLocalHub } from './local-hub.ts';
 import { type Env, homePath, stateFile } from './paths.ts';
 import { hubNameOf, resolveTarget, type Target } from './target.ts';
+import type { Workspace } from './workspace.ts';
 
 const keysFile = (): string => stateFile('gateway-keys');
 const REVOKE_MS = 10_000;
@@ -67,4 +69,24 @@ export async function dropGatewayKeys(env: Env): Promise<string[]> {
   }
   rmSync(keysFile(), { force: true });
   return warnings;
+}
+
+/** Starts a local hub, since only a running one knows its port. */
+export async function gatewayUrlOf({ target }: HubClient): Promise<string> {
+  return `${target.kind === 'remote' ? target.url : (await ensureLocalHub(target.store)).url}/v1`;
+}
+
+/**
+ * The hub whose gateway is at `url`: that of `store`, or else the one in use. It throws if that hub is elsewhere, since
+ * its key would then go to a stranger.
+ */
+export async function hubAt(url: string, store: string | undefined, workspace: Workspace): Promise<HubClient> {
+  const hub = store ? new HubClient({ kind: 'local', store }, workspace.settings.request_timeout_ms) : workspace.hub;
+  const actual = await gatewayUrlOf(hub);
+  if (actual === url.replace(/\/+$/, '')) return hub;
+  throw new MemhubError(
+    'wrong_hub',
+    `The agent sends its model calls to ${url}, but the ${store ? 'local hub' : 'hub in use'} now has its gateway at ${actual}.`,
+    'Run `memhub setup --enable-llm-gateway`, or `memhub gateway disable`, and restart the agent.',
+  );
 }

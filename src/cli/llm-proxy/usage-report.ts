@@ -1,4 +1,4 @@
-// The caller's calls through the LLM gateway, added up.
+// Adds up the caller's calls through the LLM proxy.
 import type { HubClient } from '../../client/hub-client.ts';
 import type { LlmCall } from '../../protocol/llm-gateway.ts';
 import { ageOf, counted, oneLine } from '../../protocol/text.ts';

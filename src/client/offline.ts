@@ -1,6 +1,9 @@
-// What hooks know about a hub that does not answer. It is a file, because a hook may be a process of its own.
+// What hooks need while the hub is down: the last failure, and the cached rules. Both are files, because a hook may be a
+// process of its own.
 import { existsSync, rmSync } from 'node:fs';
+import type { RuleList } from '../protocol/rules.ts';
 import { readState, writeState } from '../system/files.ts';
+import type { HubClient } from './hub-client.ts';
 import { stateFile } from './paths.ts';
 import { identityOf, type Target } from './target.ts';
 
@@ -16,23 +19,37 @@ export interface Outage {
   told: boolean;
 }
 
-function fileOf(target: Target): string {
+function outageFile(target: Target): string {
   return stateFile(`outage-${identityOf(target)}`);
 }
 
 export function readOutage(target: Target): Outage | undefined {
-  return readState(fileOf(target));
+  return readState(outageFile(target));
 }
 
 export function writeOutage(target: Target, outage: Outage): void {
-  writeState(fileOf(target), outage);
+  writeState(outageFile(target), outage);
 }
 
 export function clearOutage(target: Target): void {
-  if (existsSync(fileOf(target))) rmSync(fileOf(target), { force: true });
+  if (existsSync(outageFile(target))) rmSync(outageFile(target), { force: true });
 }
 
 export function isTooSoonToRetry({ failed_at, took_ms }: Outage): boolean {
   const elapsed = Date.now() - failed_at;
   return elapsed >= 0 && elapsed < Math.min(MAX_REST_MS, took_ms * REST_FACTOR);
+}
+
+function rulesFile(target: Target): string {
+  return stateFile(`rules-${identityOf(target)}`);
+}
+
+export function knownRules(target: Target): RuleList | undefined {
+  return readState(rulesFile(target));
+}
+
+export async function refreshRules(hub: HubClient): Promise<RuleList> {
+  const rules = await hub.call('listRules', {});
+  if (rules.digest !== knownRules(hub.target)?.digest) writeState(rulesFile(hub.target), rules);
+  return rules;
 }

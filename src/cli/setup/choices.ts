@@ -1,13 +1,41 @@
-// The two questions of `memhub setup`. Nothing is written here.
+// Chooses the hub and the agents for `memhub setup`, by asking where there is a terminal. Nothing is written here.
 import type { Host } from '../../agents/host.ts';
 import { HOSTS } from '../../agents/hosts/index.ts';
 import { isDetected } from '../../agents/machine.ts';
+import { findOriginHub } from '../../client/origin-hub.ts';
 import type { Env } from '../../client/paths.ts';
 import { localStore, normaliseUrl, resolveTarget, type Target } from '../../client/target.ts';
+import type { Session } from '../session.ts';
 import { askSecret, askText, chooseMany, chooseOne } from '../terminal.ts';
 
+export interface HubChoice {
+  target: Target;
+  /** The user picked the local hub, over any other. */
+  leavesRemote: boolean;
+  /** The hub is still to be started, and `target` is the one in use until then. */
+  inDocker?: boolean;
+}
+
+export async function chooseHub(
+  current: Target,
+  { local, docker }: { local?: boolean; docker?: boolean },
+  { caller: { flags, env }, interactive }: Pick<Session, 'caller' | 'interactive'>,
+): Promise<HubChoice> {
+  const inDocker = { target: current, leavesRemote: false, inDocker: true };
+  if (docker) return inDocker;
+  if (local) return { target: flags.store ? current : localTarget(env), leavesRemote: true };
+  if (flags.baseUrl || flags.store || env.MEMHUB_BASE_URL || env.MEMHUB_STORE)
+    return { target: current, leavesRemote: false };
+
+  const origin = current.kind === 'local' ? await findOriginHub(env) : undefined;
+  const likeliest = origin && !origin.declined ? resolveTarget({ ...flags, baseUrl: origin.url }, env) : current;
+  if (!interactive) return { target: likeliest, leavesRemote: false };
+  const target = await askForHub(likeliest, origin ? 'memhub was installed from it' : 'in use now', env);
+  return target === 'docker' ? inDocker : { target, leavesRemote: target.kind === 'local' };
+}
+
 /** `likeliest` is offered first, for `reason`, if it is a remote hub. */
-export async function askForHub(likeliest: Target, reason: string, env: Env): Promise<Target | 'docker'> {
+async function askForHub(likeliest: Target, reason: string, env: Env): Promise<Target | 'docker'> {
   const choices = [
     ...(likeliest.kind === 'remote' ? [{ value: 'likeliest', label: `On ${likeliest.url}`, hint: reason }] : []),
     { value: 'local', label: 'On this machine', hint: 'no account; nothing leaves it' },
@@ -25,7 +53,7 @@ export async function askForHub(likeliest: Target, reason: string, env: Env): Pr
   return resolveTarget({ baseUrl, apiKey: await askSecret(`API key, or Enter to ${otherwise}`) }, env);
 }
 
-export function localTarget(env: Env): Target {
+function localTarget(env: Env): Target {
   return { kind: 'local', store: localStore({}, env) };
 }
 

@@ -1,4 +1,4 @@
-// The local hub and the Runtime are idle nearly all day, so they give up a little speed to hold less memory.
+// The local hub and the Runtime are idle nearly all day, so they give up a little speed to use less memory.
 
 /** A flag that a later V8 drops would keep Node from starting. */
 const LAST_TESTED_NODE = 26;

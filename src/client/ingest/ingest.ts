@@ -1,4 +1,4 @@
-// Sends the files that are new or changed, and notices those that are gone.
+// Stores files or text as documents. Only new and changed files are sent, and deleted ones are reported.
 import { statSync } from 'node:fs';
 import { unescape } from 'node:querystring';
 import { chunk } from 'es-toolkit';
@@ -14,10 +14,10 @@ import { validate } from '../../protocol/validate.ts';
 import { realPath } from '../../system/files.ts';
 import { sha256 } from '../../system/hash.ts';
 import { SLOW } from '../hub-client.ts';
-import { MASKED_NOTE } from '../save.ts';
+import type { WriteInput } from '../outbox.ts';
+import { MASKED_NOTE, saveOrQueue, type SaveResult } from '../save.ts';
 import type { Workspace } from '../workspace.ts';
-import { isSecretFolder, LIKELY_SECRET, reasonToSkipFile } from './file-kinds.ts';
-import { bytesOf, readDocumentFile } from './read-file.ts';
+import { bytesOf, isSecretFolder, LIKELY_SECRET, readDocumentFile, reasonToSkipFile } from './read-file.ts';
 import { type Entry, type Listing, walk, withSlash } from './walk.ts';
 
 /** Small, since hooks wait while the hub reads a batch. */
@@ -191,4 +191,13 @@ function isGone(path: string): boolean {
   } catch (error) {
     return errnoOf(error) === 'ENOTDIR';
   }
+}
+
+export type IngestedText = Counts & SaveResult;
+
+/** Text has no file to read again, so it is queued like any other save while the hub is away. */
+export async function ingestText({ hub, place }: Workspace, draft: WriteInput): Promise<IngestedText> {
+  const format = draft.format ?? (/^\s*<(?:!doctype html|html)\b/i.test(draft.text) ? 'html' : 'markdown');
+  const saved = await saveOrQueue(hub, 'saveMemory', { ...draft, format, ...place });
+  return { ...countsOf(saved.status === 'queued' ? [] : [saved]), ...saved };
 }

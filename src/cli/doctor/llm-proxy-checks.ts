@@ -1,15 +1,13 @@
+import { isChange, planInstall } from '../../agents/edits/planner.ts';
 import { providerEdit, providerState } from '../../agents/hosts/codex/llm-proxy.ts';
 import { thisMachine } from '../../agents/machine.ts';
-import { isChange, planInstall } from '../../agents/edits/planner.ts';
-import { hubAt } from '../../client/gateway-address.ts';
-import { exportedGatewayKey, workingGatewayKey } from '../../client/gateway-keys.ts';
 import type { HubClient } from '../../client/hub-client.ts';
+import { exportedGatewayKey, hubAt, workingGatewayKey } from '../../client/llm-proxy.ts';
 import { displayPath, homePath } from '../../client/paths.ts';
 import { hubNameOf } from '../../client/target.ts';
 import type { Workspace } from '../../client/workspace.ts';
 import { HOW_TO_SET_UPSTREAM } from '../../protocol/llm-gateway.ts';
-import { CODEX_PATH, providerText } from '../llm-gateway/enable.ts';
-import { type GatewayRecord, readGatewayRecord } from '../llm-gateway/record.ts';
+import { CODEX_PATH, type GatewayRecord, providerText, readGatewayRecord } from '../llm-proxy/codex-provider.ts';
 import { type Check, failedCheck } from './check.ts';
 
 const name = 'llm gateway';

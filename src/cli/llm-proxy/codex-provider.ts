@@ -1,24 +1,55 @@
-// What `setup --enable-llm-gateway` adds to a setup.
+// Points Codex at the hub's LLM proxy ("LLM gateway" to users), records what was changed, and undoes it.
+import { rmSync } from 'node:fs';
 import { type Edit, undoOnInstall } from '../../agents/edits/edit.ts';
 import { planInstall } from '../../agents/edits/planner.ts';
 import type { Host } from '../../agents/host.ts';
 import { codexConfigFile } from '../../agents/hosts/codex/config.ts';
 import { codex } from '../../agents/hosts/codex/index.ts';
-import { type Provider, providerEdit, providerState } from '../../agents/hosts/codex/llm-proxy.ts';
+import {
+  type PreviousProvider,
+  type Provider,
+  providerEdit,
+  providerRemoval,
+  providerState,
+} from '../../agents/hosts/codex/llm-proxy.ts';
 import { thisMachine } from '../../agents/machine.ts';
-import { gatewayUrlOf } from '../../client/gateway-address.ts';
-import { ensureGatewayKey } from '../../client/gateway-keys.ts';
 import type { HubClient } from '../../client/hub-client.ts';
+import { dropGatewayKeys, ensureGatewayKey, gatewayUrlOf } from '../../client/llm-proxy.ts';
 import { findLocalHub } from '../../client/local-hub.ts';
-import { displayPath, homePath } from '../../client/paths.ts';
+import { displayPath, homePath, stateFile } from '../../client/paths.ts';
 import { variableOf } from '../../client/settings.ts';
 import type { Workspace } from '../../client/workspace.ts';
 import { MemhubError } from '../../protocol/errors.ts';
 import { HOW_TO_SET_UPSTREAM } from '../../protocol/llm-gateway.ts';
 import { checkEnvFile, exportKey, sourcingEdit, unexportKey } from '../../self/path/key-variable.ts';
 import { shellProfiles } from '../../self/path/shells.ts';
+import { readState, writeState } from '../../system/files.ts';
 import { usageError } from '../parse.ts';
-import { readGatewayRecord, writeGatewayRecord } from './record.ts';
+import { messages } from '../terminal.ts';
+
+const recordFile = (): string => stateFile('llm-gateway');
+
+export interface GatewayRecord {
+  provider: Provider;
+  /** The config.toml that was edited last. */
+  config: string;
+  /** For each config.toml, since CODEX_HOME may change. A file's backup would miss a provider that was chosen after it. */
+  previous: Record<string, PreviousProvider>;
+  /** The shell profiles that may read the key. */
+  profiles: string[];
+}
+
+export function readGatewayRecord(): GatewayRecord | undefined {
+  return readState(recordFile());
+}
+
+function writeGatewayRecord(record: GatewayRecord): void {
+  writeState(recordFile(), record);
+}
+
+function dropGatewayRecord(): void {
+  rmSync(recordFile(), { force: true });
+}
 
 export const CODEX_PATH = '/v1/responses';
 
@@ -99,4 +130,32 @@ function noUpstream({ target }: HubClient): MemhubError {
     "The hub has no upstream to pass Codex's model calls on to, so nothing was changed.",
     `${target.kind === 'local' ? 'First' : "On the hub's machine,"} ${HOW_TO_SET_UPSTREAM}`,
   );
+}
+
+/** None if the gateway was never enabled. */
+export function gatewayRemovals(): Edit[] {
+  const { config, previous = {}, profiles = [] } = readGatewayRecord() ?? {};
+  const configs = new Set([...Object.keys(previous), ...(config ? [config] : []), ...configWithGateway()]);
+  return [
+    ...[...configs].map((file) => providerRemoval(thisMachine(), file, previous[file])),
+    ...profiles.map(sourcingEdit),
+  ];
+}
+
+/** To follow the removals. */
+export async function forgetGateway(): Promise<void> {
+  unexportKey();
+  dropGatewayRecord();
+  for (const warning of await dropGatewayKeys(process.env)) messages.warn(warning);
+}
+
+/** The file may have come from another machine, without the record. */
+function configWithGateway(): string[] {
+  const file = codexConfigFile(thisMachine());
+  try {
+    return providerState(thisMachine(), file).isListed ? [file] : [];
+  } catch {
+    // Codex's other edits report a file that does not parse.
+    return [];
+  }
 }

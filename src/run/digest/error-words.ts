@@ -1,4 +1,5 @@
-// Signs of trouble in any tool's output. They only raise a line's claim to be shown: the verdict is the exit code's.
+// Words that suggest a failure in any tool's output. They only raise a line's rank: the exit code decides the outcome.
+
 const ENGLISH = [
   'errors?|err!|fail(?:s|ed|ure|ures|ing)?|fatal|panic(?:ked)?|exception|traceback|critical|severe|abort(?:ed|ing)?',
   'crash(?:ed)?|killed|segmentation fault|core dumped|out of memory|deadlock|data race|corrupt(?:ed)?|conflict',
