@@ -37,7 +37,7 @@ export interface Group {
   purpose: string;
   commands: Record<string, Command | Group>;
   /** The one that runs when none is named. */
-  usual?: string;
+  defaultCommand?: string;
 }
 
 export function defineCommand<const Args extends ArgsDef, Result>(command: Command<Args, Result>): Command {

@@ -1,6 +1,6 @@
 // Saving and describing the connection to a hub, for `login`, `install`, `setup` and `doctor`.
 import type { HubClient } from '../client/hub-client.ts';
-import { isRejected, type KeyCheck, leftBehindIn, saveConnection } from '../client/login.ts';
+import { isRejected, type KeyCheck, localStoreContents, saveConnection } from '../client/login.ts';
 import { displayPath } from '../client/paths.ts';
 import { localStore, readCredentials, type Target, type TargetFlags } from '../client/target.ts';
 import { previewKey } from '../protocol/secrets/mask.ts';
@@ -37,23 +37,23 @@ export function keyText({ key: { source, preview } }: Connection): string {
   return source ? `${preview}, from ${KEY_SOURCES[source]}` : 'none';
 }
 
-export async function saveAndExplain(
+export async function saveConnectionAndWarn(
   hub: HubClient,
   isFromSignIn = false,
-): Promise<KeyCheck & { leftMemories?: boolean }> {
+): Promise<KeyCheck & { hasLocalMemories?: boolean }> {
   const wasLocal = !readCredentials().base_url;
   const check = await saveConnection(hub, isFromSignIn);
   if (hub.target.kind === 'local' || isRejected(check)) return check;
   if (check.error) messages.warn(`The connection is saved, but unverified. ${check.error.message}`);
-  if (!wasLocal) return { ...check, leftMemories: false };
+  if (!wasLocal) return { ...check, hasLocalMemories: false };
   const store = localStore({}, process.env);
-  const { hasMemories: leftMemories, rules } = await leftBehindIn(store);
+  const { hasMemories: hasLocalMemories, rules } = await localStoreContents(store);
   if (rules > 0)
     messages.warn(
       `${counted(rules, 'rule')} of the local hub will no longer apply. Add again those that you want: memhub rule list --store ${quoteForSh(store)}`,
     );
-  if (leftMemories) messages.info('Local memories stay behind. To bring them to this hub, run `memhub sync`.');
-  return { ...check, leftMemories };
+  if (hasLocalMemories) messages.info('Local memories stay behind. To bring them to this hub, run `memhub sync`.');
+  return { ...check, hasLocalMemories };
 }
 
 export function warnOfUnsavedStore({ store }: TargetFlags): void {

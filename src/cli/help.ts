@@ -41,13 +41,13 @@ function overview(sections: string[]): string {
 
 export function groupHelp(path: string, group: Group): string {
   const shown = listedIn(group);
-  const usual = group.commands[group.usual ?? ''];
+  const byDefault = group.commands[group.defaultCommand ?? ''];
   const list = section(
     'Commands',
     columns(shown.map(([name, command]) => [accent(name), command.purpose.split('\n')[0]!])),
   );
-  const usage = `${path} ${usual ? '[COMMAND]' : 'COMMAND'} [options]`;
-  return page(group.purpose, usage, [list], usual && !isGroup(usual) ? usual.args : {}, examplesOf(group));
+  const usage = `${path} ${byDefault ? '[COMMAND]' : 'COMMAND'} [options]`;
+  return page(group.purpose, usage, [list], byDefault && !isGroup(byDefault) ? byDefault.args : {}, examplesOf(group));
 }
 
 function examplesOf(entry: Command | Group): string[] {

@@ -10,7 +10,7 @@ import { type ErrorDetail, MemhubError } from '../protocol/errors.ts';
 import { installSelf } from '../self/install.ts';
 import { realPath } from '../system/files.ts';
 import { namedHosts } from './agent-choice.ts';
-import { forgetGateway, gatewayRemovals } from './llm-proxy/codex-provider.ts';
+import { cleanUpLlmProxy, llmProxyRemovals } from './llm-proxy/codex-provider.ts';
 import type { Session } from './session.ts';
 import { bold, indented, lines } from './style.ts';
 import { outcomesText } from './text/hosts.ts';
@@ -24,7 +24,7 @@ export interface HostChanges {
 }
 
 /** For a repository on a machine with no agent, such as a build server: the three whose files most teams need. */
-const USUAL_PROJECT_HOSTS = ['codex', 'claude', 'cursor'];
+const DEFAULT_PROJECT_HOSTS = ['codex', 'claude', 'cursor'];
 
 export async function installInto(
   agents: string[],
@@ -35,7 +35,7 @@ export async function installInto(
   const { dryRun = false, project, parts } = job;
   const named = namedHosts(agents);
   const detected = HOSTS.filter(isDetected);
-  const hosts = named ?? (project && detected.length === 0 ? namedHosts(USUAL_PROJECT_HOSTS)! : detected);
+  const hosts = named ?? (project && detected.length === 0 ? namedHosts(DEFAULT_PROJECT_HOSTS)! : detected);
 
   if (interactive && !dryRun) {
     const consents = changeHosts(hosts, { ...job, dryRun: true }).flatMap(({ files }) =>
@@ -62,21 +62,21 @@ export async function installInto(
 export async function removeFrom(agents: string[], options: Omit<InstallJob, 'direction'>): Promise<HostChanges> {
   const hosts = namedHosts(agents) ?? HOSTS;
   const isWhole = !options.project && PARTS.every((part) => options.parts.includes(part));
-  if (isWhole && hosts.includes(codex)) return removeWithGateway(hosts, options);
+  if (isWhole && hosts.includes(codex)) return removeWithLlmProxy(hosts, options);
   return summarise(changeHosts(hosts, { ...options, direction: 'remove' }), options.dryRun ?? false, []);
 }
 
-export function removeGateway(dryRun: boolean | undefined): Promise<HostChanges> {
-  return removeWithGateway([codex], { parts: [], dryRun });
+export function removeLlmProxy(dryRun: boolean | undefined): Promise<HostChanges> {
+  return removeWithLlmProxy([codex], { parts: [], dryRun });
 }
 
-async function removeWithGateway(hosts: Host[], options: Omit<InstallJob, 'direction'>): Promise<HostChanges> {
+async function removeWithLlmProxy(hosts: Host[], options: Omit<InstallJob, 'direction'>): Promise<HostChanges> {
   const { dryRun = false } = options;
-  const llmProxy = { host: codex, edits: gatewayRemovals() };
+  const llmProxy = { host: codex, edits: llmProxyRemovals() };
   const outcomes = changeHosts(hosts, { ...options, direction: 'remove', llmProxy });
   // A Codex that may still call the gateway needs its key, and the next attempt needs the record.
-  const isOut = outcomes.every(({ agent, error }) => agent !== codex.id || !error);
-  if (isOut && !dryRun) await forgetGateway();
+  const isRemoved = outcomes.every(({ agent, error }) => agent !== codex.id || !error);
+  if (isRemoved && !dryRun) await cleanUpLlmProxy();
   return summarise(outcomes, dryRun, []);
 }
 

@@ -52,7 +52,7 @@ export function ingestCommand(name: 'ingest' | 'archive', purpose: string, examp
     },
     takesWords: true,
     examples,
-    async run({ args, list, values, workspace, upToDate }): Promise<IngestedText | IngestReport> {
+    async run({ args, list, values, workspace, drainedWorkspace }): Promise<IngestedText | IngestReport> {
       const { text, file, dir, title, uri, format, scope, kb, recursive, prune, origin = name } = args;
       const refuse = (problem: string): MemhubError => usageError(problem, `See \`memhub ${name} --help\`.`);
       if ([text ?? [], values('file'), values('dir')].flat().length > 1)
@@ -70,7 +70,7 @@ export function ingestCommand(name: 'ingest' | 'archive', purpose: string, examp
           prune,
           include: list('include'),
         };
-        return ingestFiles(await upToDate(), request, (done, total) =>
+        return ingestFiles(await drainedWorkspace(), request, (done, total) =>
           showProgress(`Ingesting… ${done} of ${total} files`),
         );
       }

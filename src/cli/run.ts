@@ -79,10 +79,10 @@ function routeHelp(argv: string[]): Promise<Output> {
 function descend(entry: Command | Group, argv: string[], path: string): Promise<Output> {
   if (!isGroup(entry)) return execute(entry, argv, path);
   const [subcommand, rest] = takeCommandName(argv);
-  const usual = entry.commands[entry.usual ?? ''];
+  const byDefault = entry.commands[entry.defaultCommand ?? ''];
   // In `review --limit 5`, the first word is an option's value.
   const isValue =
-    usual &&
+    byDefault &&
     subcommand &&
     !Object.hasOwn(entry.commands, subcommand) &&
     isOwnOption(argv[argv.indexOf(subcommand) - 1]);
@@ -92,7 +92,7 @@ function descend(entry: Command | Group, argv: string[], path: string): Promise<
     return descend(entry.commands[subcommand]!, rest, `${path} ${subcommand}`);
   }
   if (hasSwitch(argv, '--help', '-h')) return asHelp((pages) => pages.groupHelp(path, entry));
-  if (usual) return descend(usual, argv, `${path} ${entry.usual}`);
+  if (byDefault) return descend(byDefault, argv, `${path} ${entry.defaultCommand}`);
   throw usageError(`${path} needs one of: ${names.join(', ')}.`, `See \`${path} --help\`.`);
 }
 
@@ -113,8 +113,8 @@ async function execute(command: Command, argv: string[], path: string): Promise<
   if (hasSwitch(argv, '--help', '-h')) return asHelp((pages) => pages.commandHelp(path, command));
   const { args, values } = parseArguments(argv, command, path);
   const { createSession } = await import('./session.ts');
-  const { adoptThisVersion } = await import('./program/install-if-newer.ts');
-  if (!command.hidden && !command.managesProgram) await adoptThisVersion();
+  const { installIfNewer } = await import('./program/install-if-newer.ts');
+  if (!command.hidden && !command.managesProgram) await installIfNewer();
   const value = await command.run({
     ...createSession(args),
     args,

@@ -1,7 +1,7 @@
 // What every command is given, made from the global options.
 import { existsSync } from 'node:fs';
 import type { ParsedArgs } from 'citty';
-import { drain, refusalNote } from '../client/outbox.ts';
+import { drain, rejectedWritesNote } from '../client/outbox.ts';
 import { resolveUserPath } from '../client/paths.ts';
 import type { TargetFlags } from '../client/target.ts';
 import { type Caller, openWorkspace, type Workspace } from '../client/workspace.ts';
@@ -16,7 +16,7 @@ export interface Session {
   interactive: boolean;
   workspace(): Promise<Workspace>;
   /** The workspace after queued writes were sent, so that a read sees them. */
-  upToDate(): Promise<Workspace>;
+  drainedWorkspace(): Promise<Workspace>;
   /** Returns if the user agrees or gave --yes, and throws otherwise. */
   confirm(question: string, initial?: boolean): Promise<void>;
 }
@@ -41,11 +41,11 @@ export function createSession(args: ParsedArgs): Session {
     json,
     interactive,
     workspace,
-    async upToDate() {
+    async drainedWorkspace() {
       const opened = await workspace();
       const drained = await drain(opened.hub);
       const { error, failed } = drained;
-      if (failed > 0) messages.warn(refusalNote(drained));
+      if (failed > 0) messages.warn(rejectedWritesNote(drained));
       // The read would only wait for the same failure again.
       if (error?.code === 'server_unreachable') throw MemhubError.from(error);
       return opened;

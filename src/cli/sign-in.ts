@@ -11,19 +11,19 @@ import { hasBrowser, openBrowser } from '../system/browser.ts';
 import { bold } from './style.ts';
 import { hasTerminal, messages, showProgress } from './terminal.ts';
 
-export type Way = 'browser' | 'device';
+export type SignInMethod = 'browser' | 'device';
 
 /** Whether there is likely a person to do the signing in. */
-export function isAttended(env: Env): boolean {
+export function isUserPresent(env: Env): boolean {
   return hasTerminal() || (Boolean(env.BROWSER) && hasBrowser(env));
 }
 
 /** Signs in, and returns the key that the hub made for this machine. */
-export async function obtainKey(hub: OAuthHub, env: Env, asked?: Way): Promise<string> {
+export async function obtainKey(hub: OAuthHub, env: Env, asked?: SignInMethod): Promise<string> {
   // Fails early if the hub is unreachable or too old, before anyone is sent to a browser.
   await new HubClient({ kind: 'remote', url: hub.url }, hub.timeoutMs).call('health', {});
-  const way = asked ?? (hasBrowser(env) ? 'browser' : 'device');
-  return way === 'device' ? keyByDevice(hub, showCode) : keyByBrowser(hub, (url) => showAddress(url, env));
+  const method = asked ?? (hasBrowser(env) ? 'browser' : 'device');
+  return method === 'device' ? keyByDevice(hub, showCode) : keyByBrowser(hub, (url) => showAddress(url, env));
 }
 
 function showAddress(url: string, env: Env): void {
@@ -44,21 +44,21 @@ function showCode({ verification_uri, verification_uri_complete, user_code, expi
 export interface SignIn {
   env: Env;
   timeoutMs: number;
-  way?: Way;
+  method?: SignInMethod;
 }
 
-export interface Reached {
+export interface ConnectedHub {
   hub: HubClient;
   /** The hub made its key for this machine. */
   isFromSignIn: boolean;
 }
 
 /** A script must not be left waiting for a person who is not there. */
-function maySignIn({ env, way }: SignIn): boolean {
-  return way !== undefined || isAttended(env);
+function maySignIn({ env, method }: SignIn): boolean {
+  return method !== undefined || isUserPresent(env);
 }
 
-export async function requireWayIn(hub: HubClient, signIn: SignIn): Promise<void> {
+export async function requireKeyOrSignIn(hub: HubClient, signIn: SignIn): Promise<void> {
   const { target } = hub;
   if (target.kind === 'local' || target.key || maySignIn(signIn)) return;
   const { error } = await checkKey(hub);
@@ -71,7 +71,7 @@ export async function requireWayIn(hub: HubClient, signIn: SignIn): Promise<void
 }
 
 /** Signs in if there is no key, or if the saved one no longer works. A key that the user gave is never replaced. */
-export async function signInIfNeeded(hub: HubClient, signIn: SignIn): Promise<Reached> {
+export async function signInIfNeeded(hub: HubClient, signIn: SignIn): Promise<ConnectedHub> {
   const { target } = hub;
   const unchanged = { hub, isFromSignIn: false };
   if (target.kind === 'local' || !maySignIn(signIn)) return unchanged;
@@ -79,8 +79,8 @@ export async function signInIfNeeded(hub: HubClient, signIn: SignIn): Promise<Re
     return unchanged;
 
   showProgress();
-  const { env, timeoutMs, way } = signIn;
-  const apiKey = await obtainKey({ url: target.url, timeoutMs }, env, way);
+  const { env, timeoutMs, method } = signIn;
+  const apiKey = await obtainKey({ url: target.url, timeoutMs }, env, method);
   return { hub: clientFor(target.url, apiKey, timeoutMs), isFromSignIn: true };
 }
 

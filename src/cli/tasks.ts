@@ -1,4 +1,4 @@
-// Following a task from the command line.
+// FollowOptions a task from the command line.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { HubClient } from '../client/hub-client.ts';
 import { machineFingerprint } from '../client/machine.ts';
@@ -7,7 +7,7 @@ import { MemhubError } from '../protocol/errors.ts';
 import { SHORT_ID_CHARS, type Task, type TaskOutput } from '../protocol/tasks.ts';
 import { runtimeStatus, wakeRuntime } from '../runtime/control.ts';
 import { readSavedStart } from '../runtime/state.ts';
-import { outliveReaders } from '../system/streams.ts';
+import { ignoreOutputErrors } from '../system/streams.ts';
 import { poll } from '../system/time.ts';
 import type { Session } from './session.ts';
 import { indented, lines, MARKS } from './style.ts';
@@ -23,7 +23,7 @@ const CANCEL_MS = 10_000;
 export type TaskLog = Task & { output: string };
 export type TaskResult = TaskLog & { ok: boolean; error?: { code: string; message: string } };
 
-interface Following {
+interface FollowOptions {
   caller: Session['caller'];
   json: boolean;
   /** This command queued it, so giving up cancels it. */
@@ -35,7 +35,7 @@ export function shortId({ id }: Task): string {
 }
 
 /** Starts this machine's Runtime unless the user stopped it, and lends it this shell's variables. */
-export async function wakeOwnNode(hub: HubClient, caller: Session['caller']): Promise<void> {
+export async function ensureLocalRuntime(hub: HubClient, caller: Session['caller']): Promise<void> {
   // A hub that is named for one command is not the Runtime's.
   const isUsualHub = hubNameOf(hub.target) === hubNameOf(resolveTarget({}, caller.env));
   if (!isUsualHub && !(await runtimeStatus()).running) return;
@@ -54,10 +54,14 @@ export async function readLog(hub: HubClient, { id }: Task, json: boolean): Prom
 }
 
 /** Prints the output as it comes, until the task ends. It outlasts a hub that is restarted. */
-export async function followTask(hub: HubClient, { id }: Task, { caller, json, owns }: Following): Promise<TaskLog> {
+export async function followTask(
+  hub: HubClient,
+  { id }: Task,
+  { caller, json, owns }: FollowOptions,
+): Promise<TaskLog> {
   if (owns) {
     cancelOnInterrupt(hub, id);
-    outliveReaders();
+    ignoreOutputErrors();
   }
   let [output, after, nodeSeenAt] = ['', 0, performance.now()];
   for (;;) {
@@ -70,9 +74,9 @@ export async function followTask(hub: HubClient, { id }: Task, { caller, json, o
 
     if (task.status === 'queued') showProgress(node_online ? 'Waiting for a free slot…' : 'Waiting for its node…');
     if (node_online) nodeSeenAt = performance.now();
-    else await wakeOwnNode(hub, caller).catch(() => {});
-    const isHopeless = performance.now() - nodeSeenAt > NODE_OUTAGE_MS || (!node_online && isStoppedHere(task));
-    if (owns && task.status === 'queued' && isHopeless) {
+    else await ensureLocalRuntime(hub, caller).catch(() => {});
+    const isNodeGone = performance.now() - nodeSeenAt > NODE_OUTAGE_MS || (!node_online && isStoppedHere(task));
+    if (owns && task.status === 'queued' && isNodeGone) {
       await hub.call('cancelTask', { id });
       const hint = 'Run `memhub runtime start` on that machine, or add --detach to have the task wait for it.';
       throw new MemhubError('runtime_worker_not_running', `The node ${task.node_key} is offline.`, hint);

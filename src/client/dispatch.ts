@@ -9,11 +9,11 @@ import { clipMiddle } from '../protocol/text.ts';
 import { within } from '../system/time.ts';
 import type { HubClient } from './hub-client.ts';
 import { machineId, TASK_VARIABLE } from './machine.ts';
-import { isTooSoonToRetry, knownRules, type Outage, readOutage, refreshRules, writeOutage } from './offline.ts';
+import { isTooSoonToRetry, cachedRules, type Outage, readOutage, refreshRules, writeOutage } from './offline.ts';
 import { findRepository } from './repository.ts';
 import type { Settings } from './settings.ts';
 import { resolveTarget, type Target } from './target.ts';
-import { type Caller, isSilenced, openWorkspace, type Workspace } from './workspace.ts';
+import { type Caller, isPausedOrDisabled, openWorkspace, type Workspace } from './workspace.ts';
 
 /** Left of the time limit for answering without the hub, and for the way back. */
 const RESERVE_MS = 300;
@@ -50,12 +50,15 @@ export async function dispatchEvent(given: AgentEvent, caller: Caller, startedAt
     // The broken file may be the one that turns memhub off here, so nothing is sent.
     const notice = given.type === 'session_start' ? `memhub is off: ${messageOf(error)}` : undefined;
     if (!appliesRules(given)) return { decision: 'allow', notice };
-    return withoutHub({ ...findRepository(cwd)?.place, ...clipped }, resolveTarget(caller.flags ?? {}, caller.env));
+    return applyCachedRules(
+      { ...findRepository(cwd)?.place, ...clipped },
+      resolveTarget(caller.flags ?? {}, caller.env),
+    );
   }
 
   const { hub, place, settings } = workspace;
   const event = { ...(!given.repo && place), ...clipped, agent: given.agent ?? settings.agent_id };
-  if (isSilenced(workspace)) return withoutHub(event, hub.target);
+  if (isPausedOrDisabled(workspace)) return applyCachedRules(event, hub.target);
   const outage = readOutage(hub.target);
   if (outage && isTooSoonToRetry(outage)) return duringOutage(event, hub.target, outage);
 
@@ -78,11 +81,11 @@ export async function dispatchEvent(given: AgentEvent, caller: Caller, startedAt
 function captured(event: AgentEvent, { capture_mode }: Settings): Outcome & Pick<HookEvent, 'capture_mode'> {
   if (capture_mode === 'off') return { capture_mode, output: undefined };
   const { exit_code, output } = { ...event, ...event.outcome?.() };
-  const isTelling = output !== undefined && exit_code !== 0 && (event.type !== 'post_exec' || exit_code !== undefined);
+  const isFailure = output !== undefined && exit_code !== 0 && (event.type !== 'post_exec' || exit_code !== undefined);
   return {
     capture_mode,
     exit_code,
-    output: isTelling ? clipMiddle(maskSecrets(clipMiddle(output, LIMITS.eventChars)), LIMITS.outputChars) : undefined,
+    output: isFailure ? clipMiddle(maskSecrets(clipMiddle(output, LIMITS.eventChars)), LIMITS.outputChars) : undefined,
   };
 }
 
@@ -91,12 +94,12 @@ async function askHub(hub: HubClient, event: AgentEvent, deadline: number): Prom
   const reply = await within(deadline - performance.now(), hub.call('dispatch', forHub));
   if (!reply) throw new Error('The hub did not answer in time.');
   const { decision, reason, context, rules_digest } = reply;
-  if (rules_digest !== knownRules(hub.target)?.digest)
+  if (rules_digest !== cachedRules(hub.target)?.digest)
     await within(
       deadline - performance.now(),
       refreshRules(hub).catch(() => {}),
     );
-  return warns ? withoutHub(event, hub.target) : { decision, reason, context };
+  return warns ? applyCachedRules(event, hub.target) : { decision, reason, context };
 }
 
 function appliesRules({ type, warns = false }: AgentEvent): boolean {
@@ -104,21 +107,21 @@ function appliesRules({ type, warns = false }: AgentEvent): boolean {
 }
 
 /** Rules protect the user, so they hold even while nothing may leave the hook. */
-function withoutHub(event: AgentEvent, target: Target): Answer {
+function applyCachedRules(event: AgentEvent, target: Target): Answer {
   if (!appliesRules(event)) return { decision: 'allow' };
-  const answer = decide(matchingRules(knownRules(target)?.items ?? [], event.command ?? '', event));
+  const answer = decide(matchingRules(cachedRules(target)?.items ?? [], event.command ?? '', event));
   return event.warns ? { decision: 'allow', context: answer.context } : answer;
 }
 
-function duringOutage(event: AgentEvent, target: Target, outage: Outage, isNews = false): Answer {
+function duringOutage(event: AgentEvent, target: Target, outage: Outage, isNewFailure = false): Answer {
   const tell = !outage.told && (event.type === 'session_start' || event.type === 'prompt');
   try {
-    if (tell || isNews) writeOutage(target, { ...outage, told: outage.told || tell });
+    if (tell || isNewFailure) writeOutage(target, { ...outage, told: outage.told || tell });
   } catch {
     // With a full disk the rules must still be applied.
   }
   const notice = `memhub: recall is off until the hub is back; the last known rules still apply. ${outage.cause} (\`memhub doctor\` has more.)`;
-  return { ...withoutHub(event, target), ...(tell && { notice }) };
+  return { ...applyCachedRules(event, target), ...(tell && { notice }) };
 }
 
 function withRunAdvice(context: string | undefined): string | undefined {

@@ -136,10 +136,10 @@ export class HubClient {
       return await sendTo(hub.url, target.key?.value ?? hub.key);
     } catch (error) {
       // The hub may have been on its way out. Its successor takes what is safe to send again.
-      const wasCut =
+      const wasReset =
         ['ECONNRESET', 'EPIPE'].includes(errnoOf(error) ?? '') && (method === 'GET' || writeId !== undefined);
-      if (!wasCut && errnoOf(error) !== 'ECONNREFUSED') throw error;
-      if (!wasCut) await poll(async () => !(await hubOf(target.store).isAlive(hub)), HUB_EXIT_MS);
+      if (!wasReset && errnoOf(error) !== 'ECONNREFUSED') throw error;
+      if (!wasReset) await poll(async () => !(await hubOf(target.store).isAlive(hub)), HUB_EXIT_MS);
       const successor = await this.localHub(target.store);
       return sendTo(successor.url, target.key?.value ?? successor.key);
     }
@@ -200,7 +200,7 @@ export class HubClient {
 }
 
 /** True when the hub looked at the request and said no, so that sending it again cannot help. */
-export function isRefusal(error: unknown): boolean {
+export function isPermanentFailure(error: unknown): boolean {
   return error instanceof MemhubError && ['invalid_input', 'forbidden', 'not_found', 'too_large'].includes(error.code);
 }
 

@@ -14,47 +14,47 @@ const keysFile = (): string => stateFile('gateway-keys');
 const REVOKE_MS = 10_000;
 const KEY_NAME = 'LLM gateway';
 
-interface KeptKey extends Pick<NewApiKey, 'id' | 'api_key'> {
+interface SavedKey extends Pick<NewApiKey, 'id' | 'api_key'> {
   kind: Target['kind'];
 }
 
 /** By the name of their hub. */
-function keptKeys(): Record<string, KeptKey> {
+function savedKeys(): Record<string, SavedKey> {
   return readState(keysFile()) ?? {};
 }
 
 /** The one that shells are given, with `--gateway-auth env`. */
-export function exportedGatewayKey(): string | undefined {
+export function exportedProxyKey(): string | undefined {
   return /^export MEMHUB_API_KEY=(.*)$/m.exec(readText(homePath('env')) ?? '')?.[1];
 }
 
 /** The kept key, if the hub lists it among the caller's and it is not revoked. */
-export async function workingGatewayKey(hub: HubClient): Promise<string | undefined> {
+export async function validProxyKey(hub: HubClient): Promise<string | undefined> {
   const { items } = await hub.call('listKeys', { limit: 1000 });
-  const kept = keptKeys()[hubNameOf(hub.target)];
+  const kept = savedKeys()[hubNameOf(hub.target)];
   return items.some(({ id, revoked_at }) => id === kept?.id && !revoked_at) ? kept?.api_key : undefined;
 }
 
-export async function ensureGatewayKey(hub: HubClient): Promise<string> {
+export async function ensureProxyKey(hub: HubClient): Promise<string> {
   const hubName = hubNameOf(hub.target);
-  const before = keptKeys()[hubName];
-  const working = await workingGatewayKey(hub);
+  const before = savedKeys()[hubName];
+  const working = await validProxyKey(hub);
   if (working) return working;
   const { id, api_key } = await hub.call('createKey', { name: KEY_NAME, access: 'gateway' });
   // Several agents may start at once, and the first to get a key keeps it for all.
-  const meanwhile = keptKeys()[hubName];
+  const meanwhile = savedKeys()[hubName];
   if (meanwhile && meanwhile.id !== before?.id) {
     await hub.call('revokeKey', { id });
     return meanwhile.api_key;
   }
-  writeState(keysFile(), { ...keptKeys(), [hubName]: { kind: hub.target.kind, id, api_key } });
+  writeState(keysFile(), { ...savedKeys(), [hubName]: { kind: hub.target.kind, id, api_key } });
   return api_key;
 }
 
 /** Revokes and forgets them all. Returns what the user must be told about those that stay valid. */
-export async function dropGatewayKeys(env: Env): Promise<string[]> {
+export async function revokeProxyKeys(env: Env): Promise<string[]> {
   const warnings: string[] = [];
-  for (const [hubName, { kind, id }] of Object.entries(keptKeys())) {
+  for (const [hubName, { kind, id }] of Object.entries(savedKeys())) {
     if (kind === 'local' && !existsSync(databaseFile(hubName))) continue;
     try {
       const inUse = resolveTarget({}, env);
@@ -72,7 +72,7 @@ export async function dropGatewayKeys(env: Env): Promise<string[]> {
 }
 
 /** Starts a local hub, since only a running one knows its port. */
-export async function gatewayUrlOf({ target }: HubClient): Promise<string> {
+export async function llmProxyUrlOf({ target }: HubClient): Promise<string> {
   return `${target.kind === 'remote' ? target.url : (await ensureLocalHub(target.store)).url}/v1`;
 }
 
@@ -80,9 +80,13 @@ export async function gatewayUrlOf({ target }: HubClient): Promise<string> {
  * The hub whose gateway is at `url`: that of `store`, or else the one in use. It throws if that hub is elsewhere, since
  * its key would then go to a stranger.
  */
-export async function hubAt(url: string, store: string | undefined, workspace: Workspace): Promise<HubClient> {
+export async function hubServingProxyAt(
+  url: string,
+  store: string | undefined,
+  workspace: Workspace,
+): Promise<HubClient> {
   const hub = store ? new HubClient({ kind: 'local', store }, workspace.settings.request_timeout_ms) : workspace.hub;
-  const actual = await gatewayUrlOf(hub);
+  const actual = await llmProxyUrlOf(hub);
   if (actual === url.replace(/\/+$/, '')) return hub;
   throw new MemhubError(
     'wrong_hub',

@@ -3,7 +3,7 @@ import { ROUTES } from '../protocol/routes.ts';
 import { isNewer } from '../protocol/version.ts';
 import type { DaemonState } from '../system/daemon.ts';
 import { hubLogFile, hubOf, type LocalHubDetails } from '../system/store-files.ts';
-import { NETWORK_VARIABLES, pickVariables, programInCharge, spawnDetached } from './program.ts';
+import { NETWORK_VARIABLES, pickVariables, activeProgram, spawnDetached } from './program.ts';
 import { startDaemon, stopDaemon } from './daemons.ts';
 import { DATABASE_VARIABLE, SETTING_NAMES, variableOf } from './settings.ts';
 import { send } from '../system/transport.ts';
@@ -26,7 +26,7 @@ export function ensureLocalHub(store: string): Promise<LocalHub> {
 
 async function findOrStart(store: string): Promise<LocalHub> {
   const running = await findLocalHub(store);
-  if (running && !(running.on_demand && isNewer(programInCharge().version, running.version))) return running;
+  if (running && !(running.on_demand && isNewer(activeProgram().version, running.version))) return running;
   if (running) await stopLocalHub(store, running);
   return startDaemon(
     hubOf(store),

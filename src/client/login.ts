@@ -97,7 +97,7 @@ function linkStoreTo(account: string | undefined): void {
 const ASK_MS = 10_000;
 
 /** Only a store's hub can tell. A store that cannot be asked may hold memories. */
-export async function leftBehindIn(store: string): Promise<{ hasMemories: boolean; rules: number }> {
+export async function localStoreContents(store: string): Promise<{ hasMemories: boolean; rules: number }> {
   if (!existsSync(databaseFile(store))) return { hasMemories: false, rules: 0 };
   try {
     const wasRunning = await findLocalHub(store);

@@ -8,8 +8,8 @@ import { stateFile } from './paths.ts';
 import { identityOf, type Target } from './target.ts';
 
 /** Hooks leave the hub alone for this many times as long as the failure took: a refusal is cheap to retry, a hang is not. */
-const REST_FACTOR = 20;
-const MAX_REST_MS = 60_000;
+const BACKOFF_FACTOR = 20;
+const MAX_BACKOFF_MS = 60_000;
 
 export interface Outage {
   cause: string;
@@ -37,19 +37,19 @@ export function clearOutage(target: Target): void {
 
 export function isTooSoonToRetry({ failed_at, took_ms }: Outage): boolean {
   const elapsed = Date.now() - failed_at;
-  return elapsed >= 0 && elapsed < Math.min(MAX_REST_MS, took_ms * REST_FACTOR);
+  return elapsed >= 0 && elapsed < Math.min(MAX_BACKOFF_MS, took_ms * BACKOFF_FACTOR);
 }
 
 function rulesFile(target: Target): string {
   return stateFile(`rules-${identityOf(target)}`);
 }
 
-export function knownRules(target: Target): RuleList | undefined {
+export function cachedRules(target: Target): RuleList | undefined {
   return readState(rulesFile(target));
 }
 
 export async function refreshRules(hub: HubClient): Promise<RuleList> {
   const rules = await hub.call('listRules', {});
-  if (rules.digest !== knownRules(hub.target)?.digest) writeState(rulesFile(hub.target), rules);
+  if (rules.digest !== cachedRules(hub.target)?.digest) writeState(rulesFile(hub.target), rules);
   return rules;
 }

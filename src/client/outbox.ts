@@ -7,7 +7,7 @@ import type { RouteInput } from '../protocol/routes.ts';
 import { counted } from '../protocol/text.ts';
 import { listFolder, makePrivateFolder, readState, writeState } from '../system/files.ts';
 import { now } from '../system/time.ts';
-import { type HubClient, isRefusal } from './hub-client.ts';
+import { type HubClient, isPermanentFailure } from './hub-client.ts';
 import { displayPath, homePath } from './paths.ts';
 import { hubNameOf, identityOf, type Target } from './target.ts';
 
@@ -39,7 +39,7 @@ export interface DrainResult {
 
 /** It sorts after those that wait, even if the clock was set back. */
 export function newWriteId(): string {
-  const [last, id] = [waitingWrites().at(-1) ?? '', newId()];
+  const [last, id] = [queuedWrites().at(-1) ?? '', newId()];
   const lastTime = Number.parseInt(last.replace('-', '').slice(0, 12), 16);
   return id > last || !/^[\da-f]{8}-/.test(last) ? id : newId({ msecs: lastTime + 1 });
 }
@@ -56,7 +56,7 @@ export function enqueue(target: Target, route: WriteRoute, input: WriteInput, id
   } satisfies Entry);
 }
 
-export function waitingWrites(): string[] {
+export function queuedWrites(): string[] {
   return listFolder(homePath('outbox'))
     .filter((name) => name.endsWith('.json'))
     .toSorted();
@@ -64,7 +64,7 @@ export function waitingWrites(): string[] {
 
 export async function drain(hub: HubClient, timeoutMs?: number): Promise<DrainResult> {
   const result: DrainResult = { sent: 0, failed: 0, remaining: 0, skipped: 0 };
-  for (const name of waitingWrites()) {
+  for (const name of queuedWrites()) {
     const entry = readState<Entry>(join(homePath('outbox'), name));
     if (!entry) result.failed += Number(setAside(name));
     else if (!isMeantFor(entry, hub.target)) result.skipped++;
@@ -75,7 +75,7 @@ export async function drain(hub: HubClient, timeoutMs?: number): Promise<DrainRe
         rmSync(join(homePath('outbox'), name), { force: true });
         result.sent++;
       } catch (error) {
-        if (isRefusal(error)) result.failed += Number(setAside(name));
+        if (isPermanentFailure(error)) result.failed += Number(setAside(name));
         else Object.assign(result, { remaining: 1, error: describeError(error) });
       }
     }
@@ -83,7 +83,7 @@ export async function drain(hub: HubClient, timeoutMs?: number): Promise<DrainRe
   return result;
 }
 
-export function refusalNote({ failed }: DrainResult): string | undefined {
+export function rejectedWritesNote({ failed }: DrainResult): string | undefined {
   return failed > 0
     ? `The hub refused ${counted(failed, 'queued write')}, now kept in ${displayPath(rejectedFolder())}.`
     : undefined;
@@ -96,7 +96,7 @@ function isMeantFor(entry: Entry, target: Target): boolean {
 
 /** False if another process dealt with the file first. */
 function setAside(name: string): boolean {
-  if (!waitingWrites().includes(name)) return false;
+  if (!queuedWrites().includes(name)) return false;
   makePrivateFolder(rejectedFolder());
   renameSync(join(homePath('outbox'), name), join(rejectedFolder(), name));
   return true;

@@ -5,7 +5,7 @@ import { parse } from 'node:path';
 import { join, resolve } from 'pathe';
 import { isNewer, VERSION } from '../protocol/version.ts';
 import { readState } from '../system/files.ts';
-import { LEAN_FLAGS, LEAN_VARIABLES } from '../system/low-memory.ts';
+import { LOW_MEMORY_FLAGS, LOW_MEMORY_VARIABLES } from '../system/low-memory.ts';
 import { type Env, homePath, stateFile } from './paths.ts';
 
 /** A project's deno.json must not apply to memhub. */
@@ -65,7 +65,7 @@ export function installedFile(version: string): string {
  * What hubs and the Runtime should run. A long-lived process, such as an MCP server, may be older than what is
  * installed by now or, after a rollback, newer.
  */
-export function programInCharge(): { version: string; file: string } {
+export function activeProgram(): { version: string; file: string } {
   const { version, pinned } = readInstallation() ?? {};
   const preferInstalled = version && (pinned || isNewer(version, VERSION) || !existsSync(RUNNING_FILE));
   return preferInstalled && existsSync(installedFile(version))
@@ -86,11 +86,11 @@ export function cleanEnvironment(): Env {
   return { ...pickVariables(process.env, INHERITED), MEMHUB_HOME: homePath('home') };
 }
 
-export function spawnDetached(args: string[], env: Env, entry = programInCharge().file): ChildProcess {
+export function spawnDetached(args: string[], env: Env, entry = activeProgram().file): ChildProcess {
   const starter = entry === RUNNING_FILE ? globalThis.memhubStarter : undefined;
   const words = starter ? [starter, entry, ...args] : argumentsToRun(entry, args);
-  const child = spawn(process.execPath, [...LEAN_FLAGS, ...words], {
-    env: { ...cleanEnvironment(), ...LEAN_VARIABLES, ...env, [DAEMON_VARIABLE]: '1' },
+  const child = spawn(process.execPath, [...LOW_MEMORY_FLAGS, ...words], {
+    env: { ...cleanEnvironment(), ...LOW_MEMORY_VARIABLES, ...env, [DAEMON_VARIABLE]: '1' },
     cwd: parse(process.execPath).root,
     detached: true,
     stdio: 'ignore',

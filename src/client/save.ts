@@ -6,9 +6,9 @@ import type { SavedMemory, SimilarMemory } from '../protocol/memories.ts';
 import { ROUTES } from '../protocol/routes.ts';
 import { maskSecrets } from '../protocol/secrets/mask.ts';
 import { validate } from '../protocol/validate.ts';
-import { type HubClient, isRefusal } from './hub-client.ts';
+import { type HubClient, isPermanentFailure } from './hub-client.ts';
 import { readOutage } from './offline.ts';
-import { drain, enqueue, newWriteId, refusalNote, type WriteInput, type WriteRoute } from './outbox.ts';
+import { drain, enqueue, newWriteId, rejectedWritesNote, type WriteInput, type WriteRoute } from './outbox.ts';
 
 export const MASKED_NOTE = 'Something that looked like a secret is stored as [REDACTED].';
 const TIMEOUT_IN_OUTAGE_MS = 2000;
@@ -36,7 +36,7 @@ export async function saveOrQueue(hub: HubClient, route: WriteRoute, draft: Writ
   const saved = drained.error
     ? queue(drained.error)
     : await hub.call(route, input, { writeId, timeoutMs }).catch((error) => {
-        if (isRefusal(error)) throw error;
+        if (isPermanentFailure(error)) throw error;
         return queue(describeError(error));
       });
 
@@ -48,7 +48,7 @@ export async function saveOrQueue(hub: HubClient, route: WriteRoute, draft: Writ
       `Here it stands in for the ${overridden} memory with this URI. To change that one, save with the scope ${overridden}.`,
     ...('similar' in saved ? (saved.similar ?? []).map(similarityNote) : []),
     ...('notes' in saved ? (saved.notes ?? []) : []),
-    refusalNote(drained),
+    rejectedWritesNote(drained),
   ].filter((note) => typeof note === 'string');
   return notes.length > 0 ? { ...saved, notes } : saved;
 }

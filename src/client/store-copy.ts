@@ -42,7 +42,7 @@ export interface MoveReport extends Pick<Move, 'from' | 'to'> {
   error?: ErrorDetail;
 }
 
-const NOTHING_YET = { created: 0, updated: 0, unchanged: 0, failed: 0 };
+const ZERO_COUNTS = { created: 0, updated: 0, unchanged: 0, failed: 0 };
 
 export async function backUpTo(hub: HubClient, path: string): Promise<Backup> {
   if (hub.target.kind !== 'local')
@@ -80,7 +80,7 @@ export async function migrateStore(
 
   return withHubOf(store, isFile, async (source) => {
     const { memories } = await source.call('overview', {}, SLOW);
-    const report: MoveReport = { from, to, mode, dry_run: dryRun, memories, ...NOTHING_YET };
+    const report: MoveReport = { from, to, mode, dry_run: dryRun, memories, ...ZERO_COUNTS };
     if (dryRun) return report;
     if (mode === 'merge') return withHubOf(to, false, (target) => merge(source, target, report, backup, onProgress));
     const made = await source.call('backUpStore', {}, SLOW);
@@ -102,7 +102,7 @@ export async function migrateToServer(
   await destination.check();
   return withHubOf(store, isFile, async (source) => {
     const { memories } = await source.call('overview', {}, SLOW);
-    const report: MoveReport = { from, to: destination.name, mode: 'copy', dry_run: dryRun, memories, ...NOTHING_YET };
+    const report: MoveReport = { from, to: destination.name, mode: 'copy', dry_run: dryRun, memories, ...ZERO_COUNTS };
     if (dryRun) return report;
     const made = await source.call('backUpStore', {}, SLOW);
     const scratch = mkdtempSync(join(tmpdir(), 'memhub-'));

@@ -10,7 +10,7 @@ import { copyPrivately, findSource, withHubOf } from './store-copy.ts';
 
 const WAIT_FOR_STORE_MS = 5000;
 
-export interface Restoration {
+export interface RestorePlan {
   store: string;
   from: string;
   made_at: string;
@@ -30,7 +30,7 @@ export function newestBackupOf(store: string): string {
 }
 
 /** Throws unless the file is a sound backup that this memhub can use. */
-export async function planRestoration(store: string, from: string): Promise<Restoration> {
+export async function planRestore(store: string, from: string): Promise<RestorePlan> {
   if (!findSource(from).isFile)
     throw new MemhubError('invalid_input', `${from} is a store, and no backup.`, 'Use `memhub store migrate`.');
   const memories = await withHubOf(from, true, async (hub) => {
@@ -44,7 +44,7 @@ export async function planRestoration(store: string, from: string): Promise<Rest
   return { store, from, made_at: statSync(from).mtime.toISOString(), memories };
 }
 
-export async function restoreStore(plan: Restoration): Promise<Restoration> {
+export async function restoreStore(plan: RestorePlan): Promise<RestorePlan> {
   const { store, from } = plan;
   const isServed = (await findLocalHub(store))?.on_demand === false;
   if (!isServed) await stopLocalHub(store);

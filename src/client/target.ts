@@ -50,14 +50,14 @@ export function localStore(flags: TargetFlags, env: Env): string {
 }
 
 /** Every shell may have a gateway-only key in MEMHUB_API_KEY. That one is Codex's, and chooses nothing for memhub. */
-export function withoutGatewayKey(env: Env): Env {
+export function withoutProxyKey(env: Env): Env {
   return isGatewayKey(env.MEMHUB_API_KEY) ? { ...env, MEMHUB_API_KEY: undefined } : env;
 }
 
 export function resolveTarget(flags: TargetFlags, env: Env): Target {
   if (flags.baseUrl && flags.store)
     throw new MemhubError('usage', '--base-url and --store name two different hubs.', 'Give one of them.');
-  const given = keyFrom(flags.apiKey, 'flag') ?? keyFrom(withoutGatewayKey(env).MEMHUB_API_KEY, 'env');
+  const given = keyFrom(flags.apiKey, 'flag') ?? keyFrom(withoutProxyKey(env).MEMHUB_API_KEY, 'env');
   const local: Target = { kind: 'local', store: localStore(flags, env), key: given };
   const address = flags.baseUrl || (flags.store ? undefined : env.MEMHUB_BASE_URL);
   if (!address && (flags.store || env.MEMHUB_STORE)) return local;

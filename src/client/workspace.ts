@@ -31,6 +31,6 @@ export async function openWorkspace({ cwd, env, flags = {} }: Caller): Promise<W
 }
 
 /** Paused or switched off: no prompt or command may leave a hook. */
-export function isSilenced({ settings, place }: Pick<Workspace, 'settings' | 'place'>): boolean {
+export function isPausedOrDisabled({ settings, place }: Pick<Workspace, 'settings' | 'place'>): boolean {
   return !settings.enabled || isPaused(place);
 }

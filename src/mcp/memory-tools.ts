@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { drain, waitingWrites } from '../client/outbox.ts';
+import { drain, queuedWrites } from '../client/outbox.ts';
 import { saveOrQueue } from '../client/save.ts';
 import { SLOW } from '../client/hub-client.ts';
-import { isSilenced } from '../client/workspace.ts';
+import { isPausedOrDisabled } from '../client/workspace.ts';
 import { ForgetMemory, GetMemory, HandoffDraft, MemoryDraft, SaveMemory } from '../protocol/memories.ts';
 import { Search } from '../protocol/recall.ts';
 import { ADDS, DESTROYS, READS, tool, type Tool, withoutText } from './tool.ts';
@@ -65,8 +65,8 @@ export const MEMORY_TOOLS: Tool[] = [
       hub: hub.target.kind === 'local' ? 'local' : hub.target.url,
       repo: place.repo ?? null,
       branch: place.branch ?? null,
-      paused: isSilenced({ settings, place }),
-      queued_writes: waitingWrites().length,
+      paused: isPausedOrDisabled({ settings, place }),
+      queued_writes: queuedWrites().length,
       ...(await hub.call('overview', place)),
     }),
   }),

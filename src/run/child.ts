@@ -4,7 +4,7 @@ import { constants } from 'node:os';
 import { errnoOf, messageOf } from '../protocol/errors.ts';
 import { relaySignals } from './signals.ts';
 
-export interface Ending {
+export interface Exit {
   /** As a shell gives it: 127 for a missing command, 128 and its number for a signal. */
   code: number;
   /** What the code alone does not say. */
@@ -16,7 +16,7 @@ export async function runChild(
   [program = '', ...args]: string[],
   output: number | 'inherit',
   stop?: AbortSignal,
-): Promise<Ending> {
+): Promise<Exit> {
   // cmd.exe, which would be asked next, has its own codes for a missing command.
   if (process.platform === 'win32' && !(await isPresent(program))) return notFound(program);
   // Node starts no .cmd file, such as npm's, without a shell.
@@ -48,7 +48,7 @@ async function isPresent(program: string): Promise<boolean> {
   return which.sync(program, { nothrow: true }) !== null;
 }
 
-function notFound(program: string): Ending {
+function notFound(program: string): Exit {
   return { code: 127, cause: `${program}: command not found.${hintFor(program)}` };
 }
 

@@ -3,7 +3,7 @@ import { dirname } from 'pathe';
 import { messageOf } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { startCapture } from './capture.ts';
-import { type Ending, runChild } from './child.ts';
+import { type Exit, runChild } from './child.ts';
 import { digestOf } from './digest/digest.ts';
 import { readSample } from './digest/sample.ts';
 import { createLog, type OpenLog, pruneLogs } from './logs.ts';
@@ -54,7 +54,7 @@ async function runInto(
   log: OpenLog,
   argv: string[],
   tell: Reporting['tell'],
-): Promise<Pick<Ending, 'code'> & { notes: string[] }> {
+): Promise<Pick<Exit, 'code'> & { notes: string[] }> {
   const capture = startCapture(log);
   const flood = new AbortController();
   flood.signal.addEventListener('abort', capture.abort);

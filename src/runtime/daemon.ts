@@ -7,7 +7,7 @@ import { messageOf } from '../protocol/errors.ts';
 import { VERSION } from '../protocol/version.ts';
 import { writePrivate } from '../system/files.ts';
 import { fileLog } from '../system/log.ts';
-import { dropLeanVariables } from '../system/low-memory.ts';
+import { dropLowMemoryVariables } from '../system/low-memory.ts';
 import { within } from '../system/time.ts';
 import { scheduleConnectors } from './connectors/scheduler.ts';
 import { openHookSocket } from './hook-socket.ts';
@@ -23,7 +23,7 @@ const FINISH_HOOKS_MS = 2000;
 export async function serveRuntime(options: RuntimeOptions): Promise<void> {
   const lock = await runtimeDaemon().acquire(WAIT_FOR_LOCK_MS);
   if (!lock) return;
-  dropLeanVariables();
+  dropLowMemoryVariables();
   const log = fileLog(homePath('runtimeLog'));
   process.on('uncaughtException', (error) => log(`unexpected: ${error.stack}`));
   let stop = (): void => {};

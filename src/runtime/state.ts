@@ -1,7 +1,7 @@
 // State that the Runtime shares with the commands that start it.
 import { join } from 'pathe';
 import { type Env, homePath, stateFile } from '../client/paths.ts';
-import { TARGET_VARIABLES, withoutGatewayKey } from '../client/target.ts';
+import { TARGET_VARIABLES, withoutProxyKey } from '../client/target.ts';
 import { Daemon } from '../system/daemon.ts';
 import { readState } from '../system/files.ts';
 import { fingerprint } from '../system/hash.ts';
@@ -48,7 +48,7 @@ export const hookTimeoutFile = (): string => join(homePath('run'), 'hook-timeout
 
 /** Equal for two environments that choose the same hub and key. */
 export function targetFingerprint(env: Env): string {
-  return fingerprint(TARGET_VARIABLES.map((name) => withoutGatewayKey(env)[name] ?? '').join('\n'));
+  return fingerprint(TARGET_VARIABLES.map((name) => withoutProxyKey(env)[name] ?? '').join('\n'));
 }
 
 export function readSavedStart(): SavedStart {

@@ -3,7 +3,7 @@ import { HOSTS } from '../agents/hosts/index.ts';
 import type { Env } from '../client/paths.ts';
 import { NETWORK_VARIABLES, pickVariables } from '../client/program.ts';
 import { DATABASE_VARIABLE, SECRET_SETTINGS, SETTING_NAMES, variableOf } from '../client/settings.ts';
-import { TARGET_VARIABLES, withoutGatewayKey } from '../client/target.ts';
+import { TARGET_VARIABLES, withoutProxyKey } from '../client/target.ts';
 
 /** Where other programs keep their files. They hold no secret. */
 const FOLDER_VARIABLES = [
@@ -21,7 +21,7 @@ const SECRET_VARIABLES = ['MEMHUB_API_KEY', ...SECRET_SETTINGS.map(variableOf)];
 
 export function runtimeVariables(env: Env): Env {
   const settings = SETTING_NAMES.map(variableOf);
-  return pickVariables(withoutGatewayKey(env), [
+  return pickVariables(withoutProxyKey(env), [
     ...TARGET_VARIABLES,
     DATABASE_VARIABLE,
     ...NETWORK_VARIABLES,

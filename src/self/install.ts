@@ -78,7 +78,7 @@ async function install(program: Buffer, request?: InstallRequest): Promise<SelfI
     sha256: hash,
     previous:
       current && current.version !== VERSION ? { version: current.version, sha256: current.sha256 } : before?.previous,
-    ...originAfter(before, request, isSame),
+    ...nextOrigin(before, request, isSame),
   };
   writeState(installationFile(), installation);
   removeUnused(installation);
@@ -107,7 +107,7 @@ async function stageAndPlace(program: Buffer): Promise<void> {
   }
 }
 
-function originAfter(before: Origin = {}, request: InstallRequest | undefined, isSame: boolean): Origin {
+function nextOrigin(before: Origin = {}, request: InstallRequest | undefined, isSame: boolean): Origin {
   const { channel, site, pinned } = before;
   if (!request) return { channel, site, pinned };
   // Running the installed program's own `self install` only mends the launcher and PATH.

@@ -16,7 +16,7 @@ import type { SelfInstall } from './install.ts';
 import { runProgram, tryProgram } from './run-program.ts';
 import { fetchManifest, fetchProgram } from './site.ts';
 
-export interface Offer {
+export interface AvailableRelease {
   site: string;
   current: string;
   latest: string;
@@ -24,7 +24,7 @@ export interface Offer {
   version: string;
   pinned: boolean;
   /** Whether `update` would move to `version`. */
-  isDue: boolean;
+  isUpdate: boolean;
   file: ReleaseFile;
   /** What the site's manifest says has changed after `current`, up to `version`. */
   changes: ChangelogEntry[];
@@ -49,12 +49,12 @@ export function updateSite(env: Env): string {
  * Where an update may come from unasked: nowhere for a pinned version or a file that the user brought. The address in
  * the file itself does not count, since whoever runs a loose file or npm's copy has chosen its version.
  */
-export function unaskedUpdateSite(env: Env): string | undefined {
+export function automaticUpdateSite(env: Env): string | undefined {
   const { pinned, channel, site } = readInstallation() ?? {};
   return pinned || channel === 'copy' || askedVersion(env) ? undefined : env.MEMHUB_SITE_URL || site;
 }
 
-export async function findOffer(site: string, env: Env, timeoutMs: number): Promise<Offer> {
+export async function findRelease(site: string, env: Env, timeoutMs: number): Promise<AvailableRelease> {
   const { latest, versions, changelog = [] } = await fetchManifest(site, timeoutMs);
   const asked = askedVersion(env);
   const version = asked ?? latest;
@@ -67,19 +67,19 @@ export async function findOffer(site: string, env: Env, timeoutMs: number): Prom
   const file = files[BUILD_TARGET] ?? files.portable ?? Object.values(files)[0];
   if (!file) throw new MemhubError('not_found', `${site} lists no file for memhub ${version}.`);
   const current = readInstallation()?.version ?? VERSION;
-  const isDue = asked ? asked !== current : isNewer(latest, current);
+  const isUpdate = asked ? asked !== current : isNewer(latest, current);
   const changes = changesBetween(changelog, current, version);
-  return { site, current, latest, version, pinned: asked !== undefined, isDue, file, changes };
+  return { site, current, latest, version, pinned: asked !== undefined, isUpdate, file, changes };
 }
 
-export async function installOffer({ site, file, version, pinned }: Offer): Promise<SelfInstall> {
+export async function installRelease({ site, file, version, pinned }: AvailableRelease): Promise<SelfInstall> {
   const program = await fetchProgram(site, file);
   const folder = mkdtempSync(join(tmpdir(), 'memhub-update-'));
   try {
     const download = join(folder, 'memhub.js');
     writeFileSync(download, program);
     await tryProgram(download, version);
-    return await handOver(download, file.sha256, { channel: 'file', site, pinned });
+    return await runSelfInstall(download, file.sha256, { channel: 'file', site, pinned });
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
@@ -93,10 +93,10 @@ export async function rollBack(): Promise<SelfInstall> {
   if (!program) throw new MemhubError('not_found', 'There is no previous version to go back to.', hint);
   if (sha256(program) !== previous.sha256)
     throw new MemhubError('cli_install_failed', `The kept copy of memhub ${previous.version} is damaged.`, hint);
-  return handOver(installedFile(previous.version), previous.sha256, { channel, site, pinned: true });
+  return runSelfInstall(installedFile(previous.version), previous.sha256, { channel, site, pinned: true });
 }
 
-async function handOver(file: string, hash: string, { channel, site, pinned }: Origin): Promise<SelfInstall> {
+async function runSelfInstall(file: string, hash: string, { channel, site, pinned }: Origin): Promise<SelfInstall> {
   const origin = [...(site ? ['--site', site, '--channel', channel ?? 'file'] : []), ...(pinned ? ['--pin'] : [])];
   const args = ['self', 'install', '--program-only', '--force', '--sha256', hash, ...origin];
   const { error, ...installed } = await runProgram<SelfInstall>(file, args);

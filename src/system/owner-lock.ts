@@ -1,5 +1,5 @@
-// A lock that cannot go stale. Each contender raises a beacon that the system drops when its process dies (a listening
-// socket, or on Windows a file opened exclusively), and owns the folder if no other beacon there is alive.
+// A lock that cannot go stale. Each contender raises a lockFile that the system drops when its process dies (a listening
+// socket, or on Windows a file opened exclusively), and owns the folder if no other lockFile there is alive.
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { closeSync, constants, existsSync, openSync, renameSync, rmSync } from 'node:fs';
@@ -17,14 +17,14 @@ export interface OwnerLock {
   release(): void;
 }
 
-interface Beacon {
+interface LockFile {
   /** Returns the function that lowers it. */
-  raise(file: string): Promise<() => void>;
+  hold(file: string): Promise<() => void>;
   isAlive(file: string): Promise<boolean>;
 }
 
-const socketBeacon: Beacon = {
-  async raise(file) {
+const socketLockFile: LockFile = {
+  async hold(file) {
     const server = createServer((socket) => socket.destroy()).unref();
     // It gets its real name only once it listens, or a rival would take it for dead.
     await withShortPath(`${file}.new`, (path) => once(server.listen(path), 'listening'));
@@ -49,8 +49,8 @@ const socketBeacon: Beacon = {
 
 const LIBUV_EXCLUSIVE_OPEN = 0x10_00_00_00;
 
-const fileBeacon: Beacon = {
-  async raise(file) {
+const exclusiveLockFile: LockFile = {
+  async hold(file) {
     const descriptor = openSync(file, constants.O_RDWR | constants.O_CREAT | LIBUV_EXCLUSIVE_OPEN);
     return () => closeSync(descriptor);
   },
@@ -64,16 +64,16 @@ const fileBeacon: Beacon = {
   },
 };
 
-const beacon = process.platform === 'win32' ? fileBeacon : socketBeacon;
+const lockFile = process.platform === 'win32' ? exclusiveLockFile : socketLockFile;
 
 /** One attempt. Two that coincide may both fail, so callers retry. */
 export async function tryLock(folder: string): Promise<OwnerLock | undefined> {
   makePrivateFolder(folder);
   const token = `${randomBytes(5).toString('hex')}.lock`;
   const file = join(folder, token);
-  const lower = await beacon.raise(file);
+  const drop = await lockFile.hold(file);
   const release = (): void => {
-    lower();
+    drop();
     rmSync(file, { force: true });
   };
   for (const rival of listFolder(folder).filter((name) => name.endsWith('.lock') && name !== token)) {
@@ -84,5 +84,5 @@ export async function tryLock(folder: string): Promise<OwnerLock | undefined> {
 }
 
 export function isHeld(folder: string, token: string): Promise<boolean> {
-  return beacon.isAlive(join(folder, token));
+  return lockFile.isAlive(join(folder, token));
 }

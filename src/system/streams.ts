@@ -27,6 +27,6 @@ export async function* linesOf(stream: Readable, maxChars = Infinity): AsyncGene
 }
 
 /** For work that must reach its end, and its exit code, though whoever read its output has left. */
-export function outliveReaders(): void {
+export function ignoreOutputErrors(): void {
   for (const stream of [process.stdout, process.stderr]) stream.removeAllListeners('error').on('error', () => {});
 }

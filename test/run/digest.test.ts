@@ -46,7 +46,7 @@ test('every line is shown as it was, or lies within a mark that gives its number
 test('no filter throws, and an error that no filter knows is kept wherever it stands', () => {
   holds(mixture, fc.nat(), (output, at) => {
     const lines = output.split('\n');
-    for (const { judge } of FILTERS) expect(judge(lines).length).toBeLessThanOrEqual(lines.length);
+    for (const { classify } of FILTERS) expect(classify(lines).length).toBeLessThanOrEqual(lines.length);
     expect(digest(lines.toSpliced(at % lines.length, 0, 'zorp: 无法打开 the widget').join('\n'))).toContain(
       'zorp: 无法打开',
     );
@@ -68,7 +68,7 @@ test('any bytes give a bounded digest of whole characters, with no control chara
 
 test('a filter that throws loses nothing', () => {
   const output = [...routine(200), 'the one line that matters', ...routine(200)].join('\n');
-  const broken = { content: /./, judge: () => JSON.parse('') };
+  const broken = { content: /./, classify: () => JSON.parse('') };
   expect(digest(output, ['tool'], [broken, ...FILTERS])).toBe(digest(output));
   expect(digest(output)).toContain('the one line that matters');
 });

@@ -86,7 +86,7 @@ export function planRemoval(file: string, edits: Edit[], otherEdits: Edit[] = []
 }
 
 /** Restores a file from its backup, without knowing its edits. Undefined if it has changed since memhub wrote it. */
-function planRestoration(file: string, record: EditRecord): FileChange | undefined {
+function planRestore(file: string, record: EditRecord): FileChange | undefined {
   const [before, after] = [readBytes(file), readOriginal(file, record)];
   if (!before || sha256(before) !== record.written || (record.original && !after)) return undefined;
   return { file, before, after, removesAll: true, keepsRecord: true };
@@ -169,7 +169,7 @@ function sameBytes(a: Buffer | undefined, b: Buffer | undefined): boolean {
 export function restoreRemainingFiles(): string[] {
   return Object.entries(readEditRecords().files).flatMap(([file, record]) => {
     if (record.inProject || !existsSync(file)) return [];
-    const change = planRestoration(file, record);
+    const change = planRestore(file, record);
     if (change) applyChange(change);
     return change ? [] : [file];
   });

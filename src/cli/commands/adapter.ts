@@ -73,7 +73,7 @@ const probe = defineCommand({
 });
 
 export const command: Group = {
-  usual: 'list',
+  defaultCommand: 'list',
   purpose: 'An adapter lets `memhub task run` drive one more agent. Codex, Claude Code and Hermes are built in.',
   commands: { install, list, uninstall, probe },
 };

@@ -1,5 +1,5 @@
 import { checkKey, forgetKey, revokeSignInKey } from '../../client/login.ts';
-import { withoutGatewayKey } from '../../client/target.ts';
+import { withoutProxyKey } from '../../client/target.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { defineCommand, type Group } from '../command.ts';
 import { connectionOf, hubText, keyText } from '../connection.ts';
@@ -35,7 +35,7 @@ const logout = defineCommand({
   args: { revoke: { type: 'boolean', default: true, description: 'Leave the key working on the hub' } },
   examples: ['memhub auth logout'],
   async run({ args, caller }) {
-    if (withoutGatewayKey(caller.env).MEMHUB_API_KEY) messages.warn('MEMHUB_API_KEY is set, and still applies.');
+    if (withoutProxyKey(caller.env).MEMHUB_API_KEY) messages.warn('MEMHUB_API_KEY is set, and still applies.');
     const revoked = args.revoke && (await revokeSignInKey(REVOKE_MS).catch(warnOfLiveKey));
     return { ok: true, removed: forgetKey(), revoked };
   },
@@ -49,7 +49,7 @@ function warnOfLiveKey(error: unknown): false {
 }
 
 export const command: Group = {
-  usual: 'status',
+  defaultCommand: 'status',
   purpose: 'The key that this machine uses.',
   commands: { status, logout },
 };

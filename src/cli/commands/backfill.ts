@@ -10,8 +10,8 @@ export const command = defineCommand({
     'Finish the embedding and the extraction of entities that are still owed, as after an outage or a change of model.',
   args: {},
   examples: ['memhub backfill'],
-  async run({ upToDate }) {
-    const { hub } = await upToDate();
+  async run({ drainedWorkspace }) {
+    const { hub } = await drainedWorkspace();
     const done = { linked: 0, embedded: 0, extracted: 0 };
     for (;;) {
       const share = await hub.call('backfill', {}, SLOW);

@@ -85,7 +85,7 @@ const unset = defineCommand({
 });
 
 export const command: Group = {
-  usual: 'list',
+  defaultCommand: 'list',
   purpose: "Settings come from MEMHUB_<NAME>, then the repository's memhub.config.jsonc, then ~/.memhub/config.jsonc.",
   commands: { list, get, set, unset },
 };
@@ -132,7 +132,7 @@ function change(
     throw usageError(`A repository can set only ${settings.REPO_SETTINGS.join(' and ')}.`, 'Leave out --repo.');
   const value = text === undefined ? undefined : settings.parseSetting(key, text, 'this command');
   const file = root ? settings.repoSettingsFile(root) : homePath('settings');
-  const stale = keyLeftBehind(key, value);
+  const stale = staleKeyOf(key, value);
   updateJsonFile(file, { [key]: value, ...(stale && { [stale]: undefined }) }, root ? 0o644 : undefined);
   if (stale) messages.warn(`${stale} was for the old address, and is removed.`);
   if (env[settings.variableOf(key)]) messages.warn(`${settings.variableOf(key)} is set, and overrides this.`);
@@ -143,7 +143,7 @@ function change(
 }
 
 /** An upstream's key must not follow its address to another server. */
-function keyLeftBehind(name: settings.SettingName, address: unknown): settings.SettingName | undefined {
+function staleKeyOf(name: settings.SettingName, address: unknown): settings.SettingName | undefined {
   const key = KEY_OF_ADDRESS[name];
   if (!key) return undefined;
   const saved = readJsonFile(homePath('settings'));

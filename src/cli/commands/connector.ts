@@ -94,7 +94,7 @@ const disable = defineCommand({
 export const command: Group = {
   purpose: 'Connectors learn from sources outside memhub.',
   commands: { list, sync, enable, disable, scheduled },
-  usual: 'list',
+  defaultCommand: 'list',
 };
 
 /** Not the workspace: the folder that the command is typed in has no say in a sync. */

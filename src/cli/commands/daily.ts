@@ -12,9 +12,9 @@ export const command = defineCommand({
     date: { type: 'string', valueHint: 'DAY', description: 'yesterday, or a date such as 2026-03-31 (default: today)' },
   },
   examples: ['memhub daily', 'memhub daily --date yesterday'],
-  async run({ args, upToDate }) {
+  async run({ args, drainedWorkspace }) {
     const period = periodOf(args.date);
-    return { date: localDay(period.since), ...(await (await upToDate()).hub.call('daily', period, SLOW)) };
+    return { date: localDay(period.since), ...(await (await drainedWorkspace()).hub.call('daily', period, SLOW)) };
   },
   text({ date, created, updated, documents, handoffs, usage, gaps, due_for_review, proposals }) {
     const sections = [

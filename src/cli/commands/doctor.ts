@@ -2,7 +2,7 @@ import { VERSION } from '../../protocol/version.ts';
 import { counted } from '../../protocol/text.ts';
 import { namedHosts } from '../agent-choice.ts';
 import { defineCommand } from '../command.ts';
-import { examine, NOT_FOUND } from '../doctor/examine.ts';
+import { runChecks, NOT_FOUND } from '../doctor/run-checks.ts';
 import { AGENT } from '../options.ts';
 import { columns, dim, lines, MARKS } from '../style.ts';
 
@@ -12,7 +12,7 @@ export const command = defineCommand({
   args: { ...AGENT, verbose: { type: 'boolean', description: 'Also show paths, versions and ids' } },
   examples: ['memhub doctor', 'memhub doctor --verbose --agent codex'],
   async run({ args, list, caller }) {
-    const { checks, connection } = await examine(caller, namedHosts(list('agent')));
+    const { checks, connection } = await runChecks(caller, namedHosts(list('agent')));
     const shown = checks.map((check) => (args.verbose ? check : { ...check, detail: undefined }));
     return { ok: checks.every((check) => check.status !== 'fail'), version: VERSION, ...connection, checks: shown };
   },

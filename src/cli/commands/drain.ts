@@ -1,4 +1,4 @@
-import { drain, refusalNote } from '../../client/outbox.ts';
+import { drain, rejectedWritesNote } from '../../client/outbox.ts';
 import { counted } from '../../protocol/text.ts';
 import { defineCommand } from '../command.ts';
 import { lines, MARKS } from '../style.ts';
@@ -15,7 +15,7 @@ export const command = defineCommand({
     lines(
       `${result.ok ? MARKS.ok : MARKS.fail} ${counted(result.sent, 'write')} sent.`,
       result.remaining > 0 && `${result.remaining} still waiting. ${result.error?.message}`,
-      refusalNote(result),
+      rejectedWritesNote(result),
       result.skipped > 0 && `${result.skipped} waiting for another hub or key; run this again with that one.`,
     ),
 });

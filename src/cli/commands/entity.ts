@@ -11,9 +11,9 @@ export const command = defineCommand({
   args: ENTITY_REF,
   takesWords: true,
   examples: ['memhub entity Redis', 'memhub entity ECONNRESET', 'memhub entity 订单服务'],
-  async run({ args: { name, limit, kb, all }, upToDate }) {
+  async run({ args: { name, limit, kb, all }, drainedWorkspace }) {
     const request = { name, limit: wholeNumber(limit, 'limit'), kb, all };
-    const { hub, place } = await upToDate();
+    const { hub, place } = await drainedWorkspace();
     return hub.call('getEntity', { ...request, ...place }, SLOW);
   },
   text({ name, type, total, memories, related, relations }) {

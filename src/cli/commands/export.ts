@@ -10,8 +10,8 @@ export const command = defineCommand({
     'Write every memory, of every scope and with its versions, to standard output as JSON Lines. Forgotten ones are left out.',
   args: KB,
   examples: ['memhub export > memories.jsonl', 'memhub export --kb team > team.jsonl'],
-  async run({ args: { kb }, json, upToDate }) {
-    const { hub } = await upToDate();
+  async run({ args: { kb }, json, drainedWorkspace }) {
+    const { hub } = await drainedWorkspace();
     const collected: TransferRow[] = [];
     let count = 0;
     for (let cursor: string | null = ''; cursor !== null;) {

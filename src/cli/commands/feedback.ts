@@ -7,9 +7,9 @@ export const command = defineCommand({
   purpose: 'Move a memory up or down in your search and recall. Up to three votes count either way.',
   args: { ...MEMORY_REF, signal: { type: 'positional', required: true, description: 'positive or negative' } },
   examples: ['memhub feedback project://checkout/refund-webhooks positive'],
-  async run({ args: { uri: ref, signal, scope, kb, all }, upToDate }) {
+  async run({ args: { uri: ref, signal, scope, kb, all }, drainedWorkspace }) {
     const request = { ref, signal: oneOf(signal, ['positive', 'negative'], 'Feedback'), scope, kb, all };
-    const { hub, place } = await upToDate();
+    const { hub, place } = await drainedWorkspace();
     return hub.call('giveFeedback', { ...request, ...place });
   },
   text: ({ uri, votes, weight }) =>

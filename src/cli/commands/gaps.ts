@@ -8,9 +8,9 @@ export const command = defineCommand({
   purpose: 'List the searches and questions that found nothing, and that memory still cannot answer.',
   args: LISTING,
   examples: ['memhub gaps'],
-  async run({ args: { limit, kb, all }, upToDate }) {
+  async run({ args: { limit, kb, all }, drainedWorkspace }) {
     const request = { limit: wholeNumber(limit, 'limit'), kb, all };
-    const { hub, place } = await upToDate();
+    const { hub, place } = await drainedWorkspace();
     return hub.call('listGaps', { ...request, ...place }, SLOW);
   },
   text: ({ items }) => gapsText(items) || 'No gaps: memory can answer all that was searched for or asked.',

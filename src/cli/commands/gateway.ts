@@ -1,10 +1,10 @@
 import type { HostOutcome } from '../../agents/install.ts';
-import { ensureGatewayKey, gatewayUrlOf, hubAt } from '../../client/llm-proxy.ts';
+import { ensureProxyKey, llmProxyUrlOf, hubServingProxyAt } from '../../client/llm-proxy.ts';
 import { displayPath } from '../../client/paths.ts';
 import { HOW_TO_SET_UPSTREAM } from '../../protocol/llm-gateway.ts';
 import { defineCommand, type Group } from '../command.ts';
-import { gatewayChecks } from '../doctor/llm-proxy-checks.ts';
-import { changesText, removeGateway } from '../host-changes.ts';
+import { llmProxyChecks } from '../doctor/llm-proxy-checks.ts';
+import { changesText, removeLlmProxy } from '../host-changes.ts';
 import { totalsText, usageReport, usageText } from '../llm-proxy/usage-report.ts';
 import { DRY_RUN } from '../options.ts';
 import { wholeNumber } from '../parse.ts';
@@ -23,8 +23,8 @@ const status = defineCommand({
     const { hub } = workspace;
     const { paths } = await hub.call('llmGateway', {});
     const { days, totals } = await usageReport(hub, 1, 0);
-    const [codex = null] = await gatewayChecks(workspace);
-    return { base_url: await gatewayUrlOf(hub), paths, enabled: codex !== null, codex, usage: { days, totals } };
+    const [codex = null] = await llmProxyChecks(workspace);
+    return { base_url: await llmProxyUrlOf(hub), paths, enabled: codex !== null, codex, usage: { days, totals } };
   },
   text: ({ base_url, paths, codex, usage }) =>
     columns([
@@ -68,7 +68,9 @@ const key = defineCommand({
     const workspace = await session.workspace();
     const { target } = workspace.hub;
     const store = caller.flags.store && target.kind === 'local' ? target.store : undefined;
-    return { api_key: await ensureGatewayKey(args.for ? await hubAt(args.for, store, workspace) : workspace.hub) };
+    return {
+      api_key: await ensureProxyKey(args.for ? await hubServingProxyAt(args.for, store, workspace) : workspace.hub),
+    };
   },
   text: ({ api_key }) => api_key,
 });
@@ -77,7 +79,7 @@ const disable = defineCommand({
   purpose: "Give Codex its previous provider back, and revoke this machine's gateway key. Memory stays connected.",
   args: DRY_RUN,
   examples: ['memhub gateway disable'],
-  run: async ({ args }) => removeGateway(args['dry-run']),
+  run: async ({ args }) => removeLlmProxy(args['dry-run']),
   text(changes) {
     const [{ status: outcome, files }] = changes.agents as [HostOutcome];
     if (outcome !== 'removed') return changesText(changes);
@@ -96,5 +98,5 @@ export const command: Group = {
   purpose:
     "The LLM gateway passes an agent's model calls on to the hub's upstream, and counts their tokens.\n`memhub setup --enable-llm-gateway` turns it on for Codex.",
   commands: { status, usage, key, disable },
-  usual: 'status',
+  defaultCommand: 'status',
 };

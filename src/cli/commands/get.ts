@@ -17,8 +17,8 @@ export const command = defineCommand({
     },
   },
   examples: ['memhub get project://checkout/refund-webhooks', 'memhub get preferences://user --history'],
-  async run({ args, upToDate }) {
-    const { hub, place } = await upToDate();
+  async run({ args, drainedWorkspace }) {
+    const { hub, place } = await drainedWorkspace();
     const { uri: ref, scope, kb, all, history } = args;
     return hub.call('getMemory', { ref, scope, kb, all, history, query_id: args['query-id'], ...place });
   },

@@ -29,7 +29,7 @@ function hubCommand(name: string, purpose: string, act: (store: string) => Promi
 }
 
 export const command: Group = {
-  usual: 'status',
+  defaultCommand: 'status',
   purpose: 'The local hub starts by itself when it is needed, and exits when it is idle.',
   commands: {
     start: hubCommand('start', 'Start the local hub.', ensureLocalHub),

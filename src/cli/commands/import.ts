@@ -24,13 +24,13 @@ export const command = defineCommand({
     ...KB,
   },
   examples: ['memhub import memories.jsonl', 'memhub export --store ~/old-store | memhub import -'],
-  async run({ args: { file, scope, kb }, upToDate }) {
+  async run({ args: { file, scope, kb }, drainedWorkspace }) {
     const {
       lines: total,
       rows,
       errors,
     } = parseRows(file === '-' ? await readStdin(MAX_FILE_BYTES) : readFile(resolveUserPath(file)));
-    const { hub, place } = await upToDate();
+    const { hub, place } = await drainedWorkspace();
     const counts = { created: 0, updated: 0, unchanged: 0 };
     const batches = inBatches(rows);
     for (let [batch, done] = [batches.next().value, 0]; batch;) {

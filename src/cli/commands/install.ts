@@ -4,7 +4,7 @@ import { requireDocker } from '../../self/docker/compose.ts';
 import type { DockerAddress } from '../../self/docker/env-file.ts';
 import { namedHosts } from '../agent-choice.ts';
 import { defineCommand } from '../command.ts';
-import { saveAndExplain, warnOfUnsavedStore } from '../connection.ts';
+import { saveConnectionAndWarn, warnOfUnsavedStore } from '../connection.ts';
 import { changesText, installInto, projectRoot } from '../host-changes.ts';
 import { AGENT, ALLOW_RULES, DRY_RUN } from '../options.ts';
 import type { Session } from '../session.ts';
@@ -38,7 +38,10 @@ export const command = defineCommand({
     const address = dockerAddressFrom(args, session.caller);
     const started = args.docker && !dryRun ? await startInDocker(address, session) : undefined;
     if ((started || flags.baseUrl || flags.apiKey) && !dryRun) {
-      const { error } = await saveAndExplain((started ?? (await session.workspace())).hub, started?.isFromSignIn);
+      const { error } = await saveConnectionAndWarn(
+        (started ?? (await session.workspace())).hub,
+        started?.isFromSignIn,
+      );
       if (error?.code === 'wrong_hub') throw MemhubError.from(error);
       if (error?.code === 'auth_failed')
         throw new MemhubError(error.code, error.message, 'Nothing was changed. Check the key and try again.');

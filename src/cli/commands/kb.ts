@@ -7,7 +7,7 @@ import { accent, columns, dim, lines, MARKS } from '../style.ts';
 
 const KB = { kb: { type: 'positional', required: true, description: 'Its name or id' } } as const;
 const USER = { user: { type: 'positional', required: true, description: "The user's name or id" } } as const;
-const TERMS = {
+const KB_OPTIONS = {
   visibility: {
     type: 'enum',
     options: ['private', 'members', 'team'] as KnowledgeBase['visibility'][],
@@ -40,7 +40,7 @@ const list = defineCommand({
 
 const create = defineCommand({
   purpose: 'Create a knowledge base.',
-  args: { name: { type: 'positional', required: true, description: 'What --kb calls it' }, ...TERMS },
+  args: { name: { type: 'positional', required: true, description: 'What --kb calls it' }, ...KB_OPTIONS },
   examples: ['memhub kb create team --visibility team --team-role writer', 'memhub kb create payments'],
   run: async ({ args: { name, visibility, description, 'team-role': team_role }, workspace }) =>
     (await workspace()).hub.call('createKnowledgeBase', { name, visibility, description, team_role }),
@@ -53,7 +53,7 @@ const create = defineCommand({
 
 const set = defineCommand({
   purpose: 'Rename or describe a knowledge base, or change who can read it.',
-  args: { ...KB, name: { type: 'string', description: 'A new name' }, ...TERMS },
+  args: { ...KB, name: { type: 'string', description: 'A new name' }, ...KB_OPTIONS },
   examples: ['memhub kb set payments --visibility team'],
   run: async ({ args: { kb, name, visibility, description, 'team-role': team_role }, workspace }) =>
     (await workspace()).hub.call('changeKnowledgeBase', { kb, name, visibility, description, team_role }),
@@ -96,7 +96,7 @@ export const command: Group = {
   purpose:
     'Every memory is in a knowledge base. Yours by default is private; agents recall from all that you can read.',
   commands: { list, create, set, members, share, unshare, remove },
-  usual: 'list',
+  defaultCommand: 'list',
 };
 
 function audienceOf({ visibility, team_role }: KnowledgeBase): string {

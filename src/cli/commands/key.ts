@@ -16,9 +16,9 @@ const create = defineCommand({
   },
   takesWords: true,
   examples: ['memhub key create laptop', 'memhub key create build server --kb team', 'memhub key create --user ops'],
-  async run({ args: { name, kb, user, 'gateway-only': gatewayOnly }, workspace }) {
+  async run({ args: { name, kb, user, 'gateway-only': proxyOnly }, workspace }) {
     const { hub } = await workspace();
-    return hub.call('createKey', { name, kb, user, access: gatewayOnly ? 'gateway' : 'full' });
+    return hub.call('createKey', { name, kb, user, access: proxyOnly ? 'gateway' : 'full' });
   },
   text: newKeyText,
 });
@@ -55,7 +55,7 @@ const revoke = defineCommand({
 });
 
 export const command: Group = {
-  usual: 'list',
+  defaultCommand: 'list',
   purpose: 'API keys let other machines and scripts use a hub. The hub stores only their hashes.',
   commands: { create, list, regenerate, revoke },
 };

@@ -16,9 +16,9 @@ export const command = defineCommand({
     ...ALL,
   },
   examples: ['memhub list', 'memhub list --all --tag ops'],
-  async run({ args: { limit, cursor, scope, deleted, kb, all }, list, upToDate }) {
+  async run({ args: { limit, cursor, scope, deleted, kb, all }, list, drainedWorkspace }) {
     const request = { limit: wholeNumber(limit, 'limit'), cursor, scope, deleted, tags: list('tag'), kb, all };
-    const { hub, place } = await upToDate();
+    const { hub, place } = await drainedWorkspace();
     return hub.call('listMemories', { ...request, ...place });
   },
   text({ items, next_cursor }) {

@@ -2,12 +2,12 @@ import { HubClient } from '../../client/hub-client.ts';
 import { findOriginHub } from '../../client/origin-hub.ts';
 import { displayPath, homePath } from '../../client/paths.ts';
 import { loadSettings } from '../../client/settings.ts';
-import { resolveTarget, withoutGatewayKey } from '../../client/target.ts';
+import { resolveTarget, withoutProxyKey } from '../../client/target.ts';
 import { MemhubError } from '../../protocol/errors.ts';
 import { defineCommand } from '../command.ts';
-import { connectionOf, saveAndExplain } from '../connection.ts';
+import { connectionOf, saveConnectionAndWarn } from '../connection.ts';
 import { usageError } from '../parse.ts';
-import { isAttended, obtainKey } from '../sign-in.ts';
+import { isUserPresent, obtainKey } from '../sign-in.ts';
 import { MARKS } from '../style.ts';
 import { askSecret, messages, readStdin } from '../terminal.ts';
 
@@ -43,14 +43,14 @@ export const command = defineCommand({
       throw usageError('--browser, --device and a key are different ways to sign in.', 'Give one of them.');
     const timeoutMs = (await loadSettings(env)).settings.request_timeout_ms;
     const asked = args.browser ? 'browser' : args.device ? 'device' : undefined;
-    const envKey = withoutGatewayKey(env).MEMHUB_API_KEY;
+    const envKey = withoutProxyKey(env).MEMHUB_API_KEY;
 
     async function findKey(url: string): Promise<ObtainedKey> {
       const given = (apiKey: string | undefined): ObtainedKey => ({ apiKey, isFromSignIn: false });
       if (args['with-api-key'] && !process.stdin.isTTY) return given(await readStdin(MAX_KEY_BYTES));
       if (args['with-api-key'] || flags.apiKey) return given(flags.apiKey ?? (await askSecret('API key')));
       // A script must not be left waiting for a person who is not there.
-      if (!asked && !interactive && (envKey || !isAttended(env))) return given(envKey);
+      if (!asked && !interactive && (envKey || !isUserPresent(env))) return given(envKey);
       if (envKey) messages.warn('MEMHUB_API_KEY is set, and applies in place of a saved key.');
       return { apiKey: await obtainKey({ url, timeoutMs }, env, asked), isFromSignIn: true };
     }
@@ -59,7 +59,7 @@ export const command = defineCommand({
       throw usageError('No key was given.', 'Pipe it to `memhub login --with-api-key`, or sign in with --device.');
 
     const target = resolveTarget({ baseUrl: named.url, apiKey }, env);
-    const { me, error } = await saveAndExplain(new HubClient(target, timeoutMs), isFromSignIn);
+    const { me, error } = await saveConnectionAndWarn(new HubClient(target, timeoutMs), isFromSignIn);
     if (error?.code === 'wrong_hub') throw MemhubError.from(error);
     if (error?.code === 'auth_failed')
       throw new MemhubError(error.code, error.message, 'Nothing was saved. Check the key and try again.');

@@ -14,8 +14,8 @@ export const command = defineCommand({
   },
   takesWords: true,
   examples: ['memhub query "why do refund webhooks need a key?"'],
-  async run({ args: { question, kb, all }, list, upToDate }) {
-    const { hub, place } = await upToDate();
+  async run({ args: { question, kb, all }, list, drainedWorkspace }) {
+    const { hub, place } = await drainedWorkspace();
     return hub.call('query', { question, tags: list('tag'), kb, all, ...place }, SLOW);
   },
   text: answerText,

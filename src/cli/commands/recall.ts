@@ -1,4 +1,4 @@
-import { isSilenced } from '../../client/workspace.ts';
+import { isPausedOrDisabled } from '../../client/workspace.ts';
 import type { JudgedHit, LoggedRecall, RecallReport, Verdict } from '../../protocol/recall.ts';
 import { ageOf, clipBytes, counted, oneLine } from '../../protocol/text.ts';
 import { defineCommand } from '../command.ts';
@@ -22,11 +22,11 @@ export const command = defineCommand({
   },
   takesWords: true,
   examples: ['memhub recall "add a handler for refund webhooks"', 'memhub recall --last'],
-  async run({ args: { prompt, last }, upToDate }): Promise<RecallReport & Partial<LoggedRecall>> {
+  async run({ args: { prompt, last }, drainedWorkspace }): Promise<RecallReport & Partial<LoggedRecall>> {
     if (Boolean(last) === (prompt !== undefined))
       throw usageError('Give either a prompt or --last.', 'See `memhub recall --help`.');
-    const { hub, place, settings } = await upToDate();
-    if (isSilenced({ settings, place }))
+    const { hub, place, settings } = await drainedWorkspace();
+    if (isPausedOrDisabled({ settings, place }))
       messages.warn('memhub is paused or switched off here, so agents get no recall.');
     if (prompt !== undefined) return hub.call('previewRecall', { prompt, ...place });
     const { items } = await hub.call('listRecalls', { limit: 1 });
@@ -43,12 +43,12 @@ export const command = defineCommand({
           ? summary
           : `${summary} No global memory, and none of this repository, shares a word with it.`,
       ),
-      ...results.map(judgedText),
+      ...results.map(verdictText),
     );
   },
 });
 
-function judgedText(hit: JudgedHit): string {
+function verdictText(hit: JudgedHit): string {
   const why = `matched ${hit.matched_terms.join(', ')}; evidence ${hit.evidence}, needs ${hit.needed}`;
   return lines(hitText(hit), `      ${VERDICTS[hit.verdict]} ${dim(`(${why})`)}`);
 }

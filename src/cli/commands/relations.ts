@@ -9,9 +9,9 @@ export const command = defineCommand({
   args: ENTITY_REF,
   takesWords: true,
   examples: ['memhub relations checkout service'],
-  async run({ args: { name, limit, kb, all }, upToDate }) {
+  async run({ args: { name, limit, kb, all }, drainedWorkspace }) {
     const request = { name, limit: wholeNumber(limit, 'limit'), kb, all };
-    const { hub, place } = await upToDate();
+    const { hub, place } = await drainedWorkspace();
     return hub.call('listRelations', { ...request, ...place }, SLOW);
   },
   text: ({ name, relations }) => relationsText(relations) || `No memory links ${name} to anything.`,

@@ -51,7 +51,7 @@ const unlink = defineCommand({
 });
 
 export const command: Group = {
-  usual: 'status',
+  defaultCommand: 'status',
   purpose: 'A repository is known by its remote, or else by its git folder. A changed remote is followed by itself.',
   commands: { status, link, unlink },
 };

@@ -7,9 +7,9 @@ export const command = defineCommand({
   purpose: 'Bring back a forgotten or superseded memory, or an earlier version of one.',
   args: { ...MEMORY_REF, version: { type: 'string', valueHint: 'N', description: 'Make this version the newest' } },
   examples: ['memhub restore project://checkout/refund-webhooks', 'memhub restore preferences://user --version 2'],
-  async run({ args: { uri: ref, scope, kb, all, version }, upToDate }) {
+  async run({ args: { uri: ref, scope, kb, all, version }, drainedWorkspace }) {
     const request = { ref, scope, kb, all, version: wholeNumber(version, 'version') };
-    const { hub, place } = await upToDate();
+    const { hub, place } = await drainedWorkspace();
     return hub.call('restoreMemory', { ...request, ...place });
   },
   text: ({ status, uri, version }) =>

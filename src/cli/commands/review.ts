@@ -10,9 +10,9 @@ const list = defineCommand({
   purpose: 'Show the memories that are due. One that was never reviewed is.',
   args: LISTING,
   examples: ['memhub review', 'memhub review --all --limit 20'],
-  async run({ args: { limit, kb, all }, upToDate }) {
+  async run({ args: { limit, kb, all }, drainedWorkspace }) {
     const request = { limit: wholeNumber(limit, 'limit'), kb, all };
-    const { hub, place } = await upToDate();
+    const { hub, place } = await drainedWorkspace();
     return hub.call('listReviews', { ...request, ...place });
   },
   text({ total, items, next_due }) {
@@ -34,9 +34,9 @@ const mark = defineCommand({
   purpose: 'Say how well you knew a memory. The better, the later it comes back.',
   args: { ...MEMORY_REF, rating: { type: 'positional', required: true, description: 'again, hard, good or easy' } },
   examples: ['memhub review mark project://checkout/refund-webhooks good'],
-  async run({ args: { uri: ref, rating, scope, kb, all }, upToDate }) {
+  async run({ args: { uri: ref, rating, scope, kb, all }, drainedWorkspace }) {
     const request = { ref, rating: oneOf(rating, Rating.options, 'A rating'), scope, kb, all };
-    const { hub, place } = await upToDate();
+    const { hub, place } = await drainedWorkspace();
     return hub.call('markReview', { ...request, ...place });
   },
   text: ({ uri, due, interval_days }) =>
@@ -46,5 +46,5 @@ const mark = defineCommand({
 export const command: Group = {
   purpose: 'Go over memories at growing intervals (FSRS). Alone, it lists those that are due.',
   commands: { list, mark },
-  usual: 'list',
+  defaultCommand: 'list',
 };

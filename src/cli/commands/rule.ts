@@ -110,7 +110,7 @@ const deliveries = defineCommand({
 });
 
 export const command: Group = {
-  usual: 'list',
+  defaultCommand: 'list',
   purpose: 'Rules apply to every connected agent. Those on shell commands are a guard rail, not a sandbox.',
   commands: { add, list, remove, deliveries },
 };

@@ -113,7 +113,7 @@ const work = defineCommand({
 });
 
 export const command: Group = {
-  usual: 'status',
+  defaultCommand: 'status',
   purpose: 'The Runtime is the background process that answers hooks quickly, runs tasks and syncs connectors.',
   commands: { start, stop, restart, status, allow, disallow, serve, resume, work },
 };

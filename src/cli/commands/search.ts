@@ -18,9 +18,9 @@ export const command = defineCommand({
   },
   takesWords: true,
   examples: ['memhub search refund webhooks', 'memhub search 退款 --all'],
-  async run({ args: { query, limit, kb, all, hybrid, rerank }, list, upToDate }) {
+  async run({ args: { query, limit, kb, all, hybrid, rerank }, list, drainedWorkspace }) {
     const request = { query, limit: wholeNumber(limit, 'limit'), tags: list('tag'), kb, all, hybrid, rerank };
-    const { hub, place } = await upToDate();
+    const { hub, place } = await drainedWorkspace();
     return hub.call('search', { ...request, ...place }, hybrid || rerank ? SLOW : {});
   },
   text: ({ results, notice }) =>

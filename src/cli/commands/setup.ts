@@ -8,19 +8,19 @@ import { normaliseSite } from '../../protocol/release.ts';
 import { planConnectors } from '../../runtime/connectors/choices.ts';
 import { requireDocker } from '../../self/docker/compose.ts';
 import { hasDockerHub, requireProgramForLinux } from '../../self/docker/files.ts';
-import { unaskedUpdateSite } from '../../self/update.ts';
+import { automaticUpdateSite } from '../../self/update.ts';
 import { namedHosts } from '../agent-choice.ts';
 import { defineCommand } from '../command.ts';
 import { warnOfUnsavedStore } from '../connection.ts';
-import { planGateway } from '../llm-proxy/codex-provider.ts';
+import { planLlmProxy } from '../llm-proxy/codex-provider.ts';
 import { AGENT, ALLOW_RULES, RUNTIME_OPTIONS } from '../options.ts';
 import { oneOf, usageError, wholeNumber } from '../parse.ts';
 import { runtimeEnvOf, runtimeOptionsFrom } from '../runtime-options.ts';
 import { askForHosts, chooseHub } from '../setup/choices.ts';
 import { DOCKER_OPTIONS, dockerAddressFrom } from '../setup/docker-step.ts';
 import { planText, resultOf, resultText } from '../setup/report.ts';
-import { carryOutSetup, type Plan } from '../setup/steps.ts';
-import { requireWayIn } from '../sign-in.ts';
+import { runSetup, type Plan } from '../setup/steps.ts';
+import { requireKeyOrSignIn } from '../sign-in.ts';
 import { messages } from '../terminal.ts';
 
 const TRUST_TIMEOUT_MS = 300_000;
@@ -72,7 +72,7 @@ export const command = defineCommand({
     const address = dockerAddressFrom(args, caller);
     if (args['gateway-auth'] && !args['enable-llm-gateway'])
       throw usageError('--gateway-auth goes with --enable-llm-gateway.', 'Add that, or leave this out.');
-    const gatewayAuth = oneOf(args['gateway-auth'] ?? 'command', LLM_PROXY_AUTH_MODES, '--gateway-auth');
+    const proxyAuth = oneOf(args['gateway-auth'] ?? 'command', LLM_PROXY_AUTH_MODES, '--gateway-auth');
     const trustTimeoutMs = wholeNumber(args['trust-timeout-ms'], 'trust-timeout-ms') ?? TRUST_TIMEOUT_MS;
     const [named, runtime] = [namedHosts(list('agent')), runtimeOptionsFrom(args)];
     warnOfUnsavedStore(flags);
@@ -87,9 +87,9 @@ export const command = defineCommand({
     if (inDocker && !hasDockerHub()) address.publicUrl ??= settings.public_url && normaliseSite(settings.public_url);
     const timeoutMs = settings.request_timeout_ms;
     const plan: Plan = {
-      updateSite: args.update ? unaskedUpdateSite(env) : undefined,
+      updateSite: args.update ? automaticUpdateSite(env) : undefined,
       hub: new HubClient(target, timeoutMs),
-      signIn: { env, timeoutMs, way: args.device ? 'device' : undefined },
+      signIn: { env, timeoutMs, method: args.device ? 'device' : undefined },
       docker: inDocker ? address : undefined,
       leavesRemote,
       hosts: named ?? (interactive ? await askForHosts() : HOSTS.filter(isDetected)),
@@ -107,9 +107,9 @@ export const command = defineCommand({
       if (inDocker) {
         requireProgramForLinux();
         await requireDocker();
-      } else await requireWayIn(plan.hub, plan.signIn);
+      } else await requireKeyOrSignIn(plan.hub, plan.signIn);
       if (args['enable-llm-gateway'])
-        plan.llmGateway = await planGateway(gatewayAuth, plan.hosts, { hub: plan.hub, settings, sources });
+        plan.llmProxy = await planLlmProxy(proxyAuth, plan.hosts, { hub: plan.hub, settings, sources });
     } catch (error) {
       const { code: cause, ...detail } = describeError(error);
       const code = cause === 'wrong_hub' ? 'server_unreachable' : cause;
@@ -117,9 +117,9 @@ export const command = defineCommand({
       return resultOf(plan, { blockers: [{ reason: code, ...detail }], agents: [], hooks: [] }, strict);
     }
     messages.log(planText(plan));
-    for (const warning of plan.llmGateway?.warnings ?? []) messages.warn(warning);
+    for (const warning of plan.llmProxy?.warnings ?? []) messages.warn(warning);
     await confirm('Go ahead?', true);
-    return resultOf(plan, await carryOutSetup(plan), strict);
+    return resultOf(plan, await runSetup(plan), strict);
   },
   text: resultText,
 });

@@ -9,8 +9,8 @@ export const command = defineCommand({
   purpose: 'Show how much is stored, in every scope, and how it is used.',
   args: {},
   examples: ['memhub stats'],
-  async run({ upToDate }) {
-    const { hub, place } = await upToDate();
+  async run({ drainedWorkspace }) {
+    const { hub, place } = await drainedWorkspace();
     return hub.call('stats', place, SLOW);
   },
   text(stats) {

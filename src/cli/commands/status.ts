@@ -5,7 +5,7 @@ import { isPaused } from '../../client/pause.ts';
 import { findRepository } from '../../client/repository.ts';
 import { namedHosts, nameOfAgent } from '../agent-choice.ts';
 import { defineCommand } from '../command.ts';
-import { readGatewayRecord } from '../llm-proxy/codex-provider.ts';
+import { readProxyRecord } from '../llm-proxy/codex-provider.ts';
 import { AGENT } from '../options.ts';
 import { columns, dim, lines, MARKS } from '../style.ts';
 import { PART_NAMES } from '../text/hosts.ts';
@@ -18,12 +18,12 @@ export const command = defineCommand({
   run: async ({ list, caller }) => ({
     agents: (namedHosts(list('agent')) ?? HOSTS).map(inspectHost),
     paused: isPaused(findRepository(caller.cwd)?.place ?? {}),
-    llm_gateway: readGatewayRecord()?.provider ?? null,
+    llm_gateway: readProxyRecord()?.provider ?? null,
   }),
   text: ({ agents, paused, llm_gateway }) =>
     lines(
       columns(
-        agents.map((state) => [`${markOf(state)} ${nameOfAgent(state.agent)}`, state.status, dim(remarkOn(state))]),
+        agents.map((state) => [`${markOf(state)} ${nameOfAgent(state.agent)}`, state.status, dim(noteOn(state))]),
       ),
       llm_gateway && `Codex was set up with the LLM gateway at ${llm_gateway.base_url}; see \`memhub gateway status\`.`,
       paused && 'memhub is paused here; `memhub resume` ends that.',
@@ -36,7 +36,7 @@ function markOf({ status, detected, obstacle }: HostState): string {
   return status === 'partial' || detected ? MARKS.warn : MARKS.skip;
 }
 
-function remarkOn({ agent, status, detected, parts, problems, obstacle }: HostState): string {
+function noteOn({ agent, status, detected, parts, problems, obstacle }: HostState): string {
   if (obstacle) return `${obstacle.message} ${obstacle.fix}`;
   if (problems.length > 0) return problems.join('; ');
   if (status === 'installed') return '';

@@ -2,7 +2,7 @@ import { type HubClient, SLOW } from '../../client/hub-client.ts';
 import { displayPath, resolveUserPath } from '../../client/paths.ts';
 import { DATABASE_VARIABLE } from '../../client/settings.ts';
 import { backUpTo, migrateStore, migrateToServer } from '../../client/store-copy.ts';
-import { newestBackupOf, planRestoration, type Restoration, restoreStore } from '../../client/store-restore.ts';
+import { newestBackupOf, planRestore, type RestorePlan, restoreStore } from '../../client/store-restore.ts';
 import { localStore } from '../../client/target.ts';
 import { ageOf, counted } from '../../protocol/text.ts';
 import type { Backup, Finding } from '../../protocol/upkeep.ts';
@@ -14,21 +14,21 @@ import { accent, columns, dim, lines, MARKS } from '../style.ts';
 import { showProgress } from '../terminal.ts';
 
 const SHOWN_FINDINGS = 30;
-const CAUTION = {
+const CHANGE_OPTIONS = {
   apply: { type: 'boolean', description: 'Make the changes (default: only show them)' },
   ...DRY_RUN,
   backup: { type: 'boolean', description: 'Back the store up before changing it' },
 } as const;
 
-type Caution = { apply?: boolean; 'dry-run'?: boolean; backup?: boolean };
+type ChangeFlags = { apply?: boolean; 'dry-run'?: boolean; backup?: boolean };
 
-function isDryRun(args: Caution): boolean {
+function isDryRun(args: ChangeFlags): boolean {
   if (args.apply && args['dry-run'])
     throw usageError('Give either --apply or --dry-run.', 'See `memhub store --help`.');
   return Boolean(args['dry-run']);
 }
 
-async function backUpIfAsked(hub: HubClient, args: Caution): Promise<{ backup?: Backup }> {
+async function backUpIfAsked(hub: HubClient, args: ChangeFlags): Promise<{ backup?: Backup }> {
   return !isDryRun(args) && args.backup ? { backup: await hub.call('backUpStore', {}, SLOW) } : {};
 }
 
@@ -41,12 +41,12 @@ const backup = defineCommand({
   args: {
     to: { type: 'string', valueHint: 'PATH', description: "A new file, or a folder (default: the store's backups/)" },
     ...DRY_RUN,
-    apply: { ...CAUTION.apply, description: 'Make the copy (the default)' },
+    apply: { ...CHANGE_OPTIONS.apply, description: 'Make the copy (the default)' },
   },
   examples: ['memhub store backup', 'memhub store backup --to /mnt/safe/memhub.db'],
-  async run({ args, upToDate }): Promise<Backup | { dry_run: true; memories: number }> {
+  async run({ args, drainedWorkspace }): Promise<Backup | { dry_run: true; memories: number }> {
     const dryRun = isDryRun(args);
-    const { hub } = await upToDate();
+    const { hub } = await drainedWorkspace();
     if (dryRun) return { dry_run: true, memories: (await hub.call('overview', {})).memories };
     return args.to ? backUpTo(hub, resolveUserPath(args.to)) : hub.call('backUpStore', {}, SLOW);
   },
@@ -72,21 +72,21 @@ const restore = defineCommand({
         'For PostgreSQL, use `memhub store migrate --from FILE --to URL`.',
       );
     const [store, dry_run] = [localStore(flags, env), Boolean(args['dry-run'])];
-    const plan = await planRestoration(store, args.file ? resolveUserPath(args.file) : newestBackupOf(store));
+    const plan = await planRestore(store, args.file ? resolveUserPath(args.file) : newestBackupOf(store));
     if (dry_run) return { ...plan, dry_run };
-    await confirm(`Replace all in ${displayPath(store)} with ${restorationText(plan)}?`);
+    await confirm(`Replace all in ${displayPath(store)} with ${restorePlanText(plan)}?`);
     return { ...(await restoreStore(plan)), dry_run };
   },
   text: ({ dry_run, set_aside, ...plan }) =>
     lines(
-      `${dry_run ? 'Would restore' : `${MARKS.ok} Restored`} ${restorationText(plan)}.`,
+      `${dry_run ? 'Would restore' : `${MARKS.ok} Restored`} ${restorePlanText(plan)}.`,
       set_aside &&
         `  The old database is in ${displayPath(set_aside)}. To copy what can still be read of it, run:\n` +
           `    memhub store migrate --from ${quoteForSh(set_aside)} --to ${quoteForSh(plan.store)}`,
     ),
 });
 
-function restorationText({ memories, from, made_at }: Restoration): string {
+function restorePlanText({ memories, from, made_at }: RestorePlan): string {
   return `the ${counted(memories, 'memory', 'memories')} of ${displayPath(from)}, made ${ageOf(made_at)}`;
 }
 
@@ -101,8 +101,8 @@ const migrate = defineCommand({
       valueHint: 'DIR|URL',
       description: "The other store's folder, or an empty PostgreSQL database",
     },
-    ...CAUTION,
-    apply: { ...CAUTION.apply, description: 'Make the copy (the default)' },
+    ...CHANGE_OPTIONS,
+    apply: { ...CHANGE_OPTIONS.apply, description: 'Make the copy (the default)' },
   },
   examples: [
     'memhub store migrate --to /srv/memhub',
@@ -148,10 +148,10 @@ const PROBLEMS: Record<Finding['problem'], string> = {
 const hygiene = defineCommand({
   purpose:
     'Find duplicates, expired handoffs and unused automatic memories. --apply takes them out of recall, and `memhub restore` brings one back.',
-  args: CAUTION,
+  args: CHANGE_OPTIONS,
   examples: ['memhub store hygiene', 'memhub store hygiene --apply --backup'],
-  async run({ args, upToDate }) {
-    const { hub } = await upToDate();
+  async run({ args, drainedWorkspace }) {
+    const { hub } = await drainedWorkspace();
     return { ...(await backUpIfAsked(hub, args)), ...(await hub.call('tidyStore', { apply: args.apply }, SLOW)) };
   },
   text: ({ applied, findings, backup: made }) =>
@@ -175,10 +175,10 @@ const hygiene = defineCommand({
 
 const repairEdges = defineCommand({
   purpose: 'Check the index and the entity graph against the memories. --apply mends them, and changes no text.',
-  args: CAUTION,
+  args: CHANGE_OPTIONS,
   examples: ['memhub store repair-edges', 'memhub store repair-edges --apply'],
-  async run({ args, upToDate }) {
-    const { hub } = await upToDate();
+  async run({ args, drainedWorkspace }) {
+    const { hub } = await drainedWorkspace();
     return { ...(await backUpIfAsked(hub, args)), ...(await hub.call('repairEdges', { apply: args.apply }, SLOW)) };
   },
   text({ applied, backup: made, ...counts }) {

@@ -13,8 +13,8 @@ export const command = defineCommand({
   },
   takesWords: true,
   examples: ['memhub synthesize refund webhooks', 'memhub synthesize deployment | memhub archive -t Deployment'],
-  async run({ args: { topic, kb, all }, list, upToDate }) {
-    const { hub, place } = await upToDate();
+  async run({ args: { topic, kb, all }, list, drainedWorkspace }) {
+    const { hub, place } = await drainedWorkspace();
     return hub.call('synthesize', { topic, tags: list('tag'), kb, all, ...place }, SLOW);
   },
   text: answerText,

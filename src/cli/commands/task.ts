@@ -8,7 +8,7 @@ import { defineCommand, type Group } from '../command.ts';
 import { PAGING, TIME_LIMIT } from '../options.ts';
 import { oneOf, seconds, usageError, wholeNumber } from '../parse.ts';
 import { columns, dim, lines } from '../style.ts';
-import { cancelAndWait, followTask, readLog, resultOf, shortId, stateText, wakeOwnNode } from '../tasks.ts';
+import { cancelAndWait, followTask, readLog, resultOf, shortId, stateText, ensureLocalRuntime } from '../tasks.ts';
 import { messages, readStdin } from '../terminal.ts';
 
 const ID = { id: { type: 'positional', required: true, description: 'From `memhub task list`' } } as const;
@@ -33,7 +33,7 @@ const run = defineCommand({
     const timeout_s = seconds(args.timeout, 'timeout');
     const prompt = await promptFrom(args.prompt);
     const { hub } = await workspace();
-    await wakeOwnNode(hub, caller);
+    await ensureLocalRuntime(hub, caller);
     const { agent, node, cwd = '.' } = args;
     // Only the node knows its own home.
     const isInHome = node && /^~($|[\\/])/.test(cwd);
@@ -102,7 +102,7 @@ const cancel = defineCommand({
 });
 
 export const command: Group = {
-  usual: 'list',
+  defaultCommand: 'list',
   purpose: 'The hub queues a task, and the Runtime on one of your machines runs an agent for it.',
   commands: { run, list, logs, cancel },
 };

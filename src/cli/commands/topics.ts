@@ -8,9 +8,9 @@ export const command = defineCommand({
   purpose: 'List the subjects that three or more memories are about.',
   args: LISTING,
   examples: ['memhub topics', 'memhub topics --all --limit 30'],
-  async run({ args: { limit, kb, all }, upToDate }) {
+  async run({ args: { limit, kb, all }, drainedWorkspace }) {
     const request = { limit: wholeNumber(limit, 'limit'), kb, all };
-    const { hub, place } = await upToDate();
+    const { hub, place } = await drainedWorkspace();
     return hub.call('listTopics', { ...request, ...place }, SLOW);
   },
   text: ({ items }) =>

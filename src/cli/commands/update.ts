@@ -2,7 +2,7 @@ import { readInstallation } from '../../client/program.ts';
 import type { ChangelogEntry } from '../../protocol/changelog.ts';
 import type { SelfInstall } from '../../self/install.ts';
 import { describeShadow, shadowingCommand } from '../../self/path/command.ts';
-import { findOffer, installOffer, updateSite } from '../../self/update.ts';
+import { findRelease, installRelease, updateSite } from '../../self/update.ts';
 import { namedHosts } from '../agent-choice.ts';
 import { defineCommand } from '../command.ts';
 import { stepsText } from '../host-changes.ts';
@@ -45,15 +45,15 @@ export const command = defineCommand({
   async run({ args, list, caller: { env } }): Promise<Update> {
     const hosts = namedHosts(list('agent'));
     showProgress('Looking for the latest version…');
-    const offer = await findOffer(updateSite(env), env, MANIFEST_MS);
-    const { site, current, latest, isDue } = offer;
+    const release = await findRelease(updateSite(env), env, MANIFEST_MS);
+    const { site, current, latest, isUpdate } = release;
     const wasPinned = Boolean(readInstallation()?.pinned);
-    const found = { ok: true, site, current, latest, offered: offer.version, update_available: isDue };
-    if (args.check) return { ...found, updated: false, version: current, pinned: wasPinned, changes: offer.changes };
+    const found = { ok: true, site, current, latest, offered: release.version, update_available: isUpdate };
+    if (args.check) return { ...found, updated: false, version: current, pinned: wasPinned, changes: release.changes };
 
-    showProgress(`Installing memhub ${offer.version}…`);
-    const changesPin = offer.version === current && offer.pinned !== wasPinned;
-    const program = isDue || changesPin || args.force ? await installOffer(offer) : undefined;
+    showProgress(`Installing memhub ${release.version}…`);
+    const changesPin = release.version === current && release.pinned !== wasPinned;
+    const program = isUpdate || changesPin || args.force ? await installRelease(release) : undefined;
     const installed = readInstallation();
     const refreshed = installed && (await refreshBy(installed.version, hosts));
     const shadow = program && shadowingCommand();

@@ -65,7 +65,7 @@ const remove = defineCommand({
 });
 
 export const command: Group = {
-  usual: 'list',
+  defaultCommand: 'list',
   purpose: 'Any hub can have several users. All but `list` is for an admin.',
   commands: { add, list, set, reset, remove },
 };

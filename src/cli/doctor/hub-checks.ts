@@ -2,7 +2,7 @@ import { existsSync, statfsSync } from 'node:fs';
 import { type HubClient, SLOW } from '../../client/hub-client.ts';
 import { findLocalHub } from '../../client/local-hub.ts';
 import { checkKey } from '../../client/login.ts';
-import { rejectedFolder, waitingWrites } from '../../client/outbox.ts';
+import { rejectedFolder, queuedWrites } from '../../client/outbox.ts';
 import { displayPath, homePath } from '../../client/paths.ts';
 import type { Workspace } from '../../client/workspace.ts';
 import { counted } from '../../protocol/text.ts';
@@ -11,7 +11,7 @@ import { HOW_TO_RESTORE, hubLogFile } from '../../system/store-files.ts';
 import { connectionOf, hubText, keyText } from '../connection.ts';
 import { type Check, failedCheck } from './check.ts';
 
-const LEAST_FREE_BYTES = 10 * 1024 * 1024;
+const MIN_FREE_BYTES = 10 * 1024 * 1024;
 
 export async function hubChecks(workspace: Workspace): Promise<Check[]> {
   const { hub } = workspace;
@@ -87,13 +87,13 @@ export function diskChecks({ hub: { target } }: Workspace): Check[] {
   const folder = [target.kind === 'local' && target.store, homePath('home')].find((each) => each && existsSync(each));
   if (!folder) return [];
   const { bavail, bsize, blocks } = statfsSync(folder);
-  if (blocks === 0 || bavail * bsize > LEAST_FREE_BYTES) return [];
+  if (blocks === 0 || bavail * bsize > MIN_FREE_BYTES) return [];
   const message = `The disk is full, or nearly: ${displayPath(folder)} has ${Math.floor((bavail * bsize) / 1024)} KB left.`;
   return [{ name: 'disk', status: 'fail', message, fix: 'Make room there. Until then, saves may be refused.' }];
 }
 
 export function outboxChecks(): Check[] {
-  const [waiting, rejected] = [waitingWrites().length, listFolder(rejectedFolder()).length];
+  const [waiting, rejected] = [queuedWrites().length, listFolder(rejectedFolder()).length];
   const checks: Check[] = [];
   if (waiting > 0)
     checks.push({

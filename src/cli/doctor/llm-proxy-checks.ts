@@ -2,12 +2,12 @@ import { isChange, planInstall } from '../../agents/edits/planner.ts';
 import { providerEdit, providerState } from '../../agents/hosts/codex/llm-proxy.ts';
 import { thisMachine } from '../../agents/machine.ts';
 import type { HubClient } from '../../client/hub-client.ts';
-import { exportedGatewayKey, hubAt, workingGatewayKey } from '../../client/llm-proxy.ts';
+import { exportedProxyKey, hubServingProxyAt, validProxyKey } from '../../client/llm-proxy.ts';
 import { displayPath, homePath } from '../../client/paths.ts';
 import { hubNameOf } from '../../client/target.ts';
 import type { Workspace } from '../../client/workspace.ts';
 import { HOW_TO_SET_UPSTREAM } from '../../protocol/llm-gateway.ts';
-import { CODEX_PATH, type GatewayRecord, providerText, readGatewayRecord } from '../llm-proxy/codex-provider.ts';
+import { CODEX_PATH, type LlmProxyRecord, providerText, readProxyRecord } from '../llm-proxy/codex-provider.ts';
 import { type Check, failedCheck } from './check.ts';
 
 const name = 'llm gateway';
@@ -15,29 +15,29 @@ const name = 'llm gateway';
 type Finding = Omit<Check, 'name'>;
 
 /** None unless the gateway was enabled for Codex. */
-export async function gatewayChecks(workspace: Workspace): Promise<Check[]> {
-  const record = readGatewayRecord();
+export async function llmProxyChecks(workspace: Workspace): Promise<Check[]> {
+  const record = readProxyRecord();
   if (!record) return [];
   return [
-    await examineGateway(record, workspace).then(
+    await checkLlmProxy(record, workspace).then(
       (finding) => ({ name, ...finding }),
       (error) => failedCheck(name, error),
     ),
   ];
 }
 
-async function examineGateway({ provider, config }: GatewayRecord, workspace: Workspace): Promise<Finding> {
+async function checkLlmProxy({ provider, config }: LlmProxyRecord, workspace: Workspace): Promise<Finding> {
   const again = `Run \`memhub setup --enable-llm-gateway${provider.auth === 'env' ? ' --gateway-auth env' : ''}\``;
   const fix = `${again}, or \`memhub gateway disable\`.`;
   if (!providerState(thisMachine(), config).isChosen)
     return { status: 'warn', message: `${displayPath(config)} has chosen another model_provider.`, fix };
 
-  const hub = await hubAt(provider.base_url, provider.store, workspace);
+  const hub = await hubServingProxyAt(provider.base_url, provider.store, workspace);
   if (!(await hub.call('llmGateway', {})).paths.includes(CODEX_PATH))
     return { status: 'fail', message: 'The hub has no upstream.', fix: `On the hub's machine, ${HOW_TO_SET_UPSTREAM}` };
   if (isChange(planInstall(config, [providerEdit(thisMachine(), config, provider)])))
     return { status: 'warn', message: `memhub's provider in ${displayPath(config)} has been changed.`, fix };
-  const keyFinding = provider.auth === 'env' ? await examineVariable(hub, again) : undefined;
+  const keyFinding = provider.auth === 'env' ? await checkKeyVariable(hub, again) : undefined;
   if (keyFinding) return keyFinding;
   if (hubNameOf(hub.target) !== hubNameOf(workspace.hub.target))
     return { status: 'warn', message: `Codex still calls ${provider.base_url}, though another hub is in use.`, fix };
@@ -45,9 +45,9 @@ async function examineGateway({ provider, config }: GatewayRecord, workspace: Wo
 }
 
 /** The key command mends a revoked key by itself; a variable cannot. */
-async function examineVariable(hub: HubClient, again: string): Promise<Finding | undefined> {
-  const key = await workingGatewayKey(hub);
-  if (!key || key !== exportedGatewayKey()) {
+async function checkKeyVariable(hub: HubClient, again: string): Promise<Finding | undefined> {
+  const key = await validProxyKey(hub);
+  if (!key || key !== exportedProxyKey()) {
     const message = `The key in ${displayPath(homePath('env'))} is missing or revoked.`;
     return { status: 'fail', message, fix: `${again}, and open a new terminal.` };
   }

@@ -14,7 +14,7 @@ import {
 } from '../../agents/hosts/codex/llm-proxy.ts';
 import { thisMachine } from '../../agents/machine.ts';
 import type { HubClient } from '../../client/hub-client.ts';
-import { dropGatewayKeys, ensureGatewayKey, gatewayUrlOf } from '../../client/llm-proxy.ts';
+import { revokeProxyKeys, ensureProxyKey, llmProxyUrlOf } from '../../client/llm-proxy.ts';
 import { findLocalHub } from '../../client/local-hub.ts';
 import { displayPath, homePath, stateFile } from '../../client/paths.ts';
 import { variableOf } from '../../client/settings.ts';
@@ -29,7 +29,7 @@ import { messages } from '../terminal.ts';
 
 const recordFile = (): string => stateFile('llm-gateway');
 
-export interface GatewayRecord {
+export interface LlmProxyRecord {
   provider: Provider;
   /** The config.toml that was edited last. */
   config: string;
@@ -39,15 +39,15 @@ export interface GatewayRecord {
   profiles: string[];
 }
 
-export function readGatewayRecord(): GatewayRecord | undefined {
+export function readProxyRecord(): LlmProxyRecord | undefined {
   return readState(recordFile());
 }
 
-function writeGatewayRecord(record: GatewayRecord): void {
+function writeProxyRecord(record: LlmProxyRecord): void {
   writeState(recordFile(), record);
 }
 
-function dropGatewayRecord(): void {
+function removeProxyRecord(): void {
   rmSync(recordFile(), { force: true });
 }
 
@@ -56,18 +56,18 @@ export const CODEX_PATH = '/v1/responses';
 const HISTORY_WARNING =
   'Codex lists conversations by provider. With the gateway on, `codex resume` does not list your earlier ones. None is deleted: `memhub gateway disable` brings them back, and hides those from the gateway.';
 
-export interface GatewayPlan {
+export interface LlmProxyPlan {
   provider: Provider;
   edits: Edit[];
   warnings: string[];
 }
 
 /** Throws if the gateway cannot work. It edits nothing. */
-export async function planGateway(
+export async function planLlmProxy(
   auth: Provider['auth'],
   hosts: Host[],
   { hub, settings, sources }: Pick<Workspace, 'hub' | 'settings' | 'sources'>,
-): Promise<GatewayPlan> {
+): Promise<LlmProxyPlan> {
   if (!hosts.includes(codex))
     throw usageError('--enable-llm-gateway is for Codex, which is not among the agents.', 'Add --agent codex.');
   if (auth === 'env' && process.platform === 'win32') {
@@ -85,9 +85,9 @@ export async function planGateway(
   if (store && !settings.upstream_url && !(await findLocalHub(store))) throw noUpstream(hub);
   if (!(await hub.call('llmGateway', {})).paths.includes(CODEX_PATH)) throw noUpstream(hub);
 
-  const provider: Provider = { base_url: await gatewayUrlOf(hub), auth, store };
+  const provider: Provider = { base_url: await llmProxyUrlOf(hub), auth, store };
   const profiles = auth === 'env' && process.platform !== 'win32' ? shellProfiles() : [];
-  const unneeded = readGatewayRecord()?.profiles.filter((file) => !profiles.includes(file)) ?? [];
+  const unneeded = readProxyRecord()?.profiles.filter((file) => !profiles.includes(file)) ?? [];
   const edits = [
     providerEdit(thisMachine(), codexConfigFile(thisMachine()), provider),
     ...profiles.map(sourcingEdit),
@@ -96,24 +96,24 @@ export async function planGateway(
   // A file that cannot take its edit would leave Codex with half a gateway.
   for (const edit of edits) planInstall(edit.file, [edit]);
 
-  const fleeting = (['upstream_url', 'upstream_key'] as const).filter(
+  const unsaved = (['upstream_url', 'upstream_key'] as const).filter(
     (name) => store && sources[name] === variableOf(name),
   );
-  const warnings = fleeting.map(
+  const warnings = unsaved.map(
     (name) => `${variableOf(name)} is lost when another program starts the hub. Save it: memhub config set ${name} …`,
   );
   return { provider, edits, warnings: [HISTORY_WARNING, ...warnings] };
 }
 
 /** All but the edits, which go in with Codex's others. Returns any warning. */
-export async function prepareGateway(hub: HubClient, { provider, edits }: GatewayPlan): Promise<string | undefined> {
-  const key = await ensureGatewayKey(hub);
+export async function prepareLlmProxy(hub: HubClient, { provider, edits }: LlmProxyPlan): Promise<string | undefined> {
+  const key = await ensureProxyKey(hub);
   const config = codexConfigFile(thisMachine());
   const { chosen, isChosen } = providerState(thisMachine(), config);
-  writeGatewayRecord({
+  writeProxyRecord({
     provider,
     config,
-    previous: { ...readGatewayRecord()?.previous, ...(!isChosen && { [config]: chosen }) },
+    previous: { ...readProxyRecord()?.previous, ...(!isChosen && { [config]: chosen }) },
     profiles: edits.map((edit) => edit.file).filter((file) => file !== config),
   });
   return provider.auth === 'env' ? exportKey(key) : void unexportKey();
@@ -133,9 +133,9 @@ function noUpstream({ target }: HubClient): MemhubError {
 }
 
 /** None if the gateway was never enabled. */
-export function gatewayRemovals(): Edit[] {
-  const { config, previous = {}, profiles = [] } = readGatewayRecord() ?? {};
-  const configs = new Set([...Object.keys(previous), ...(config ? [config] : []), ...configWithGateway()]);
+export function llmProxyRemovals(): Edit[] {
+  const { config, previous = {}, profiles = [] } = readProxyRecord() ?? {};
+  const configs = new Set([...Object.keys(previous), ...(config ? [config] : []), ...configWithProxy()]);
   return [
     ...[...configs].map((file) => providerRemoval(thisMachine(), file, previous[file])),
     ...profiles.map(sourcingEdit),
@@ -143,14 +143,14 @@ export function gatewayRemovals(): Edit[] {
 }
 
 /** To follow the removals. */
-export async function forgetGateway(): Promise<void> {
+export async function cleanUpLlmProxy(): Promise<void> {
   unexportKey();
-  dropGatewayRecord();
-  for (const warning of await dropGatewayKeys(process.env)) messages.warn(warning);
+  removeProxyRecord();
+  for (const warning of await revokeProxyKeys(process.env)) messages.warn(warning);
 }
 
 /** The file may have come from another machine, without the record. */
-function configWithGateway(): string[] {
+function configWithProxy(): string[] {
   const file = codexConfigFile(thisMachine());
   try {
     return providerState(thisMachine(), file).isListed ? [file] : [];

@@ -4,7 +4,7 @@ import { isNewer, VERSION } from '../../protocol/version.ts';
 import { messages } from '../terminal.ts';
 
 /** After `npm install -g`, the first command brings the launcher and the Runtime along. The hub follows when it is next used. */
-export async function adoptThisVersion(): Promise<void> {
+export async function installIfNewer(): Promise<void> {
   try {
     const installed = readInstallation();
     if (!installed || installed.pinned || !isNewer(VERSION, installed.version)) return;

@@ -6,7 +6,7 @@ import { chosenParts } from '../../agents/install-state.ts';
 import { changeHosts, type HostOutcome } from '../../agents/install.ts';
 import { ensureLocalHub, findLocalHub, stopLocalHub } from '../../client/local-hub.ts';
 import { displayPath, type Env } from '../../client/paths.ts';
-import { installedFile, programInCharge } from '../../client/program.ts';
+import { installedFile, activeProgram } from '../../client/program.ts';
 import { describeError, type ErrorDetail, MemhubError } from '../../protocol/errors.ts';
 import { isNewer, VERSION } from '../../protocol/version.ts';
 import { replaceRuntime } from '../../runtime/control.ts';
@@ -115,7 +115,7 @@ export function refreshText({ agents = [], hub, docker, runtime }: Partial<Refre
 async function refreshDockerHub(note: (step: string) => void): Promise<boolean> {
   const built = dockerHubVersion();
   // An older hub may refuse the database, and the whole team would be without one.
-  if (built && isNewer(built, programInCharge().version)) {
+  if (built && isNewer(built, activeProgram().version)) {
     note(`The hub in Docker stays on ${built}. To take it back too, run: memhub setup --docker`);
     return false;
   }

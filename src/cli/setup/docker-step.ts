@@ -23,7 +23,7 @@ import { quoteForSh } from '../../system/shell-quote.ts';
 import { isLoopback } from '../../system/transport.ts';
 import { usageError } from '../parse.ts';
 import type { Session } from '../session.ts';
-import { clientFor, type Reached, type SignIn } from '../sign-in.ts';
+import { clientFor, type ConnectedHub, type SignIn } from '../sign-in.ts';
 import { messages, showProgress } from '../terminal.ts';
 
 export const DOCKER_OPTIONS = {
@@ -60,7 +60,10 @@ export function dockerAddressFrom(args: DockerArgs, { flags, env }: Session['cal
   return { host, port: port ? Number(port) : undefined, publicUrl: publicUrl && normaliseSite(publicUrl) };
 }
 
-export async function startDockerHub(address: DockerAddress, signIn: SignIn): Promise<Reached & { docker: DockerHub }> {
+export async function startDockerHub(
+  address: DockerAddress,
+  signIn: SignIn,
+): Promise<ConnectedHub & { docker: DockerHub }> {
   showProgress('Starting the hub in Docker. The first time, this downloads two images…');
   if (hasDockerHub()) await backUpIfPossible();
   await writeEnvFile(address);
@@ -102,7 +105,7 @@ async function backUpIfPossible(): Promise<void> {
   }
 }
 
-async function keyFor(url: string, { env, timeoutMs }: SignIn): Promise<Reached> {
+async function keyFor(url: string, { env, timeoutMs }: SignIn): Promise<ConnectedHub> {
   const known = new HubClient(resolveTarget({ baseUrl: url }, env), timeoutMs);
   if (known.target.key && (await checkKey(known)).me) return { hub: known, isFromSignIn: false };
   if (known.target.key?.source === 'env') messages.warn('MEMHUB_API_KEY is set, and applies in place of a saved key.');

@@ -17,7 +17,7 @@ import type { Blocker, BlockingReason } from './readiness.ts';
 import { installJobOf, type Plan, type Progress } from './steps.ts';
 
 /** Memory works in spite of these, so they fail only a strict setup. */
-const TOLERABLE: BlockingReason[] = [
+const NON_FATAL: BlockingReason[] = [
   'hook_pending_runtime_verification',
   'gateway_unreachable',
   'gateway_node_offline',
@@ -42,7 +42,7 @@ export interface SetupResult extends Omit<Progress, 'blockers'>, Connection {
 }
 
 export function planText(plan: Plan): string {
-  const { updateSite, hub, hosts, llmGateway } = plan;
+  const { updateSite, hub, hosts, llmProxy } = plan;
   const connection = connectionOf(hub.target);
   const facts = [
     ['Program', `memhub ${VERSION}, as ${displayPath(homePath('launcher'))}`],
@@ -60,7 +60,7 @@ export function planText(plan: Plan): string {
     ['', startupText(plan.startsAtLogin ? plannedStartup() : { enabled: false })],
     ...plan.connectors.map((connector, index) => [index === 0 ? 'Learning' : '', connectorText(connector)]),
     ['Agents', hosts.map((host) => host.name).join(', ') || 'none'],
-    ...(llmGateway ? [['LLM gateway', providerText(llmGateway.provider)]] : []),
+    ...(llmProxy ? [['LLM gateway', providerText(llmProxy.provider)]] : []),
   ];
   const changes = outcomesText(changeHosts(hosts, { ...installJobOf(plan), dryRun: true }), { diffs: false });
   return lines(bold('Plan'), columns(facts, '  '), changes !== '' && indented(changes), '');
@@ -84,7 +84,7 @@ export function resultOf(plan: Plan, { blockers, ...progress }: Progress, strict
   };
   const blocker = strict
     ? (blockers[0] ?? (plan.hosts.length === 0 ? noHook : undefined))
-    : blockers.find(({ reason }) => !TOLERABLE.includes(reason));
+    : blockers.find(({ reason }) => !NON_FATAL.includes(reason));
   const next_steps = blockers
     .filter((other) => other !== blocker && other.message !== blocker?.message)
     .map(({ message, hint }) => [message, hint].filter(Boolean).join(' '));
@@ -100,7 +100,7 @@ export function resultOf(plan: Plan, { blockers, ...progress }: Progress, strict
       ...THINGS_TO_TRY.map((line) => `  ${line}`),
     );
   }
-  const warnings = plan.llmGateway?.warnings ?? [];
+  const warnings = plan.llmProxy?.warnings ?? [];
   const result = { ok: !blocker, strict, ...connectionOf(plan.hub.target), ...progress, warnings, next_steps };
   if (!blocker) return result;
 

@@ -14,12 +14,12 @@ import { enablePlanned, type PlannedConnector } from '../../runtime/connectors/c
 import type { Startup } from '../../runtime/startup/startup.ts';
 import type { DockerAddress } from '../../self/docker/env-file.ts';
 import { installSelf, type SelfInstall } from '../../self/install.ts';
-import { findOffer, installOffer } from '../../self/update.ts';
-import { saveAndExplain } from '../connection.ts';
-import { type GatewayPlan, prepareGateway } from '../llm-proxy/codex-provider.ts';
+import { findRelease, installRelease } from '../../self/update.ts';
+import { saveConnectionAndWarn } from '../connection.ts';
+import { type LlmProxyPlan, prepareLlmProxy } from '../llm-proxy/codex-provider.ts';
 import { refreshBy } from '../program/refresh.ts';
 import { chooseStartup } from '../runtime-options.ts';
-import { type Reached, type SignIn, signInIfNeeded } from '../sign-in.ts';
+import { type ConnectedHub, type SignIn, signInIfNeeded } from '../sign-in.ts';
 import { messages, showProgress } from '../terminal.ts';
 import { changelogText } from '../text/program.ts';
 import { type DockerHub, startDockerHub } from './docker-step.ts';
@@ -43,7 +43,7 @@ export interface Plan extends RuntimePlan {
   leavesRemote: boolean;
   hosts: Host[];
   parts: Part[];
-  llmGateway?: GatewayPlan;
+  llmProxy?: LlmProxyPlan;
   startsAtLogin: boolean;
   connectors: PlannedConnector[];
   /** How long to wait for the hosts to run their hooks. */
@@ -64,11 +64,11 @@ export interface Progress extends RuntimeProgress {
   connectors?: PlannedConnector[];
 }
 
-export function installJobOf({ parts, llmGateway }: Plan): InstallJob {
-  return { direction: 'install', parts, llmProxy: llmGateway && { host: codex, edits: llmGateway.edits } };
+export function installJobOf({ parts, llmProxy }: Plan): InstallJob {
+  return { direction: 'install', parts, llmProxy: llmProxy && { host: codex, edits: llmProxy.edits } };
 }
 
-export async function carryOutSetup(plan: Plan): Promise<Progress> {
+export async function runSetup(plan: Plan): Promise<Progress> {
   const progress: Progress = { blockers: [], agents: [], hooks: [] };
   const block = (reason: BlockingReason, { message, hint }: Omit<ErrorDetail, 'code'>): Progress => {
     progress.blockers.push({ reason, message, hint });
@@ -92,7 +92,7 @@ export async function carryOutSetup(plan: Plan): Promise<Progress> {
     forgetRemoteHub();
     declineOriginHub();
   }
-  let reached: Reached & Pick<Progress, 'docker'>;
+  let reached: ConnectedHub & Pick<Progress, 'docker'>;
   try {
     reached = await (plan.docker ? startDockerHub(plan.docker, plan.signIn) : signInIfNeeded(plan.hub, plan.signIn));
   } catch (failure) {
@@ -102,21 +102,21 @@ export async function carryOutSetup(plan: Plan): Promise<Progress> {
   plan.hub = reached.hub;
   progress.docker = reached.docker;
   showProgress();
-  const { me, error, leftMemories } = await saveAndExplain(plan.hub, reached.isFromSignIn);
+  const { me, error, hasLocalMemories } = await saveConnectionAndWarn(plan.hub, reached.isFromSignIn);
   if (error) return block(reasonFor(error), error);
   progress.user = me.user;
-  progress.sync_advised = leftMemories;
+  progress.sync_advised = hasLocalMemories;
 
   try {
-    const warning = plan.llmGateway && (await prepareGateway(plan.hub, plan.llmGateway));
+    const warning = plan.llmProxy && (await prepareLlmProxy(plan.hub, plan.llmProxy));
     if (warning) messages.warn(warning);
   } catch (failure) {
     const { code, ...detail } = describeError(failure);
     return block(code === 'auth_failed' || code === 'server_unreachable' ? code : 'hook_install_failed', detail);
   }
   progress.agents = changeHosts(plan.hosts, installJobOf(plan));
-  const gatewayFiles = progress.agents.flatMap(({ files }) => files.filter((file) => file.parts.includes('gateway')));
-  if (!gatewayFiles.some((file) => file.error)) progress.llm_gateway = plan.llmGateway?.provider;
+  const proxyFiles = progress.agents.flatMap(({ files }) => files.filter((file) => file.parts.includes('gateway')));
+  if (!proxyFiles.some((file) => file.error)) progress.llm_gateway = plan.llmProxy?.provider;
   for (const outcome of progress.agents) if (outcome.error) block('hook_install_failed', outcome.error);
 
   showProgress('Starting the Runtime…');
@@ -149,27 +149,27 @@ const MANIFEST_MS = 5000;
 /** After an update, the rest of the setup is for the new version to do. */
 async function updateFirst(site: string): Promise<Blocker | undefined> {
   showProgress('Looking for an update…');
-  const look = async (): ReturnType<typeof findOffer> => findOffer(normaliseSite(site), {}, MANIFEST_MS);
-  const offer = await look().catch((error) => {
+  const look = async (): ReturnType<typeof findRelease> => findRelease(normaliseSite(site), {}, MANIFEST_MS);
+  const release = await look().catch((error) => {
     showProgress();
     messages.warn(`Going on without a check for updates. ${messageOf(error)}`);
   });
-  if (!offer?.isDue) return undefined;
+  if (!release?.isUpdate) return undefined;
 
-  showProgress(`Installing memhub ${offer.version}…`);
+  showProgress(`Installing memhub ${release.version}…`);
   try {
-    const changes = changelogText((await installOffer(offer)).changes);
+    const changes = changelogText((await installRelease(release)).changes);
     showProgress();
     if (changes) messages.log(changes);
   } catch (error) {
-    const hint = `Try again, or add --no-update to go on with ${offer.current}.`;
+    const hint = `Try again, or add --no-update to go on with ${release.current}.`;
     return { reason: 'cli_install_failed', message: describeError(error).message, hint };
   }
   // What fails here, the next setup does again and reports.
-  await refreshBy(offer.version);
+  await refreshBy(release.version);
   return {
     reason: 'cli_updated_restart_required',
-    message: `memhub was updated from ${offer.current} to ${offer.version}.`,
+    message: `memhub was updated from ${release.current} to ${release.version}.`,
     hint: 'Run the same command again.',
   };
 }

@@ -149,9 +149,9 @@ function prepare(
     const source_sha256 = sha256(bytes);
     const { title, tags = [], origin, format } = request;
     const stored = known.get(uri);
-    const isAsAsked =
+    const matchesRequest =
       stored && !format && (title ?? stored.title) === stored.title && tags.every((tag) => stored.tags.includes(tag));
-    if (isAsAsked && stored.source_sha256 === source_sha256) return { path, uri, status: 'unchanged' };
+    if (matchesRequest && stored.source_sha256 === source_sha256) return { path, uri, status: 'unchanged' };
     const read = readDocumentFile(path, bytes, format);
     return 'skip' in read
       ? skipped(read.skip)

@@ -46,7 +46,7 @@ export function formatOf(name: string): DocumentFormat | undefined {
 }
 
 /** Nobody expects these to be read, so they are not even named. */
-export function belongsToATool(name: string, isFolder: boolean): boolean {
+export function isToolMetadata(name: string, isFolder: boolean): boolean {
   return (isFolder ? TOOL_FOLDER : TOOL_FILE).test(name);
 }
 
@@ -60,7 +60,7 @@ export function isSecretFolder(name: string): boolean {
   return SECRET_FOLDER.test(name);
 }
 
-export function holdsDependencies(name: string): boolean {
+export function isDependencyFolder(name: string): boolean {
   return DEPENDENCY_FOLDER.test(name);
 }
 

@@ -5,7 +5,7 @@ import { dirname, join, relative } from 'pathe';
 import { messageOf } from '../../protocol/errors.ts';
 import { readText } from '../../system/files.ts';
 import { findRepository } from '../repository.ts';
-import { belongsToATool, holdsDependencies, isSecretFolder, LIKELY_SECRET } from './read-file.ts';
+import { isToolMetadata, isDependencyFolder, isSecretFolder, LIKELY_SECRET } from './read-file.ts';
 
 export interface Entry {
   path: string;
@@ -31,7 +31,7 @@ interface Rules {
 export function walk(root: string, recursive: boolean, include: string[]): Listing {
   const listing: Listing = { entries: [], ignored: 0, subfolders: 0 };
   const wanted = include.length > 0 ? ignore({ allowRelativePaths: true }).add(include) : undefined;
-  const wantsDependencies = root.split('/').some(holdsDependencies);
+  const wantsDependencies = root.split('/').some(isDependencyFolder);
   const leaveOut = (path: string, reason: string, status: 'skipped' | 'failed' = 'skipped'): void =>
     void listing.entries.push({ path, problem: { status, reason } });
 
@@ -48,7 +48,7 @@ export function walk(root: string, recursive: boolean, include: string[]): Listi
       const isFolder = child.isDirectory();
       const path = `${folder}${child.name}${isFolder ? '/' : ''}`;
       if (
-        belongsToATool(child.name, isFolder) ||
+        isToolMetadata(child.name, isFolder) ||
         (!isFolder && wanted && !wanted.ignores(path.slice(withSlash(root).length)))
       )
         continue;
@@ -59,7 +59,7 @@ export function walk(root: string, recursive: boolean, include: string[]): Listi
       else if (!isFolder) leaveOut(path, 'not a regular file');
       else if (!recursive) listing.subfolders++;
       else if (isSecretFolder(child.name)) leaveOut(path, LIKELY_SECRET);
-      else if (holdsDependencies(child.name) && !wantsDependencies) leaveOut(path, 'dependencies');
+      else if (isDependencyFolder(child.name) && !wantsDependencies) leaveOut(path, 'dependencies');
       else visit(path, rules);
     }
   }

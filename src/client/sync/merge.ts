@@ -19,7 +19,7 @@ export function merge(local: SyncState | undefined, hub: SyncState | undefined):
   if (!local || !hub) return { state: (local ?? hub)! };
   if (local.purged || hub.purged) return { state: hub.purged ? hub : local };
 
-  const uri = isSetAside(local.uri) && !isSetAside(hub.uri) ? local.uri : hub.uri;
+  const uri = isConflictUri(local.uri) && !isConflictUri(hub.uri) ? local.uri : hub.uri;
   const [isLocalKnown, isHubKnown] = [hasCurrentOf(hub, local), hasCurrentOf(local, hub)];
   if (isLocalKnown && isHubKnown) return { state: { ...hub, ...mergeMarks(local, hub), uri } };
   // The later version comes with its own marks, so an edit beats a forget.
@@ -36,12 +36,12 @@ export function merge(local: SyncState | undefined, hub: SyncState | undefined):
 }
 
 /** A scheme of its own keeps a second version from booting, from being a skill, and from an ingest's pruning. */
-export function asideUri(id: string, uri: string): string {
-  const path = isSetAside(uri) ? uri.replace(/^conflict:\/\/[^/]*\/?/, '') : uri.replace('://', '/');
+export function conflictUri(id: string, uri: string): string {
+  const path = isConflictUri(uri) ? uri.replace(/^conflict:\/\/[^/]*\/?/, '') : uri.replace('://', '/');
   return `${CONFLICT_SCHEME}${sha256(id).slice(0, 8)}/${path}`.slice(0, URI_CHARS).toWellFormed();
 }
 
-export function isSetAside(uri: string): boolean {
+export function isConflictUri(uri: string): boolean {
   return uri.startsWith(CONFLICT_SCHEME);
 }
 
@@ -91,5 +91,5 @@ function mergeMarks(local: SyncState, hub: SyncState): Marks & Pick<SyncState, '
 /** Its id follows from what it holds, so a repeated sync, or another machine's, makes the same one. */
 function copyOf(local: SyncState, revisions: SyncRevision[]): SyncState {
   const id = idFromName(sha256(JSON.stringify([local.id, currentOf(local)])), idFromName.URL);
-  return { ...local, id, uri: asideUri(id, local.uri), revisions };
+  return { ...local, id, uri: conflictUri(id, local.uri), revisions };
 }

@@ -121,13 +121,13 @@ function pairOfShared(kb: KnowledgeBase, local: Account, hub: Account, copies: C
   const copy = local.kbs.find(({ id }) => id === copies[kb.id]);
   const namesake = local.kbs.find((one) => isCalled(one, kb.name));
   // The local one of that name may belong with another on the hub, and then must not be published.
-  const isSpokenFor =
+  const isNameTaken =
     namesake &&
     (namesake.is_default ||
       !isPrivate(namesake, local) ||
       Object.values(copies).includes(namesake.id) ||
       hub.kbs.some((one) => one !== kb && isCalled(one, kb.name)));
-  const name = isSpokenFor && !copy ? `${kb.name.slice(0, 190)}-${kb.id.slice(-6)}` : kb.name;
+  const name = isNameTaken && !copy ? `${kb.name.slice(0, 190)}-${kb.id.slice(-6)}` : kb.name;
   const here = copy ?? local.kbs.find((one) => isCalled(one, name));
   if (here && !isPrivate(here, local)) return { name, reason: 'It is shared with other users of the local store.' };
   return { name: here?.name ?? name, local: here, hub: kb, isShared: true };

@@ -1,17 +1,17 @@
 // From two manifests: which memories differ, and which must give up a URI that two of them have.
 import type { SyncEntry } from '../../protocol/sync.ts';
 import { groupBy } from '../../system/collections.ts';
-import { isSetAside } from './merge.ts';
+import { isConflictUri } from './merge.ts';
 
 export interface Difference {
   id: string;
   local?: SyncEntry;
   hub?: SyncEntry;
   /** Another memory keeps its URI. If that one says the same, this one is a duplicate. */
-  yields?: { isDuplicate: boolean; isConflict: boolean };
+  losesUri?: { isDuplicate: boolean; isConflict: boolean };
 }
 
-export interface Terms {
+export interface SyncPolicy {
   /** False for a reader. */
   mayPush: boolean;
   isShared: boolean;
@@ -21,25 +21,25 @@ export interface Terms {
 type Manifest = Map<string, SyncEntry>;
 
 /** Two stages: those that free a URI, and then the rest. */
-export function plan(local: Manifest, hub: Manifest, terms: Terms): Difference[][] {
+export function plan(local: Manifest, hub: Manifest, terms: SyncPolicy): Difference[][] {
   const ids = [...new Set([...local.keys(), ...hub.keys()])].toSorted();
   const all = ids.map((id): Difference => ({ id, local: local.get(id), hub: hub.get(id) }));
   const named = all.filter((one) => entriesOf(one).every(({ status }) => status !== 'purged'));
   for (const side of ['hub', 'local'] as const) {
-    const contenders = named.filter((one) => !one.yields && (side === 'local' || one.hub || travels(one, terms)));
+    const contenders = named.filter((one) => !one.losesUri && (side === 'local' || one.hub || mayBeSent(one, terms)));
     for (const rivals of groupBy(contenders, (one) => slotOf(one, side)).values())
-      if (rivals.length > 1) settle(rivals, terms);
+      if (rivals.length > 1) resolveUriClash(rivals, terms);
   }
   const differences = all.filter(
     (one) =>
-      (one.yields || (one.local?.hash !== one.hub?.hash && (one.hub || travels(one, terms)))) &&
+      (one.losesUri || (one.local?.hash !== one.hub?.hash && (one.hub || mayBeSent(one, terms)))) &&
       (!terms.onlyThisRepo || entriesOf(one).some((entry) => entry.in_repo)),
   );
   return [differences.filter(freesUri), differences.filter((one) => !freesUri(one))];
 }
 
 /** For one that only the local store has. What was forgotten before a team ever saw it is not published. */
-function travels({ local }: Difference, { isShared }: Terms): boolean {
+function mayBeSent({ local }: Difference, { isShared }: SyncPolicy): boolean {
   return !isShared || local?.status === 'live' || local?.status === 'superseded';
 }
 
@@ -47,26 +47,26 @@ export function entriesOf({ local, hub }: Difference): SyncEntry[] {
   return [local, hub].filter((entry) => entry !== undefined);
 }
 
-function freesUri({ local, hub, yields }: Difference): boolean {
-  return Boolean(yields || (local && hub && local.uri !== hub.uri));
+function freesUri({ local, hub, losesUri }: Difference): boolean {
+  return Boolean(losesUri || (local && hub && local.uri !== hub.uri));
 }
 
 /** Where it will be on that side, within which a URI is unique. */
 function slotOf(one: Difference, side: 'local' | 'hub'): string {
   const { local, hub } = one;
   const any = (hub ?? local)!;
-  const uri = local && isSetAside(local.uri) && !isSetAside(any.uri) ? local.uri : any.uri;
+  const uri = local && isConflictUri(local.uri) && !isConflictUri(any.uri) ? local.uri : any.uri;
   return JSON.stringify([uri, one[side]?.repo ?? any.latest_repo, any.branch]);
 }
 
 /** A live memory keeps the URI before a forgotten one, and then the hub's, which other machines may have already. */
-function settle(rivals: Difference[], { mayPush }: Terms): void {
+function resolveUriClash(rivals: Difference[], { mayPush }: SyncPolicy): void {
   const mayBeLive = (one: Difference): boolean => entriesOf(one).some(({ status }) => status === 'live');
   const rank = (one: Difference): number => Number(mayBeLive(one)) * 2 + (one.hub ? (mayPush ? 1 : 4) : 0);
   const [keeper, ...others] = rivals.toSorted((a, b) => rank(b) - rank(a)) as [Difference, ...Difference[]];
   for (const other of others) {
     const entries = [...entriesOf(keeper), ...entriesOf(other)];
     const isDuplicate = entries.every(({ status, wording }) => status === 'live' && wording === entries[0]!.wording);
-    other.yields = { isDuplicate, isConflict: !isDuplicate && mayBeLive(other) };
+    other.losesUri = { isDuplicate, isConflict: !isDuplicate && mayBeLive(other) };
   }
 }

@@ -2,9 +2,9 @@
 // pass starts from what they hold, so a sync that is cut off needs only to be run again.
 import { SYNC_BATCH, type SyncOutcome, type SyncState } from '../../protocol/sync.ts';
 import { now } from '../../system/time.ts';
-import { asideUri, forgotten, hasCurrentOf, isLive, merge } from './merge.ts';
-import { type Difference, entriesOf, plan, type Terms } from './plan.ts';
-import type { Held, Job, Side } from './side.ts';
+import { conflictUri, forgotten, hasCurrentOf, isLive, merge } from './merge.ts';
+import { type Difference, entriesOf, plan, type SyncPolicy } from './plan.ts';
+import type { StoredState, Job, Side } from './side.ts';
 import { chunksBySize, stepsTo } from './steps.ts';
 
 /** A conflict's copy is sent in the next pass, and so is a memory that changed during this one. */
@@ -22,14 +22,14 @@ export interface Outcome {
   unsent: Set<string>;
 }
 
-export interface Options extends Terms {
+export interface Options extends SyncPolicy {
   repo?: string;
   dryRun: boolean;
   onProgress(done: number, total: number): void;
 }
 
 /** One memory on its way. */
-interface Move extends Partial<Record<SideName, Held>> {
+interface Move extends Partial<Record<SideName, StoredState>> {
   difference: Difference;
   state: SyncState;
   copy?: SyncState;
@@ -72,31 +72,31 @@ export class Reconciler {
     let done = 0;
     for (const batch of stages.flatMap((stage) => chunksBySize(stage, sizeOf, SYNC_BATCH.bytes, SYNC_BATCH.memories))) {
       options.onProgress(done, total);
-      await this.carryOut(await this.movesFor(batch));
+      await this.applyMoves(await this.movesFor(batch));
       done += batch.length;
     }
   }
 
   private async movesFor(batch: Difference[]): Promise<Move[]> {
     const { mayPush, dryRun } = this.options;
-    const unsendable = batch.filter((one) => !mayPush && !one.hub && !one.yields);
+    const unsendable = batch.filter((one) => !mayPush && !one.hub && !one.losesUri);
     for (const { id } of unsendable) this.outcome.unsent.add(id);
     const wanted = batch.filter((one) => !unsendable.includes(one));
-    const read = (side: SideName): Promise<Map<string, Held | 'changed'>> =>
+    const read = (side: SideName): Promise<Map<string, StoredState | 'changed'>> =>
       this.sides[side].read(
         wanted.filter((one) => one[side]).map(({ id }) => id),
         dryRun,
       );
     const [locals, hubs] = await Promise.all([read('local'), read('hub')]);
     return wanted.flatMap((difference): Move[] => {
-      const { id, yields } = difference;
+      const { id, losesUri } = difference;
       const [local, hub] = [locals.get(id), hubs.get(id)];
       const { uri } = entriesOf(difference).find(({ status }) => status !== 'purged') ?? entriesOf(difference)[0]!;
       if (local === 'changed' || hub === 'changed') return this.postpone(id, uri);
       if (local?.hash !== difference.local?.hash || hub?.hash !== difference.hub?.hash) return this.postpone(id, uri);
       const { state, copy } = merge(local, hub);
-      const placed = yields ? { ...state, uri: asideUri(id, state.uri) } : state;
-      return [{ difference, uri, local, hub, copy, state: yields?.isDuplicate ? forgotten(placed, now()) : placed }];
+      const placed = losesUri ? { ...state, uri: conflictUri(id, state.uri) } : state;
+      return [{ difference, uri, local, hub, copy, state: losesUri?.isDuplicate ? forgotten(placed, now()) : placed }];
     });
   }
 
@@ -105,12 +105,12 @@ export class Reconciler {
     return [];
   }
 
-  private async carryOut(moves: Move[]): Promise<void> {
+  private async applyMoves(moves: Move[]): Promise<void> {
     // Local versions are replaced only once their copy is whole.
     const safe = await this.keepCopies(moves);
     const applied = await this.write('local', safe);
     for (const { difference, state, copy, uri } of applied) {
-      const aside = [copy && isLive(copy) && copy, difference.yields?.isConflict && isLive(state) && state];
+      const aside = [copy && isLive(copy) && copy, difference.losesUri?.isConflict && isLive(state) && state];
       for (const other of aside)
         if (other) this.outcome.conflicts.set(other.id, { uri, other_uri: other.uri, other_id: other.id });
     }
@@ -175,7 +175,7 @@ export class Reconciler {
     return !outcome || outcome.status === 'applied';
   }
 
-  private note(side: SideName, state: SyncState, held: Held | undefined): void {
+  private note(side: SideName, state: SyncState, held: StoredState | undefined): void {
     const isRemoved = state.deleted_at !== null && !held?.deleted_at;
     const effect = state.purged ? 'purged' : isRemoved ? 'forgotten' : held ? 'updated' : 'created';
     const effects = this.outcome.effects[side];

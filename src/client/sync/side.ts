@@ -4,11 +4,11 @@ import { messageOf } from '../../protocol/errors.ts';
 import type { RouteOutput } from '../../protocol/routes.ts';
 import { SYNC_BATCH, SyncChange, type SyncEntry, type SyncOutcome, type SyncState } from '../../protocol/sync.ts';
 import { describeIssues } from '../../protocol/validate.ts';
-import { type HubClient, isRefusal } from '../hub-client.ts';
+import { type HubClient, isPermanentFailure } from '../hub-client.ts';
 import { chunksBySize, jsonBytes, type Step } from './steps.ts';
 
 type Reply = RouteOutput<'readSyncStates'>;
-export type Held = SyncState & { hash: string };
+export type StoredState = SyncState & { hash: string };
 
 /** Steps that are taken in order, each only if the one before it was applied. */
 export interface Job {
@@ -39,8 +39,8 @@ export class Side {
   }
 
   /** A memory that changed between two parts of its history maps to `'changed'`. */
-  async read(wanted: string[], dry_run: boolean): Promise<Map<string, Held | 'changed'>> {
-    const held = new Map<string, Held | 'changed'>();
+  async read(wanted: string[], dry_run: boolean): Promise<Map<string, StoredState | 'changed'>> {
+    const held = new Map<string, StoredState | 'changed'>();
     if (!this.kb) return held;
     for (const ids of chunk(wanted, SYNC_BATCH.memories)) {
       let next: Reply['next'] = { ids, after_version: 0 };
@@ -88,7 +88,7 @@ export class Side {
     } catch (error) {
       // A proxy in front of the hub may take less than the hub does.
       const isTooLarge = messageOf(error).startsWith('HTTP 413: ');
-      if (!isTooLarge && !isRefusal(error)) throw error;
+      if (!isTooLarge && !isPermanentFailure(error)) throw error;
       if (!isTooLarge || changes.length === 1) {
         const message = isTooLarge ? 'It is larger than the hub, or a proxy before it, accepts.' : messageOf(error);
         return changes.map(() => ({ status: 'refused', message }));

@@ -5,7 +5,7 @@ import { readState, writeState } from '../../system/files.ts';
 import { type OwnerLock, tryLock } from '../../system/owner-lock.ts';
 import { poll } from '../../system/time.ts';
 import { HubClient, SLOW } from '../hub-client.ts';
-import { drain, refusalNote } from '../outbox.ts';
+import { drain, rejectedWritesNote } from '../outbox.ts';
 import { localStore, resolveTarget } from '../target.ts';
 import type { Caller } from '../workspace.ts';
 import { accountAt, type Copies, namedPair, type Pair, privatePairs, type Skipped } from './pairs.ts';
@@ -61,7 +61,7 @@ export async function sync({ flags = {}, env }: Caller, request: SyncRequest): P
   const lock = request.dryRun ? undefined : await takeLock(folder);
   try {
     for (const client of request.dryRun ? [] : [local, hub]) {
-      const note = refusalNote(await drain(client));
+      const note = rejectedWritesNote(await drain(client));
       if (note) request.onWarning(note);
     }
     const [here, there] = await Promise.all([accountAt(local), accountAt(hub)]);
@@ -77,7 +77,7 @@ export async function sync({ flags = {}, env }: Caller, request: SyncRequest): P
         pair.local ??= await local.call('createKnowledgeBase', draft);
         writeState(copiesFile, { ...copies, [pair.hub!.id]: pair.local.id });
       }
-      reports.push(await syncPair(pair, local, hub, request).catch(explainCut));
+      reports.push(await syncPair(pair, local, hub, request).catch(explainInterruption));
     }
     const skipped = chosen.filter((pair) => 'reason' in pair);
     return {
@@ -92,7 +92,7 @@ export async function sync({ flags = {}, env }: Caller, request: SyncRequest): P
   }
 }
 
-function explainCut(cause: unknown): never {
+function explainInterruption(cause: unknown): never {
   const { code, message } = describeError(cause);
   throw new MemhubError(code, message, 'What was synced so far stays. Run the sync again for the rest.');
 }

@@ -22,7 +22,7 @@ const MARK_BYTES = 30;
 const EDGE_LINES = 8;
 const FIRST_FAILURE_LINES = 40;
 const DETAIL_LINES = 30;
-const MAX_ODD_LINES = 30;
+const MAX_UNUSUAL_LINES = 30;
 
 export function fitBudget(entries: Entry[]): void {
   const open = entries.filter(isShown);
@@ -65,7 +65,7 @@ export function fitBudget(entries: Entry[]): void {
   const plain = ranked('plain');
   const warnings = variedFirst(plain.filter(({ text }) => isWarning(text)));
   left = Math.min(left, PLAIN_BYTES);
-  left -= take(oddOnes(plain), left / 2);
+  left -= take(unusualLines(plain), left / 2);
   left -= take(warnings, left / 2);
   left -= take(ranked('minor'), left / 2);
   take([...endsFirst(plain), ...ranked('minor')], left);
@@ -105,7 +105,7 @@ function fairDetails(entries: Entry[]): Record<'fresh' | 'stale', Entry[]> {
 }
 
 /** Lines that look like almost no other, in their script and punctuation. None if there are many, as in source code. */
-function oddOnes(entries: Entry[]): Entry[] {
+function unusualLines(entries: Entry[]): Entry[] {
   const looks = entries.map(({ text }) => {
     const scripts = shapeOf(text)
       .replace(/[a-z]+/gi, 'a')
@@ -114,7 +114,7 @@ function oddOnes(entries: Entry[]): Entry[] {
   });
   const counts = countsOf(looks);
   const odd = entries.filter((_, index) => counts.get(looks[index]!)! <= 3);
-  return odd.length <= MAX_ODD_LINES ? odd : [];
+  return odd.length <= MAX_UNUSUAL_LINES ? odd : [];
 }
 
 function sortedBy(entries: Entry[], keyOf: (entry: Entry, index: number) => number): Entry[] {

@@ -2,7 +2,7 @@ import { BINARY } from '../filters/binary.ts';
 import type { Filter, Marks } from '../filters/filter.ts';
 import { FILTERS } from '../filters/index.ts';
 import { fitBudget } from './budget.ts';
-import { isAlarming } from './error-words.ts';
+import { looksLikeError } from './error-words.ts';
 import { fold } from './fold.ts';
 import { bytesOf, type Entry, isBlank, isShown, type Line, shorten } from './line.ts';
 import { render } from './render.ts';
@@ -23,7 +23,7 @@ export function digestOf({ lines }: { lines: Line[] }, argv: string[], filters: 
   );
   for (const entry of entries.filter(({ text }) => !isBlank(text)).slice(-LAST_LINES))
     if (entry.label !== BINARY.label)
-      Object.assign(entry, { rank: isShown(entry) ? entry.rank : 'plain', isSettled: true });
+      Object.assign(entry, { rank: isShown(entry) ? entry.rank : 'plain', isRankFinal: true });
   if (bytesOf(entries.filter(isShown)) > SHORT_BYTES) {
     fold(entries);
     fitBudget(entries);
@@ -31,9 +31,9 @@ export function digestOf({ lines }: { lines: Line[] }, argv: string[], filters: 
   return render(entries);
 }
 
-function marksOf({ command, content, judge }: Filter, texts: string[], commandLine: string): Marks {
+function marksOf({ command, content, classify }: Filter, texts: string[], commandLine: string): Marks {
   try {
-    return command?.test(commandLine) || texts.some((text) => content.test(text)) ? judge(texts) : [];
+    return command?.test(commandLine) || texts.some((text) => content.test(text)) ? classify(texts) : [];
   } catch {
     // Its lines are then unknown ones, which stay.
     return [];
@@ -41,13 +41,19 @@ function marksOf({ command, content, judge }: Filter, texts: string[], commandLi
 }
 
 /** The first filter with an opinion on a line decides. */
-function toEntries(lines: Line[], opinions: Marks[]): Entry[] {
+function toEntries(lines: Line[], marksByFilter: Marks[]): Entry[] {
   const entries: Entry[] = [];
   for (let index = 0; index < lines.length; index++) {
     const line = lines[index]!;
-    const mark = opinions.find((marks) => marks[index])?.[index];
-    const { rank = isAlarming(line.text) ? 'headline' : 'plain', label, file, mayFold = !mark, summary } = mark ?? {};
-    const entry: Entry = { ...line, rank, label, file, isSettled: !mayFold };
+    const mark = marksByFilter.find((marks) => marks[index])?.[index];
+    const {
+      rank = looksLikeError(line.text) ? 'headline' : 'plain',
+      label,
+      file,
+      mayFold = !mark,
+      summary,
+    } = mark ?? {};
+    const entry: Entry = { ...line, rank, label, file, isRankFinal: !mayFold };
     if (summary) Object.assign(entry, { text: summary.text, through: lines[(index += summary.lines - 1)]!.number });
     entries.push(entry);
   }

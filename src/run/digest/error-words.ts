@@ -9,7 +9,7 @@ const ENGLISH = [
 const OTHER_LANGUAGES =
   '错误|錯誤|出错|报错|失败|失敗|异常|異常|超时|拒绝|无法|崩溃|找不到|不存在|エラー|오류|실패|ошибк|fehler|erreur|échec';
 
-const ALARM = new RegExp(
+const ERROR_WORD = new RegExp(
   [
     // Not as part of a path, an option or a name, and not in "0 errors" or "error=null".
     `\\b(?=${ENGLISH})(?<![/.-]|\\b(?:0|no) )(?:${ENGLISH})(?![\\w/-]|\\.\\w|"? ?[=:] ?(?:0\\b|null|nil|none|false|""|\\[\\]))`,
@@ -21,12 +21,12 @@ const ALARM = new RegExp(
 );
 
 /** -1 if there is none. */
-export function alarmAt(text: string): number {
-  return text.search(ALARM);
+export function indexOfErrorWord(text: string): number {
+  return text.search(ERROR_WORD);
 }
 
-export function isAlarming(text: string): boolean {
-  return ALARM.test(text);
+export function looksLikeError(text: string): boolean {
+  return ERROR_WORD.test(text);
 }
 
 export function isWarning(text: string): boolean {

@@ -3,7 +3,7 @@ import { type Entry, indentOf, isBlank, isShown, leaveOut } from './line.ts';
 import { findRepeats, type Folding } from './repeats.ts';
 
 const ORDINARY: Folding = { minLines: 12, first: 2, last: 0 };
-const ALARMING: Folding = { minLines: 25, first: 7, last: 3 };
+const FAILURES: Folding = { minLines: 25, first: 7, last: 3 };
 const CONTEXT = { before: 2, after: 3, indentedAfter: 40 };
 /** Leaving out less would only break up what is being read. */
 const MIN_STRETCH = 4;
@@ -11,11 +11,11 @@ const MIN_STRETCH = 4;
 export function fold(entries: Entry[]): void {
   const repeatsOf = (rank: Entry['rank'], folding: Folding): number[] => {
     const open = [...entries.entries()].filter(
-      ([, entry]) => entry.rank === rank && !entry.isSettled && !isBlank(entry.text),
+      ([, entry]) => entry.rank === rank && !entry.isRankFinal && !isBlank(entry.text),
     );
     return findRepeats(new Map(open.map(([index, { text }]) => [index, text])), folding);
   };
-  const repeats = new Set([...repeatsOf('plain', ORDINARY), ...repeatsOf('headline', ALARMING)]);
+  const repeats = new Set([...repeatsOf('plain', ORDINARY), ...repeatsOf('headline', FAILURES)]);
 
   // A repeat beside a failure may be what explains it, unless the very same line has been shown.
   const seen = new Set<string>();
@@ -26,8 +26,8 @@ export function fold(entries: Entry[]): void {
     ),
   );
   for (const index of context) if (entries[index]?.rank === 'plain') entries[index].rank = 'detail';
-  const canGo = ({ isSettled }: Entry, index: number): boolean =>
-    !isSettled && !context.has(index) && (isCopy[index]! || repeats.has(index));
+  const canGo = ({ isRankFinal }: Entry, index: number): boolean =>
+    !isRankFinal && !context.has(index) && (isCopy[index]! || repeats.has(index));
 
   let stretch: Entry[] = [];
   const endStretch = (): void => {

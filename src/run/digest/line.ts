@@ -1,7 +1,7 @@
 // A line of output as a terminal would show it, shortened if need be, and its rank in the digest.
 import { stripVTControlCharacters } from 'node:util';
 import type { Rank } from '../filters/filter.ts';
-import { alarmAt, isAlarming } from './error-words.ts';
+import { indexOfErrorWord, looksLikeError } from './error-words.ts';
 
 export const MAX_LINE_CHARS = 6000;
 // oxlint-disable-next-line no-control-regex
@@ -26,7 +26,7 @@ export function toLine(raw: string, number: number): Line {
 }
 
 function isRedrawn(state: string, next: string): boolean {
-  return shapeOf(state) === shapeOf(next) || (PROGRESS.test(state) && !isAlarming(state));
+  return shapeOf(state) === shapeOf(next) || (PROGRESS.test(state) && !looksLikeError(state));
 }
 
 function pictureOf(control: string): string {
@@ -37,8 +37,8 @@ function pictureOf(control: string): string {
 export function shorten(text: string, maxChars: number): string {
   if (text.length <= maxChars) return text;
   const third = Math.floor(maxChars / 3) - 4;
-  const alarm = alarmAt(text.slice(third, -third));
-  const from = third + Math.max(0, alarm - Math.floor(third / 3));
+  const errorAt = indexOfErrorWord(text.slice(third, -third));
+  const from = third + Math.max(0, errorAt - Math.floor(third / 3));
   const to = Math.min(from + third, text.length - third);
   const [start, middle, end] = [text.slice(0, third), text.slice(from, to), text.slice(-third)];
   const joined = start + (from > third ? ' […] ' : '') + middle + (to < text.length - third ? ' […] ' : '') + end;
@@ -68,7 +68,7 @@ export interface Entry extends Line {
   /** The last line that it stands for, if it sums up several. */
   through?: number;
   /** A filter has ranked it, and knows better than its form. */
-  isSettled: boolean;
+  isRankFinal: boolean;
 }
 
 export function isShown({ rank }: Entry): boolean {

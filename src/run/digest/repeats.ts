@@ -40,7 +40,7 @@ export function findRepeats(texts: Map<number, string>, folding: Folding): numbe
 
 function repeatsAmong(rows: Row[], { first, last }: Folding): number[] {
   const width = rows[0]!.words.length;
-  const columns = Array.from({ length: width }, (_, column) => newsIn(rows, column)).filter(
+  const columns = Array.from({ length: width }, (_, column) => rowsWithNewValues(rows, column)).filter(
     (news) => news !== undefined,
   );
   // Too little in common: prose, code or a list of names.
@@ -50,7 +50,7 @@ function repeatsAmong(rows: Row[], { first, last }: Folding): number[] {
 }
 
 /** The rows that are first to have some value in this column. Undefined if it holds anything at all, as names do. */
-function newsIn(rows: Row[], column: number): Row[] | undefined {
+function rowsWithNewValues(rows: Row[], column: number): Row[] | undefined {
   const [words, shapes] = [rows.map((row) => row.words[column]!), rows.map((row) => row.shapes[column]!)];
   const values = shareOfCommonest(words, 5) >= 0.9 ? words : shareOfCommonest(shapes, 12) >= 0.6 ? shapes : undefined;
   if (!values) return undefined;

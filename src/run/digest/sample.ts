@@ -1,6 +1,6 @@
 // The lines that a digest is made from: all of an ordinary log, and a bounded choice from a huge one.
 import { linesIn, readBlocks } from '../read-log.ts';
-import { isAlarming } from './error-words.ts';
+import { looksLikeError } from './error-words.ts';
 import { type Line, toLine } from './line.ts';
 
 const SLOTS = 2 ** 24;
@@ -40,7 +40,7 @@ const LINE_CHARS = 32_000;
 const TAIL_BLOCKS = 10;
 const TAIL_LINES = 3000;
 const EXAMPLES_OF_A_SHAPE = 3;
-const LINES_AFTER_ALARM = 15;
+const LINES_AFTER_ERROR = 15;
 
 export interface Sample {
   lines: Line[];
@@ -51,7 +51,7 @@ export interface Sample {
 }
 
 /** Room for so many lines and characters. */
-class Allowance {
+class Quota {
   constructor(
     private lines: number,
     private chars: number,
@@ -69,7 +69,7 @@ class Allowance {
 }
 
 export function readSample(fd: number): Sample {
-  const [head, rare, alarms] = [new Allowance(10_000, 1e6), new Allowance(3000, 4e5), new Allowance(3000, 4e5)];
+  const [head, rare, errors] = [new Quota(10_000, 1e6), new Quota(3000, 4e5), new Quota(3000, 4e5)];
   const lines = new Map<number, Line>();
   const shapes = new ShapeCounter();
   let [count, contextLeft] = [0, 0];
@@ -83,15 +83,15 @@ export function readSample(fd: number): Sample {
     for (let start = 0, end = 0; start < block.length; start = end + 1) {
       end = block.indexOf('\n', start);
       count++;
-      let allowance = head.isOpen ? head : undefined;
-      if (!allowance) {
+      let quota = head.isOpen ? head : undefined;
+      if (!quota) {
         const isRare = shapes.add(block, start, end) <= EXAMPLES_OF_A_SHAPE;
         // Colours would hide where a word starts.
-        if (isRare && alarms.isOpen && isAlarming(block.slice(start, end).replace(/\[[\d;]*m/g, '')))
-          contextLeft = LINES_AFTER_ALARM;
-        allowance = contextLeft > 0 ? (contextLeft--, alarms) : isRare ? rare : undefined;
+        if (isRare && errors.isOpen && looksLikeError(block.slice(start, end).replace(/\[[\d;]*m/g, '')))
+          contextLeft = LINES_AFTER_ERROR;
+        quota = contextLeft > 0 ? (contextLeft--, errors) : isRare ? rare : undefined;
       }
-      if (allowance?.isOpen) lines.set(count, allowance.spend(toLine(block.slice(start, end), count)));
+      if (quota?.isOpen) lines.set(count, quota.spend(toLine(block.slice(start, end), count)));
     }
   }
 

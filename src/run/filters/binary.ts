@@ -1,4 +1,4 @@
-import { isAlarming } from '../digest/error-words.ts';
+import { looksLikeError } from '../digest/error-words.ts';
 import { type Filter, noise } from './filter.ts';
 
 export const BINARY = noise('binary data');
@@ -8,10 +8,10 @@ const CONTROL = /[␀-␦]/;
 /** Text in another encoding is undecodable too, but holds no control characters. */
 export const binary: Filter = {
   content: /\uFFFD.{0,40}[␀-␦]|␀{8}/,
-  judge: (lines) =>
+  classify: (lines) =>
     lines.map((line) => {
       const isBinary =
         (line.includes('\uFFFD') && (CONTROL.test(line) || !/\w{4}/.test(line))) || line.includes('␀'.repeat(8));
-      return isBinary && !(isAlarming(line) && /\w{3} \w{3}/.test(line)) ? BINARY : undefined;
+      return isBinary && !(looksLikeError(line) && /\w{3} \w{3}/.test(line)) ? BINARY : undefined;
     }),
 };

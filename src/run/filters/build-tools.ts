@@ -13,7 +13,7 @@ const markLines = byRules([
   [/^ *\d+\/\d+ Test +#\d+: .* Passed +[\d.]+ sec$|^ +Start +\d+: |^\[ +OK \] /, PASSED],
 ]);
 
-function judge(lines: string[]): Marks {
+function classify(lines: string[]): Marks {
   const marks = markLines(lines);
   for (const [index, line] of lines.entries())
     if (line.startsWith('[ RUN      ] ') && marks[index + 1] === PASSED) marks[index] = PASSED;
@@ -26,5 +26,5 @@ function judge(lines: string[]): Marks {
 export const buildTools: Filter = {
   command: /\b(?:g?make|cmake|ninja|ctest)\b/,
   content: /^g?make(?:\[\d+\])?: |^\[ *\d+(?:%|\/\d+)\] Building |^Test project |^\[==========\] /,
-  judge,
+  classify,
 };

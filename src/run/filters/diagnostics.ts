@@ -89,7 +89,7 @@ function fileOf(lines: string[]): string | undefined {
     .find(Boolean);
 }
 
-function judge(lines: string[]): Marks {
+function classify(lines: string[]): Marks {
   const marks = blankMarks(lines);
   const all = diagnosticsIn(lines);
   let [leadStart, leadEnd] = [0, 0];
@@ -112,5 +112,5 @@ function judge(lines: string[]): Marks {
 
 export const diagnostics: Filter = {
   content: new RegExp([...FORMS, ARROW].map(({ source }) => source.replace(/\?<\w+>/g, '?:')).join('|')),
-  judge,
+  classify,
 };

@@ -22,7 +22,7 @@ export interface Filter {
   /** It applies if the command line matches this, or any line of the output matches `content`. */
   command?: RegExp;
   content: RegExp;
-  judge(lines: string[]): Marks;
+  classify(lines: string[]): Marks;
 }
 
 export const HEADLINE: Mark = { rank: 'headline' };

@@ -9,7 +9,7 @@ const SMALL_CHANGE_LINES = 30;
 /** Context, which may say "error" and mean nothing by it. */
 const CONTEXT: Mark = { rank: 'plain' };
 
-function judge(lines: string[]): Marks {
+function classify(lines: string[]): Marks {
   const marks = blankMarks(lines);
   for (const [start, title] of lines.entries()) {
     if (!FILE.test(title)) continue;
@@ -28,4 +28,4 @@ function judge(lines: string[]): Marks {
   return marks;
 }
 
-export const gitDiff: Filter = { content: FILE, judge };
+export const gitDiff: Filter = { content: FILE, classify };

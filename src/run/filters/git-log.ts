@@ -4,7 +4,7 @@ import { blankMarks, DETAIL, endOfRun, type Filter, type Marks } from './filter.
 const COMMIT = /^commit ([\da-f]{7})[\da-f]*\b(.*)/;
 const WHOLE_COMMITS = 5;
 
-function judge(lines: string[]): Marks {
+function classify(lines: string[]): Marks {
   const marks = blankMarks(lines);
   let commits = 0;
   for (const [start, line] of lines.entries()) {
@@ -21,4 +21,4 @@ function judge(lines: string[]): Marks {
   return marks;
 }
 
-export const gitLog: Filter = { content: /^commit [\da-f]{40}\b/, judge };
+export const gitLog: Filter = { content: /^commit [\da-f]{40}\b/, classify };

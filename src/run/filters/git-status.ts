@@ -11,7 +11,7 @@ function kindOf(line: string): string {
   return line.replace(/[^\s/]*?(\.\w+)?"?$/, (name, extension = '') => `${/\d/.test(name) ? '0' : ''}*${extension}`);
 }
 
-function judge(lines: string[]): Marks {
+function classify(lines: string[]): Marks {
   const kinds = lines.map((line) => (ENTRY.test(line) && line.length < 500 ? kindOf(line) : undefined));
   const [totals, countSoFar] = [countsOf(kinds.filter((kind) => kind !== undefined)), tally()];
   return lines.map((line, index) => {
@@ -35,5 +35,5 @@ function judge(lines: string[]): Marks {
 export const gitStatus: Filter = {
   command: /\bgit\b.* status\b/,
   content: /^(?:Changes (?:to be committed|not staged for commit)|Untracked files|Unmerged paths):$/,
-  judge,
+  classify,
 };

@@ -3,14 +3,14 @@ import { DETAIL, type Filter, type Marks, PASSED } from './filter.ts';
 
 const EVENT = /^\{.*"Action":"(\w+)",("Package":"[^"]*","Test":"[^"]*")/;
 
-function judge(lines: string[]): Marks {
+function classify(lines: string[]): Marks {
   const events = lines.map((line) => EVENT.exec(line));
   const passed = new Set(events.flatMap((event) => (event?.[1] === 'pass' ? event[2] : [])));
   // A race or a panic is printed under whichever test is running.
-  const isLoud = (line: string): boolean => /"Output":"(?!=== |\s*--- PASS| +\S+_test\.go:\d+: )/.test(line);
+  const isOwnOutput = (line: string): boolean => /"Output":"(?!=== |\s*--- PASS| +\S+_test\.go:\d+: )/.test(line);
   return events.map((event, index) =>
-    !event ? undefined : !passed.has(event[2]) ? DETAIL : isLoud(lines[index]!) ? undefined : PASSED,
+    !event ? undefined : !passed.has(event[2]) ? DETAIL : isOwnOutput(lines[index]!) ? undefined : PASSED,
   );
 }
 
-export const goJson: Filter = { content: EVENT, judge };
+export const goJson: Filter = { content: EVENT, classify };

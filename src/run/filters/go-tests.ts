@@ -9,7 +9,7 @@ const markLines = byRules([
   [/^ok\s/, ROUTINE],
 ]);
 
-function judge(lines: string[]): Marks {
+function classify(lines: string[]): Marks {
   const marks = markLines(lines);
   const passed = new Set(lines.flatMap((line) => /^\s*--- (?:PASS|SKIP): (\S+)/.exec(line)?.[1] ?? []));
   let hasPassed = true;
@@ -24,4 +24,4 @@ function judge(lines: string[]): Marks {
   return marks;
 }
 
-export const goTests: Filter = { command: /\bgo test\b/, content: /^=== RUN |^--- (?:PASS|FAIL): /, judge };
+export const goTests: Filter = { command: /\bgo test\b/, content: /^=== RUN |^--- (?:PASS|FAIL): /, classify };

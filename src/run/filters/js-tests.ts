@@ -9,7 +9,7 @@ const markLines = byRules([
   [/^\s*(?:Expected|Received)\b.*:|^\s*> *\d+ \||^\s*❯ \S+:\d+/, DETAIL],
 ]);
 
-function judge(lines: string[]): Marks {
+function classify(lines: string[]): Marks {
   const marks = markLines(lines);
   // A suite's title, when all that is indented under it passed. From the end, so that nested suites are done first.
   const under: { indent: number; hasPassed: boolean }[] = [];
@@ -32,5 +32,5 @@ export const jsTests: Filter = {
   command: /\b(?:vitest|jest|mocha|ava|playwright)\b/,
   content:
     /^\s*(?:Test Files |Test Suites: |RUN +v\d|\d+ passing\b|\d+ (?:tests? )?(?:passed|failed)(?: \(|$)|ℹ tests \d)/,
-  judge,
+  classify,
 };

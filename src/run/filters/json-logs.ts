@@ -14,5 +14,5 @@ function markOf(line: string): Mark | undefined {
 
 export const jsonLogs: Filter = {
   content: /^\{.*"(?:level\w*|severity|lvl|log\.level)":/,
-  judge: (lines) => lines.map(markOf),
+  classify: (lines) => lines.map(markOf),
 };

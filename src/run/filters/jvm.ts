@@ -13,7 +13,7 @@ const markLines = byRules([
   [/^\S.* > .+ FAILED$| <<< (?:FAILURE|ERROR)!| \[X\] /, HEADLINE],
 ]);
 
-function judge(lines: string[]): Marks {
+function classify(lines: string[]): Marks {
   const marks = markLines(lines);
   return marks.map((mark, index) =>
     /^(?:\[INFO\] )?Running [\w.$]+$/.test(lines[index]!) && marks[index + 1] === PASSED ? PASSED : mark,
@@ -24,5 +24,5 @@ export const jvm: Filter = {
   command: /\b(?:mvnw?|gradlew?)\b/,
   content:
     /^\[INFO\] (?:Scanning for projects|BUILD )|^> Task :|^BUILD (?:FAILED|SUCCESSFUL) in |^Test run finished after /,
-  judge,
+  classify,
 };

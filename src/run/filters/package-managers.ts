@@ -22,7 +22,7 @@ const markLines = byRules([
   [/^(?:Fetching|Using) [\w-]+ \d[\w.]*$/, FETCHING],
 ]);
 
-function judge(lines: string[]): Marks {
+function classify(lines: string[]): Marks {
   const marks = markLines(lines);
   let deprecations = 0;
   for (const [index, line] of lines.entries()) {
@@ -42,5 +42,5 @@ export const packageManagers: Filter = {
   command: /\b(?:p?npm|yarn|pip3?|apt(?:-get)?|bundle)\b/,
   content:
     /^npm (?:warn|http|error|ERR!) |^Progress: resolved |^Collecting \S+|^Requirement already |^Reading package lists|^go: downloading /i,
-  judge,
+  classify,
 };

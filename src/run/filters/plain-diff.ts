@@ -4,5 +4,5 @@ import { byRules, DETAIL, type Filter } from './filter.ts';
 export const plainDiff: Filter = {
   command: /^(?:\S*\/)?diff /,
   content: /^\+\+\+ \S.*\t\d{4}-\d\d-\d\d /,
-  judge: byRules([[/^[<>+@-]|^\d+(?:,\d+)?[acd]\d/, DETAIL]]),
+  classify: byRules([[/^[<>+@-]|^\d+(?:,\d+)?[acd]\d/, DETAIL]]),
 };

@@ -23,7 +23,7 @@ const markLines = byRules([
   [/^\S+::\S.* (?:SKIPPED|XFAIL)\b/, ROUTINE],
 ]);
 
-function judge(lines: string[]): Marks {
+function classify(lines: string[]): Marks {
   const marks = markLines(lines);
   // With xdist, a test's name is printed once more when it starts.
   const passed = new Set(lines.flatMap((line) => /^\[gw\d+\] .* PASSED (.+)/.exec(line)?.[1] ?? []));
@@ -46,5 +46,5 @@ function judge(lines: string[]): Marks {
 export const pythonTests: Filter = {
   command: /\b(?:pytest|unittest)\b/,
   content: /^=+ (?:test session starts|FAILURES|short test summary info) =|^Ran \d+ tests? in /,
-  judge,
+  classify,
 };

@@ -4,7 +4,7 @@ import { byRules, HEADLINE, type Filter, noise, PASSED, ROUTINE } from './filter
 export const rust: Filter = {
   command: /\bcargo\b/,
   content: /^running \d+ tests?$|^ +(?:Compiling|Checking) \S+ v\d/,
-  judge: byRules([
+  classify: byRules([
     [/^test \S.* \.\.\. ok$|^ +PASS \[ *[\d.]+s\] |^\.+ \d+\/\d+$/, PASSED],
     [/^ +(?:Compiling|Checking|Downloading|Downloaded|Fresh|Documenting) \S+ v\d/, noise('crates')],
     [/^---- .+ ----$|^test \S.* \.\.\. FAILED$/, HEADLINE],

@@ -14,7 +14,7 @@ const NUMBERED_FRAME = /^\s*#\d+ +(?:0x[\da-f]+ )?\S.*(?::\d+|\))$/;
 const PYTHON_FRAME = /^\s*File "(.+)", line \d+/;
 const PYTHON_FOREIGN = /[\\/](?:site|dist)-packages[\\/]|[\\/]lib[\\/]python\d|^<frozen /;
 
-function judge(lines: string[]): Marks {
+function classify(lines: string[]): Marks {
   const marks = blankMarks(lines);
   for (const [index, line] of lines.entries()) {
     if (FRAME.test(line) && FRAME.test(lines[index - 1] ?? '') && FOREIGN.some((pattern) => pattern.test(line)))
@@ -37,5 +37,5 @@ function judge(lines: string[]): Marks {
 
 export const stackFrames: Filter = {
   content: new RegExp(`${FRAME.source}|${NUMBERED_FRAME.source}|${PYTHON_FRAME.source}|^goroutine \\d+ `),
-  judge,
+  classify,
 };

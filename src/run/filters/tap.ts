@@ -1,7 +1,7 @@
 // The Test Anything Protocol: Node's test runner, tape, Bats, Perl.
 import { blankMarks, endOfRun, HEADLINE, type Filter, type Marks, noise, PASSED } from './filter.ts';
 
-function judge(lines: string[]): Marks {
+function classify(lines: string[]): Marks {
   const marks = blankMarks(lines);
   for (const [index, line] of lines.entries()) {
     if (/^\s*not ok\b/.test(line)) marks[index] = HEADLINE;
@@ -21,4 +21,4 @@ function judge(lines: string[]): Marks {
   return marks;
 }
 
-export const tap: Filter = { content: /^TAP version \d|^1\.\.\d+$/, judge };
+export const tap: Filter = { content: /^TAP version \d|^1\.\.\d+$/, classify };

@@ -11,7 +11,7 @@ export function markOfLevel(level: string): Mark | undefined {
 
 export const textLogs: Filter = {
   content: /^\W?\d{2,4}[-/:]\d\d.{0,60}\b(?:DEBUG|INFO|WARN|ERROR)\b|\blevel=\w/,
-  judge: (lines) =>
+  classify: (lines) =>
     lines.map((line) => {
       const [, word, field] = LEVEL.exec(line) ?? [];
       return markOfLevel(word ?? field ?? '');

@@ -7,7 +7,7 @@ import { findLocalHub } from '../../client/local-hub.ts';
 import { argumentsToRun, RUNNING_FILE } from '../../client/program.ts';
 import { loadSettings } from '../../client/settings.ts';
 import { identityOf } from '../../client/target.ts';
-import { isSilenced } from '../../client/workspace.ts';
+import { isPausedOrDisabled } from '../../client/workspace.ts';
 import { describeError, type ErrorDetail, MemhubError, messageOf } from '../../protocol/errors.ts';
 import { parseJson } from '../../system/json.ts';
 import type { Log } from '../../system/log.ts';
@@ -52,7 +52,7 @@ async function intervalMs(): Promise<number> {
 async function isDue(name: string, everyMs: number): Promise<boolean> {
   const target = currentTarget();
   if (dueAt(readConnectorState(name), identityOf(target), everyMs) > Date.now()) return false;
-  if (isSilenced({ ...(await loadSettings(process.env)), place: {} })) return false;
+  if (isPausedOrDisabled({ ...(await loadSettings(process.env)), place: {} })) return false;
   // Skip the sync if the user stopped the local hub, rather than count a failure and back off.
   return target.kind === 'remote' || (await findLocalHub(target.store)) !== undefined;
 }

@@ -2,7 +2,7 @@
 import type { HubClient } from '../../client/hub-client.ts';
 import type { Settings } from '../../client/settings.ts';
 import { identityOf, type Target } from '../../client/target.ts';
-import { isSilenced } from '../../client/workspace.ts';
+import { isPausedOrDisabled } from '../../client/workspace.ts';
 import type { Connection } from '../../protocol/connections.ts';
 import { describeError, type ErrorDetail } from '../../protocol/errors.ts';
 import { readSavedStart, runtimeDaemon } from '../state.ts';
@@ -90,7 +90,7 @@ export async function whyNotScheduled(settings: Settings): Promise<NotScheduled 
     return { message: 'The Runtime is not running.', hint: 'Run `memhub runtime start`.' };
   if (readSavedStart().skipConnectors)
     return { message: 'The Runtime was started with --skip-connectors.', hint: 'Run `memhub setup` without it.' };
-  if (!isSilenced({ settings, place: {} })) return undefined;
+  if (!isPausedOrDisabled({ settings, place: {} })) return undefined;
   return settings.enabled
     ? { message: 'memhub is paused.', hint: 'Run `memhub resume`.' }
     : { message: 'memhub is switched off.', hint: 'Run `memhub config set enabled true`.' };

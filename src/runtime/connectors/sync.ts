@@ -1,8 +1,8 @@
 // One sync, manual or scheduled, from taking its lock to recording how it went.
-import { type HubClient, isRefusal } from '../../client/hub-client.ts';
+import { type HubClient, isPermanentFailure } from '../../client/hub-client.ts';
 import { loadSettings, type Settings } from '../../client/settings.ts';
 import { identityOf } from '../../client/target.ts';
-import { isSilenced } from '../../client/workspace.ts';
+import { isPausedOrDisabled } from '../../client/workspace.ts';
 import { describeError, type ErrorDetail, MemhubError, messageOf } from '../../protocol/errors.ts';
 import { maskSecrets } from '../../protocol/secrets/mask.ts';
 import { counted } from '../../protocol/text.ts';
@@ -101,7 +101,7 @@ function createRun(destination: Destination, options: RunOptions): SyncRun {
 
   function throwIfCancelled(): void {
     signal.throwIfAborted();
-    if (isScheduled && (!readConnectorState(origin).enabled || isSilenced({ settings, place: {} })))
+    if (isScheduled && (!readConnectorState(origin).enabled || isPausedOrDisabled({ settings, place: {} })))
       throw new MemhubError('cancelled', 'The connector was paused or turned off.');
   }
 
@@ -110,7 +110,7 @@ function createRun(destination: Destination, options: RunOptions): SyncRun {
     throwIfCancelled();
     const { root, place = {} } = item.repository ?? {};
     const here = root ? (await loadSettings(process.env, root)).settings : settings;
-    if (root && isScheduled && isSilenced({ settings: here, place }))
+    if (root && isScheduled && isPausedOrDisabled({ settings: here, place }))
       return { status: 'skipped', reason: 'memhub is paused or switched off in its repository.' };
     const outcome = await storeItem(destination, item, place);
     if (++writes % WRITES_PER_CHECKPOINT === 0) await connection.save();
@@ -120,7 +120,7 @@ function createRun(destination: Destination, options: RunOptions): SyncRun {
   async function learn(item: Item): Promise<Outcome['status']> {
     const outcome = await store(item).catch((error): Omit<Outcome, 'source'> => {
       // An item that the hub refuses, or a repository with broken settings, does not stop the other items.
-      if (!isRefusal(error) && error?.code !== 'invalid_file') throw error;
+      if (!isPermanentFailure(error) && error?.code !== 'invalid_file') throw error;
       return { status: 'failed', reason: messageOf(error) };
     });
     report({ source: item.source, ...outcome });

@@ -3,7 +3,7 @@
 // environment of the Runtime's other child processes.
 import { HOSTS } from '../../agents/hosts/index.ts';
 import { thisMachine } from '../../agents/machine.ts';
-import { exportedGatewayKey } from '../../client/llm-proxy.ts';
+import { exportedProxyKey } from '../../client/llm-proxy.ts';
 import type { Env } from '../../client/paths.ts';
 import { pickVariables } from '../../client/program.ts';
 import { loadSettings } from '../../client/settings.ts';
@@ -41,7 +41,7 @@ export class TaskEnvironment {
   /** The Runtime's own MEMHUB_* variables win, so that the task's hooks reach the same hub. */
   async build(): Promise<Env> {
     await this.firstReceived;
-    const llmProxyKey = { MEMHUB_API_KEY: exportedGatewayKey() };
+    const llmProxyKey = { MEMHUB_API_KEY: exportedProxyKey() };
     return { ...llmProxyKey, ...process.env, ...this.variables, ...pickVariables(process.env, TARGET_VARIABLES) };
   }
 }

@@ -5,7 +5,7 @@ import type { Readable } from 'node:stream';
 import * as z from 'zod';
 import { TASK_VARIABLE } from '../../client/machine.ts';
 import type { Env } from '../../client/paths.ts';
-import { argumentsToRun, DAEMON_VARIABLE, programInCharge } from '../../client/program.ts';
+import { argumentsToRun, DAEMON_VARIABLE, activeProgram } from '../../client/program.ts';
 import { parseMessage } from '../../protocol/gateway.ts';
 import { Ending } from '../../protocol/tasks.ts';
 import { linesOf } from '../../system/streams.ts';
@@ -45,7 +45,7 @@ export async function superviseWorker(job: WorkerJob, { cwd, env, stopped, onOut
   // Detached, so that it survives if the Runtime is killed, and can then clean up.
   const worker = spawn(
     process.execPath,
-    argumentsToRun(programInCharge().file, ['runtime', 'work'], DENO_NODE_MODULES_FLAGS),
+    argumentsToRun(activeProgram().file, ['runtime', 'work'], DENO_NODE_MODULES_FLAGS),
     {
       cwd,
       env: { ...env, PWD: cwd, [TASK_VARIABLE]: job.id, [DAEMON_VARIABLE]: undefined },

@@ -9,7 +9,7 @@ import type { AdapterTask, ExecOptions } from '../../agents/headless/adapter.ts'
 import { homePath } from '../../client/paths.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Ending } from '../../protocol/tasks.ts';
-import { linesOf, outliveReaders } from '../../system/streams.ts';
+import { linesOf, ignoreOutputErrors } from '../../system/streams.ts';
 import { within } from '../../system/time.ts';
 import { loadAdapter } from '../adapters/load.ts';
 import { findBuiltInAdapter } from '../adapters/registry.ts';
@@ -31,7 +31,7 @@ export async function runWorker(): Promise<void> {
   const environment = { ...process.env };
   const stop = new AbortController();
   process.on('SIGTERM', () => stop.abort());
-  outliveReaders();
+  ignoreOutputErrors();
   const crashed = new Promise<never>((_, reject) => process.on('uncaughtException', reject));
 
   const orphaned = input.next().then(

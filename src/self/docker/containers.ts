@@ -1,6 +1,6 @@
 // The hub's and the database's containers: starting them, asking them, and taking them down.
 import { isIPv6 } from 'node:net';
-import { programInCharge } from '../../client/program.ts';
+import { activeProgram } from '../../client/program.ts';
 import { describeError, MemhubError } from '../../protocol/errors.ts';
 import { normaliseSite } from '../../protocol/release.ts';
 import { compose, lastLines } from './compose.ts';
@@ -44,7 +44,7 @@ export async function inHub<Result>(...args: string[]): Promise<Result> {
 
 /** On PostgreSQL a migration makes no copy of its own. Returns the backup's path in the container. */
 export async function backUpIfOutdated(): Promise<string | undefined> {
-  if (dockerHubVersion() === programInCharge().version) return undefined;
+  if (dockerHubVersion() === activeProgram().version) return undefined;
   return (await inHub<{ path: string }>('store', 'backup')).path;
 }
 

@@ -8,7 +8,7 @@ import { readText, writePrivate } from '../../system/files.ts';
 import { fingerprint } from '../../system/hash.ts';
 
 export const dockerEnvFile = (): string => join(homePath('docker'), '.env');
-const USUAL_PORT = 3100;
+const DEFAULT_PORT = 3100;
 const ANY_FREE_PORT = 0;
 
 export interface DockerAddress {
@@ -21,7 +21,7 @@ export async function writeEnvFile({ host, port, publicUrl }: DockerAddress): Pr
   const before = readText(dockerEnvFile());
   // Between single quotes, all but a quote is text.
   const named = { MEMHUB_HOST: host, MEMHUB_PORT: port, MEMHUB_PUBLIC_URL: publicUrl?.replaceAll("'", '%27') };
-  let text = before ?? firstText(port ?? (await freePort(USUAL_PORT).catch(() => freePort(ANY_FREE_PORT))));
+  let text = before ?? firstText(port ?? (await freePort(DEFAULT_PORT).catch(() => freePort(ANY_FREE_PORT))));
   for (const [name, value] of Object.entries(named)) if (value) text = withLine(text, name, `${name}='${value}'`);
   if (text !== before) writePrivate(dockerEnvFile(), text);
 }

@@ -5,7 +5,7 @@ import DOCKERIGNORE from '../../../installer/docker/.dockerignore?raw';
 import COMPOSE from '../../../installer/docker/compose.yaml?raw';
 import DOCKERFILE from '../../../installer/docker/Dockerfile?raw';
 import { displayPath, homePath } from '../../client/paths.ts';
-import { programInCharge } from '../../client/program.ts';
+import { activeProgram } from '../../client/program.ts';
 import { MemhubError } from '../../protocol/errors.ts';
 import { listFolder, readBytes, readState, updatePrivate, writePrivate, writeState } from '../../system/files.ts';
 import { sha256 } from '../../system/hash.ts';
@@ -50,7 +50,7 @@ export function writeDockerFiles(): string[] {
       steps.push(`You have edited ${displayPath(file)}, so it stays. Merge ${name}.new into it.`);
     }
   }
-  const { version, file } = programInCharge();
+  const { version, file } = activeProgram();
   const program = readFileSync(file);
   if (!readBytes(programFile())?.equals(program)) writePrivate(programFile(), program);
   const hashes = Object.fromEntries(Object.entries(TEMPLATES).map(([name, template]) => [name, sha256(template)]));

@@ -16,13 +16,13 @@ import { describeShadow, shadowingCommand, wasPutOnPath } from '../../self/path/
 import { type Connection, connectionOf } from '../connection.ts';
 import { type Check, failedCheck } from './check.ts';
 import { diskChecks, hubChecks, modelChecks, outboxChecks } from './hub-checks.ts';
-import { gatewayChecks } from './llm-proxy-checks.ts';
+import { llmProxyChecks } from './llm-proxy-checks.ts';
 import { adapterChecks, connectorChecks, runtimeCheck } from './runtime-checks.ts';
 
 export const NOT_FOUND = 'not found on this machine';
 
 /** One check that cannot run must not hide the others. */
-export async function examine(
+export async function runChecks(
   caller: Caller,
   named: Host[] | undefined,
 ): Promise<{ checks: Check[]; connection?: Connection }> {
@@ -37,7 +37,7 @@ export async function examine(
     );
   checks.push(...outboxChecks(), await runtimeCheck().catch((error) => failedCheck('runtime', error)));
   checks.push(...(await adapterChecks().catch((error) => [failedCheck('adapters', error)])));
-  if (workspace) checks.push(...(await connectorChecks(caller.flags)), ...(await gatewayChecks(workspace)));
+  if (workspace) checks.push(...(await connectorChecks(caller.flags)), ...(await llmProxyChecks(workspace)));
   for (const host of named ?? HOSTS) checks.push(...(await hostChecks(host, named !== undefined)));
   const root = findRepository(caller.cwd)?.root ?? caller.cwd;
   checks.push(...(named ?? HOSTS).flatMap((host) => allowListChecks(host, root)));
@@ -87,10 +87,10 @@ async function hostChecks(host: Host, isNamed: boolean): Promise<Check[]> {
 
   const hook = await inspectHook(host, { askHost: true });
   // A part that is wholly absent may have been left out on purpose.
-  const isSoft = hook.blocking_reason === 'hook_pending_runtime_verification' || parts.hook === 'missing';
+  const isWarningOnly = hook.blocking_reason === 'hook_pending_runtime_verification' || parts.hook === 'missing';
   const hookCheck: Check = {
     name: `${host.id} hook`,
-    status: hook.status === 'active' ? 'ok' : isSoft ? 'warn' : 'fail',
+    status: hook.status === 'active' ? 'ok' : isWarningOnly ? 'warn' : 'fail',
     message: hook.status === 'active' ? 'active' : hook.message,
     fix: hook.fix,
     detail: `${hook.status}; ${host.folder(thisMachine())}`,
