@@ -3,7 +3,7 @@ import { brotliCompressSync, constants } from 'node:zlib';
 import { build } from 'esbuild';
 import { ROOT } from './root.mjs';
 
-/** Runs before anything else, so it keeps to what an old Node can parse. */
+/** The generated check runs first, so it uses only syntax that an old Node can parse. */
 function refuseIf(condition, message) {
   return `if (${condition}) {
   const error = { code: 'unsupported_system', message: ${message} };

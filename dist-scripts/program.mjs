@@ -1,4 +1,4 @@
-// The single file, and what a build takes from outside.
+// Builds the single file, and reads the build's inputs from the environment.
 import { mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
@@ -27,7 +27,7 @@ export function buildInputs(env = process.env) {
 export async function buildProgram(inputs, target = 'portable') {
   const bundled = await bundle({ ...inputs, target, system: TARGETS[target] });
   const notices = licenceNotices(bundled.inputs);
-  // The file travels alone, so it carries the licences too.
+  // The file is distributed on its own, so it includes the licences.
   const licences = `${readSource('LICENSE')}\n${notices}`.replaceAll('*/', '* /').replace(/[^\n -~]/g, ' ');
   return { program: `${bundled.code}/*\n${licences}*/\n`, notices };
 }

@@ -1,4 +1,4 @@
-// One version, added to a dist folder: the portable file, the npm tarball, and the site with what it already held.
+// Adds one version to a dist folder: the portable file, the npm tarball and the site, which keeps earlier versions.
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';

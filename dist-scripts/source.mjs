@@ -1,4 +1,4 @@
-// The TypeScript that the build runs, which Node 20 cannot import by itself.
+// Bundles the TypeScript modules that the build needs, since Node 20 cannot import them.
 import { build } from 'esbuild';
 import { rawImports } from './bundle.mjs';
 import { ROOT } from './root.mjs';

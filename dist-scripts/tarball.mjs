@@ -28,7 +28,7 @@ export async function packTarball({ program, notices, types }, { version, npmPac
   try {
     for (const [path, content] of Object.entries(files)) {
       writeOutput(join(stage, path), content);
-      // Whatever the umask is.
+      // The mode must not depend on the umask.
       chmodSync(join(stage, path), path === manifest.bin.memhub ? 0o755 : 0o644);
     }
     const options = { cwd: stage, prefix: 'package', portable: true, mtime: NPM_EPOCH, gzip: { level: 9 } };

@@ -5,7 +5,7 @@ export interface Invocation<Args extends ArgsDef> extends Session {
   args: ParsedArgs<Args>;
   /** Every value of an option, whether it was repeated or written with commas. */
   list(option: keyof Args & string): string[];
-  /** The same, where a comma is part of the value. */
+  /** Every value of a repeated option, without splitting at commas. */
   values(option: keyof Args & string): string[];
 }
 
@@ -18,7 +18,7 @@ export interface Command<Args extends ArgsDef = ArgsDef, Result = unknown> {
   examples: string[];
   /** Used by memhub itself, and left out of the help. */
   hidden?: boolean;
-  /** Decides for itself which version is installed. */
+  /** The command installs or removes versions itself, so `installIfNewer` is skipped. */
   managesProgram?: boolean;
   /** Returns undefined if it has written its own output. */
   run(invocation: Invocation<Args>): Promise<Result>;
@@ -36,7 +36,7 @@ export interface Wrapper<Result extends { exit_code: number } = { exit_code: num
 export interface Group {
   purpose: string;
   commands: Record<string, Command | Group>;
-  /** The one that runs when none is named. */
+  /** The subcommand that runs when none is named. */
   defaultCommand?: string;
 }
 

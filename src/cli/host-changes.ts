@@ -23,7 +23,7 @@ export interface HostChanges {
   error?: ErrorDetail;
 }
 
-/** For a repository on a machine with no agent, such as a build server: the three whose files most teams need. */
+/** The hosts that `--project` writes for when no agent is detected, as on a build server. */
 const DEFAULT_PROJECT_HOSTS = ['codex', 'claude', 'cursor'];
 
 export async function installInto(
@@ -58,7 +58,7 @@ export async function installInto(
   return summarise((named ?? HOSTS).map(outcomeOf), dryRun, steps);
 }
 
-/** Without --agent this covers every host: one that was itself uninstalled may have left its files. */
+/** Without --agent this covers every host, since an agent that was uninstalled may have left its config files. */
 export async function removeFrom(agents: string[], options: Omit<InstallJob, 'direction'>): Promise<HostChanges> {
   const hosts = namedHosts(agents) ?? HOSTS;
   const isWhole = !options.project && PARTS.every((part) => options.parts.includes(part));
@@ -74,7 +74,7 @@ async function removeWithLlmProxy(hosts: Host[], options: Omit<InstallJob, 'dire
   const { dryRun = false } = options;
   const llmProxy = { host: codex, edits: llmProxyRemovals() };
   const outcomes = changeHosts(hosts, { ...options, direction: 'remove', llmProxy });
-  // A Codex that may still call the gateway needs its key, and the next attempt needs the record.
+  // If Codex's config could not be edited, it still needs its key, and the next attempt needs the record.
   const isRemoved = outcomes.every(({ agent, error }) => agent !== codex.id || !error);
   if (isRemoved && !dryRun) await cleanUpLlmProxy();
   return summarise(outcomes, dryRun, []);

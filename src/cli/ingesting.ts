@@ -74,7 +74,7 @@ export function ingestCommand(name: 'ingest' | 'archive', purpose: string, examp
           showProgress(`Ingesting… ${done} of ${total} files`),
         );
       }
-      // The path itself would be stored, and nobody would notice.
+      // Text that names a file is probably a missing --file, and would silently be stored as text.
       const named = text && /^[^\n\0]{1,250}$/.test(text) && kindOf(resolveUserPath(text));
       if (named)
         throw usageError(

@@ -48,7 +48,7 @@ export const ENTITY_REF = {
 
 export const PAGING = {
   limit: { type: 'string', valueHint: 'N', description: 'At most this many, up to 1000 (default: 50)' },
-  cursor: { type: 'string', description: 'Go on where the last page ended' },
+  cursor: { type: 'string', description: 'Continue from the end of the previous page' },
 } satisfies ArgsDef;
 
 export const AGENT = {
@@ -66,11 +66,11 @@ export const DRY_RUN = {
 
 export const RUNTIME_OPTIONS = {
   entry: { type: 'string', valueHint: 'FILE', description: 'Run the Runtime from this program file' },
-  'node-key': { type: 'string', valueHint: 'KEY', description: "This machine's name at the gateway" },
+  'node-key': { type: 'string', valueHint: 'KEY', description: "This machine's name at the hub" },
   gateway: {
     type: 'string',
     valueHint: 'URL',
-    description: "The gateway's address, which gets your key (default: the hub's)",
+    description: "Where the Runtime connects; it gets your key (default: the hub's address)",
   },
   startup: { type: 'boolean', default: true, description: 'Do not start the Runtime at login' },
   'skip-connectors': { type: 'boolean', description: 'Sync connectors only when asked, not on a schedule' },

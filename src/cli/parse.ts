@@ -38,7 +38,7 @@ function isOption(word: string): boolean {
   return /^--?[a-z][\w-]*(=|$)/i.test(word);
 }
 
-/** Of the first word that is neither a global option nor its value; -1 if there is none. */
+/** The index of the first word that is neither a global option nor its value, or -1. */
 function indexOfFirstWord(argv: string[]): number {
   const takesValue = Object.entries<ArgDef>(GLOBAL_OPTIONS).flatMap(([name, option]) =>
     option.type === 'string' ? spellingsOf(name, option) : [],
@@ -46,7 +46,7 @@ function indexOfFirstWord(argv: string[]): number {
   return argv.findIndex((word, at) => !isOption(word) && !takesValue.includes(argv[at - 1] ?? ''));
 }
 
-/** Parts memhub's own words from those of the command after `run`, which memhub must not read. */
+/** Splits memhub's own arguments from those of the command after `run`, which memhub must not parse. */
 export function splitOffChild(argv: string[]): [own: string[], child: string[]] {
   const name = indexOfFirstWord(argv);
   const offset = argv[name] === 'run' ? indexOfFirstWord(argv.slice(name + 1)) : -1;

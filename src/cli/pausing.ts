@@ -1,4 +1,4 @@
-// `pause` and `resume` are one command in two directions.
+// The shared definition of `pause` and `resume`.
 import { isPaused, pauseEverywhere, pauseRepo, readPause } from '../client/pause.ts';
 import { findRepository } from '../client/repository.ts';
 import { MemhubError } from '../protocol/errors.ts';
@@ -26,9 +26,8 @@ export function pauseCommand(name: 'pause' | 'resume', purpose: string): Command
       return { paused: isPaused(place ?? {}), everywhere, repos: repos.map(({ repo }) => repo) };
     },
     text({ paused: here, everywhere, repos }) {
-      if (everywhere) return 'Paused everywhere: no prompt or command leaves the hooks. `memhub resume` ends it.';
-      if (here)
-        return 'Paused in this repository: no prompt or command leaves the hooks. `memhub resume` here ends it.';
+      if (everywhere) return 'Paused everywhere: hooks send no prompts or commands. `memhub resume` ends it.';
+      if (here) return 'Paused in this repository: hooks send no prompts or commands. `memhub resume` here ends it.';
       return lines('memhub is on.', repos.length > 0 && `Still paused in: ${repos.join(', ')}`);
     },
   });

@@ -41,7 +41,7 @@ export async function runCli(words: string[]): Promise<number> {
   }
 }
 
-/** A reader that leaves early, such as `head`, is no failure. A wrapped command runs on, to its own exit code. */
+/** A closed pipe, as with `| head`, is not a failure. Under `memhub run`, the command still runs to its end. */
 function watchOutput(isWrapping: boolean): void {
   process.stderr.on('error', () => isWrapping || process.exit(0));
   process.stdout.on('error', (error) => {

@@ -10,7 +10,7 @@ import type { Session } from './session.ts';
 
 export type RuntimeReport = RuntimeStatus & { startup?: Startup };
 
-/** Only those that were given. */
+/** Returns only the options that were given on the command line. */
 export function runtimeOptionsFrom(
   args: Pick<ParsedArgs<typeof RUNTIME_OPTIONS>, 'entry' | 'gateway' | 'node-key' | 'skip-connectors'>,
 ): RuntimeOptions {
@@ -41,7 +41,7 @@ export function runtimeText({ running, pid, gateway }: RuntimeStatus): string {
   return `running (pid ${pid}); gateway ${gateway.connected ? 'connected' : `not connected: ${gateway.error ?? 'still trying'}`}`;
 }
 
-/** To follow a start, whose options it takes over. */
+/** Turns start at login on or off. Call it after starting the Runtime, since the login entry copies its options. */
 export async function chooseStartup(isWanted: boolean): Promise<Startup> {
   if (isWanted) return enableStartup(installSelf);
   disableStartup();

@@ -15,7 +15,7 @@ export interface Session {
   /** Questions may be asked: there is a terminal, and neither --yes nor --json was given. */
   interactive: boolean;
   workspace(): Promise<Workspace>;
-  /** The workspace after queued writes were sent, so that a read sees them. */
+  /** The workspace, after the outbox was drained so that a read sees the queued writes. */
   drainedWorkspace(): Promise<Workspace>;
   /** Returns if the user agrees or gave --yes, and throws otherwise. */
   confirm(question: string, initial?: boolean): Promise<void>;
@@ -46,7 +46,7 @@ export function createSession(args: ParsedArgs): Session {
       const drained = await drain(opened.hub);
       const { error, failed } = drained;
       if (failed > 0) messages.warn(rejectedWritesNote(drained));
-      // The read would only wait for the same failure again.
+      // Fail now, or the read would wait for the same timeout again.
       if (error?.code === 'server_unreachable') throw MemhubError.from(error);
       return opened;
     },

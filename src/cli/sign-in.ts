@@ -1,4 +1,4 @@
-// Getting a key from the person, for `login` and `setup`. Nothing is saved here.
+// Interactive sign-in for `login` and `setup`. Nothing is saved here.
 import { HubClient } from '../client/hub-client.ts';
 import { checkKey } from '../client/login.ts';
 import type { Env } from '../client/paths.ts';
@@ -13,7 +13,7 @@ import { hasTerminal, messages, showProgress } from './terminal.ts';
 
 export type SignInMethod = 'browser' | 'device';
 
-/** Whether there is likely a person to do the signing in. */
+/** Whether a person is probably present to sign in. */
 export function isUserPresent(env: Env): boolean {
   return hasTerminal() || (Boolean(env.BROWSER) && hasBrowser(env));
 }
@@ -49,11 +49,11 @@ export interface SignIn {
 
 export interface ConnectedHub {
   hub: HubClient;
-  /** The hub made its key for this machine. */
+  /** The key came from a sign-in, so only this machine uses it. */
   isFromSignIn: boolean;
 }
 
-/** A script must not be left waiting for a person who is not there. */
+/** A script must not hang on a sign-in that nobody will complete. */
 function maySignIn({ env, method }: SignIn): boolean {
   return method !== undefined || isUserPresent(env);
 }

@@ -30,7 +30,7 @@ export function indented(text: string, indent = '  '): string {
   return text.replace(/^(?=.)/gm, indent);
 }
 
-/** The parts that are there, each on its own line. */
+/** Joins the parts with line breaks, and skips those that are not strings. */
 export function lines(...parts: (string | false | null | undefined)[]): string {
   return parts.filter((part) => typeof part === 'string').join('\n');
 }

@@ -1,4 +1,4 @@
-// FollowOptions a task from the command line.
+// Streams a task's output to the terminal, and cancels it on Ctrl-C.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { HubClient } from '../client/hub-client.ts';
 import { machineFingerprint } from '../client/machine.ts';
@@ -13,7 +13,7 @@ import type { Session } from './session.ts';
 import { indented, lines, MARKS } from './style.ts';
 import { messages, printable, showProgress } from './terminal.ts';
 
-/** Short enough for any proxy, and for noticing that the node has gone. */
+/** The long-poll time: short enough for any proxy, and to notice soon that the node is offline. */
 const WAIT_MS = 3000;
 const HUB_OUTAGE_MS = 120_000;
 /** Longer than a Runtime's longest pause between two attempts to connect. */
@@ -26,7 +26,7 @@ export type TaskResult = TaskLog & { ok: boolean; error?: { code: string; messag
 interface FollowOptions {
   caller: Session['caller'];
   json: boolean;
-  /** This command queued it, so giving up cancels it. */
+  /** This command queued the task, so it cancels the task when it is interrupted or gives up. */
   owns?: boolean;
 }
 
@@ -34,9 +34,9 @@ export function shortId({ id }: Task): string {
   return id.slice(-SHORT_ID_CHARS);
 }
 
-/** Starts this machine's Runtime unless the user stopped it, and lends it this shell's variables. */
+/** Starts this machine's Runtime unless the user stopped it, and passes it this shell's variables. */
 export async function ensureLocalRuntime(hub: HubClient, caller: Session['caller']): Promise<void> {
-  // A hub that is named for one command is not the Runtime's.
+  // Do not start a Runtime for a hub that only this command's flags name: it would connect to another hub.
   const isUsualHub = hubNameOf(hub.target) === hubNameOf(resolveTarget({}, caller.env));
   if (!isUsualHub && !(await runtimeStatus()).running) return;
   await hub.call('me', {});
@@ -53,7 +53,7 @@ export async function readLog(hub: HubClient, { id }: Task, json: boolean): Prom
   }
 }
 
-/** Prints the output as it comes, until the task ends. It outlasts a hub that is restarted. */
+/** Prints the output as it arrives, until the task ends. It keeps waiting while the hub restarts. */
 export async function followTask(
   hub: HubClient,
   { id }: Task,
@@ -95,7 +95,7 @@ async function nextPage(hub: HubClient, id: string, after: number): Promise<Task
       return await hub.call('readTaskOutput', { id, after, wait_ms: WAIT_MS }, { timeoutMs: 5 * WAIT_MS });
     } catch (error) {
       if (!(error instanceof MemhubError) || !['server_unreachable', 'bad_reply'].includes(error.code)) throw error;
-      const hint = `The task goes on. To follow it again: memhub task logs ${id} --follow`;
+      const hint = `The task is still running. To follow it again: memhub task logs ${id} --follow`;
       if (performance.now() > deadline) throw new MemhubError(error.code, error.message, hint);
       showProgress('Waiting for the hub…');
     }
@@ -135,7 +135,7 @@ export function resultOf(log: TaskLog): TaskResult {
 export function stateText(task: Task): string {
   const { status, reason, cancelled_at, ended_at } = task;
   const name = `Task ${shortId(task)}`;
-  if (!ended_at) return `${name} is ${status}${cancelled_at ? ', and stops as soon as its node hears of it' : ''}.`;
+  if (!ended_at) return `${name} is ${status}${cancelled_at ? ', and stops as soon as its node is reached' : ''}.`;
   if (status === 'succeeded') return `${MARKS.ok} ${name} succeeded.`;
   if (status === 'cancelled' && cancelled_at) return `${MARKS.skip} ${name} was cancelled.`;
   const outcome = status === 'failed' ? status : status === 'timed_out' ? 'ran out of time' : `was ${status}`;

@@ -1,4 +1,4 @@
-// Talking to the person. All of it goes to stderr, so that stdout holds only the result.
+// Messages, prompts and progress. All go to stderr, so that stdout holds only the result.
 import type { ConsolaInstance } from 'consola';
 import { createConsola } from 'consola/core';
 import { MemhubError } from '../protocol/errors.ts';

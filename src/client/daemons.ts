@@ -53,7 +53,7 @@ export async function stopDaemon<Details>(
     const isGone = async (): Promise<boolean> => !(await daemon.isAlive(state));
     await ask(state, AbortSignal.timeout(2000)).catch(() => {});
     if (!(await poll(isGone, STOP_MS))) {
-      // The process that wrote this pid still holds its lock, so the pid is no stranger's.
+      // The process that wrote this pid still holds its lock, so the pid has not been reused.
       process.kill(state.pid, 'SIGKILL');
       await poll(isGone, STOP_MS);
     }

@@ -1,4 +1,4 @@
-// Takes an agent's event to the hub, and always comes back in time with an answer.
+// Sends an agent's event to the hub, and always returns an answer within the hook's time limit.
 import { messageOf } from '../protocol/errors.ts';
 import { BOOT_TAG } from '../protocol/injected.ts';
 import { LIMITS } from '../protocol/limits.ts';
@@ -15,7 +15,7 @@ import type { Settings } from './settings.ts';
 import { resolveTarget, type Target } from './target.ts';
 import { type Caller, isPausedOrDisabled, openWorkspace, type Workspace } from './workspace.ts';
 
-/** Left of the time limit for answering without the hub, and for the way back. */
+/** The part of the time limit that is kept for answering from the cached rules, and for printing the reply. */
 const RESERVE_MS = 300;
 
 /** Added to the boot text if the user has turned on `suggest_run`. */
@@ -31,9 +31,9 @@ export interface Answer extends Omit<HookReply, 'rules_digest'> {
 export type Outcome = Pick<HookEvent, 'exit_code' | 'output'>;
 
 export interface AgentEvent extends HookEvent {
-  /** Of post_exec: the agent can be told nothing before a command that it may run, so warnings come after. */
+  /** For post_exec: this host takes no context before a command, so rule warnings are given after it. */
   warns?: boolean;
-  /** How a command or a turn ended. Finding out may cost a read, so it is asked only while capture is on. */
+  /** How a command or a turn ended. It may read a file, so it is called only while capture is on. */
   outcome?(): Outcome;
 }
 
@@ -106,7 +106,7 @@ function appliesRules({ type, warns = false }: AgentEvent): boolean {
   return type === 'pre_exec' || warns;
 }
 
-/** Rules protect the user, so they hold even while nothing may leave the hook. */
+/** Rules protect the user, so they apply even when memhub is paused or the hub is down. */
 function applyCachedRules(event: AgentEvent, target: Target): Answer {
   if (!appliesRules(event)) return { decision: 'allow' };
   const answer = decide(matchingRules(cachedRules(target)?.items ?? [], event.command ?? '', event));

@@ -135,7 +135,7 @@ export class HubClient {
     try {
       return await sendTo(hub.url, target.key?.value ?? hub.key);
     } catch (error) {
-      // The hub may have been on its way out. Its successor takes what is safe to send again.
+      // The hub may have been shutting down. If the request is safe to repeat, send it to the next hub.
       const wasReset =
         ['ECONNRESET', 'EPIPE'].includes(errnoOf(error) ?? '') && (method === 'GET' || writeId !== undefined);
       if (!wasReset && errnoOf(error) !== 'ECONNREFUSED') throw error;
@@ -199,7 +199,7 @@ export class HubClient {
   }
 }
 
-/** True when the hub looked at the request and said no, so that sending it again cannot help. */
+/** True if the hub rejected the request itself, so that a retry cannot help. */
 export function isPermanentFailure(error: unknown): boolean {
   return error instanceof MemhubError && ['invalid_input', 'forbidden', 'not_found', 'too_large'].includes(error.code);
 }

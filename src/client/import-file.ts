@@ -10,7 +10,7 @@ import { withCanonicalKeys } from './json-file.ts';
 /** Leaves room in a request for everything but the rows. */
 const BATCH_BYTES = LIMITS.requestBytes - 64 * 1024;
 
-/** Each counts as this much more, which keeps a batch under the limit on JSON values. */
+/** Extra bytes counted for each revision, which keeps a batch under the limit on JSON values. */
 const BYTES_PER_REVISION = 300;
 
 export interface NumberedRow {
@@ -26,9 +26,9 @@ export interface LineError {
 
 export interface ParsedRows {
   lines: number;
-  /** Each is parsed when it is asked for, so that the hub can be at work on those before it. */
+  /** Parsed lazily, so that the hub can import one batch while the next is parsed. */
   rows: Iterable<NumberedRow>;
-  /** Of the lines that were parsed so far. */
+  /** The errors in the lines parsed so far. */
   errors: LineError[];
 }
 
@@ -92,7 +92,7 @@ function tidy(object: object): object {
     ([name, value]) => name === 'text' || (value !== null && value !== ''),
   );
   const row = Object.fromEntries(given);
-  // A title with an empty text is still something to remember. With none, the text may be under another name.
+  // A row with a title and an empty text is saved with the title as its text. A missing text stays an error.
   if (row.title && 'text' in row && String(row.text ?? '').trim() === '') row.text = row.title;
   if (typeof row.tags === 'string') row.tags = splitList(row.tags);
   for (const field of ['scope', 'document_format'])
@@ -102,7 +102,9 @@ function tidy(object: object): object {
   return row;
 }
 
-/** Completes the forms that can mean only one time; with no zone, that is UTC. The schema refuses the rest, such as 01/02/2026. */
+/**
+ * Converts unambiguous dates to ISO 8601, in UTC if no zone is given. The schema refuses the rest, such as 01/02/2026.
+ */
 function toIsoTime(value: unknown): unknown {
   if (typeof value === 'number' && value > 1e8 && value < 1e13)
     return new Date(value < 1e11 ? value * 1000 : value).toISOString();

@@ -18,17 +18,17 @@ interface SavedKey extends Pick<NewApiKey, 'id' | 'api_key'> {
   kind: Target['kind'];
 }
 
-/** By the name of their hub. */
+/** The saved keys, by their hub's address or store. */
 function savedKeys(): Record<string, SavedKey> {
   return readState(keysFile()) ?? {};
 }
 
-/** The one that shells are given, with `--gateway-auth env`. */
+/** The key that shells get with `--gateway-auth env`. */
 export function exportedProxyKey(): string | undefined {
   return /^export MEMHUB_API_KEY=(.*)$/m.exec(readText(homePath('env')) ?? '')?.[1];
 }
 
-/** The kept key, if the hub lists it among the caller's and it is not revoked. */
+/** The saved key, if the hub lists it among the caller's and it is not revoked. */
 export async function validProxyKey(hub: HubClient): Promise<string | undefined> {
   const { items } = await hub.call('listKeys', { limit: 1000 });
   const kept = savedKeys()[hubNameOf(hub.target)];
@@ -41,7 +41,7 @@ export async function ensureProxyKey(hub: HubClient): Promise<string> {
   const working = await validProxyKey(hub);
   if (working) return working;
   const { id, api_key } = await hub.call('createKey', { name: KEY_NAME, access: 'gateway' });
-  // Several agents may start at once, and the first to get a key keeps it for all.
+  // Several agents may start at once. The first key to be saved wins, and the others are revoked.
   const meanwhile = savedKeys()[hubName];
   if (meanwhile && meanwhile.id !== before?.id) {
     await hub.call('revokeKey', { id });
@@ -51,7 +51,7 @@ export async function ensureProxyKey(hub: HubClient): Promise<string> {
   return api_key;
 }
 
-/** Revokes and forgets them all. Returns what the user must be told about those that stay valid. */
+/** Revokes and deletes every saved key. Returns a warning for each one that could not be revoked. */
 export async function revokeProxyKeys(env: Env): Promise<string[]> {
   const warnings: string[] = [];
   for (const [hubName, { kind, id }] of Object.entries(savedKeys())) {
@@ -77,8 +77,8 @@ export async function llmProxyUrlOf({ target }: HubClient): Promise<string> {
 }
 
 /**
- * The hub whose gateway is at `url`: that of `store`, or else the one in use. It throws if that hub is elsewhere, since
- * its key would then go to a stranger.
+ * The hub whose LLM proxy is at `url`: that of `store`, or else the one in use. Throws if that hub has another address,
+ * since the agent would send its key to the wrong server.
  */
 export async function hubServingProxyAt(
   url: string,

@@ -16,7 +16,7 @@ export function findLocalHub(store: string): Promise<LocalHub | undefined> {
   return hubOf(store).find();
 }
 
-/** The store's hub, started if need be, and replaced if it is older than the program in charge. */
+/** The store's hub, started if need be, and replaced if it is older than the active program. */
 export function ensureLocalHub(store: string): Promise<LocalHub> {
   // Calls within one process share an attempt, and do not contend for the lock with each other.
   const attempt = attempts.get(store) ?? findOrStart(store).finally(() => attempts.delete(store));

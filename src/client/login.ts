@@ -51,7 +51,7 @@ export async function saveConnection(hub: HubClient, isFromSignIn = false): Prom
   return check;
 }
 
-/** The note names the key, since an older memhub or an editor can replace the key and leave the note. */
+/** `sign_in_key` holds the key's fingerprint, since an editor can replace the key and leave that field. */
 function cameFromSignIn(key: string): boolean {
   return readJsonFile(homePath('credentials')).sign_in_key === fingerprint(key);
 }
@@ -96,7 +96,9 @@ function linkStoreTo(account: string | undefined): void {
 
 const ASK_MS = 10_000;
 
-/** Only a store's hub can tell. A store that cannot be asked may hold memories. */
+/**
+ * What the local store holds, for the warning on a switch to a remote hub. If its hub fails, assume it has memories.
+ */
 export async function localStoreContents(store: string): Promise<{ hasMemories: boolean; rules: number }> {
   if (!existsSync(databaseFile(store))) return { hasMemories: false, rules: 0 };
   try {

@@ -12,7 +12,7 @@ export const machineFingerprint = once((): string =>
   fingerprint(`memhub:${readBytes('/etc/machine-id')?.toString().trim() || hostname()}`),
 );
 
-/** Where a task can run. Two homes on one machine have a Runtime each. */
+/** Identifies one memhub home on one machine. Each home has its own Runtime. */
 export function machineId(): string {
   return fingerprint(`${machineFingerprint()}\n${homePath('home')}`);
 }

@@ -7,7 +7,10 @@ import type { HubClient } from './hub-client.ts';
 import { stateFile } from './paths.ts';
 import { identityOf, type Target } from './target.ts';
 
-/** Hooks leave the hub alone for this many times as long as the failure took: a refusal is cheap to retry, a hang is not. */
+/**
+ * Hooks back off for this many times as long as the failure took: a refused connection is cheap to retry, a hang is
+ * not.
+ */
 const BACKOFF_FACTOR = 20;
 const MAX_BACKOFF_MS = 60_000;
 
@@ -15,7 +18,7 @@ export interface Outage {
   cause: string;
   failed_at: number;
   took_ms: number;
-  /** Whether the user has heard of it. */
+  /** Whether the user was told about the outage. */
   told: boolean;
 }
 

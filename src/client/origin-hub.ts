@@ -4,7 +4,7 @@ import { findLocalHub } from './local-hub.ts';
 import { type Env, stateFile } from './paths.ts';
 import { localStore } from './target.ts';
 
-/** Apart from installation.json, whose site changes with an update from elsewhere. */
+/** Separate from installation.json, whose site changes with an update from elsewhere. */
 const originFile = (): string => stateFile('origin-hub');
 
 export interface OriginHub {
@@ -22,7 +22,7 @@ export function declineOriginHub(): void {
   if (origin) writeState(originFile(), { ...origin, declined: true });
 }
 
-/** None on the hub's own machine, where it is the local hub. */
+/** Undefined on the hub's own machine, where the origin is the local hub. */
 export async function findOriginHub(env: Env): Promise<OriginHub | undefined> {
   const origin = readState<OriginHub>(originFile());
   return origin && origin.url !== (await findLocalHub(localStore({}, env)))?.url ? origin : undefined;

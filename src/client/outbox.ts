@@ -22,7 +22,7 @@ interface Entry {
   input: WriteInput;
   hub: string;
   identity: string;
-  /** Lets the same user deliver it with a new key. */
+  /** Lets the same user send it after changing keys. */
   user_id?: string;
   queued_at: string;
 }
@@ -37,7 +37,7 @@ export interface DrainResult {
   error?: ErrorDetail;
 }
 
-/** It sorts after those that wait, even if the clock was set back. */
+/** The id sorts after those of the queued writes, even if the clock was set back. */
 export function newWriteId(): string {
   const [last, id] = [queuedWrites().at(-1) ?? '', newId()];
   const lastTime = Number.parseInt(last.replace('-', '').slice(0, 12), 16);

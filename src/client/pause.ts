@@ -6,7 +6,7 @@ const pauseFile = (): string => stateFile('pause');
 
 export interface PauseState {
   everywhere: boolean;
-  /** A pause follows both the remote and the checkout, so neither a second clone nor a new remote escapes it. */
+  /** A pause matches the remote or the checkout, so it also covers a second clone and a changed remote. */
   repos: Pick<Place, 'repo' | 'checkout'>[];
 }
 

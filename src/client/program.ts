@@ -1,4 +1,4 @@
-// Starting memhub from memhub.
+// Finds the installed program, and starts it as a background process.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { parse } from 'node:path';
@@ -32,7 +32,7 @@ const INHERITED = [
   'TEMP',
 ];
 
-/** Marks a hub or a Runtime, which a task that happened to start it must not take along when it ends. */
+/** Marks a hub or a Runtime, so that it is not killed with a task that happened to start it. */
 export const DAEMON_VARIABLE = 'MEMHUB_RESIDENT';
 
 export interface InstalledVersion {
@@ -40,9 +40,9 @@ export interface InstalledVersion {
   sha256: string;
 }
 
-/** How the program came here. All of it is absent if `setup` or `install` put it in place. */
+/** How the program was installed. All fields are absent if `setup` or `install` did it. */
 export interface Origin {
-  /** `copy`: the user brought the file. */
+  /** `copy`: the user ran `self install` on a file of their own. */
   channel?: 'npm' | 'file' | 'copy';
   site?: string;
   /** The user chose this version, by name or by a rollback. */
@@ -62,8 +62,8 @@ export function installedFile(version: string): string {
 }
 
 /**
- * What hubs and the Runtime should run. A long-lived process, such as an MCP server, may be older than what is
- * installed by now or, after a rollback, newer.
+ * The program that new hubs and Runtimes should run. It may not be this process's own: a long-lived one, such as an MCP
+ * server, may be older than the installed version or, after a rollback, newer.
  */
 export function activeProgram(): { version: string; file: string } {
   const { version, pinned } = readInstallation() ?? {};

@@ -45,7 +45,7 @@ function placeOf(gitFolder: string): Required<Place> {
     project: basename(repo.replace(/\/?\.(git|bare)$/, '')).slice(0, 200) || 'project',
     branch: branchOf(gitFolder),
     checkout: folderKey(common),
-    // Where the file system keeps no time of birth, Node gives the time of the last change.
+    // On a file system without creation times, Node reports the change time, which is not stable.
     checkout_created: birthtimeMs === ctimeMs ? '' : String(Math.floor(birthtimeMs)),
   };
 }
@@ -118,7 +118,7 @@ function read(file: string): string | undefined {
   return existsSync(file) ? readBytes(file)?.toString().trim() : undefined;
 }
 
-/** A folder that is gone keeps its spelling: stored identities were made from that. */
+/** A deleted folder keeps its path as written, since stored identities were made from that. */
 function realFolder(path: string): string {
   return existsSync(path) ? realPath(path) : resolve(path);
 }

@@ -1,4 +1,4 @@
-// Saving on behalf of a person or an agent: now if the hub answers, else later, and with a word on what was changed.
+// Saves a memory, or queues it if the hub is down, and reports anything that was masked or left out.
 import { describeError, type ErrorDetail, MemhubError } from '../protocol/errors.ts';
 import { requireRepo } from '../protocol/fields.ts';
 import { withoutInjectedText } from '../protocol/injected.ts';
@@ -16,10 +16,10 @@ const TIMEOUT_IN_OUTAGE_MS = 2000;
 type Queued = Pick<WriteInput, 'text' | 'title' | 'tags' | 'uri' | 'scope'> & { status: 'queued'; reason: ErrorDetail };
 export type SaveResult = (SavedMemory | Queued) & { notes?: string[] };
 
-/** A queued write keeps its id, so one that did land, unacknowledged, is not applied again. */
+/** A queued write keeps its id, so the hub does not apply it twice if only the reply was lost. */
 export async function saveOrQueue(hub: HubClient, route: WriteRoute, draft: WriteInput): Promise<SaveResult> {
   const input = masked(validate(ROUTES[route].input, draft));
-  // The hub checks this too, but a queued write would hear of it too late.
+  // The hub checks this too, but for a queued write its error would come too late.
   if (input.scope && input.scope !== 'global') requireRepo(input, `The scope "${input.scope}"`);
   const writeId = newWriteId();
   const timeoutMs = readOutage(hub.target) && TIMEOUT_IN_OUTAGE_MS;
@@ -27,7 +27,7 @@ export async function saveOrQueue(hub: HubClient, route: WriteRoute, draft: Writ
   const drained = await drain(hub, timeoutMs);
 
   function queue(reason: ErrorDetail): Queued {
-    // Waiting mends neither of these.
+    // Retrying later would fix neither of these.
     if (reason.code === 'auth_failed' || reason.code === 'sandboxed') throw MemhubError.from(reason);
     enqueue(hub.target, route, input, writeId);
     const { uri, title, text, tags, scope } = input;
@@ -45,7 +45,7 @@ export async function saveOrQueue(hub: HubClient, route: WriteRoute, draft: Writ
     input.text !== draft.text && MASKED_NOTE,
     withoutInjectedText(draft.text) !== draft.text && 'Text that memhub itself had injected is left out.',
     overridden &&
-      `Here it stands in for the ${overridden} memory with this URI. To change that one, save with the scope ${overridden}.`,
+      `Here it overrides the ${overridden} memory with this URI. To change that one, save with the scope ${overridden}.`,
     ...('similar' in saved ? (saved.similar ?? []).map(similarityNote) : []),
     ...('notes' in saved ? (saved.notes ?? []) : []),
     rejectedWritesNote(drained),

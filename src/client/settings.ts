@@ -34,7 +34,9 @@ export const Settings = z.object({
     .default('off')
     .describe('off, or raw-with-retention to have hooks record commands and session ends'),
   hook_timeout_ms: numberFrom(500, 9000).int().default(2000).describe('A hook gives up after this many milliseconds'),
-  request_timeout_ms: numberFrom(100, 600_000).default(10_000).describe('The same for any other request'),
+  request_timeout_ms: numberFrom(100, 600_000)
+    .default(10_000)
+    .describe('Any other request gives up after this many milliseconds'),
   hub_idle_minutes: numberFrom(0.01, 10_000).default(30).describe('The local hub exits when unused for this long'),
   prompt_retention_days: numberFrom(0, 36_500).default(30).describe('How long the recall log keeps prompts'),
   audit_retention_days: numberFrom(0, 36_500).default(90).describe('How long the audit trail is kept'),
@@ -49,7 +51,9 @@ export const Settings = z.object({
   model_key: Key.optional().describe('Its key, if it needs one'),
   chat_model: Name.optional().describe('Writes answers, reranks, and finds entities'),
   embedding_model: Name.optional().describe('Lets `search --hybrid` and `query` match by meaning'),
-  embedding_url: addressLike('http://127.0.0.1:11434/v1').optional().describe('If it is not at model_url'),
+  embedding_url: addressLike('http://127.0.0.1:11434/v1')
+    .optional()
+    .describe('The API for embeddings, if it is not at model_url'),
   embedding_key: Key.optional().describe('The key for embedding_url'),
   model_extraction: anyCase(z.enum(['notes', 'all', 'off']))
     .default('notes')
@@ -57,17 +61,17 @@ export const Settings = z.object({
   model_timeout_ms: numberFrom(100, 240_000)
     .int()
     .default(30_000)
-    .describe('For one call to a model, with its retries'),
+    .describe('The time limit of one model call, with its retries'),
   upstream_url: addressLike('https://api.openai.com/v1')
     .optional()
-    .describe('Where the LLM gateway passes calls on to'),
+    .describe('The API that the LLM gateway forwards calls to'),
   upstream_key: Key.optional().describe('Its key, if it needs one'),
   anthropic_upstream_url: addressLike('https://api.anthropic.com/v1')
     .optional()
     .describe('For /v1/messages, if that is not at upstream_url'),
   anthropic_upstream_key: Key.optional().describe('The key for anthropic_upstream_url'),
   task_slots: numberFrom(1, 64).int().default(3).describe('How many tasks this machine runs at once'),
-  task_variables: z.string().optional().describe("More variables to give a task's agent: names, with commas between"),
+  task_variables: z.string().optional().describe("More variables to give a task's agent: comma-separated names"),
   connector_minutes: numberFrom(0.01, 10_000).default(30).describe('How often the Runtime syncs each connector'),
   lark_history_days: numberFrom(1, 3650).int().default(90).describe('How far back the first lark-minutes sync goes'),
 });
@@ -75,7 +79,10 @@ export type Settings = z.infer<typeof Settings>;
 export type SettingName = keyof Settings;
 export const SETTING_NAMES = Object.keys(Settings.shape) as SettingName[];
 
-/** All that a repository may set. Anyone can write that file, so it never holds an address, key, store or command. */
+/**
+ * The only settings that a repository may set. Its file is untrusted, so it never sets an address, key, store or
+ * command.
+ */
 export const REPO_SETTINGS: SettingName[] = ['enabled', 'project'];
 
 export function isHubSetting(name: SettingName): boolean {

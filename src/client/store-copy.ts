@@ -15,7 +15,7 @@ interface Move {
   from: string;
   to: string;
   dryRun: boolean;
-  /** Of the store that is changed; if `to` is new, of the source. */
+  /** Back up the destination first or, if it is new, the source. */
   backup: boolean;
 }
 
@@ -36,7 +36,7 @@ export interface MoveReport extends Pick<Move, 'from' | 'to'> {
   unchanged: number;
   failed: number;
   backup?: Backup;
-  /** Of a copy into PostgreSQL: how many rows each table has, on both sides. */
+  /** After a copy into PostgreSQL: the row count of each table, which is equal on both sides. */
   tables?: Record<string, number>;
   ok?: false;
   error?: ErrorDetail;
@@ -135,7 +135,10 @@ export function findSource(from: string): { store: string; isFile: boolean } {
   return { store, isFile };
 }
 
-/** Leaves a hub running only if it was. A backup is opened as a copy, since a hub would migrate it. */
+/**
+ * Calls `use` with the store's hub, and stops the hub again if it was not running. A backup file is copied first, since
+ * a hub would migrate it.
+ */
 export async function withHubOf<Value>(
   path: string,
   isFile: boolean,

@@ -32,14 +32,18 @@ export function newestBackupOf(store: string): string {
 /** Throws unless the file is a sound backup that this memhub can use. */
 export async function planRestore(store: string, from: string): Promise<RestorePlan> {
   if (!findSource(from).isFile)
-    throw new MemhubError('invalid_input', `${from} is a store, and no backup.`, 'Use `memhub store migrate`.');
+    throw new MemhubError('invalid_input', `${from} is a store, not a backup.`, 'Use `memhub store migrate`.');
   const memories = await withHubOf(from, true, async (hub) => {
     const [problem] = (await hub.call('checkStore', {}, SLOW)).problems;
     if (problem) throw new MemhubError('invalid_file', problem);
     return (await hub.call('overview', {}, SLOW)).memories;
   }).catch((error) => {
     if (!(error instanceof MemhubError && error.code === 'invalid_file')) throw error;
-    throw new MemhubError('invalid_file', `${from} is damaged, or no backup.`, 'Name another. Nothing was changed.');
+    throw new MemhubError(
+      'invalid_file',
+      `${from} is damaged, or is not a backup.`,
+      'Name another. Nothing was changed.',
+    );
   });
   return { store, from, made_at: statSync(from).mtime.toISOString(), memories };
 }
@@ -54,7 +58,7 @@ export async function restoreStore(plan: RestorePlan): Promise<RestorePlan> {
   try {
     // First, so that a full disk changes nothing.
     copyPrivately(from, incoming);
-    // The log goes before the database: left behind, it would be played into the backup.
+    // Move the write-ahead log first: if it stayed, SQLite would replay it into the restored backup.
     const replaced = ['hub.db-wal', 'hub.db'].filter((name) => listFolder(store).includes(name));
     const set_aside = replaced.length > 0 ? mkdtempSync(join(store, 'replaced-')) : undefined;
     for (const name of replaced) renameSync(join(store, name), join(set_aside!, name));

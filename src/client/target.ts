@@ -49,7 +49,7 @@ export function localStore(flags: TargetFlags, env: Env): string {
   return resolveUserPath(flags.store || env.MEMHUB_STORE || join(homePath('stores'), 'default'));
 }
 
-/** Every shell may have a gateway-only key in MEMHUB_API_KEY. That one is Codex's, and chooses nothing for memhub. */
+/** With `--gateway-auth env`, MEMHUB_API_KEY holds Codex's key for the LLM proxy. memhub's own commands ignore it. */
 export function withoutProxyKey(env: Env): Env {
   return isGatewayKey(env.MEMHUB_API_KEY) ? { ...env, MEMHUB_API_KEY: undefined } : env;
 }
@@ -74,7 +74,7 @@ export function hubNameOf(target: Target): string {
   return target.kind === 'local' ? target.store : target.url;
 }
 
-/** Changes with the hub and with the key. */
+/** A fingerprint of the hub and the key, for naming state files. */
 export function identityOf(target: Target): string {
   return fingerprint(`${hubNameOf(target)}\n${target.key?.value ?? ''}`);
 }

@@ -38,7 +38,9 @@ export const ingestTool = tool({
   },
 });
 
-/** This server runs outside the agent's sandbox and unasked, so it must not become a way to read any file. */
+/**
+ * This server runs outside the agent's sandbox and without approval, so it must not be able to read arbitrary files.
+ */
 function allowedPath(typed: string, { root, cwd }: Workspace): string {
   const path = realPath(resolve(cwd, typed));
   const isInside = withSlash(path).startsWith(withSlash(root ?? realPath(cwd)));

@@ -61,7 +61,7 @@ export const KNOWLEDGE_TOOLS: Tool[] = [
   reading('topics', 'listTopics', LISTING, 'Subjects with enough memories to write up.'),
   tool({
     name: 'daily',
-    description: "A day's digest: what was saved, used, and asked in vain.",
+    description: "A day's digest: what was saved, used, and unanswered.",
     input: z.object({ date: z.string().optional().describe('yesterday or YYYY-MM-DD; default today') }),
     annotations: READS,
     run: async ({ date }, { hub }) => hub.call('daily', periodOf(date), SLOW),
@@ -69,7 +69,7 @@ export const KNOWLEDGE_TOOLS: Tool[] = [
   reading('gaps', 'listGaps', LISTING, 'What was searched for or asked, and is still not known.'),
   tool({
     name: 'feedback',
-    description: 'Move a memory up if it helped, or down if it was beside the point.',
+    description: 'Move a memory up if it helped, or down if it was irrelevant.',
     input: GiveFeedback.pick({ signal: true }).extend({ uri }),
     annotations: COUNTS,
     run: ({ uri: ref, signal }, { hub, place }) => hub.call('giveFeedback', { ref, signal, ...place }),

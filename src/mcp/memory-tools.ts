@@ -34,7 +34,7 @@ export const MEMORY_TOOLS: Tool[] = [
   }),
   tool({
     name: 'get',
-    description: 'Read a memory whole.',
+    description: 'Read a memory in full.',
     input: GetMemory.pick({ query_id: true, history: true }).extend({ uri }),
     annotations: READS,
     run: ({ uri: ref, ...request }, { hub, place }) => hub.call('getMemory', { ref, ...request, ...place }),

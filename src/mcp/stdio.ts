@@ -13,7 +13,7 @@ export class DrainingStdio extends StdioServerTransport {
   readonly closed = new Promise<void>((resolve) => (this.markClosed = resolve));
 
   constructor(private readonly input = new PassThrough()) {
-    // Roomy enough that a memory over the limit gets its error, where an overflow would end the connection.
+    // Large enough that an oversized memory gets an error reply. An overflow would close the connection.
     super(input, process.stdout, { maxBufferSize: 4 * LIMITS.requestBytes });
   }
 

@@ -7,7 +7,7 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   description: string;
   input: Input;
   annotations: ToolAnnotations;
-  /** Hosts defer tool definitions; an agent saves more readily with this one in sight. */
+  /** Hosts load tool definitions lazily. An agent uses this tool more readily if it is always loaded. */
   alwaysLoad?: boolean;
   run(input: z.output<Input>, workspace: Workspace, origin: string): Promise<object>;
 }

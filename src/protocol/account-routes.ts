@@ -17,8 +17,8 @@ export const ACCOUNT_ROUTES = {
   readLink: forAnyone('POST /auth/links/read', 'What a one-time link is for', signIn.LinkRef, signIn.LinkPurpose),
   useLink: forAnyone('POST /auth/links/use', 'Sign in with a one-time link', signIn.UseLink, signIn.BrowserSession),
   authorize: forUsers('POST /auth/authorizations', 'Let a command line on this machine have a key', signIn.Authorization, z.object({ code: z.string() })),
-  getDevice: forUsers('GET /auth/devices/:user_code', 'Who asks for a key with this code', signIn.DeviceRef, signIn.DeviceRequest),
-  decideDevice: forUsers('POST /auth/devices/:user_code', 'Let it have one, or not', signIn.DecideDevice, Ok),
+  getDevice: forUsers('GET /auth/devices/:user_code', 'The sign-in request that has this device code', signIn.DeviceRef, signIn.DeviceRequest),
+  decideDevice: forUsers('POST /auth/devices/:user_code', 'Approve or deny that request', signIn.DecideDevice, Ok),
 
   addUser: forAdmins('POST /users', 'Add a user', accounts.UserDraft, signIn.NewUser),
   listUsers: forUsers('GET /users', "The hub's users, newest first", Paging, pageOf(User)),

@@ -26,7 +26,11 @@ export const ChangeUser = UserRef.extend({ name: UserName.optional(), role: User
 
 export const Me = z.object({
   user: User.pick({ id: true, name: true, role: true }).extend({ has_password: z.boolean().optional() }),
-  key: z.object({ id: z.string(), name: z.string(), kb_id: z.string().optional().describe('It is limited to this') }),
+  key: z.object({
+    id: z.string(),
+    name: z.string(),
+    kb_id: z.string().optional().describe('The knowledge base that the key is limited to'),
+  }),
 });
 export type Me = z.infer<typeof Me>;
 

@@ -5,8 +5,8 @@ import { Name, Paging } from './fields.ts';
 export const ConnectionDraft = z.object({
   connector: Name,
   account: Name.describe('Whose source it is: an account there, or a machine'),
-  status: z.enum(['ok', 'failed']).describe('Of the last sync'),
-  cursor: z.record(z.string(), z.unknown()).describe("The connector's own record of how far it has come"),
+  status: z.enum(['ok', 'failed']).describe('The outcome of the last sync'),
+  cursor: z.record(z.string(), z.unknown()).describe("The connector's own record of its progress"),
   error: z.string().max(2000).optional(),
   synced_at: z.string().max(40).optional().describe('When a sync last finished'),
 });

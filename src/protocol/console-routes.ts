@@ -22,7 +22,7 @@ const BootPreview = z.object({
   default_guidance: z.string(),
   slots: z
     .array(z.object({ uri: z.string(), memory: Memory.nullable() }))
-    .describe('The memories that boot holds whole'),
+    .describe('The memories that boot includes in full'),
 });
 
 const RecallPeriod = z.object({
@@ -49,7 +49,9 @@ const GraphPart = Listing.extend({
 
 const Graph = z.object({
   nodes: z.array(z.object({ name: z.string(), type: EntityType, memories: z.int() })),
-  edges: z.array(z.object({ from: z.string(), to: z.string(), passages: z.int().describe('That mention both') })),
+  edges: z.array(
+    z.object({ from: z.string(), to: z.string(), passages: z.int().describe('How many passages mention both') }),
+  ),
 });
 export type Graph = z.infer<typeof Graph>;
 
@@ -58,6 +60,6 @@ export const CONSOLE_ROUTES = {
   editMemory: forAnyKey('PATCH /memories/:ref', 'Change the text, title or tags of a memory', EditMemory, SavedMemory),
   listRepos: forAnyKey('GET /repos', 'The repositories that have memories, fullest first', Listing.pick({ kb: true }), pageOf(Repository)),
   previewBoot: forAnyKey('GET /boot', 'What an agent would be told at the start of a session', Place.extend({ agent: Name.optional() }), BootPreview),
-  summariseRecalls: forUsers('GET /recalls/summary', "Totals of what the caller's prompts got", RecallPeriod, RecallSummary),
+  summariseRecalls: forUsers('GET /recalls/summary', "Totals of what the caller's prompts recalled", RecallPeriod, RecallSummary),
   getGraph: forAnyKey('GET /graph', 'The commonest entities, and which of them are mentioned together', GraphPart, Graph),
 };

@@ -8,7 +8,9 @@ import * as memories from './memories.ts';
 const { KbRef, Memory, MemoryDraft, SaveStatus } = memories;
 
 const Visibility = z.enum(['private', 'members', 'team']);
-const TeamRole = MemberRole.exclude(['owner']).describe('With the visibility team: of whoever is no member');
+const TeamRole = MemberRole.exclude(['owner']).describe(
+  'With the visibility team: the role of users who are not members',
+);
 const Description = z.string().trim().max(1000);
 
 export const KnowledgeBase = z.object({
@@ -18,9 +20,9 @@ export const KnowledgeBase = z.object({
   visibility: Visibility,
   team_role: TeamRole.optional(),
   owner_id: z.string(),
-  role: MemberRole.optional().describe("The caller's"),
+  role: MemberRole.optional().describe("The caller's role"),
   is_default: z.boolean().describe('A save that names no knowledge base goes here'),
-  memories: z.int().describe('With its documents'),
+  memories: z.int().describe('Includes documents'),
   documents: z.int(),
   created_at: z.string(),
 });

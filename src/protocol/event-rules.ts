@@ -9,14 +9,16 @@ export const EventType = HookEvent.shape.type;
 
 export const EventRuleDraft = Place.extend({
   on: EventType,
-  pattern: RuleDraft.shape.pattern.optional().describe('Of pre_exec and post_exec: only commands that match this glob'),
+  pattern: RuleDraft.shape.pattern
+    .optional()
+    .describe('For pre_exec and post_exec: only commands that match this glob'),
   notify: z
     .url({ protocol: /^https?$/, error: 'must be an address such as https://example.com/hook' })
     .max(2000)
     .optional()
     .describe('Send a signed POST here (admin)'),
   task: TaskPrompt.optional().describe("Or run a task with this prompt, in the event's folder"),
-  agent: Name.optional().describe("Of a task; by default the event's"),
+  agent: Name.optional().describe("The task's agent; by default the event's"),
   timeout_s: TimeLimit.optional(),
   reason: RuleDraft.shape.reason.optional().describe('A note on what it is for'),
   scope: Scope.optional(),
@@ -40,7 +42,7 @@ export const Delivery = z.object({
   rule_id: z.string(),
   status: z.enum(['pending', 'delivered', 'failed']),
   attempts: z.int(),
-  error: z.string().nullable().describe('Of the last attempt'),
+  error: z.string().nullable().describe('The error of the last attempt'),
   next_attempt_at: z.string().nullable(),
   created_at: z.string(),
 });

@@ -8,7 +8,7 @@ export type Scope = z.infer<typeof Scope>;
 export const Name = z.string().trim().min(1).max(200);
 const RepoKey = z.string().min(1).max(5000);
 
-/** Where the caller stands. The client fills it in from the working folder. */
+/** The caller's repository and branch. The client fills them in from the working folder. */
 export const Place = z.object({
   repo: RepoKey.optional().describe('The normalised remote, such as example.com/acme/shop; else the same as checkout'),
   branch: z.string().min(1).max(500).optional(),

@@ -1,4 +1,5 @@
-// The WebSocket between a Runtime and the hub. Either side ignores message types that it does not know.
+// The node link: the WebSocket between a Runtime and the hub ("gateway" to users). Either side ignores message types
+// that it does not know.
 import * as z from 'zod';
 import { Name } from './fields.ts';
 import { jsonExcess } from './json-limits.ts';

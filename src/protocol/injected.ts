@@ -1,10 +1,10 @@
-// The marks around text that memhub puts into an agent's context.
+// The tags around text that memhub injects into an agent's context.
 export const RECALL_TAG = 'recall';
 export const BOOT_TAG = 'memhub-boot';
 export const SAVE_TAG = 'memhub-save';
 
 const TAGS = `${RECALL_TAG}|${BOOT_TAG}|${SAVE_TAG}`;
-/** A tag in backticks is being talked about. */
+/** A tag in backticks is a mention of the tag, and does not count. */
 const ANY_TAG = new RegExp(`(?<!\`)[<[](/?)(${TAGS})(?: [^<>[\\]\\n]{0,400})?[>\\]]`, 'g');
 const TAG_START = new RegExp(`<(?=\\s{0,9}/?\\s{0,9}(?:${TAGS}|system[-_]reminder))`, 'gi');
 const RECALL_ROW = /^[01]\.\d\d \| [a-z][\w+.-]*:\/\/\S+ \| .*$/gm;
@@ -33,6 +33,6 @@ export function withoutInjectedText(text: string): string {
     }
   }
   kept += text.slice(from);
-  // Rows without their block, and nothing else.
+  // Text that holds nothing but recall rows was injected too.
   return kept.replace(RECALL_ROW, '').trim() === '' ? '' : kept;
 }

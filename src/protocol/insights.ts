@@ -16,10 +16,10 @@ export const Rating = z.enum(['again', 'hard', 'good', 'easy']);
 export type Rating = z.infer<typeof Rating>;
 export const MarkReview = MemoryRef.extend({ rating: Rating });
 
-const Schedule = z.object({ due: z.string(), reviews: z.int().describe('So far') });
+const Schedule = z.object({ due: z.string(), reviews: z.int().describe('The number of reviews so far') });
 export const Review = MemoryLabel.extend({ rating: Rating, interval_days: z.number(), ...Schedule.shape });
 export const DueReviews = z.object({
-  total: z.int().describe('All that are due; one that was never reviewed is'),
+  total: z.int().describe('How many are due, including those never reviewed'),
   items: z.array(Memory.pick({ id: true, uri: true, title: true, text: true }).extend(Schedule.shape)),
   next_due: z.string().nullable(),
 });
@@ -28,7 +28,7 @@ const Counts = z.record(z.string(), z.int());
 export const Usage = z.object({
   prompts: z.int(),
   prompts_with_recall: z.int(),
-  searches: z.int().describe('With questions'),
+  searches: z.int().describe('Includes questions'),
   opened: z.int().describe('Results that were then read whole'),
   unanswered: z.int().describe('Searches and questions that found nothing'),
 });

@@ -1,7 +1,7 @@
 // Ten megabytes of brackets would take hundreds to parse, so the shape of JSON from outside is checked first.
 import { LIMITS } from './limits.ts';
 
-/** Why the text must not be parsed, if so. */
+/** The limit that the text exceeds, if any. */
 export function jsonExcess(text: string): string | undefined {
   let depth = 0;
   let values = 1;

@@ -38,7 +38,7 @@ export const Relation = z.object({
   type: z.string().describe('Such as uses, depends_on, replaces, links_to or mentioned_with'),
   to: z.string(),
   uri: z.string().describe('The memory that says so'),
-  evidence: z.string().optional().describe('Its words'),
+  evidence: z.string().optional().describe('The text that states it'),
   mode: z.enum(['rule', 'model']),
 });
 export type Relation = z.infer<typeof Relation>;
@@ -59,6 +59,6 @@ export const Backfill = z.object({
   extracted: z.int().describe('Passages read for entities by a model'),
   remaining: z.int(),
   has_model: z.boolean(),
-  problem: z.string().optional().describe('What a model did wrong'),
+  problem: z.string().optional().describe('Why a model call failed'),
 });
 export type Backfill = z.infer<typeof Backfill>;

@@ -7,11 +7,11 @@ export const LIMITS = {
   jsonValues: 300_000,
   hookPayloadBytes: 64 * MB,
   importRows: 500,
-  /** Of a command's output or an agent's last message, only the start and the end are captured. */
+  /** Longer command output, or a longer last message, is captured only at its start and end. */
   outputChars: 8000,
   /** Longer prompts are searched by their start and end. */
   promptChars: 8000,
-  /** Of a longer prompt or shell command, only the start and the end leave the hook. */
+  /** A hook sends only the start and the end of a longer prompt or shell command. */
   eventChars: 200_000,
   recalledMemories: 3,
   // Together under 9,000: Codex cuts hook output at 10,000 bytes, Claude Code at 10,000 characters.

@@ -1,4 +1,4 @@
-// What the hub says of its LLM gateway. The requests that pass through it have no schema here.
+// The status and usage of the hub's LLM proxy ("LLM gateway" to users). Proxied requests have no schema here.
 import * as z from 'zod';
 
 export const LLM_GATEWAY_CAPABILITY = 'llm-gateway';
@@ -19,7 +19,7 @@ export const LlmCall = z.object({
   model: z.string().nullable(),
   status: z.int().nullable().describe("The upstream's HTTP status"),
   outcome: z.enum(['completed', 'cancelled', 'failed']),
-  input_tokens: z.int().nullable().describe('With the cached ones'),
+  input_tokens: z.int().nullable().describe('Includes cached tokens'),
   cached_tokens: z.int().nullable(),
   output_tokens: z.int().nullable(),
   duration_ms: z.int(),

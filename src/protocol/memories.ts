@@ -31,7 +31,7 @@ export type DocumentFormat = z.infer<typeof DocumentFormat>;
 
 const Extras = z.object({
   document_format: StoredFormat.optional().describe('Only a document has one'),
-  source_sha256: z.hash('sha256').optional().describe('Of the file that a document was read from'),
+  source_sha256: z.hash('sha256').optional().describe('The hash of the file that a document was read from'),
   superseded_by: Name.optional().describe('The id of the memory that took its place in search and recall'),
 });
 
@@ -81,7 +81,7 @@ export type SimilarMemory = z.infer<typeof SimilarMemory>;
 
 export const SavedMemory = Memory.extend({
   status: SaveStatus,
-  overrides: Scope.optional().describe('A wider scope that has this URI too, and for which the new memory stands in'),
+  overrides: Scope.optional().describe('A wider scope that has this URI too, which the new memory overrides'),
   similar: z.array(SimilarMemory).optional().describe('Older memories that this one repeats or seems to replace'),
   supersedes: MemoryLabel.optional().describe('The memory that this save retired'),
   notes: z.array(z.string()).optional(),

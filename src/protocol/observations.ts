@@ -30,7 +30,7 @@ export const Proposal = z.object({
   status: z.enum(['proposed', 'promoted', 'rejected']),
   text: z.string(),
   repo: z.string().nullable(),
-  uri: z.string().optional().describe('Of the memory that it became'),
+  uri: z.string().optional().describe('The URI of the memory that it became'),
   created_at: z.string(),
 });
 export type Proposal = z.infer<typeof Proposal>;

@@ -15,7 +15,7 @@ export const SearchHit = z.object({
   id: z.string(),
   uri: z.string(),
   title: z.string(),
-  heading: z.string().optional().describe('Of a document: the headings above the passage'),
+  heading: z.string().optional().describe('For a document: the headings above the passage'),
   snippet: z.string(),
   score: z.number().describe('From 0 to 1'),
   scope: Scope,
@@ -38,7 +38,7 @@ export type Verdict = z.infer<typeof Verdict>;
 
 export const JudgedHit = SearchHit.extend({
   matched_terms: z.array(z.string()),
-  evidence: z.number().describe('How telling the matched terms are'),
+  evidence: z.number().describe('How specific the matched terms are'),
   needed: z.number().describe('The evidence that the gate asked for'),
   verdict: Verdict,
 });
@@ -69,16 +69,19 @@ export const HookEvent = Place.extend({
   agent: Name.optional(),
   session_id: Name.optional(),
   cwd: z.string().optional(),
-  source: Name.optional().describe('Of session_start: startup, resume, clear or compact'),
+  source: Name.optional().describe('For session_start: startup, resume, clear or compact'),
   prompt: z.string().optional(),
   command: z.string().optional(),
   exit_code: z.int().optional(),
-  output: z.string().optional().describe("Of post_exec, a failed command's output; of stop, the agent's last message"),
+  output: z
+    .string()
+    .optional()
+    .describe("For post_exec, a failed command's output; for stop, the agent's last message"),
   capture_mode: CaptureMode.optional().describe("In place of the caller's choice at the hub"),
   with_boot: z
     .enum(['once', 'after_compaction'])
     .optional()
-    .describe('Of prompt: add boot if the session lacks it, or only if it lost it'),
+    .describe('For prompt: add boot if the session lacks it, or only if it lost it'),
   max_bytes: z.int().min(500).optional().describe('For boot, where the agent takes less than usual'),
   machine: Machine.optional(),
   task_id: Name.optional().describe('The task whose agent sent this; such an event starts no other'),

@@ -40,11 +40,11 @@ export const ROUTES = {
   importMemories: forAnyKey('POST /import', 'Save a batch of memories', memories.ImportBatch, memories.ImportResult),
   exportMemories: forAnyKey('GET /export', 'Every memory with its versions', Paging.extend({ kb: memories.KbRef.optional() }), pageOf(memories.TransferRow)),
   linkRepo: forUsers('POST /repos/link', 'Join another identity to this repository', Place.extend({ other: Place.shape.repo.unwrap() }), Repos),
-  unlinkRepo: forUsers('POST /repos/unlink', "Part this repository's identity from those joined to it", Place, Repos),
+  unlinkRepo: forUsers('POST /repos/unlink', "Unlink this repository's identity from those linked to it", Place, Repos),
 
   search: forAnyKey('POST /search', 'Search memories', recall.Search, recall.SearchReply),
-  previewRecall: forAnyKey('POST /recall', 'What a prompt would get, and why', recall.PreviewRecall, recall.RecallReport),
-  listRecalls: forUsers('GET /recalls', "What the caller's prompts got, newest first", recall.ListRecalls, pageOf(recall.LoggedRecall)),
+  previewRecall: forAnyKey('POST /recall', 'Which memories a prompt would recall, and why', recall.PreviewRecall, recall.RecallReport),
+  listRecalls: forUsers('GET /recalls', "What the caller's prompts recalled, newest first", recall.ListRecalls, pageOf(recall.LoggedRecall)),
   dispatch: forAnyKey('POST /agent-hooks/dispatch', "Answer an agent's event", recall.HookEvent, recall.HookReply),
 
   createKnowledgeBase: forUsers('POST /knowledge-bases', 'Create a knowledge base', documents.KnowledgeBaseDraft, documents.KnowledgeBase),
@@ -68,7 +68,7 @@ export const ROUTES = {
   synthesize: forAnyKey('POST /synthesize', 'Write up what is known about a topic', knowledge.Synthesize, knowledge.Answer),
   getEntity: forAnyKey('GET /entities', 'An entity, and the memories that mention it', knowledge.EntityRef, knowledge.Entity),
   listRelations: forAnyKey('GET /relations', "An entity's links, each with its memory", knowledge.EntityRef, knowledge.Relations),
-  backfill: forAdmins('POST /backfill', 'Do a share of the embedding and extraction that is still owed', Nothing, knowledge.Backfill),
+  backfill: forAdmins('POST /backfill', 'Process a batch of pending embeddings and entity extraction', Nothing, knowledge.Backfill),
 
   giveFeedback: forAnyKey('POST /feedback', "Move a memory in the caller's ranking", insights.GiveFeedback, insights.Feedback),
   listReviews: forAnyKey('GET /reviews', 'The memories that are due for review', insights.Listing, insights.DueReviews),
@@ -80,9 +80,9 @@ export const ROUTES = {
   daily: forUsers('GET /daily', 'What happened in a day, in every scope', insights.Day, insights.Daily),
 
   getObservationConfig: forUsers('GET /observations/config', "The caller's choices on capture and promotion", Nothing, observations.ObservationConfig),
-  setObservationConfig: forUsers('POST /observations/config', 'Change some of them', observations.ObservationConfig.partial(), observations.ObservationConfig),
+  setObservationConfig: forUsers('POST /observations/config', 'Change some of those choices', observations.ObservationConfig.partial(), observations.ObservationConfig),
   listObservations: forUsers('GET /observations', "The caller's captured events, newest first", Paging, pageOf(observations.Observation)),
-  clearObservations: forUsers('DELETE /observations', 'Erase them, and the open proposals', Nothing, z.object({ erased: z.int() })),
+  clearObservations: forUsers('DELETE /observations', 'Erase the captured events and the open proposals', Nothing, z.object({ erased: z.int() })),
   schedulerStatus: forUsers('GET /observations/scheduler', 'What waits for the scheduler, and its last run', Nothing, observations.SchedulerStatus),
   consolidate: forUsers('POST /observations/scheduler', "Consolidate the caller's observations now", Nothing, observations.Consolidation),
   listProposals: forUsers('GET /proposals', 'Memories that the scheduler proposes, newest first', Paging, pageOf(observations.Proposal)),
@@ -90,7 +90,7 @@ export const ROUTES = {
 
   backUpStore: forAdmins('POST /store/backup', "Copy the database into the store's backups", Nothing, upkeep.Backup),
   tidyStore: forUsers('POST /store/hygiene', "Find, or retire, the caller's duplicate and stale memories", upkeep.Apply, upkeep.Hygiene),
-  repairEdges: forAdmins('POST /store/repair-edges', 'Find, or mend, broken links between rows', upkeep.Apply, upkeep.Repair),
+  repairEdges: forAdmins('POST /store/repair-edges', 'Find, or repair, broken links between rows', upkeep.Apply, upkeep.Repair),
 
   addRule: forUsers('POST /rules', 'Add a rule for shell commands', RuleDraft, Rule),
   listRules: forAnyKey('GET /rules', "The caller's rules, in every scope", Nothing, RuleList),
@@ -101,13 +101,13 @@ export const ROUTES = {
   listDeliveries: forUsers('GET /deliveries', "The caller's webhooks, sent and waiting, newest first", Paging, pageOf(Delivery)),
 
   listNodes: forUsers('GET /runtime/nodes', "The caller's Runtimes", Paging, pageOf(RuntimeNode)),
-  listSessions: forUsers('GET /runtime/sessions', 'Their gateway connections, newest first', Paging, pageOf(RuntimeSession)),
+  listSessions: forUsers('GET /runtime/sessions', 'The connections of those Runtimes, newest first', Paging, pageOf(RuntimeSession)),
   queueTask: forUsers('POST /tasks', 'Have one of your nodes run an agent', tasks.TaskDraft, tasks.Task),
   listTasks: forUsers('GET /tasks', "The caller's tasks, newest first", tasks.ListTasks, pageOf(tasks.Task)),
   getTask: forUsers('GET /tasks/:id', 'Read a task', tasks.TaskRef, tasks.Task),
   readTaskOutput: forUsers('GET /tasks/:id/output', "Read, or wait for, a task's output", tasks.ReadOutput, tasks.TaskOutput),
   cancelTask: forUsers('POST /tasks/:id/cancel', 'Stop a task', tasks.TaskRef, tasks.Task),
-  listConnections: forUsers('GET /connections', "How far the caller's connectors have come", ListConnections, pageOf(Connection)),
+  listConnections: forUsers('GET /connections', "The progress of the caller's connectors", ListConnections, pageOf(Connection)),
   saveConnection: forUsers('POST /connections', "Record a connector's progress", ConnectionDraft, Connection),
 
   llmGateway: forUsers('GET /llm-gateway', 'Which paths under /v1 are passed on', Nothing, LlmGateway),

@@ -1,4 +1,4 @@
-// Shared by the hub, which decides, and the client, which applies the last known rules while the hub is away.
+// Shared by the hub, and by the client, which applies the cached rules while the hub is down.
 import type { Place } from './fields.ts';
 import { defuseTags } from './injected.ts';
 import type { HookReply } from './recall.ts';

@@ -1,4 +1,4 @@
-// How a person, and then their command line, gets a key.
+// The schemas for signing in, in the console and on the command line.
 import * as z from 'zod';
 import { User, UserName } from './accounts.ts';
 import { Name } from './fields.ts';
@@ -49,7 +49,7 @@ export const LinkPurpose = z.object({
 export type LinkPurpose = z.infer<typeof LinkPurpose>;
 export const UseLink = LinkRef.extend({ password: Password.optional(), name: UserName.optional() });
 
-/** Only a program on the person's own machine can be handed a code. */
+/** An authorisation code is sent only to a program on the user's own machine. */
 const LoopbackAddress = z
   .string()
   .max(200)

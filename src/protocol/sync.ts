@@ -6,10 +6,10 @@ import { KbRef, Revision, StoredFormat, Text } from './memories.ts';
 export const SYNC_BATCH = { memories: 200, bytes: 4 * 1024 * 1024 } as const;
 
 const SyncId = z.string().regex(/^[0-9a-f][0-9a-f-]{35,99}$/, "must be a memory's id");
-/** Roomier than a save's limits, since masking can lengthen what was saved. */
+/** Longer than a save allows, since masking can lengthen the text. */
 const Label = z.string().regex(/^[^\0]{0,5000}$/, 'is too long, or holds NUL');
 
-/** What changes without a new version. */
+/** The fields of a memory that can change without a new version. */
 export const Marks = z.object({
   deleted_at: Time.nullable(),
   superseded_by: Label.nullable(),
@@ -24,7 +24,9 @@ const Tallies = z
   .describe('For each FIELD=VALUE of this version, how often it was set or cleared: odd while it holds');
 export type Tallies = z.infer<typeof Tallies>;
 
-/** Brings tallies up to date with the marks. Of two tallies the higher has seen more, whatever the clocks say. */
+/**
+ * Updates the tallies to match the marks. When two tallies differ, the higher is the later, whatever the clocks say.
+ */
 export function tally(marks: Marks, before: Tallies): Tallies {
   const held = MARK_NAMES.filter((name) => marks[name] !== null).map((name) => `${name}=${marks[name]}`);
   const keys = [...new Set([...Object.keys(before), ...held])].toSorted();
@@ -76,12 +78,14 @@ export const ListSyncEntries = InKb.extend({ repo: Place.shape.repo, ...Paging.s
 
 export const ReadSyncStates = InKb.extend({
   ids: z.array(SyncId).min(1).max(SYNC_BATCH.memories),
-  after_version: z.int().min(0).default(0).describe('Of the first memory, only later versions'),
+  after_version: z.int().min(0).default(0).describe('For the first memory, return only later versions'),
   dry_run: z.boolean().default(false).describe('Do not record the tallies'),
 });
 export const SyncStates = z.object({
   states: z.array(SyncState.extend({ hash: z.string() })),
-  next: ReadSyncStates.pick({ ids: true, after_version: true }).nullable().describe('Asks for what did not fit'),
+  next: ReadSyncStates.pick({ ids: true, after_version: true })
+    .nullable()
+    .describe('The request for the memories that did not fit'),
 });
 
 export const SyncChange = z.object({

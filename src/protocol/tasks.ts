@@ -31,7 +31,7 @@ export const Task = z.object({
   cwd: z.string(),
   node_key: z.string(),
   timeout_s: z.int(),
-  rule_id: z.string().nullable().describe('Of a follow-up: the rule that started it'),
+  rule_id: z.string().nullable().describe('For a follow-up task: the rule that started it'),
   answer: z.string().nullable().describe("The agent's last message"),
   reason: z.string().nullable().describe('Why it did not succeed'),
   created_at: z.string(),

@@ -12,7 +12,7 @@ export const Apply = z.object({ apply: z.boolean().optional().describe('Without 
 
 export const Finding = MemoryLabel.extend({
   problem: z.enum(['duplicate', 'expired_handoff', 'unused_automatic']),
-  kept: z.string().optional().describe('Of a duplicate: the URI of the copy that stays'),
+  kept: z.string().optional().describe('For a duplicate: the URI of the copy that stays'),
 });
 export type Finding = z.infer<typeof Finding>;
 

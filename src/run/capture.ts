@@ -5,7 +5,7 @@ import { closeSync, constants, openSync, rmSync } from 'node:fs';
 import { within } from '../system/time.ts';
 import type { OpenLog } from './logs.ts';
 
-/** After the command has ended, the wait for a process that it left behind with its output open. */
+/** How long to wait, after the command ends, for a background process that still holds its output open. */
 const LINGER_MS = 500;
 
 /** If the log takes no more, the command must still run to its end. */
@@ -14,7 +14,7 @@ const COPY = 'cat || { cat >/dev/null; exit 1; }';
 export interface Capture {
   /** For the command's stdout and stderr alike, which keeps their order. */
   fd: number;
-  /** Waits for the last bytes. Returns what the reader should know of the log. */
+  /** Waits for the last bytes. Returns a note if the log is incomplete or still growing. */
   finish(): Promise<string | undefined>;
   abort(): void;
 }
@@ -38,8 +38,8 @@ export function startCapture(log: OpenLog): Capture {
 }
 
 /**
- * A real pipe, since `echo x > /dev/stderr` would empty a plain file. `cat` reads it in a session of its own: Ctrl-C
- * loses no last words, and a server that the command started keeps its output after memhub has gone.
+ * Uses a named pipe, since `echo x > /dev/stderr` would truncate a plain file. `cat` copies it in its own session, so
+ * Ctrl-C loses no final output, and a server that the command started can keep writing after memhub exits.
  */
 function startCopier({ path, writer }: OpenLog): { fd: number; copier: ChildProcess } | undefined {
   const fifo = `${path}.pipe`;

@@ -22,9 +22,9 @@ export interface Run {
 }
 
 export interface Reporting {
-  /** For what must be said before the command ends. */
+  /** Prints a message while the command is still running. */
   tell(message: string): void;
-  /** Where output goes that no log can take. */
+  /** Where the output goes if no log can be written. */
   passThrough: number | 'inherit';
 }
 

@@ -1,4 +1,4 @@
-// Gets each signal to the command once. Many programs take a second Ctrl-C as "do not clean up".
+// Delivers each signal to the command exactly once. Many programs take a second Ctrl-C as "do not clean up".
 import { type ChildProcess, spawn } from 'node:child_process';
 import { within } from '../system/time.ts';
 
@@ -10,8 +10,9 @@ const SIGNALLED = 9;
 const SENTINEL_WAIT_MS = 250;
 
 /**
- * A signal for the whole process group, as from a terminal, reaches the command by itself. Node does not say whom a
- * signal was for, so an idle shell in the same group bears sentinel. It ends with its input, and so with memhub.
+ * A signal to the whole process group, as from a terminal, already reaches the command. Node cannot tell such a signal
+ * from one sent to memhub alone, so an idle shell in the same group acts as a sentinel: if it got the signal, so did
+ * the command. The shell exits when memhub closes its stdin.
  */
 function startSentinel(): { sawSignal: Promise<boolean>; stop(): void } {
   const script = `trap 'exit ${SIGNALLED}' ${SIGNALS.map((name) => name.slice(3)).join(' ')}; read line`;
@@ -24,7 +25,7 @@ function startSentinel(): { sawSignal: Promise<boolean>; stop(): void } {
   return { sawSignal, stop: () => void shell.kill('SIGKILL') };
 }
 
-/** Returns the way to stop. Call it before the command starts, so that no signal ends memhub and leaves the command. */
+/** Returns a function that stops relaying. Call this before the command starts, so that no signal can orphan it. */
 export function relaySignals(send: ChildProcess['kill']): () => void {
   // A Windows console sends Ctrl-C to all of its programs.
   let sentinel = process.platform === 'win32' ? undefined : startSentinel();

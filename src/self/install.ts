@@ -1,4 +1,4 @@
-// Puts this file and its launcher under MEMHUB_HOME. Whenever this is cut off, the launcher points to a whole program.
+// Installs this file and its launcher under MEMHUB_HOME. If it is interrupted, the launcher still runs a whole program.
 import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'pathe';
 import { homePath } from '../client/paths.ts';
@@ -23,10 +23,10 @@ import { tryProgram } from './run-program.ts';
 const WAIT_FOR_OTHERS_MS = 60_000;
 /** Beside its destination, since a rename is atomic only within one file system. */
 const stagedFile = (): string => join(homePath('versions'), '.staged.js');
-/** The staged file, and what a kill may leave of it. */
+/** The staged file, and the temporary files that a kill can leave beside it. */
 export const STAGED_NAMES = /^\.staged\.js(\.\d+)?$/;
 
-/** The user asked for this very file. Without one, memhub is only making sure that a program is in place. */
+/** An explicit `self install`. Without a request, `installSelf` only ensures that some version is installed. */
 export interface InstallRequest {
   /** What the file must hash to. */
   sha256?: string;
@@ -110,7 +110,7 @@ async function stageAndPlace(program: Buffer): Promise<void> {
 function nextOrigin(before: Origin = {}, request: InstallRequest | undefined, isSame: boolean): Origin {
   const { channel, site, pinned } = before;
   if (!request) return { channel, site, pinned };
-  // Running the installed program's own `self install` only mends the launcher and PATH.
+  // Running the installed program's own `self install` only repairs the launcher and PATH.
   const isRepair = isSame && channel && request.origin.channel === 'copy';
   return isRepair ? { channel, site, pinned: pinned || request.origin.pinned } : request.origin;
 }

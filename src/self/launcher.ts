@@ -12,7 +12,7 @@ import CMD from './templates/launcher.cmd?raw';
 import SH from './templates/launcher.sh?raw';
 import STARTER from './templates/start.js?raw';
 
-/** What the Runtime needs of a hook's environment. */
+/** The variables that a hook passes to the Runtime. */
 const HOOK_VARIABLES = [
   ...TARGET_VARIABLES,
   TASK_VARIABLE,
@@ -21,7 +21,9 @@ const HOOK_VARIABLES = [
 
 type Script = [file: string, text: string];
 
-/** In the order to write them: the one that names the version is the switch, and what it needs comes before it. */
+/**
+ * The files in the order to write them. The one that names the version activates it, so its dependencies come first.
+ */
 export function launcherFiles(version: string): Script[] {
   const relay = fill(RELAY, { denoFlags: DENO_FLAGS.join(' '), variables: HOOK_VARIABLES.join(' ') });
   return [

@@ -9,7 +9,7 @@ import { listFolder } from '../system/files.ts';
 import { installedVersions, STAGED_NAMES } from './install.ts';
 import { takeOffPath } from './path/command.ts';
 
-/** MEMHUB_HOME may be a folder that holds other things, so memhub's own are known by name. */
+/** MEMHUB_HOME may hold other files too, so memhub's own are matched by name. */
 const ownFiles = (): [folder: string, names: RegExp][] => [
   [homePath('bin'), /^(memhub|(memhub|launcher-settings)\.cmd|hook-relay\.js)$/],
   [homePath('versions'), STAGED_NAMES],

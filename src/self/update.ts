@@ -1,5 +1,5 @@
-// Moving to another version. That version installs itself: only it knows its launcher, and which stores it can read.
-// So the flags of `self install` that are used here must mean the same in every release.
+// Updates and rollbacks. The target version installs itself, since only it knows its launcher and which stores it can
+// read. So the flags of `self install` that are used here must mean the same in every release.
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'pathe';
@@ -34,20 +34,20 @@ function askedVersion(env: Env): string | undefined {
   return env.MEMHUB_VERSION?.trim().replace(/^(v|latest$)/i, '') || undefined;
 }
 
-/** Where an update that the user asked for comes from. */
+/** The site for `memhub update`. */
 export function updateSite(env: Env): string {
   const site = env.MEMHUB_SITE_URL || readInstallation()?.site || BUILD_SITE_URL;
   if (site) return normaliseSite(site);
   throw new MemhubError(
     'site_unavailable',
     'This memhub knows no site to update from.',
-    'Set MEMHUB_SITE_URL to a memhub site or hub, or bring a newer file and run its `self install`.',
+    'Set MEMHUB_SITE_URL to a memhub site or hub, or copy a newer file here and run its `self install`.',
   );
 }
 
 /**
- * Where an update may come from unasked: nowhere for a pinned version or a file that the user brought. The address in
- * the file itself does not count, since whoever runs a loose file or npm's copy has chosen its version.
+ * The site that `setup` may update from by itself. There is none for a pinned version or a copied file. The address
+ * built into the file is not used, since whoever runs a downloaded file or npm's copy has chosen its version.
  */
 export function automaticUpdateSite(env: Env): string | undefined {
   const { pinned, channel, site } = readInstallation() ?? {};
@@ -63,7 +63,7 @@ export async function findRelease(site: string, env: Env, timeoutMs: number): Pr
     const hint = `It has ${Object.keys(versions).join(', ')}.`;
     throw new MemhubError('not_found', `${site} has no memhub ${version}.`, hint);
   }
-  // A hub has only the file that it runs, which itself refuses a system that it is not for.
+  // A hub offers only the file that it runs. If that is for another system, the file refuses to start.
   const file = files[BUILD_TARGET] ?? files.portable ?? Object.values(files)[0];
   if (!file) throw new MemhubError('not_found', `${site} lists no file for memhub ${version}.`);
   const current = readInstallation()?.version ?? VERSION;
@@ -92,7 +92,7 @@ export async function rollBack(): Promise<SelfInstall> {
   const hint = 'To go to any released version, run `memhub update` with MEMHUB_VERSION set to it.';
   if (!program) throw new MemhubError('not_found', 'There is no previous version to go back to.', hint);
   if (sha256(program) !== previous.sha256)
-    throw new MemhubError('cli_install_failed', `The kept copy of memhub ${previous.version} is damaged.`, hint);
+    throw new MemhubError('cli_install_failed', `The saved copy of memhub ${previous.version} is damaged.`, hint);
   return runSelfInstall(installedFile(previous.version), previous.sha256, { channel, site, pinned: true });
 }
 

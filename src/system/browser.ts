@@ -13,7 +13,7 @@ export function hasBrowser(env: Env = process.env): boolean {
 export function openBrowser(url: string, env: Env = process.env): boolean {
   const page = URL.parse(url);
   const [program, ...words] = openerOf(env) ?? [];
-  // An opener would as readily start a file or another program.
+  // The system's opener would also open a file or start a program, so only web addresses pass.
   if (!program || !page || !/^https?:$/.test(page.protocol)) return false;
   const template = words.some((word) => word.includes('%s')) ? words : [...words, '%s'];
   const args = template.map((word) => word.replaceAll('%s', () => page.href));

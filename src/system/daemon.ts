@@ -33,7 +33,7 @@ export class Daemon<Details> {
     this.lockFolder = join(folder, 'lock');
   }
 
-  /** The state file, believed only while its writer holds the lock: a pid or an open port proves nothing. */
+  /** The state file, but only while its writer holds the lock: a pid or a port may have been reused. */
   async find(): Promise<DaemonState<Details> | undefined> {
     const state = readState<DaemonState<Details>>(this.stateFile);
     return state?.lock && (await this.isAlive(state)) ? state : undefined;
@@ -43,7 +43,7 @@ export class Daemon<Details> {
     return isHeld(this.lockFolder, state.lock);
   }
 
-  /** A process that stops in good order takes its state file along. */
+  /** A clean shutdown removes the state file, so one without a lock means a crash. */
   async hasCrashed(): Promise<boolean> {
     return existsSync(this.stateFile) && !(await this.find());
   }
@@ -52,7 +52,7 @@ export class Daemon<Details> {
     rmSync(this.stateFile, { force: true });
   }
 
-  /** Makes this process the owner, waiting out one that is leaving. Undefined if another is in charge. */
+  /** Takes the lock, and waits for an owner that is shutting down. Undefined if another process is running. */
   async acquire(timeoutMs: number): Promise<DaemonLock<Details> | undefined> {
     const lock = await poll(async () => ((await this.find()) ? 'taken' : tryLock(this.lockFolder)), timeoutMs, 50);
     if (!lock || lock === 'taken') return undefined;
@@ -75,12 +75,12 @@ export class Daemon<Details> {
     };
   }
 
-  /** A detached process has no stderr, so it leaves the reason why it could not start for whoever started it. */
+  /** A detached process has no stderr, so it writes its startup error to a file for its parent. */
   reportFailure(error: unknown): void {
     writeState(this.failureFile, describeError(error));
   }
 
-  /** Throws what kept a process from leaving its reason, such as a full disk. */
+  /** Throws the error that kept a process from writing its failure file, such as a full disk. */
   requireWritable(): void {
     this.reportFailure('');
     this.takeFailure();

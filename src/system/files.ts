@@ -77,12 +77,12 @@ export function writePrivate(file: string, content: string | Buffer, mode = 0o60
   writeFileAtomic.sync(file, content, { mode });
 }
 
-/** The same, but a file that is already so is not touched. */
+/** Like `writePrivate`, but leaves the file alone if it already has this text. */
 export function updatePrivate(file: string, text: string, mode?: number): void {
   if (readBytes(file)?.toString() !== text) writePrivate(file, text, mode);
 }
 
-/** Gives a finished file its name, once its bytes are on the disk. */
+/** Renames a finished file after syncing it to disk. */
 export function moveDurably(from: string, to: string): void {
   const descriptor = openSync(from, 'r+');
   try {

@@ -22,7 +22,7 @@ const MAX_UNREAD_BYTES = 1024 * 1024;
 
 export type JsonLog = (message: string, fields?: Record<string, string | number>) => void;
 
-/** One JSON object a line. A reader that has stalled or gone costs lines, and never the process. */
+/** One JSON object a line. If the reader stalls or closes, lines are dropped and the process goes on. */
 export function jsonLog(stream: NodeJS.WriteStream): JsonLog {
   stream.on('error', () => {});
   return (message, fields) => {

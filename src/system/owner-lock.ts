@@ -1,5 +1,5 @@
-// A lock that cannot go stale. Each contender raises a lockFile that the system drops when its process dies (a listening
-// socket, or on Windows a file opened exclusively), and owns the folder if no other lockFile there is alive.
+// A lock that cannot go stale. Each contender holds a lock file that the OS releases when the process dies (a listening
+// socket or, on Windows, a file opened exclusively). It owns the folder if no other lock file there is held.
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { closeSync, constants, existsSync, openSync, renameSync, rmSync } from 'node:fs';
@@ -10,7 +10,7 @@ import { listFolder, makePrivateFolder } from './files.ts';
 import { withShortPath } from './sockets.ts';
 
 export interface OwnerLock {
-  /** Lets others ask, with `isHeld`, whether this very owner still lives. */
+  /** Lets other processes check, with `isHeld`, that this same owner is still alive. */
   token: string;
   /** False once the folder was deleted or replaced. */
   isIntact(): boolean;
@@ -18,7 +18,7 @@ export interface OwnerLock {
 }
 
 interface LockFile {
-  /** Returns the function that lowers it. */
+  /** Returns the function that releases it. */
   hold(file: string): Promise<() => void>;
   isAlive(file: string): Promise<boolean>;
 }
@@ -26,7 +26,7 @@ interface LockFile {
 const socketLockFile: LockFile = {
   async hold(file) {
     const server = createServer((socket) => socket.destroy()).unref();
-    // It gets its real name only once it listens, or a rival would take it for dead.
+    // Renamed only once it listens, or another contender would take it for stale and delete it.
     await withShortPath(`${file}.new`, (path) => once(server.listen(path), 'listening'));
     renameSync(`${file}.new`, file);
     return () => void server.close();
@@ -39,7 +39,7 @@ const socketLockFile: LockFile = {
         return true;
       } catch (error) {
         if (errnoOf(error) === 'EPERM' || errnoOf(error) === 'EACCES') throw error;
-        // Anything else, such as a full backlog, means that someone is there.
+        // Any other error, such as a full backlog, means that a process is listening.
         return !['ECONNREFUSED', 'ENOENT', 'ENOTSOCK', 'ENOTDIR'].includes(errnoOf(error) ?? '');
       } finally {
         socket.destroy();
@@ -66,7 +66,7 @@ const exclusiveLockFile: LockFile = {
 
 const lockFile = process.platform === 'win32' ? exclusiveLockFile : socketLockFile;
 
-/** One attempt. Two that coincide may both fail, so callers retry. */
+/** One attempt. Two simultaneous attempts may both fail, so callers retry. */
 export async function tryLock(folder: string): Promise<OwnerLock | undefined> {
   makePrivateFolder(folder);
   const token = `${randomBytes(5).toString('hex')}.lock`;

@@ -6,7 +6,7 @@ import { Daemon } from './daemon.ts';
 
 export interface LocalHubDetails {
   url: string;
-  /** The owner's key. It is new at each start and lives only here. */
+  /** The owner's key. It is new at each start, and is stored nowhere else. */
   key: string;
   /** False for `memhub serve`, which a newer client must not replace. */
   on_demand: boolean;
@@ -30,8 +30,7 @@ export function backupsFolder(store: string): string {
   return join(store, 'backups');
 }
 
-export const HOW_TO_RESTORE =
-  'Run `memhub store restore`, which puts the newest backup in its place and keeps this file.';
+export const HOW_TO_RESTORE = 'Run `memhub store restore`, which restores the newest backup and keeps this file.';
 
 export function identityFile(store: string): string {
   return join(store, 'store.toml');

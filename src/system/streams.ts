@@ -26,7 +26,7 @@ export async function* linesOf(stream: Readable, maxChars = Infinity): AsyncGene
   if (open) yield open;
 }
 
-/** For work that must reach its end, and its exit code, though whoever read its output has left. */
+/** For work that must finish, with its own exit code, even if its output pipe is closed. */
 export function ignoreOutputErrors(): void {
   for (const stream of [process.stdout, process.stderr]) stream.removeAllListeners('error').on('error', () => {});
 }

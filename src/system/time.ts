@@ -33,7 +33,7 @@ export async function poll<Value>(
     const value = await probe();
     if (value) return value;
     if (performance.now() >= deadline) return undefined;
-    // Uneven pauses keep rival processes from colliding in step.
+    // Jitter keeps competing processes from retrying in step.
     await sleep(intervalMs * (0.5 + Math.random()));
   }
 }

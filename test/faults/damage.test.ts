@@ -58,7 +58,7 @@ test('a restore asks first, takes no bad backup and no served store, and what it
   await user.json(restore(), { code: 2 });
   expect(await user.json(restore('--dry-run'))).toMatchObject({ from: path, memories: 300 });
   const bad = write(join(user.tmp, 'bad.db'), DAMAGES['overwritten in the middle'](readFileSync(path)));
-  expect((await user.error(restore(bad, '--yes'))).message).toBe(`${bad} is damaged, or no backup.`);
+  expect((await user.error(restore(bad, '--yes'))).message).toBe(`${bad} is damaged, or is not a backup.`);
   await user.json(['hub', 'stop']);
   const { child } = await serve(user, [], { spawn: true });
   expect((await user.error(restore('--yes'))).code).toBe('store_in_use');

@@ -6,8 +6,7 @@ import { dim, lines, MARKS } from '../style.ts';
 import { showProgress } from '../terminal.ts';
 
 export const command = defineCommand({
-  purpose:
-    'Finish the embedding and the extraction of entities that are still owed, as after an outage or a change of model.',
+  purpose: 'Finish pending embeddings and entity extraction, as after an outage or a change of model.',
   args: {},
   examples: ['memhub backfill'],
   async run({ drainedWorkspace }) {
@@ -32,7 +31,7 @@ export const command = defineCommand({
   text: ({ linked, embedded, extracted, remaining, has_model, error }) =>
     has_model
       ? lines(
-          `${error ? MARKS.fail : MARKS.ok} ${counted(embedded, 'passage')} embedded, ${extracted} read for entities, ${remaining} still owed`,
+          `${error ? MARKS.fail : MARKS.ok} ${counted(embedded, 'passage')} embedded, ${extracted} read for entities, ${remaining} still pending`,
           error && `  ${error.message}\n  ${error.hint}`,
         )
       : `${MARKS.ok} No model is set, so nothing waits for one.${linked > 0 ? dim(` ${counted(linked, 'passage')} read for entities.`) : ''}`,

@@ -62,7 +62,7 @@ const get = defineCommand({
 
 const set = defineCommand({
   purpose:
-    "Change a setting. The hub's own, other than the models' and upstreams', take effect after `memhub hub stop`.",
+    'Change a setting. Hub settings, except those for models and upstreams, take effect after `memhub hub stop`.',
   args: {
     ...KEY,
     value: { type: 'positional', required: true, description: 'The new value, or - to read it from standard input' },
@@ -142,7 +142,7 @@ function change(
   return { key, value: shown(key, value), file };
 }
 
-/** An upstream's key must not follow its address to another server. */
+/** The key setting to remove when an upstream's address changes, so that it is not sent to another server. */
 function staleKeyOf(name: settings.SettingName, address: unknown): settings.SettingName | undefined {
   const key = KEY_OF_ADDRESS[name];
   if (!key) return undefined;

@@ -16,7 +16,7 @@ const DETAILS_SHOWN = 10;
 const NAME = { name: { type: 'positional', required: true, description: CONNECTOR_NAMES.join(' or ') } } as const;
 
 const list = defineCommand({
-  purpose: 'Show each connector: whether it is on, what it reads, and how far it has come.',
+  purpose: 'Show each connector: whether it is on, what it reads, and its progress.',
   args: {},
   examples: ['memhub connector list'],
   run: async ({ caller }) => connectorStatus(await hubAndSettings(caller.flags)),
@@ -24,13 +24,13 @@ const list = defineCommand({
     lines(
       ...items.map(statusText),
       not_scheduled && items.some(({ enabled }) => enabled) && notScheduledText(not_scheduled),
-      hub_error && `${MARKS.warn} This is only what this machine knows. ${hub_error.message}`,
+      hub_error && `${MARKS.warn} This shows only the local state. ${hub_error.message}`,
     ),
 });
 
 const sync = defineCommand({
-  purpose: 'Learn what is new in one source now, whether its connector is on or off.',
-  args: { ...NAME, full: { type: 'boolean', description: 'Also read again what was synced, for later edits' } },
+  purpose: 'Sync one source now, whether its connector is on or off.',
+  args: { ...NAME, full: { type: 'boolean', description: 'Also reread what was synced before, to pick up edits' } },
   examples: ['memhub connector sync local-memory', 'memhub connector sync lark-minutes --full'],
   run: async ({ args: { name, full = false }, caller }) =>
     syncConnector(name, {
@@ -97,7 +97,7 @@ export const command: Group = {
   defaultCommand: 'list',
 };
 
-/** Not the workspace: the folder that the command is typed in has no say in a sync. */
+/** Loads no repository settings: a sync must not depend on the current folder. */
 async function hubAndSettings(
   flags: TargetFlags,
   startsLocalHub = true,
@@ -107,11 +107,11 @@ async function hubAndSettings(
   return { hub, settings };
 }
 
-/** The first signal lets a sync end its children and keep its progress; the same one again ends the process. */
+/** The first signal lets a sync stop its children and save its progress. A second one ends the process. */
 function untilInterrupted(): { signal: AbortSignal; interrupt(): void } {
   const controller = new AbortController();
   const interrupt = (): void =>
-    controller.abort(new MemhubError('cancelled', 'The sync was interrupted.', 'The next one goes on from here.'));
+    controller.abort(new MemhubError('cancelled', 'The sync was interrupted.', 'The next sync continues from here.'));
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.once(name, interrupt);
   return { signal: controller.signal, interrupt };
 }

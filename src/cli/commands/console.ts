@@ -9,7 +9,7 @@ export const command = defineCommand({
   async run({ args, caller, json, workspace }) {
     const { hub } = await workspace();
     const link = await hub.call('createConsoleLink', {});
-    // The link works once, so a script that asked for it must get it unspent.
+    // The link works only once, so it is not opened when a script asked for it.
     return { ...link, opened: !args.print && !json && openBrowser(link.url, caller.env) };
   },
   text: ({ url, opened }) =>

@@ -7,7 +7,7 @@ import { gapsText, localDay, usageText } from '../text/knowledge.ts';
 import { accent, bold, dim, indented, lines } from '../style.ts';
 
 export const command = defineCommand({
-  purpose: "Show a day's digest, over every scope: what was learnt, used, and asked in vain.",
+  purpose: "Show a day's digest, over every scope: what was saved, what was used, and what went unanswered.",
   args: {
     date: { type: 'string', valueHint: 'DAY', description: 'yesterday, or a date such as 2026-03-31 (default: today)' },
   },
@@ -28,7 +28,7 @@ export const command = defineCommand({
             ({ repo, branch, text }) => `  ${accent(branch ? `${branch} of ${repo}` : 'global')}  ${oneLine(text)}`,
           ),
         ),
-      gaps.length > 0 && lines(bold('Asked, and not known'), indented(gapsText(gaps))),
+      gaps.length > 0 && lines(bold('Unanswered questions'), indented(gapsText(gaps))),
     ].filter(Boolean);
     const waiting = lines(
       due_for_review > 0 && `${counted(due_for_review, 'memory is', 'memories are')} due: memhub review --all`,

@@ -4,7 +4,8 @@ import { defineCommand } from '../command.ts';
 import { lines, MARKS } from '../style.ts';
 
 export const command = defineCommand({
-  purpose: 'Send the writes that were made while the hub was out of reach. The Runtime and the next command also do.',
+  purpose:
+    'Send the writes that were queued while the hub was unreachable. The Runtime and the next command also send them.',
   args: {},
   examples: ['memhub drain'],
   async run({ workspace }) {

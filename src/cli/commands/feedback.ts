@@ -4,7 +4,7 @@ import { oneOf } from '../parse.ts';
 import { accent, dim, MARKS } from '../style.ts';
 
 export const command = defineCommand({
-  purpose: 'Move a memory up or down in your search and recall. Up to three votes count either way.',
+  purpose: 'Move a memory up or down in your search and recall. At most three votes count in each direction.',
   args: { ...MEMORY_REF, signal: { type: 'positional', required: true, description: 'positive or negative' } },
   examples: ['memhub feedback project://checkout/refund-webhooks positive'],
   async run({ args: { uri: ref, signal, scope, kb, all }, drainedWorkspace }) {
@@ -13,5 +13,5 @@ export const command = defineCommand({
     return hub.call('giveFeedback', { ...request, ...place });
   },
   text: ({ uri, votes, weight }) =>
-    `${MARKS.ok} ${accent(uri)} now has ${votes > 0 ? '+' : ''}${votes} ${dim(`(its relevance counts ${weight} times)`)}`,
+    `${MARKS.ok} ${accent(uri)} now has ${votes > 0 ? '+' : ''}${votes} ${dim(`(its relevance is multiplied by ${weight})`)}`,
 });

@@ -41,7 +41,7 @@ const status = defineCommand({
 });
 
 const usage = defineCommand({
-  purpose: 'Show your calls and their tokens, by model. What was said is never recorded.',
+  purpose: 'Show your calls and their tokens, by model. Prompts and replies are never recorded.',
   args: {
     days: { type: 'string', valueHint: 'N', description: `How far back (default: ${USAGE_DAYS})` },
     limit: {

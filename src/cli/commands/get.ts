@@ -25,7 +25,8 @@ export const command = defineCommand({
   text: (memory) =>
     lines(
       `${accent(memory.uri)} ${dim(`(${scopeText(memory)}${memory.deleted_at ? ', forgotten' : ''})`)}`,
-      memory.superseded_by && `Superseded, and no longer recalled. Its successor: memhub get ${memory.superseded_by}`,
+      memory.superseded_by &&
+        `Superseded, and no longer recalled. To read its replacement: memhub get ${memory.superseded_by}`,
       (memory.history ?? [memory]).map(revisionText).join('\n\n'),
     ),
 });

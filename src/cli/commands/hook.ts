@@ -90,7 +90,7 @@ function checkedEvent(payload: object): HookEvent {
   try {
     return validate(HookEvent, payload);
   } catch (error) {
-    throw new MemhubError('invalid_input', `That is no event. ${messageOf(error)}`, `For example: ${EXAMPLE}`);
+    throw new MemhubError('invalid_input', `That is not a valid event. ${messageOf(error)}`, `For example: ${EXAMPLE}`);
   }
 }
 

@@ -42,7 +42,7 @@ export const command = defineCommand({
           const progress = `${done} of ${total} lines were read. Run the import again for the rest.`;
           throw done === 0 ? cause : new MemhubError(code, message, lines(hint, progress));
         }),
-        // Once the request is on its way.
+        // Parse the next batch while the hub works on this one, but let the request go out first.
         sleep(SENDING_MS).then(() => batches.next().value),
       ]);
       for (const status of ['created', 'updated', 'unchanged'] as const) counts[status] += result[status];

@@ -94,7 +94,7 @@ const remove = defineCommand({
 
 export const command: Group = {
   purpose:
-    'Every memory is in a knowledge base. Yours by default is private; agents recall from all that you can read.',
+    'Every memory is in a knowledge base. Your default one is private; agents recall from all that you can read.',
   commands: { list, create, set, members, share, unshare, remove },
   defaultCommand: 'list',
 };

@@ -4,14 +4,16 @@ import { defineCommand, type Group } from '../command.ts';
 import { columns, dim, lines, MARKS } from '../style.ts';
 
 const ID = { id: { type: 'positional', required: true, description: 'From `memhub key list`' } } as const;
-const USER = { user: { type: 'string', valueHint: 'NAME', description: "Another user's (admin)" } } as const;
+const USER = {
+  user: { type: 'string', valueHint: 'NAME', description: "Act on another user's keys (admin)" },
+} as const;
 
 const create = defineCommand({
   purpose: 'Create an API key. It is shown only once.',
   args: {
     name: { type: 'positional', required: false, description: 'What it is for' },
-    kb: { type: 'string', valueHint: 'NAME', description: 'It opens this knowledge base, and nothing else' },
-    'gateway-only': { type: 'boolean', description: 'It opens the LLM gateway, and no memory' },
+    kb: { type: 'string', valueHint: 'NAME', description: 'Limit the key to this knowledge base' },
+    'gateway-only': { type: 'boolean', description: 'Limit the key to the LLM gateway, with no access to memory' },
     ...USER,
   },
   takesWords: true,

@@ -49,7 +49,7 @@ export const command = defineCommand({
       const given = (apiKey: string | undefined): ObtainedKey => ({ apiKey, isFromSignIn: false });
       if (args['with-api-key'] && !process.stdin.isTTY) return given(await readStdin(MAX_KEY_BYTES));
       if (args['with-api-key'] || flags.apiKey) return given(flags.apiKey ?? (await askSecret('API key')));
-      // A script must not be left waiting for a person who is not there.
+      // A script must not hang on a sign-in that nobody will complete.
       if (!asked && !interactive && (envKey || !isUserPresent(env))) return given(envKey);
       if (envKey) messages.warn('MEMHUB_API_KEY is set, and applies in place of a saved key.');
       return { apiKey: await obtainKey({ url, timeoutMs }, env, asked), isFromSignIn: true };

@@ -16,7 +16,7 @@ const configText = (config: ObservationConfig): string =>
   columns(NAMES.map((name) => [name, config[name], dim(ObservationConfig.shape[name].options.join(' | '))]));
 
 const get = defineCommand({
-  purpose: 'Show whether this machine captures, and what becomes of it.',
+  purpose: 'Show whether this machine captures observations, and how they become memories.',
   args: { key: { type: 'positional', required: false, description: NAMES.join(', ') } },
   examples: ['memhub observation config get'],
   async run({ args, workspace }) {
@@ -29,7 +29,7 @@ const get = defineCommand({
 });
 
 const set = defineCommand({
-  purpose: 'Change a setting. Capture is turned on for this machine alone; the other two hold for all of yours.',
+  purpose: 'Change a setting. capture_mode applies to this machine only; the other two apply to all of your machines.',
   args: {
     key: { type: 'positional', required: true, description: NAMES.join(', ') },
     value: { type: 'positional', required: true, description: '`memhub observation config get` shows the choices' },
@@ -41,7 +41,7 @@ const set = defineCommand({
   async run({ args, caller, workspace }) {
     const key = oneOf(canonicalKey(args.key), NAMES, 'The setting');
     const value = oneOf(args.value, ObservationConfig.shape[key].options, key);
-    // First, so that capture can be turned off while the hub is away.
+    // Saved locally first, so that capture can be turned off while the hub is down.
     if (key === 'capture_mode') updateJsonFile(homePath('settings'), { capture_mode: value });
     if (key === 'capture_mode' && caller.env[variableOf(key)])
       messages.warn(`${variableOf(key)} is set, and overrides this.`);
@@ -52,7 +52,7 @@ const set = defineCommand({
 });
 
 const status = defineCommand({
-  purpose: 'Show what waits for the scheduler, and what it has made.',
+  purpose: 'Show the pending observations, the proposals and the last run.',
   args: {},
   examples: ['memhub observation scheduler status'],
   async run({ workspace }) {
@@ -68,7 +68,7 @@ const status = defineCommand({
 });
 
 const runOnce = defineCommand({
-  purpose: 'Consolidate what was captured now, of unfinished sessions too.',
+  purpose: 'Consolidate the captured observations now, including those of unfinished sessions.',
   args: {},
   examples: ['memhub observation scheduler run-once'],
   run: async ({ workspace }) => (await workspace()).hub.call('consolidate', {}, SLOW),
@@ -130,13 +130,13 @@ const clear = defineCommand({
 
 export const command: Group = {
   purpose:
-    'Once turned on, hooks record commands and session ends, and a scheduler makes memories of fixes and of what recurs.',
+    'Once turned on, hooks record commands and session ends, and a scheduler turns fixes and recurring commands into memories.',
   commands: {
-    config: { purpose: 'Turn capture on or off, and choose what becomes of it.', commands: { get, set } },
+    config: { purpose: 'Turn capture on or off, and choose how observations become memories.', commands: { get, set } },
     scheduler: { purpose: 'Inspect or run the consolidation.', commands: { status, 'run-once': runOnce } },
     list,
     proposals,
-    accept: deciding('accept', 'Make a memory of a proposal.'),
+    accept: deciding('accept', 'Save a proposal as a memory.'),
     reject: deciding('reject', 'Drop a proposal for good.'),
     clear,
   },

@@ -15,7 +15,7 @@ const VERDICTS: Record<Verdict, string> = {
 };
 
 export const command = defineCommand({
-  purpose: "Show what a prompt would get, or what an agent's last prompt got, and why.",
+  purpose: "Show which memories a prompt would recall, or which ones an agent's last prompt recalled, and why.",
   args: {
     prompt: { type: 'positional', required: false, description: 'A prompt to try' },
     last: { type: 'boolean', description: 'Explain the last real prompt' },

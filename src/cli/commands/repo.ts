@@ -5,7 +5,7 @@ import { defineCommand, type Group } from '../command.ts';
 import { columns, indented, MARKS } from '../style.ts';
 
 const status = defineCommand({
-  purpose: 'Show how memhub knows this repository.',
+  purpose: "Show this repository's identity and branch.",
   args: {},
   examples: ['memhub repo status'],
   async run({ workspace }) {
@@ -40,19 +40,20 @@ const link = defineCommand({
 });
 
 const unlink = defineCommand({
-  purpose: 'Part this repository from those that were joined to it. Each memory stays with the one it was saved in.',
+  purpose: 'Unlink this repository from those that were linked to it. Each memory stays with the one it was saved in.',
   args: {},
   examples: ['memhub repo unlink'],
   async run({ workspace }) {
     const { hub, place } = await workspace();
     return hub.call('unlinkRepo', place);
   },
-  text: ({ repos }) => `${MARKS.ok} ${repos[0]} stands alone.`,
+  text: ({ repos }) => `${MARKS.ok} ${repos[0]} is no longer linked to another repository.`,
 });
 
 export const command: Group = {
   defaultCommand: 'status',
-  purpose: 'A repository is known by its remote, or else by its git folder. A changed remote is followed by itself.',
+  purpose:
+    'A repository is identified by its remote, or else by its git folder. It keeps its memories when the remote changes.',
   commands: { status, link, unlink },
 };
 

@@ -14,6 +14,6 @@ export const command = defineCommand({
   },
   text: ({ status, uri, version }) =>
     status === 'unchanged'
-      ? `${accent(uri)} is already so; nothing to restore.`
+      ? `${accent(uri)} is unchanged: there is nothing to restore.`
       : `${MARKS.ok} Restored ${accent(uri)} as version ${version}`,
 });

@@ -1,3 +1,3 @@
 import { pauseCommand } from '../pausing.ts';
 
-export const command = pauseCommand('resume', "End the pause for everywhere, and this repository's own.");
+export const command = pauseCommand('resume', "End the global pause, and this repository's.");

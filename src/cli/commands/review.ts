@@ -7,7 +7,7 @@ import { oneOf, wholeNumber } from '../parse.ts';
 import { accent, dim, indented, lines, MARKS } from '../style.ts';
 
 const list = defineCommand({
-  purpose: 'Show the memories that are due. One that was never reviewed is.',
+  purpose: 'Show the memories that are due, including those that were never reviewed.',
   args: LISTING,
   examples: ['memhub review', 'memhub review --all --limit 20'],
   async run({ args: { limit, kb, all }, drainedWorkspace }) {
@@ -31,7 +31,7 @@ const list = defineCommand({
 });
 
 const mark = defineCommand({
-  purpose: 'Say how well you knew a memory. The better, the later it comes back.',
+  purpose: 'Rate how well you knew a memory. A better rating schedules its next review later.',
   args: { ...MEMORY_REF, rating: { type: 'positional', required: true, description: 'again, hard, good or easy' } },
   examples: ['memhub review mark project://checkout/refund-webhooks good'],
   async run({ args: { uri: ref, rating, scope, kb, all }, drainedWorkspace }) {
@@ -44,7 +44,7 @@ const mark = defineCommand({
 });
 
 export const command: Group = {
-  purpose: 'Go over memories at growing intervals (FSRS). Alone, it lists those that are due.',
+  purpose: 'Review memories with spaced repetition (FSRS). Without a subcommand, it lists those that are due.',
   commands: { list, mark },
   defaultCommand: 'list',
 };

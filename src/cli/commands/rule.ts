@@ -115,7 +115,7 @@ export const command: Group = {
   commands: { add, list, remove, deliveries },
 };
 
-/** Another machine of the user's may have it. */
+/** Only a warning, since another of the user's machines may have the adapter. */
 function warnIfUnknown(agent: string): void {
   try {
     findAdapter(agent);

@@ -7,7 +7,7 @@ const STDERR = 2;
 export const command: Wrapper<Run> = {
   purpose:
     'Run a command, keep its whole output in a log, and print a digest that keeps the failures. It exits with the ' +
-    "command's code.\nAll after the command's name is the command's, so --json goes before it.",
+    "command's code.\nEvery argument after the command's name is passed to it, so --json goes before it.",
   args: {
     command: { type: 'positional', required: true, description: 'The program and its arguments; no shell reads them' },
   },

@@ -36,7 +36,7 @@ const start = defineCommand({
 });
 
 const restart = defineCommand({
-  purpose: 'Start it afresh, with the options it had unless others are given. Its tasks are cancelled.',
+  purpose: 'Restart the Runtime, with its previous options unless others are given. Its tasks are cancelled.',
   args: RUNTIME_OPTIONS,
   examples: ['memhub runtime restart'],
   async run({ args, caller }) {
@@ -48,7 +48,7 @@ const restart = defineCommand({
 });
 
 const stop = defineCommand({
-  purpose: 'Stop it until it is started by hand. Its tasks are cancelled; hooks go on working, more slowly.',
+  purpose: 'Stop it until it is started by hand. Its tasks are cancelled; hooks keep working, more slowly.',
   args: {},
   examples: ['memhub runtime stop'],
   run: () => stopRuntime().then(runtimeStatus),
@@ -65,7 +65,13 @@ const status = defineCommand({
 
 const allow = defineCommand({
   purpose: 'Let tasks run in a folder of this machine, and in those under it. With no folder, list them.',
-  args: { dir: { type: 'positional', required: false, description: 'One that you trust: agents obey its files' } },
+  args: {
+    dir: {
+      type: 'positional',
+      required: false,
+      description: 'A folder that you trust: agents follow the instructions in its files',
+    },
+  },
   examples: ['memhub runtime allow ~/code/shop'],
   run: async ({ args: { dir } }) => ({
     allowed: dir === undefined ? undefined : allowFolder(resolveUserPath(dir)),
@@ -75,7 +81,7 @@ const allow = defineCommand({
 });
 
 const disallow = defineCommand({
-  purpose: 'Take a folder off that list. Tasks that are running go on.',
+  purpose: 'Take a folder off that list. Running tasks continue.',
   args: { dir: { type: 'positional', required: true, description: 'As `memhub runtime allow` lists it' } },
   examples: ['memhub runtime disallow ~/code/shop'],
   run: async ({ args: { dir } }) => ({
@@ -86,7 +92,7 @@ const disallow = defineCommand({
 });
 
 const serve = defineCommand({
-  purpose: 'Be the Runtime.',
+  purpose: 'Run the Runtime in this process.',
   hidden: true,
   args: RUNTIME_OPTIONS,
   examples: ['memhub runtime serve'],
@@ -104,7 +110,7 @@ const resume = defineCommand({
 });
 
 const work = defineCommand({
-  purpose: "Be a task's process.",
+  purpose: "Run a task's worker in this process.",
   hidden: true,
   args: {},
   examples: ['memhub runtime work'],

@@ -72,7 +72,7 @@ const install = defineCommand({
     ),
 });
 
-/** Root's files in a user's home would break every later command of theirs. */
+/** Files owned by root in a user's home would break that user's later commands. */
 function refuseSudo({ SUDO_USER }: Env): void {
   if (!SUDO_USER || process.getuid?.() !== 0 || !statSync(homedir(), { throwIfNoEntry: false })?.uid) return;
   const message = `This runs as root, and ${homedir()} is another user's home.`;
@@ -105,7 +105,7 @@ const uninstall = defineCommand({
 });
 
 const refreshAfterSwitch = defineCommand({
-  purpose: "Bring agents' files, local hubs and the Runtime to this version. Other versions call this after a switch.",
+  purpose: "Update agents' files, local hubs and the Runtime to this version. Other versions call this after a switch.",
   args: AGENT,
   examples: ['memhub self refresh'],
   hidden: true,

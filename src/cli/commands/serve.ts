@@ -9,7 +9,7 @@ import { defineCommand } from '../command.ts';
 import { usageError } from '../parse.ts';
 
 const NOT_LOCAL =
-  'So commands on this machine reach this hub only after `memhub login`, or if it and they get a --store of its own.';
+  'To use this hub from this machine, run `memhub login`, or give both the hub and your commands a separate --store.';
 
 export const command = defineCommand({
   purpose: 'Run a hub in the foreground until Ctrl-C. A new one prints a link for its first admin.',
@@ -45,7 +45,7 @@ export const command = defineCommand({
     const onDemand = args['on-demand'];
     try {
       const { settings } = await loadSettings(caller.env);
-      // Nobody watches an on-demand hub start, so a variable must not hide the store that it was started for.
+      // An on-demand hub starts unseen, so MEMHUB_DATABASE_URL must not silently replace an existing SQLite store.
       const inherited = onDemand && existsSync(databaseFile(store)) ? undefined : caller.env[DATABASE_VARIABLE];
       const databaseUrl = args['database-url'] ?? (inherited || undefined);
       const postgres = databaseUrl === undefined ? undefined : parseAddress(databaseUrl);
@@ -66,7 +66,7 @@ export const command = defineCommand({
         publicUrl: settings.public_url,
         idleMs: onDemand ? settings.hub_idle_minutes * 60_000 : undefined,
       });
-      // Printed now, not returned: whoever waits for the address cannot wait for the end.
+      // Printed here, because the command returns only when the hub stops.
       const warning = obstacle && `${obstacle} ${NOT_LOCAL}`;
       const status = {
         running: true,

@@ -48,5 +48,5 @@ export const command = defineCommand({
 function modelText({ chat, embedding, pending, problem }: Stats['model']): string {
   const names =
     [chat && `${chat} (chat)`, embedding && `${embedding} (embeddings)`].filter(Boolean).join(', ') || 'none';
-  return pending > 0 ? `${names}; ${counted(pending, 'passage')} owed. ${problem ?? ''}` : names;
+  return pending > 0 ? `${names}; ${counted(pending, 'passage')} pending. ${problem ?? ''}` : names;
 }

@@ -37,7 +37,7 @@ const backupText = (made?: Backup): string | undefined =>
   `${MARKS.ok} Backed up ${counted(made.memories, 'memory', 'memories')} to ${displayPath(made.path)} ${dim(`(${(made.bytes / 2 ** 20).toFixed(1)} MB)`)}`;
 
 const backup = defineCommand({
-  purpose: 'Copy the whole database, while the hub goes on. `memhub store restore` brings it back.',
+  purpose: 'Copy the whole database while the hub keeps running. `memhub store restore` brings it back.',
   args: {
     to: { type: 'string', valueHint: 'PATH', description: "A new file, or a folder (default: the store's backups/)" },
     ...DRY_RUN,
@@ -55,7 +55,8 @@ const backup = defineCommand({
 });
 
 const restore = defineCommand({
-  purpose: "Put a backup in the place of the local store's database, even a damaged one. That one is kept beside it.",
+  purpose:
+    "Replace the local store's database, even a damaged one, with a backup. The old database is kept in the store's folder.",
   args: {
     file: {
       type: 'positional',
@@ -92,7 +93,7 @@ function restorePlanText({ memories, from, made_at }: RestorePlan): string {
 
 const migrate = defineCommand({
   purpose:
-    'Copy a store, or a backup, into another store. A new one gets all of it; one that exists gets its memories. The source stays.',
+    'Copy a store, or a backup, into another store. A new store gets everything; an existing one gets only the memories. The source is unchanged.',
   args: {
     from: { type: 'string', valueHint: 'PATH', description: "A store's folder or a backup (default: the local store)" },
     to: {
@@ -174,7 +175,7 @@ const hygiene = defineCommand({
 });
 
 const repairEdges = defineCommand({
-  purpose: 'Check the index and the entity graph against the memories. --apply mends them, and changes no text.',
+  purpose: 'Check the index and the entity graph against the memories. --apply repairs them, and changes no text.',
   args: CHANGE_OPTIONS,
   examples: ['memhub store repair-edges', 'memhub store repair-edges --apply'],
   async run({ args, drainedWorkspace }) {
@@ -185,7 +186,7 @@ const repairEdges = defineCommand({
     const faults = Object.entries(counts)
       .filter(([, count]) => count > 0)
       .map(([name, count]) => `${name.replace('_', ' ')}: ${count}`);
-    const verdict = applied ? `${MARKS.ok} Mended` : `${MARKS.warn} --apply would mend`;
+    const verdict = applied ? `${MARKS.ok} Repaired` : `${MARKS.warn} --apply would repair`;
     return lines(
       backupText(made),
       faults.length > 0 ? `${verdict} ${faults.join(', ')}` : `${MARKS.ok} Nothing is broken.`,
@@ -194,6 +195,6 @@ const repairEdges = defineCommand({
 });
 
 export const command: Group = {
-  purpose: 'Look after the store. Each of these is safe while agents work.',
+  purpose: 'Maintain the store. Each of these is safe while agents work.',
   commands: { backup, restore, migrate, hygiene, 'repair-edges': repairEdges },
 };

@@ -36,7 +36,7 @@ export const command = defineCommand({
     const error: ErrorDetail | undefined = failures[0] && {
       code: 'invalid_input',
       message: `${counted(failures.length, 'memory', 'memories')} could not be synced; ${failures[0].uri}: ${failures[0].message}`,
-      hint: 'The rest was synced, and these are as they were.',
+      hint: 'The other memories were synced, and these are unchanged.',
     };
     return { ok: !error, ...report, ...(error && { error }) };
   },
@@ -64,7 +64,7 @@ function kbText({ name, shared, pushed, pulled, unsent, conflicts, failures }: K
       ({ uri, other_uri }) => `Conflict in ${accent(uri)}: the other version is ${accent(other_uri)}`,
     ),
     conflicts.length > 0 &&
-      dim('  Both versions are kept. Save what should hold under the first URI, and forget the other.'),
+      dim('  Both versions are kept. Save the right text under the first URI, and forget the other.'),
     ...firstOf(failures, ({ uri, message }) => `Not synced: ${accent(uri)}: ${message}`),
   );
 }

@@ -80,7 +80,7 @@ const logs = defineCommand({
   purpose: "Print a task's output, and its state.",
   args: {
     ...ID,
-    follow: { type: 'boolean', alias: 'f', description: 'Go on until it ends; exit 1 unless it succeeds' },
+    follow: { type: 'boolean', alias: 'f', description: 'Keep printing until it ends; exit 1 unless it succeeds' },
   },
   examples: ['memhub task logs 3f9c21ab --follow'],
   async run({ args: { id, follow }, caller, json, workspace }) {

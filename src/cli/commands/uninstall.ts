@@ -6,7 +6,8 @@ import { usageError } from '../parse.ts';
 import { type Purge, purge, purgeText, withoutStartup } from '../program/purge.ts';
 
 export const command = defineCommand({
-  purpose: 'Remove what memhub added to agents, and nothing else of theirs. Without --agent, also its start at login.',
+  purpose:
+    'Remove what memhub added to agents, and leave the rest of their files as they are. Without --agent, also stop the Runtime from starting at login.',
   args: {
     agent: { ...AGENT.agent, description: 'Which agents (default: all)' },
     project: { type: 'boolean', description: 'Remove what `install --project` wrote in this repository' },

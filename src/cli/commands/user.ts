@@ -66,7 +66,7 @@ const remove = defineCommand({
 
 export const command: Group = {
   defaultCommand: 'list',
-  purpose: 'Any hub can have several users. All but `list` is for an admin.',
+  purpose: 'Any hub can have several users. Every subcommand but `list` needs an admin.',
   commands: { add, list, set, reset, remove },
 };
 

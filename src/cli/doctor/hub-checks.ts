@@ -52,10 +52,10 @@ async function reachCheck(hub: HubClient): Promise<Check> {
 }
 
 async function storeCheck({ hub, place }: Workspace): Promise<Check> {
-  // A remote store is its admin's to check.
+  // Only a local store is checked for damage: a remote one needs an admin.
   const health = hub.target.kind === 'local' ? await hub.call('checkStore', {}, SLOW) : undefined;
   if (health && !health.ok) {
-    const fix = health.driver.startsWith('sqlite') ? HOW_TO_RESTORE : 'Mend it in PostgreSQL, or restore a backup.';
+    const fix = health.driver.startsWith('sqlite') ? HOW_TO_RESTORE : 'Repair it in PostgreSQL, or restore a backup.';
     return { name: 'store', status: 'fail', message: `The database is damaged: ${health.problems[0]}`, fix };
   }
   const { memories, memories_here, rules_here } = await hub.call('overview', place);
@@ -68,7 +68,7 @@ async function storeCheck({ hub, place }: Workspace): Promise<Check> {
   };
 }
 
-/** Half of a model's settings would otherwise pass for no model at all. */
+/** Warns about incomplete model settings, which the hub would silently treat as no model. */
 export function modelChecks({ settings, hub }: Workspace): Check[] {
   const { model_url, embedding_url, chat_model, embedding_model } = settings;
   const warning = (message: string, fix: string): Check[] => [{ name: 'model', status: 'warn', message, fix }];
@@ -82,7 +82,7 @@ export function modelChecks({ settings, hub }: Workspace): Check[] {
   return [];
 }
 
-/** Only when there is something to say. */
+/** Returns a check only if the disk is nearly full. */
 export function diskChecks({ hub: { target } }: Workspace): Check[] {
   const folder = [target.kind === 'local' && target.store, homePath('home')].find((each) => each && existsSync(each));
   if (!folder) return [];

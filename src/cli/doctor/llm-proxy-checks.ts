@@ -14,7 +14,7 @@ const name = 'llm gateway';
 
 type Finding = Omit<Check, 'name'>;
 
-/** None unless the gateway was enabled for Codex. */
+/** Returns no check unless the LLM proxy was enabled for Codex. */
 export async function llmProxyChecks(workspace: Workspace): Promise<Check[]> {
   const record = readProxyRecord();
   if (!record) return [];
@@ -44,7 +44,7 @@ async function checkLlmProxy({ provider, config }: LlmProxyRecord, workspace: Wo
   return { status: 'ok', message: providerText(provider) };
 }
 
-/** The key command mends a revoked key by itself; a variable cannot. */
+/** `memhub gateway key` replaces a revoked key by itself. A key in a variable can go stale, so it is checked. */
 async function checkKeyVariable(hub: HubClient, again: string): Promise<Finding | undefined> {
   const key = await validProxyKey(hub);
   if (!key || key !== exportedProxyKey()) {

@@ -60,7 +60,7 @@ function allowListChecks(host: Host, root: string): Check[] {
     return [...new Set(risky.map(({ file, rule }) => `${rule} in ${displayPath(file)}`))].map((place) => ({
       name,
       status: 'warn',
-      message: `${place} lets any command run unasked, behind \`memhub run\`.`,
+      message: `${place} lets any command run without approval, through \`memhub run\`.`,
       fix: 'Remove it, or allow single commands, such as `memhub run npm test`.',
     }));
   } catch (error) {
@@ -77,7 +77,7 @@ async function hostChecks(host: Host, isNamed: boolean): Promise<Check[]> {
     message,
     fix: `Correct that line. ${install}`,
   }));
-  // A broken file of a host that was never connected is no fault of memhub's set-up.
+  // A broken config file is only a warning if memhub was never connected to that host.
   if (status === 'missing' && problems.length > 0 && !isNamed && chosenParts(host).length === 0)
     return unreadable.map((check) => ({ ...check, status: 'warn' }));
   if (status === 'missing' && problems.length === 0) {
@@ -123,7 +123,7 @@ function programChecks(): Check[] {
 
   const message = [check.message, version !== VERSION && `agents use ${version}`, pinned && 'pinned'];
   const checks: Check[] = [{ ...check, status: 'ok', message: message.filter(Boolean).join('; ') }];
-  // For someone who uses only npm, its copy is the command, and is wrong only once it has fallen behind.
+  // If memhub was installed only with npm, npm's copy is the expected command. Warn about it only when it is outdated.
   const shadow = wasPutOnPath() || isNewer(version, VERSION) ? shadowingCommand() : undefined;
   return shadow ? [...checks, { name: 'command', status: 'warn', message: describeShadow(shadow) }] : checks;
 }

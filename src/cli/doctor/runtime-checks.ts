@@ -35,9 +35,7 @@ export async function runtimeCheck(): Promise<Check> {
     ...check,
     message,
     status: 'warn',
-    fix: isStale
-      ? 'Run `memhub runtime restart`.'
-      : 'It keeps trying. If the hub is well, run `memhub runtime restart`.',
+    fix: isStale ? 'Run `memhub runtime restart`.' : 'It keeps trying. If the hub is up, run `memhub runtime restart`.',
   };
 }
 
@@ -54,7 +52,7 @@ async function checkAdapter(adapter: InstalledAdapter): Promise<Check> {
   return { ...check, status: 'fail', message: `does not load: ${problem}`, fix };
 }
 
-/** One for each connector that is on. Memory works without them, so the worst is a warning. */
+/** One check for each enabled connector. Memory works without connectors, so a problem is only a warning. */
 export function connectorChecks(flags: TargetFlags = {}): Promise<Check[]> {
   const names = CONNECTOR_NAMES.filter((name) => readConnectorState(name).enabled);
   return Promise.all(

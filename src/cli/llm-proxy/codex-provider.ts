@@ -33,7 +33,9 @@ export interface LlmProxyRecord {
   provider: Provider;
   /** The config.toml that was edited last. */
   config: string;
-  /** For each config.toml, since CODEX_HOME may change. A file's backup would miss a provider that was chosen after it. */
+  /**
+   * The provider to restore, for each config.toml (CODEX_HOME may change). A backup could predate the user's choice.
+   */
   previous: Record<string, PreviousProvider>;
   /** The shell profiles that may read the key. */
   profiles: string[];
@@ -62,7 +64,7 @@ export interface LlmProxyPlan {
   warnings: string[];
 }
 
-/** Throws if the gateway cannot work. It edits nothing. */
+/** Plans the edits without making them. Throws if the proxy could not work. */
 export async function planLlmProxy(
   auth: Provider['auth'],
   hosts: Host[],
@@ -81,7 +83,7 @@ export async function planLlmProxy(
   if (auth === 'env') checkEnvFile();
   const { target } = hub;
   const store = target.kind === 'local' ? target.store : undefined;
-  // A local hub that is yet to start will have these settings, and starting it would create its store.
+  // A stopped local hub would start with these settings, so check them here: starting it would create its store.
   if (store && !settings.upstream_url && !(await findLocalHub(store))) throw noUpstream(hub);
   if (!(await hub.call('llmGateway', {})).paths.includes(CODEX_PATH)) throw noUpstream(hub);
 
@@ -93,7 +95,7 @@ export async function planLlmProxy(
     ...profiles.map(sourcingEdit),
     ...unneeded.map(sourcingEdit).map(undoOnInstall),
   ];
-  // A file that cannot take its edit would leave Codex with half a gateway.
+  // Try every edit first, so that one bad file cannot leave Codex half configured.
   for (const edit of edits) planInstall(edit.file, [edit]);
 
   const unsaved = (['upstream_url', 'upstream_key'] as const).filter(
@@ -105,7 +107,7 @@ export async function planLlmProxy(
   return { provider, edits, warnings: [HISTORY_WARNING, ...warnings] };
 }
 
-/** All but the edits, which go in with Codex's others. Returns any warning. */
+/** Creates the key and the record, and returns a warning if there is one. The edits are applied with Codex's others. */
 export async function prepareLlmProxy(hub: HubClient, { provider, edits }: LlmProxyPlan): Promise<string | undefined> {
   const key = await ensureProxyKey(hub);
   const config = codexConfigFile(thisMachine());
@@ -132,7 +134,7 @@ function noUpstream({ target }: HubClient): MemhubError {
   );
 }
 
-/** None if the gateway was never enabled. */
+/** The edits that undo the setup. Empty if the proxy was never enabled. */
 export function llmProxyRemovals(): Edit[] {
   const { config, previous = {}, profiles = [] } = readProxyRecord() ?? {};
   const configs = new Set([...Object.keys(previous), ...(config ? [config] : []), ...configWithProxy()]);
@@ -142,14 +144,14 @@ export function llmProxyRemovals(): Edit[] {
   ];
 }
 
-/** To follow the removals. */
+/** Revokes the keys and deletes the record. Call it after the edits of `llmProxyRemovals` were applied. */
 export async function cleanUpLlmProxy(): Promise<void> {
   unexportKey();
   removeProxyRecord();
   for (const warning of await revokeProxyKeys(process.env)) messages.warn(warning);
 }
 
-/** The file may have come from another machine, without the record. */
+/** Finds a config that uses the proxy without a record, as when it was copied from another machine. */
 function configWithProxy(): string[] {
   const file = codexConfigFile(thisMachine());
   try {

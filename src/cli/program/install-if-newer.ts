@@ -3,7 +3,7 @@ import { messageOf } from '../../protocol/errors.ts';
 import { isNewer, VERSION } from '../../protocol/version.ts';
 import { messages } from '../terminal.ts';
 
-/** After `npm install -g`, the first command brings the launcher and the Runtime along. The hub follows when it is next used. */
+/** After `npm install -g`, the first command updates the launcher and the Runtime. The hub is replaced on next use. */
 export async function installIfNewer(): Promise<void> {
   try {
     const installed = readInstallation();

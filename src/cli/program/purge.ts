@@ -34,11 +34,11 @@ export async function purge(
 ): Promise<Purge> {
   const docker = hasDockerHub() ? { folder: homePath('docker'), data_kept: !deleteData } : undefined;
   if (docker && !dryRun) await requireDocker().catch(explainDocker);
-  // A hub in Docker serves other people, so even a script must say that it means to stop it.
+  // A hub in Docker serves other people, so stopping it needs --yes even in a script.
   if (!dryRun && (deleteData || interactive || docker)) await confirm(questionFor(deleteData, Boolean(docker)));
 
   const changes = withoutStartup(await removeFrom([], { parts: PARTS, dryRun }));
-  // An agent that still points to the program needs it, and the backups may be needed too.
+  // If an agent's files could not be edited, keep the program that they point to, and the backups.
   if (dryRun || !changes.ok) return { ...changes, purged: false, docker: dryRun ? docker : undefined };
   if (docker) await removeContainers({ deleteData }).catch(explainDocker);
   const next_steps = restoreRemainingFiles().map(
@@ -95,6 +95,6 @@ export function purgeText(result: Purge): string {
     purged && `${MARKS.ok} memhub is removed.`,
     purged === false && !dry_run && 'memhub itself stays until the files above can be edited.',
     ...kept.map((folder) => `  Your memories are kept in ${displayPath(folder)}.`),
-    other_copy && `  Another copy remains, ${displayPath(other_copy)}. To be rid of it, ${howToRemove(other_copy)}.`,
+    other_copy && `  Another copy remains, ${displayPath(other_copy)}. To remove it, ${howToRemove(other_copy)}.`,
   );
 }

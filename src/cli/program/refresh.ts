@@ -1,4 +1,4 @@
-// Brings what is around the program up to its version: agents' files, local hubs, a hub in Docker and the Runtime.
+// After a change of version: updates agents' files, and restarts local hubs, a hub in Docker and the Runtime.
 import { type Host, PARTS } from '../../agents/host.ts';
 import { HOSTS } from '../../agents/hosts/index.ts';
 import { inspectHost } from '../../agents/inspect.ts';
@@ -55,7 +55,7 @@ export async function refresh(named: Host[] | undefined, env: Env): Promise<Refr
   return { ok: !error, agents, hub, docker, runtime, next_steps, error };
 }
 
-/** Has the installed version do it, since only that one has its own templates. */
+/** Runs the refresh in the installed version, since only that version has its own templates. */
 export async function refreshBy(version: string, named?: Host[]): Promise<Refresh> {
   const agents = named ? ['--agent', named.map((host) => host.id).join(',') || 'none'] : [];
   try {
@@ -81,9 +81,9 @@ function failedRefresh({ code, message }: ErrorDetail): Refresh {
 function refreshHost(host: Host): HostOutcome[] {
   const { status, parts, problems } = inspectHost(host);
   const chosen = chosenParts(host);
-  // A file that cannot be read may hold anything.
+  // Skip a host without memhub. If its file is unreadable, go by the record of what was installed.
   if (status === 'missing' && (problems.length === 0 || chosen.length === 0)) return [];
-  // Allow rules are the user's to give: one that they took out must not come back.
+  // Never refresh allow rules: one that the user removed must not come back.
   const wanted = PARTS.filter(
     (part) => part !== 'permissions' && (chosen.includes(part) || (parts[part] ?? 'missing') !== 'missing'),
   );
@@ -111,12 +111,14 @@ export function refreshText({ agents = [], hub, docker, runtime }: Partial<Refre
   return lines(agents.length > 0 && outcomesText(agents), ...parts) || undefined;
 }
 
-/** Brings the hub in Docker to the installed version, and returns whether it was running. A stopped one stays so. */
+/**
+ * Updates the hub in Docker to the installed version, and returns whether it was running. A stopped hub stays stopped.
+ */
 async function refreshDockerHub(note: (step: string) => void): Promise<boolean> {
   const built = dockerHubVersion();
-  // An older hub may refuse the database, and the whole team would be without one.
+  // Never downgrade it: an older hub may refuse the database, and leave the whole team without a hub.
   if (built && isNewer(built, activeProgram().version)) {
-    note(`The hub in Docker stays on ${built}. To take it back too, run: memhub setup --docker`);
+    note(`The hub in Docker stays on ${built}. To downgrade it too, run: memhub setup --docker`);
     return false;
   }
   await requireDocker();

@@ -12,7 +12,7 @@ export interface HubChoice {
   target: Target;
   /** The user picked the local hub, over any other. */
   leavesRemote: boolean;
-  /** The hub is still to be started, and `target` is the one in use until then. */
+  /** The hub in Docker is not started yet. Until then, `target` is the hub in use. */
   inDocker?: boolean;
 }
 
@@ -34,7 +34,7 @@ export async function chooseHub(
   return target === 'docker' ? inDocker : { target, leavesRemote: target.kind === 'local' };
 }
 
-/** `likeliest` is offered first, for `reason`, if it is a remote hub. */
+/** If `likeliest` is a remote hub, it is the first choice, with `reason` as its hint. */
 async function askForHub(likeliest: Target, reason: string, env: Env): Promise<Target | 'docker'> {
   const choices = [
     ...(likeliest.kind === 'remote' ? [{ value: 'likeliest', label: `On ${likeliest.url}`, hint: reason }] : []),
@@ -66,7 +66,7 @@ export async function askForHosts(): Promise<Host[]> {
     hint: detected.includes(host) ? 'found' : 'not found',
   }));
   const chosen = await chooseMany(
-    'Which agents should share the memory? (space ticks, Enter goes on)',
+    'Which agents should share the memory? (Space selects, Enter confirms)',
     choices,
     detected.map((host) => host.id),
   );

@@ -1,4 +1,4 @@
-// `memhub setup --docker`: start a team's hub, and make this machine its first admin's.
+// `memhub setup --docker`: starts a team's hub, and signs this machine in as its first admin.
 import { isIP } from 'node:net';
 import { hostname } from 'node:os';
 import { HubClient } from '../../client/hub-client.ts';
@@ -35,7 +35,7 @@ export const DOCKER_OPTIONS = {
 
 export interface DockerHub {
   folder: string;
-  /** What colleagues use, if they can reach it. */
+  /** The address for colleagues, if they can reach the hub. */
   public_url?: string;
   /** The one-time link for its first admin, while it has none. */
   setup_url?: string;
@@ -95,13 +95,13 @@ export async function startDockerHub(
   return { ...reached, docker: { folder: homePath('docker'), public_url, setup_url, next_steps } };
 }
 
-/** This is also the way to mend a hub that cannot make a backup. */
+/** A failed backup is only a warning, because `setup --docker` is also how a broken hub is repaired. */
 async function backUpIfPossible(): Promise<void> {
   try {
     if (await isHubUp()) await backUpIfOutdated();
   } catch (error) {
     showProgress();
-    messages.warn(`Going on without a backup of the hub in ${displayPath(homePath('docker'))}. ${messageOf(error)}`);
+    messages.warn(`Continuing without a backup of the hub in ${displayPath(homePath('docker'))}. ${messageOf(error)}`);
   }
 }
 

@@ -95,7 +95,7 @@ export async function connectRuntime(
 export async function awaitHooks(hosts: Host[], waitMs: number): Promise<HookState[]> {
   const inspect = (which: Host[], askHost: boolean): Promise<HookState[]> =>
     Promise.all(which.map((host) => inspectHook(host, { askHost })));
-  // Only a host that has run the hooks before can have lost its trust in them, and asking is slow.
+  // Asking a host about its trust is slow, and matters only once it has run the hooks.
   async function current(): Promise<HookState[]> {
     const states = await inspect(hosts, false);
     return states.some(isPending) ? states : inspect(hosts, true);

@@ -16,7 +16,7 @@ import { outcomesText } from '../text/hosts.ts';
 import type { Blocker, BlockingReason } from './readiness.ts';
 import { installJobOf, type Plan, type Progress } from './steps.ts';
 
-/** Memory works in spite of these, so they fail only a strict setup. */
+/** Memory still works with these problems, so they fail only `setup --strict`. */
 const NON_FATAL: BlockingReason[] = [
   'hook_pending_runtime_verification',
   'gateway_unreachable',
@@ -35,7 +35,7 @@ export interface SetupResult extends Omit<Progress, 'blockers'>, Connection {
   blocking_reason?: BlockingReason;
   restart_required?: true;
   error?: { code: BlockingReason; message: string; hint?: string };
-  /** With the hooks not running, this text in the host's global instructions still has the agent use memory. */
+  /** If the hooks do not run, this text in the host's global instructions still tells the agent to use memory. */
   fallback_prompt?: { available: true; files: string[]; text: string };
   warnings: string[];
   next_steps: string[];

@@ -85,7 +85,7 @@ export async function runSetup(plan: Plan): Promise<Progress> {
 
   showProgress('Reaching the hub…');
   const { target } = plan.hub;
-  // The version alone cannot tell a hub that runs an earlier build of it.
+  // The running hub may be an earlier build with the same version number, so restart it.
   if (target.kind === 'local' && progress.program.status === 'updated' && (await findLocalHub(target.store))?.on_demand)
     await stopLocalHub(target.store);
   if (plan.leavesRemote) {
@@ -128,7 +128,7 @@ export async function runSetup(plan: Plan): Promise<Progress> {
 
   if (plan.parts.includes('hook'))
     progress.hooks = await awaitHooks(plan.hosts, progress.blockers.length > 0 ? 0 : plan.trustWaitMs);
-  // Waiting for trust comes last: it is pointless while anything else is wrong.
+  // Hooks that await the user's trust are reported last, since other problems must be fixed first.
   for (const hook of progress.hooks.toSorted((a, b) => Number(isPending(a)) - Number(isPending(b)))) {
     if (hook.blocking_reason) block(hook.blocking_reason, { message: hook.message, hint: hook.fix });
   }
@@ -146,13 +146,13 @@ function reasonFor({ code }: ErrorDetail): BlockingReason {
 /** Short, since a machine with no route to the site waits this long at every setup. */
 const MANIFEST_MS = 5000;
 
-/** After an update, the rest of the setup is for the new version to do. */
+/** Installs a newer version if there is one. Setup then stops, so that the new version does the rest. */
 async function updateFirst(site: string): Promise<Blocker | undefined> {
   showProgress('Looking for an update…');
   const look = async (): ReturnType<typeof findRelease> => findRelease(normaliseSite(site), {}, MANIFEST_MS);
   const release = await look().catch((error) => {
     showProgress();
-    messages.warn(`Going on without a check for updates. ${messageOf(error)}`);
+    messages.warn(`Continuing without a check for updates. ${messageOf(error)}`);
   });
   if (!release?.isUpdate) return undefined;
 
@@ -162,10 +162,10 @@ async function updateFirst(site: string): Promise<Blocker | undefined> {
     showProgress();
     if (changes) messages.log(changes);
   } catch (error) {
-    const hint = `Try again, or add --no-update to go on with ${release.current}.`;
+    const hint = `Try again, or add --no-update to continue with ${release.current}.`;
     return { reason: 'cli_install_failed', message: describeError(error).message, hint };
   }
-  // What fails here, the next setup does again and reports.
+  // Failures are ignored here: the next setup repeats these steps and reports them.
   await refreshBy(release.version);
   return {
     reason: 'cli_updated_restart_required',

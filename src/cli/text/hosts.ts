@@ -24,7 +24,7 @@ const STATUS_TEXT: Record<HostOutcome['status'], string> = {
   failed: 'failed',
 };
 
-/** Hosts with nothing to say share a line. */
+/** Unchanged and skipped hosts are each listed on one line. */
 export function outcomesText(outcomes: HostOutcome[], options?: { diffs: boolean }): string {
   const isQuiet = ({ status, files }: HostOutcome): boolean =>
     (status === 'unchanged' || status === 'skipped') && !files.some((file) => file.note);

@@ -8,7 +8,7 @@ export function answerText({ answer, sources, closest = [], notice }: Answer): s
   return lines(
     answer,
     sources.length > 0 && '',
-    // Where two sources disagree, their ages tell which holds.
+    // The ages help the reader choose between sources that disagree.
     ...sources.map(
       ({ uri, heading, updated_at }, index) =>
         `${dim(`[${index + 1}]`)} ${accent(uri)}  ${dim([heading, `(${ageOf(updated_at)})`].filter(Boolean).join(' '))}`,
@@ -35,10 +35,10 @@ export function gapsText(gaps: Gap[]): string {
 }
 
 export function usageText({ prompts, prompts_with_recall, searches, opened, unanswered }: Usage): string {
-  return `${counted(prompts, 'prompt')}, ${prompts_with_recall} with recall; ${counted(searches, 'search', 'searches')}, ${unanswered} in vain; ${counted(opened, 'result')} opened`;
+  return `${counted(prompts, 'prompt')}, ${prompts_with_recall} with recall; ${counted(searches, 'search', 'searches')}, ${unanswered} with no result; ${counted(opened, 'result')} opened`;
 }
 
-/** Year first, in this machine's zone. */
+/** Formats as YYYY-MM-DD in the local time zone. */
 export function localDay(time: string): string {
   const date = new Date(time);
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);

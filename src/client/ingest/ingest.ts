@@ -132,7 +132,7 @@ function reportOf(files: FileOutcome[], leftOut: Omit<Listing, 'entries'>): Inge
   return { ...counts, ...leftOut, files, ...(error && { ok: false, error }) };
 }
 
-/** What to send for a file, or why there is nothing to. */
+/** The draft to send for a file, or the outcome if nothing needs sending. */
 function prepare(
   { path, problem }: Entry,
   uri: string,
@@ -167,7 +167,7 @@ function prepare(
   }
 }
 
-/** Inside the repository, the same in every clone and worktree. */
+/** A file inside the repository gets the same URI in every clone and worktree. */
 function uriOf(path: string, repoRoot: string | undefined): string {
   const base = repoRoot && withSlash(repoRoot);
   return base && path.startsWith(base)
@@ -175,7 +175,7 @@ function uriOf(path: string, repoRoot: string | undefined): string {
     : `file:///${encoded(path.replace(/^\//, ''))}`;
 }
 
-/** Only what a URI may not hold, so that Chinese names stay readable. */
+/** Encodes only the characters that a URI cannot hold, so that Chinese names stay readable. */
 function encoded(path: string): string {
   return path.replace(/[\s<>|%]/g, encodeURIComponent);
 }
@@ -195,7 +195,7 @@ function isGone(path: string): boolean {
 
 export type IngestedText = Counts & SaveResult;
 
-/** Text has no file to read again, so it is queued like any other save while the hub is away. */
+/** Unlike a file, text cannot be read again later, so it is queued while the hub is down. */
 export async function ingestText({ hub, place }: Workspace, draft: WriteInput): Promise<IngestedText> {
   const format = draft.format ?? (/^\s*<(?:!doctype html|html)\b/i.test(draft.text) ? 'html' : 'markdown');
   const saved = await saveOrQueue(hub, 'saveMemory', { ...draft, format, ...place });

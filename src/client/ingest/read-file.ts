@@ -40,12 +40,12 @@ const TOOL_FILE = /^\.(?:git(?:ignore|attributes|keep|modules)?|DS_Store)$/;
 const TOOL_FOLDER = /^(?:\.(?:git|hg|svn|idea|obsidian|trash)|__pycache__)$/;
 const DEPENDENCY_FOLDER = /^(?:node_modules|\.?venv)$/;
 
-/** Undefined where the name does not say. */
+/** The format that the extension implies, if any. */
 export function formatOf(name: string): DocumentFormat | undefined {
   return FORMATS.get(extname(name).toLowerCase());
 }
 
-/** Nobody expects these to be read, so they are not even named. */
+/** Files such as .git and .DS_Store, which are skipped without being reported. */
 export function isToolMetadata(name: string, isFolder: boolean): boolean {
   return (isFolder ? TOOL_FOLDER : TOOL_FILE).test(name);
 }
@@ -66,7 +66,7 @@ export function isDependencyFolder(name: string): boolean {
 
 export type Reading = { text: string; format: DocumentFormat } | { skip: string };
 
-/** Undefined for a large file of an unknown kind, which is hardly a document. */
+/** Undefined for a large file of an unknown format, which is unlikely to be a document. */
 export function bytesOf(path: string): Buffer | undefined {
   // UTF-16 takes twice the bytes; the exact limit is checked on the text.
   if (statSync(path).size <= 2 * LIMITS.documentBytes + 2) return readFileSync(path);
@@ -75,7 +75,7 @@ export function bytesOf(path: string): Buffer | undefined {
   return undefined;
 }
 
-/** A file whose name promises text fails if it holds none. Any other is just not a document. */
+/** Throws if a file with a text extension is not text. Any other such file is skipped as binary. */
 export function readDocumentFile(path: string, bytes: Buffer, chosen?: DocumentFormat): Reading {
   const format = chosen ?? formatOf(basename(path));
   let text: string;

@@ -17,7 +17,7 @@ export interface Listing {
   entries: Entry[];
   /** How many files and folders a .gitignore left out. */
   ignored: number;
-  /** Those that were not entered for want of `recursive`. */
+  /** How many subfolders were skipped because `recursive` is off. */
   subfolders: number;
 }
 
@@ -39,7 +39,7 @@ export function walk(root: string, recursive: boolean, include: string[]): Listi
     let children: Dirent[], rules: Rules[];
     try {
       children = readdirSync(folder, { withFileTypes: true });
-      // With rules that cannot be read, nobody knows which of these files are private.
+      // An unreadable .gitignore fails the whole folder, since any of its files may be private.
       rules = children.some(({ name }) => name === '.gitignore') ? [...inherited, ...rulesIn(folder)] : inherited;
     } catch (error) {
       return leaveOut(folder, messageOf(error), 'failed');
@@ -93,7 +93,7 @@ function rulesIn(folder: string, name = '.gitignore'): Rules[] {
     : [];
 }
 
-/** The deepest .gitignore that speaks of it decides. */
+/** The deepest .gitignore with a matching pattern decides. */
 function isIgnored(rules: Rules[], path: string): boolean {
   const verdicts = rules
     .filter(({ folder }) => folder !== path)

@@ -5,7 +5,7 @@ import { describeError } from '../../protocol/errors.ts';
 import { OAUTH } from '../../protocol/sign-in.ts';
 import { failureOf, keyName, type OAuthHub, postForm, type Refusal, Token } from './oauth.ts';
 
-/** The standard's own figure, both for the pause between polls and for what `slow_down` adds to it. */
+/** RFC 8628's default polling interval, which is also what `slow_down` adds to it. */
 const STEP_SECONDS = 5;
 
 const DeviceCodes = z.object({
@@ -29,7 +29,7 @@ export async function keyByDevice(hub: OAuthHub, show: (codes: DeviceCodes) => v
     await sleep(seconds * 1000);
     const isLast = Date.now() >= deadline;
     const reply = await postForm(hub, OAUTH.token, form, Token).catch((error): Refusal => {
-      // The code outlives a lost connection and a restart of the hub.
+      // The device code stays valid after a lost connection or a restart of the hub, so keep polling.
       if (isLast || !['server_unreachable', 'rate_limited'].includes(describeError(error).code)) throw error;
       return { error: 'slow_down' };
     });

@@ -19,7 +19,7 @@ export type Refusal = z.infer<typeof Refusal>;
 const HubFailure = z.object({ error: z.object({ message: z.string(), hint: z.string().optional() }) });
 export const Token = z.object({ access_token: z.string().regex(/^[!-~]+$/) });
 
-/** What the person is asked to approve, and later finds among their keys. */
+/** The key's name, shown on the approval page and in the user's list of keys. */
 export function keyName(): string {
   return `memhub on ${hostname().slice(0, 100)}`;
 }

@@ -1,5 +1,5 @@
-// What one memory becomes when two hubs hold it differently. Histories and tallies decide, never a clock or a record of
-// the last sync, so a hub that was restored from a backup is simply behind.
+// Merges two hubs' copies of one memory. It compares version histories and change counters (tallies), never clocks or a
+// record of the last sync, so a hub that was restored from a backup is simply behind.
 import { isDeepStrictEqual } from 'node:util';
 import { v5 as idFromName } from 'uuid';
 import { MASK } from '../../protocol/secrets/shapes.ts';
@@ -11,7 +11,7 @@ const URI_CHARS = 500;
 
 export interface Merged {
   state: SyncState;
-  /** The local versions that the hub's took the place of, as a memory of their own. */
+  /** After a conflict: the local versions that the hub's replaced, kept as a separate memory. */
   copy?: SyncState;
 }
 
@@ -22,20 +22,20 @@ export function merge(local: SyncState | undefined, hub: SyncState | undefined):
   const uri = isConflictUri(local.uri) && !isConflictUri(hub.uri) ? local.uri : hub.uri;
   const [isLocalKnown, isHubKnown] = [hasCurrentOf(hub, local), hasCurrentOf(local, hub)];
   if (isLocalKnown && isHubKnown) return { state: { ...hub, ...mergeMarks(local, hub), uri } };
-  // The later version comes with its own marks, so an edit beats a forget.
+  // The later version keeps its own flags, so an edit wins over a forget.
   if (isHubKnown) return { state: { ...local, uri } };
   if (isLocalKnown) return { state: { ...hub, uri } };
 
   const [ours, theirs] = [currentOf(local), currentOf(hub)];
   const own = local.revisions.filter((revision) => !hasRevision(hub, revision));
   if (!isSameWording(ours, theirs)) return { state: { ...hub, uri }, copy: copyOf(local, own) };
-  // Both came to the same words. Only the drafts on the way there may need keeping.
+  // Both sides ended with the same text, so only intermediate local versions may need a copy.
   const state = { ...hub, ...mergeMarks(local, hub), uri };
   if (own.every((revision) => hub.revisions.some((other) => isSameWording(revision, other)))) return { state };
   return { state, copy: forgotten(copyOf(local, own), ours.updated_at) };
 }
 
-/** A scheme of its own keeps a second version from booting, from being a skill, and from an ingest's pruning. */
+/** The conflict:// scheme keeps the copy out of boot and the skill list, and safe from `ingest --prune`. */
 export function conflictUri(id: string, uri: string): string {
   const path = isConflictUri(uri) ? uri.replace(/^conflict:\/\/[^/]*\/?/, '') : uri.replace('://', '/');
   return `${CONFLICT_SCHEME}${sha256(id).slice(0, 8)}/${path}`.slice(0, URI_CHARS).toWellFormed();
@@ -78,7 +78,7 @@ function isSameWording(one: SyncRevision, other: SyncRevision): boolean {
   return one.text === other.text && one.title === other.title && isDeepStrictEqual(one.tags, other.tags);
 }
 
-/** A mark holds if its higher tally is odd. Where both sides' values hold, the hub's stays. */
+/** A value is set if the higher of its two tallies is odd. If both sides' values are set, the hub's wins. */
 function mergeMarks(local: SyncState, hub: SyncState): Marks & Pick<SyncState, 'tallies'> {
   const highest = { ...local.tallies };
   for (const [key, count] of Object.entries(hub.tallies)) highest[key] = Math.max(count, highest[key] ?? 0);
@@ -88,7 +88,7 @@ function mergeMarks(local: SyncState, hub: SyncState): Marks & Pick<SyncState, '
   return { ...marks, tallies: tally(marks, highest) };
 }
 
-/** Its id follows from what it holds, so a repeated sync, or another machine's, makes the same one. */
+/** The id is derived from the content, so a repeated sync, or another machine's, makes the same copy. */
 function copyOf(local: SyncState, revisions: SyncRevision[]): SyncState {
   const id = idFromName(sha256(JSON.stringify([local.id, currentOf(local)])), idFromName.URL);
   return { ...local, id, uri: conflictUri(id, local.uri), revisions };

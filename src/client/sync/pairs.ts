@@ -21,7 +21,7 @@ export interface Skipped {
   reason: string;
 }
 
-/** For the id of each shared knowledge base that was synced, on any hub, that of its local copy. */
+/** Maps the id of each shared knowledge base that was synced, on any hub, to the id of its local copy. */
 export type Copies = Record<string, string>;
 
 export async function accountAt(hub: HubClient): Promise<Account> {
@@ -47,7 +47,7 @@ export function privatePairs(local: Account, hub: Account, copies: Copies): (Pai
   const unpaired = hub.kbs.filter(
     (kb) => isPrivate(kb, hub) && !fromHere.some((pair) => 'hub' in pair && pair.hub === kb),
   );
-  // One that holds only what was forgotten may have been removed on the other side, and is not made there again.
+  // A knowledge base with no live memories may have been removed on the other side, so it is not created there again.
   return [...fromHere, ...unpaired.map((kb) => pairOfPrivate(kb, local, hub, copies))].filter(
     (pair) => 'reason' in pair || (pair.local && pair.hub) || (pair.local ?? pair.hub)!.memories > 0,
   );
@@ -70,7 +70,7 @@ function findPair(wanted: string, local: Account, hub: Account, copies: Copies):
     throw new MemhubError('invalid_input', `Several knowledge bases on the hub are called "${wanted}".`, hint);
   }
   const shared = copied ?? named[0];
-  // A colleague may call a shared one what the default is called here. That one takes its id.
+  // If a shared knowledge base has the local default's name, the name means the default. The shared one needs its id.
   if (shared && !here?.is_default) return pairOfShared(shared, local, hub, copies);
   if (here) return pairOfLocal(here, local, hub, copies);
   const names = [...new Set([...hub.kbs, ...local.kbs].map(({ name }) => name))].join(', ');

@@ -1,4 +1,4 @@
-// From two manifests: which memories differ, and which must give up a URI that two of them have.
+// Compares two manifests: which memories differ, and which must give up a URI that another memory has too.
 import type { SyncEntry } from '../../protocol/sync.ts';
 import { groupBy } from '../../system/collections.ts';
 import { isConflictUri } from './merge.ts';
@@ -7,7 +7,7 @@ export interface Difference {
   id: string;
   local?: SyncEntry;
   hub?: SyncEntry;
-  /** Another memory keeps its URI. If that one says the same, this one is a duplicate. */
+  /** Set if another memory keeps this one's URI. If both have the same text, this one is a duplicate. */
   losesUri?: { isDuplicate: boolean; isConflict: boolean };
 }
 
@@ -20,7 +20,7 @@ export interface SyncPolicy {
 
 type Manifest = Map<string, SyncEntry>;
 
-/** Two stages: those that free a URI, and then the rest. */
+/** Returns two stages: the changes that free a URI, and then the rest. */
 export function plan(local: Manifest, hub: Manifest, terms: SyncPolicy): Difference[][] {
   const ids = [...new Set([...local.keys(), ...hub.keys()])].toSorted();
   const all = ids.map((id): Difference => ({ id, local: local.get(id), hub: hub.get(id) }));
@@ -38,7 +38,7 @@ export function plan(local: Manifest, hub: Manifest, terms: SyncPolicy): Differe
   return [differences.filter(freesUri), differences.filter((one) => !freesUri(one))];
 }
 
-/** For one that only the local store has. What was forgotten before a team ever saw it is not published. */
+/** Whether a local-only memory is sent. A forgotten one is not published to a shared knowledge base. */
 function mayBeSent({ local }: Difference, { isShared }: SyncPolicy): boolean {
   return !isShared || local?.status === 'live' || local?.status === 'superseded';
 }
@@ -51,7 +51,7 @@ function freesUri({ local, hub, losesUri }: Difference): boolean {
   return Boolean(losesUri || (local && hub && local.uri !== hub.uri));
 }
 
-/** Where it will be on that side, within which a URI is unique. */
+/** The memory's URI, repository and branch on that side after the sync. No two memories may share these. */
 function slotOf(one: Difference, side: 'local' | 'hub'): string {
   const { local, hub } = one;
   const any = (hub ?? local)!;
@@ -59,7 +59,7 @@ function slotOf(one: Difference, side: 'local' | 'hub'): string {
   return JSON.stringify([uri, one[side]?.repo ?? any.latest_repo, any.branch]);
 }
 
-/** A live memory keeps the URI before a forgotten one, and then the hub's, which other machines may have already. */
+/** A live memory wins the URI over a forgotten one. Next, the hub's wins, since other machines may already have it. */
 function resolveUriClash(rivals: Difference[], { mayPush }: SyncPolicy): void {
   const mayBeLive = (one: Difference): boolean => entriesOf(one).some(({ status }) => status === 'live');
   const rank = (one: Difference): number => Number(mayBeLive(one)) * 2 + (one.hub ? (mayPush ? 1 : 4) : 0);

@@ -28,12 +28,12 @@ export interface Options extends SyncPolicy {
   onProgress(done: number, total: number): void;
 }
 
-/** One memory on its way. */
+/** The planned change to one memory. */
 interface Move extends Partial<Record<SideName, StoredState>> {
   difference: Difference;
   state: SyncState;
   copy?: SyncState;
-  /** The URI that it had, which messages call it by. */
+  /** Its URI before the sync, for messages. */
   uri: string;
 }
 
@@ -149,7 +149,7 @@ export class Reconciler {
     });
   }
 
-  /** Returns the moves that this side now agrees with. */
+  /** Returns the moves that were applied on this side, or needed no write. */
   private async write(side: SideName, moves: Move[]): Promise<Move[]> {
     const jobs = moves.map(({ state, [side]: held }): Job => ({
       id: state.id,

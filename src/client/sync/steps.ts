@@ -5,7 +5,7 @@ import { currentOf, hasCurrentOf, hasRevision } from './merge.ts';
 
 export type Step = Omit<SyncChange, 'expected'>;
 
-/** A history too long for one request goes in several, each of which leaves a true earlier state of the memory. */
+/** A history too long for one request is split into steps, each of which leaves a valid earlier state of the memory. */
 export function stepsTo(wanted: SyncState, held: SyncState | undefined): Step[] {
   if (held?.purged) return [];
   if (wanted.purged) return [{ state: wanted }];
@@ -23,7 +23,7 @@ export function stepsTo(wanted: SyncState, held: SyncState | undefined): Step[] 
   }));
 }
 
-/** In order. An item that is too large by itself gets a chunk of its own. */
+/** Keeps the order. An item over `maxSize` gets a chunk of its own. */
 export function chunksBySize<Item>(
   items: Item[],
   sizeOf: (item: Item) => number,

@@ -31,7 +31,7 @@ export interface KbReport {
   shared: boolean;
   pushed: Counts;
   pulled: Counts;
-  /** Local changes to one that the user may only read. */
+  /** How many local changes were not sent, because the user may only read this knowledge base. */
   unsent: number;
   conflicts: ValueOf<Outcome['conflicts']>[];
   failures: ValueOf<Outcome['failures']>[];
@@ -46,7 +46,7 @@ export interface SyncReport {
 }
 
 export async function sync({ flags = {}, env }: Caller, request: SyncRequest): Promise<SyncReport> {
-  // Here a store and an address do not compete: they are the two ends.
+  // Unlike other commands, sync takes both a store and an address: they are its two ends.
   const target = resolveTarget({ ...flags, store: undefined }, { ...env, MEMHUB_STORE: undefined });
   if (target.kind === 'local') {
     const hint = 'Link one with `memhub login --base-url URL`, and run this again.';

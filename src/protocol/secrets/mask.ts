@@ -26,7 +26,7 @@ const TOKENS = new RegExp(
   'g',
 );
 
-/** Secrets known by their place. Each pattern gives what leads up to the secret, then the secret. */
+/** Secrets recognised by their position. Each pattern captures the text before the secret, then the secret. */
 const POSITIONS = [
   /(:\/\/[^\s/:@]{0,100}:)(?!\d+[?#])([^\s/]{1,200})(?=@[\w[])/g,
   /(\bcurl\b[^\n]{0,200}? (?:-u|--user) ["']?[^\s:]{1,100}:)([^\s"']{1,200})/g,
@@ -36,7 +36,7 @@ const POSITIONS = [
   /(hooks\.slack\.com\/services\/)([\w/]{20,200})/g,
 ];
 
-/** Places that hold a secret only if what stands there looks random. */
+/** Positions where a value counts as a secret only if it looks random. */
 const LIKELY_POSITIONS = [
   /\b((?:Bearer|Authorization["']?: ?["']?(?:Basic|Token)) {1,4})([\w.~+/=-]{8,})/gi,
   /((?:key|secret|token|password)\w{0,20}["']? ?[=:] ?["']?)([A-Za-z0-9+][A-Za-z0-9+/]{31,300}={0,2})/gi,

@@ -1,4 +1,4 @@
-// Secrets known by the word before them: `password=…`, `**Token:** …`, `密码是…`.
+// Secrets recognised by the word before them: `password=…`, `**Token:** …`, `密码是…`.
 import { anyOf, isPointer, looksLikeName, looksRandom, MASK } from './shapes.ts';
 
 const PASSWORD = /pass(?:word|wd|phrase)|(?<=[a-z][_.])(?:pass|pwd)|\b(?:pass|pwd)(?==)|密码|口令/.source;

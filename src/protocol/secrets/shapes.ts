@@ -1,4 +1,4 @@
-// Telling a secret from the words that stand near one.
+// Heuristics that tell a secret from a name, a placeholder or ordinary words.
 export const MASK = '[REDACTED]';
 
 export function anyOf(patterns: RegExp[]): string {
@@ -16,12 +16,12 @@ const POINTER = new RegExp(
   ])}`,
 );
 
-/** A pointer to a secret is worth remembering. */
+/** Whether the value only refers to a secret, as `$TOKEN` or a path does. Such values are kept. */
 export function isPointer(value: string): boolean {
   return POINTER.test(value);
 }
 
-/** `wildcard-tls-2025`, `id_ed25519`: what a secret is called. */
+/** Whether the value is a secret's name, such as `wildcard-tls-2025` or `id_ed25519`. */
 export function looksLikeName(value: string): boolean {
   return /^[a-z]*\d*(?:[-_.](?=[a-z\d])[a-z]*\d*)+$/.test(value);
 }

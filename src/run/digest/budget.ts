@@ -1,4 +1,4 @@
-// When too much is left: errors outrank everything else, and the two ends outrank the middle.
+// Fits the digest into its size limit: errors outrank everything else, and the two ends outrank the middle.
 import { countsOf, tally } from './counting.ts';
 import { isWarning } from './error-words.ts';
 import {

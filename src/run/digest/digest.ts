@@ -11,7 +11,7 @@ import { render } from './render.ts';
 const SHORT_BYTES = 3000;
 /** Filters see no more of a line, so that no pattern can take long over one. */
 const FILTERED_CHARS = 900;
-/** Whatever they look like: they say where a command that hung or crashed had got to. */
+/** The last lines are always shown: they say how far a command got before it hung or crashed. */
 const LAST_LINES = 2;
 
 export function digestOf({ lines }: { lines: Line[] }, argv: string[], filters: Filter[] = FILTERS): string {
@@ -35,12 +35,12 @@ function marksOf({ command, content, classify }: Filter, texts: string[], comman
   try {
     return command?.test(commandLine) || texts.some((text) => content.test(text)) ? classify(texts) : [];
   } catch {
-    // Its lines are then unknown ones, which stay.
+    // A filter that throws ranks nothing, so its lines are kept.
     return [];
   }
 }
 
-/** The first filter with an opinion on a line decides. */
+/** The first filter that marks a line decides its rank. */
 function toEntries(lines: Line[], marksByFilter: Marks[]): Entry[] {
   const entries: Entry[] = [];
   for (let index = 0; index < lines.length; index++) {

@@ -20,7 +20,7 @@ const ERROR_WORD = new RegExp(
   'i',
 );
 
-/** -1 if there is none. */
+/** The index of the first error word, or -1. */
 export function indexOfErrorWord(text: string): number {
   return text.search(ERROR_WORD);
 }

@@ -1,4 +1,4 @@
-// Ranks what no filter knew: signs of trouble and their surroundings go up, and long stretches of repeats go out.
+// Ranks the lines that no filter recognised: error lines and their context go up, and long runs of repeats are dropped.
 import { type Entry, indentOf, isBlank, isShown, leaveOut } from './line.ts';
 import { findRepeats, type Folding } from './repeats.ts';
 

@@ -33,7 +33,7 @@ function pictureOf(control: string): string {
   return control < ' ' ? String.fromCharCode(0x2400 + control.charCodeAt(0)) : '␦';
 }
 
-/** Keeps both ends, and the first sign of trouble between them. */
+/** Keeps both ends, and the first error word between them. */
 export function shorten(text: string, maxChars: number): string {
   if (text.length <= maxChars) return text;
   const third = Math.floor(maxChars / 3) - 4;
@@ -59,7 +59,7 @@ export function isBlank(text: string): boolean {
   return text.trim() === '';
 }
 
-/** A line on its way into the digest, or out of it. */
+/** A line with its rank, which decides whether the digest shows it. */
 export interface Entry extends Line {
   rank: Rank;
   /** Why it is left out, for the mark that takes its place. */
@@ -67,7 +67,7 @@ export interface Entry extends Line {
   file?: string;
   /** The last line that it stands for, if it sums up several. */
   through?: number;
-  /** A filter has ranked it, and knows better than its form. */
+  /** A filter ranked it, so folding must not drop it. */
   isRankFinal: boolean;
 }
 

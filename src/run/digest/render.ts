@@ -1,9 +1,9 @@
-// Prints the lines that stay, and a mark with the log's line numbers for all that do not.
+// Prints the kept lines, and replaces each gap with a marker that gives its line numbers in the log.
 import { bytesOf, type Entry, isBlank, isShown } from './line.ts';
 
 const MAX_LABELS = 3;
 const MAX_FILES = 60;
-/** Less is easier to read than its mark. */
+/** A shorter gap is printed, since it is easier to read than its marker. */
 const MIN_GAP_BYTES = 50;
 
 export function render(entries: Entry[]): string {

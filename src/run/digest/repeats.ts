@@ -1,5 +1,5 @@
-// Finds the lines of unknown output that say nothing new, by their form alone and so in any language.
-// Lines of one template are compared word by word. Where that word is nearly always one of a few, another is news.
+// Finds repetitive lines in unrecognised output by their form alone, so it works in any language. Lines of one template
+// are compared word by word. If a position nearly always holds one of a few values, a line with a new value is kept.
 import { countsOf, tally } from './counting.ts';
 import { shapeOf } from './line.ts';
 
@@ -49,7 +49,7 @@ function repeatsAmong(rows: Row[], { first, last }: Folding): number[] {
   return rows.slice(first, rows.length - last).flatMap((row) => (news.has(row) ? [] : row.index));
 }
 
-/** The rows that are first to have some value in this column. Undefined if it holds anything at all, as names do. */
+/** The rows that first show each value of this column. Undefined if its values vary freely, as names do. */
 function rowsWithNewValues(rows: Row[], column: number): Row[] | undefined {
   const [words, shapes] = [rows.map((row) => row.words[column]!), rows.map((row) => row.shapes[column]!)];
   const values = shareOfCommonest(words, 5) >= 0.9 ? words : shareOfCommonest(shapes, 12) >= 0.6 ? shapes : undefined;

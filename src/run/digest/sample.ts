@@ -50,7 +50,7 @@ export interface Sample {
   isGarbled: boolean;
 }
 
-/** Room for so many lines and characters. */
+/** A budget of lines and characters. */
 class Quota {
   constructor(
     private lines: number,

@@ -54,7 +54,7 @@ function diagnosticsIn(lines: string[]): Diagnostic[] {
     );
     const message = head.message!.replace(/\s+/g, ' ');
     if (head.level === 'note') return [{ start, end, level: 'note', kind: '' }];
-    // Of the style checkers' codes, these are faults and the rest is taste.
+    // Among the linters' codes, only these are real errors. The rest are style warnings.
     if (!/^(?:error|F)$/i.test(head.level!) && !/^E(?:9\d\d|\d{4})\b/.test(message))
       return [{ start, end, level: 'warning', kind: shapeOf(message).replace(/[`'‘"][^`'’"]{0,200}[`'’"]/g, '_') }];
     // "mismatched types" and "cannot find symbol" say which only further down.
@@ -103,7 +103,7 @@ function classify(lines: string[]): Marks {
     while (first > 0 && !marks[first - 1] && LEADS.test(lines[first - 1]!)) first--;
     if (first < start || !marks[start - 1]) [leadStart, leadEnd] = [first, start];
     if (first < start || (mark.rank !== 'noise' && marks[leadStart] !== HEADLINE)) marks.fill(mark, leadStart, leadEnd);
-    // Each of those files has to be mended.
+    // The gap's marker names each file, since each has to be fixed.
     if (mark === REPEATED_ERROR)
       marks[start] = { ...mark, file: fileOf([lines[start]!, lines[start + 1] ?? '', lines[leadStart]!]) };
   }

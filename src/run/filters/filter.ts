@@ -1,4 +1,4 @@
-// A filter says what it knows about some of the lines, and nothing about the rest. It never writes the digest.
+// A filter ranks the lines that it recognises, and leaves the rest unmarked. It never writes the digest.
 
 /** From the first to be shown to the last: a failure, what explains one, anything unknown, a warning, and known noise. */
 export type Rank = 'headline' | 'detail' | 'plain' | 'minor' | 'noise';
@@ -28,9 +28,9 @@ export interface Filter {
 export const HEADLINE: Mark = { rank: 'headline' };
 export const DETAIL: Mark = { rank: 'detail' };
 export const MINOR: Mark = { rank: 'minor' };
-/** Not alarming, whatever words it holds. */
+/** Not a failure, even if it holds an error word. */
 export const ROUTINE: Mark = { rank: 'plain', mayFold: true };
-/** One of what may be thousands alike. A failed test is a headline instead, since its name is news. */
+/** A logged error, which may repeat thousands of times and be folded. A failed test is a HEADLINE, which never is. */
 export const LOGGED_ERROR: Mark = { rank: 'headline', mayFold: true };
 
 export function noise(label?: string): Mark {

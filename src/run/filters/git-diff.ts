@@ -6,7 +6,7 @@ const HEADER = /^(?:index |--- |\+\+\+ |(?:old|new|deleted) |similarity |rename 
 const GENERATED =
   /(?:\.lock|\.lockb|-lock\.(?:json|ya?ml)|npm-shrinkwrap\.json|\bgo\.sum|\.min\.(?:js|css)|\.(?:js|css)\.map)"?$/;
 const SMALL_CHANGE_LINES = 30;
-/** Context, which may say "error" and mean nothing by it. */
+/** A context line. The word "error" in it is source code, not a failure. */
 const CONTEXT: Mark = { rank: 'plain' };
 
 function classify(lines: string[]): Marks {

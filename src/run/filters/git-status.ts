@@ -24,7 +24,7 @@ function classify(lines: string[]): Marks {
       )
         ? HEADLINE
         : undefined;
-    // Files with names of their own are each worth naming.
+    // Distinctly named files get a higher limit than numbered ones.
     const all = kind.includes('0*') ? ALIKE.all : 5 * ALIKE.all;
     return totals.get(kind)! > all && countSoFar(kind) > ALIKE.first
       ? noise(`more of ${kind.replace('0*', '*').replace(/\s+/g, ' ').trim()}`)

@@ -18,7 +18,9 @@ import { stackFrames } from './stack-frames.ts';
 import { tap } from './tap.ts';
 import { textLogs } from './text-logs.ts';
 
-/** The first with an opinion decides. Git's come early: a diff or a commit message can quote any other tool. */
+/**
+ * The first filter that marks a line wins. Git's come early, since a diff or a commit message can quote any other tool.
+ */
 export const FILTERS: Filter[] = [
   binary,
   gitDiff,

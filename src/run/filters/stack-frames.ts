@@ -1,4 +1,4 @@
-// Frames in runtimes and libraries. The one where an exception was thrown stays, whoever's it is.
+// Drops stack frames in runtimes and libraries. The frame that threw the exception is always kept.
 import { blankMarks, DETAIL, endOfRun, type Filter, type Marks, noise } from './filter.ts';
 
 const LIBRARY = noise('library frames');

@@ -3,7 +3,7 @@ import { type Filter, type Mark, LOGGED_ERROR, ROUTINE } from './filter.ts';
 
 const LEVEL = /^.{0,80}?(?:\b|_)(?:(TRACE|DEBUG|INFO|WARN|WARNING|ERROR|SEVERE|FATAL|CRITICAL|PANIC)\b|level=(\w+))/;
 
-/** Nothing for the levels between: tools report failures under INFO too. */
+/** INFO and WARN get no mark, since tools also report failures at those levels. */
 export function markOfLevel(level: string): Mark | undefined {
   if (/^(?:err|severe|fatal|crit|panic|alert|emerg)/i.test(level)) return LOGGED_ERROR;
   return /^(?:trace|debug)/i.test(level) ? ROUTINE : undefined;

@@ -6,7 +6,7 @@ import { displayPath, homePath } from '../../client/paths.ts';
 import { errnoOf, MemhubError } from '../../protocol/errors.ts';
 import { isNewer } from '../../protocol/version.ts';
 
-/** The first with `up --wait-timeout`. */
+/** The first version with `up --wait-timeout`. */
 const OLDEST_COMPOSE = '2.17.0';
 const PROBE_MS = 30_000;
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
@@ -53,10 +53,10 @@ export async function requireDocker(): Promise<void> {
   throw unavailable(`Docker's daemon cannot be reached: ${problem}`, hint);
 }
 
-/** Returns what it prints. Run in the folder and with no --file, it reads compose.override.yaml too. */
+/** Returns its stdout. It runs in the Docker folder without --file, so that compose.override.yaml applies too. */
 export async function compose(...args: string[]): Promise<string> {
   const file = join(homePath('docker'), 'compose.yaml');
-  // Compose would go on to look in the folders above.
+  // Otherwise Compose would search the parent folders.
   if (!existsSync(file))
     throw new MemhubError('docker_failed', `${displayPath(file)} is missing.`, '`memhub setup --docker` writes it.');
   const { stdout, problem } = await docker(['compose', ...args], { cwd: homePath('docker') });

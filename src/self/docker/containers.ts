@@ -37,7 +37,7 @@ export async function removeContainers({ deleteData }: { deleteData: boolean }):
   await compose('down', '--remove-orphans', '--rmi', 'local', ...(deleteData ? ['--volumes'] : []));
 }
 
-/** Runs memhub beside the hub, where it has the owner's key. */
+/** Runs memhub inside the hub's container, where it has the owner's key. */
 export async function inHub<Result>(...args: string[]): Promise<Result> {
   return JSON.parse(await compose('exec', '-T', 'hub', 'memhub', '--json', ...args));
 }
@@ -48,7 +48,7 @@ export async function backUpIfOutdated(): Promise<string | undefined> {
   return (await inHub<{ path: string }>('store', 'backup')).path;
 }
 
-/** As Compose reads them, with the user's edits and overrides. */
+/** The hub's addresses from the resolved Compose config, which includes the user's overrides. */
 export async function hubAddresses(): Promise<{ url: string; publicUrl?: string }> {
   const { services } = JSON.parse(await compose('config', '--format', 'json')) as { services: { hub?: HubService } };
   const { ports = [], environment } = services.hub ?? {};
@@ -62,7 +62,7 @@ export async function hubAddresses(): Promise<{ url: string; publicUrl?: string 
   throw new MemhubError('docker_failed', 'The hub publishes no port.', 'Publish 3100 again, or give --public-url.');
 }
 
-/** Of the link that the hub printed at its last start. */
+/** The token of the first-admin link that the hub logged at its last start. */
 export async function firstAdminToken(): Promise<string | undefined> {
   return [...(await hubLog()).matchAll(LINK_TOKEN)].at(-1)?.[1];
 }

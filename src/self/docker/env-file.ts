@@ -1,4 +1,4 @@
-// The .env of the hub in Docker. Once made it is the user's: only a line that they name with a flag is changed.
+// The .env of the hub in Docker. Once created it belongs to the user: only a setting given as a flag is changed.
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
@@ -19,7 +19,7 @@ export interface DockerAddress {
 
 export async function writeEnvFile({ host, port, publicUrl }: DockerAddress): Promise<void> {
   const before = readText(dockerEnvFile());
-  // Between single quotes, all but a quote is text.
+  // In single quotes, only a quote needs escaping.
   const named = { MEMHUB_HOST: host, MEMHUB_PORT: port, MEMHUB_PUBLIC_URL: publicUrl?.replaceAll("'", '%27') };
   let text = before ?? firstText(port ?? (await freePort(DEFAULT_PORT).catch(() => freePort(ANY_FREE_PORT))));
   for (const [name, value] of Object.entries(named)) if (value) text = withLine(text, name, `${name}='${value}'`);
@@ -49,7 +49,7 @@ function withLine(text: string, name: string, line: string): string {
   return `${text}${text.endsWith('\n') ? '' : '\n'}${line}\n`;
 }
 
-/** The local hub may well hold the usual one. */
+/** Binds the port to test it. The default one is often taken by the local hub. */
 async function freePort(wanted: number): Promise<number> {
   const server = createServer().listen(wanted, '127.0.0.1');
   await once(server, 'listening');

@@ -1,4 +1,4 @@
-// The files that the hub in Docker is built from. One that the user has edited is never replaced or deleted.
+// The files that the hub in Docker is built from. A file that the user has edited is never replaced or deleted.
 import { existsSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import { join } from 'pathe';
 import DOCKERIGNORE from '../../../installer/docker/.dockerignore?raw';
@@ -13,12 +13,12 @@ import { dockerEnvFile } from './env-file.ts';
 
 const TEMPLATES = { Dockerfile: DOCKERFILE, 'compose.yaml': COMPOSE, '.dockerignore': DOCKERIGNORE };
 const programFile = (): string => join(homePath('docker'), 'memhub.js');
-/** In the folder itself, which outlasts a purge that keeps the data. */
+/** Kept in the Docker folder, which survives a purge that keeps the data. */
 const recordFile = (): string => join(homePath('docker'), 'written.json');
 
 interface Written {
   version: string;
-  /** Of each template as memhub last offered it. */
+  /** The hash of each template as memhub last wrote it. */
   hashes: Record<string, string>;
 }
 

@@ -15,7 +15,7 @@ const system: SystemPath = process.platform === 'win32' ? windowsPath : shellPat
 
 interface PathRecord {
   links: string[];
-  /** What `SystemPath.add` changed. */
+  /** The profiles or registry entries that `SystemPath.add` changed. */
   places: string[];
 }
 
@@ -41,7 +41,7 @@ export function putOnPath(): PathOutcome {
   const wanted = resolveUserPath(process.env.MEMHUB_BIN_DIR || '~/.local/bin');
   const link =
     wanted === homePath('bin') ? undefined : attempt(`put the command in ${displayPath(wanted)}`, () => linkIn(wanted));
-  // Without a link, the launcher's own folder serves.
+  // Without a link, the launcher's own folder goes on PATH.
   const folder = link ? wanted : homePath('bin');
   const on_path = isOnPath(folder);
   const mayModify = fitsOnPath(folder) && /^(|0|false|no|off)$/i.test(process.env.MEMHUB_NO_MODIFY_PATH?.trim() ?? '');
@@ -75,7 +75,7 @@ export function shadowingCommand(): string | undefined {
   return findShadow(system.isLink);
 }
 
-/** Whether `self install` has made a command. */
+/** Whether `self install` has put `memhub` on PATH. */
 export function wasPutOnPath(): boolean {
   return existsSync(recordFile());
 }
@@ -116,7 +116,7 @@ function commandsOnPath(): string[] {
 }
 
 function findShadow(isOurLink: (file: string) => boolean): string | undefined {
-  // Windows also tries the current folder, and takes .js for a program: that finds the file that is being installed.
+  // Windows also searches the current folder and treats .js as a program, so it would find the file being installed.
   const first = commandsOnPath().find((file) => !/\.js$/i.test(file));
   if (!first || isOurLink(first)) return undefined;
   return existsSync(homePath('launcher')) && realpathSync(first) === realpathSync(homePath('launcher'))

@@ -1,4 +1,4 @@
-// MEMHUB_API_KEY in the user's shells and, on macOS, in apps: for a Codex that can take its key from nowhere else.
+// Exports MEMHUB_API_KEY to the user's shells and, on macOS, to apps, for a Codex that cannot run a key command.
 import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { type Edit, markedBlock, SIGNATURE } from '../../agents/edits/edit.ts';
@@ -13,7 +13,7 @@ import { isFishProfile } from './shells.ts';
 const VARIABLE = 'MEMHUB_API_KEY';
 const MARKERS: Markers = { ...SHELL, begin: `${SHELL.begin} gateway`, end: `${SHELL.end} gateway` };
 
-/** A profile is often shared or public, so it only reads the file that has the key. */
+/** A profile is often shared or public, so it sources the file with the key and never holds the key itself. */
 export function sourcingEdit(profile: string): Edit {
   const [forSh, forFish] = [quoteForSh(homePath('env')), quoteForFish(homePath('env'))];
   const line = isFishProfile(profile)

@@ -17,7 +17,7 @@ export const shellPath: SystemPath = {
     if (isLink(link)) return link;
     if (existsSync(link)) throw new Error('it already has another memhub, which was left alone.');
     makeFolder(folder);
-    // It may be a link to nothing.
+    // It may be a dangling link.
     rmSync(link, { force: true });
     symlinkSync(homePath('launcher'), link);
     return link;
@@ -40,7 +40,7 @@ function isLink(file: string): boolean {
   );
 }
 
-/** The files in which a line reaches every shell that the user has. */
+/** The profile files of every shell that the user has. */
 export function shellProfiles(): string[] {
   const home = homedir();
   const inHome = (name: string): string => join(home, name);

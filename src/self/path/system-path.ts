@@ -1,7 +1,7 @@
-/** Runs an action whose failure is worth only a warning. */
+/** Runs an action, and turns its failure into a warning. */
 export type Attempt = <Value>(what: string, action: () => Value) => Value | undefined;
 
-/** What differs between Windows and the rest in making a command. */
+/** The platform-specific part of putting `memhub` on PATH. */
 export interface SystemPath {
   /** Makes a `memhub` in the folder that runs the launcher, and returns it. Throws if another program has that name. */
   link(folder: string): string;
@@ -10,6 +10,6 @@ export interface SystemPath {
   add(folder: string, attempt: Attempt): string[];
   describe(place: string): string;
   remove(place: string): void;
-  /** Does the same for the terminal that the user is in. */
+  /** The shell command that adds the folder to the current terminal's PATH. */
   commandToAdd(folder: string): string;
 }

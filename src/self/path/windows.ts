@@ -39,7 +39,7 @@ function isLink(file: string): boolean {
   return readBytes(file)?.includes(SIGNATURE) ?? false;
 }
 
-/** Returns nothing if the folder is there already: that entry may be the user's, and must outlive memhub. */
+/** Returns nothing if the folder is already on Path: the user may have added it, so uninstall must leave it. */
 function addEntry(folder: string): string[] {
   const path = readPath();
   const isThere = (entry: string): boolean => entry !== '' && win32.relative(expandVariables(entry), folder) === '';
@@ -75,7 +75,7 @@ function writePath(path: string): void {
 /** A text value of the exported key itself, or undefined if it has none of that name. */
 export function valueInExport(text: string, name: string): string | undefined {
   const [, key] = text.replace(/,\\\r?\n */g, ',').split(/^\[.*\]\r?$/m);
-  // The caller goes on to write the value, so what is not understood must never pass for an empty one.
+  // The caller writes the value back, so an unreadable export must never be taken for an empty value.
   if (key === undefined) throw new Error('The registry export has no key.');
   const start = `"${name.toLowerCase()}"=`;
   const data = key

@@ -31,6 +31,6 @@ function toNode(source: ValueNode | MemberNode | MemberNode['name'], parent?: No
       'array',
       source.elements.map((element) => element.value),
     );
-  // What edits the tree treats all scalars alike.
+  // The editing code treats all scalars alike.
   return { ...place, type: 'string', value: evaluate(source) };
 }

@@ -14,7 +14,7 @@ export function inFile<Value>(file: string, work: () => Value): Value {
   try {
     return work();
   } catch (error) {
-    // The parsers call themselves for each level.
+    // The parsers are recursive, so deep nesting overflows the stack.
     if (error instanceof RangeError)
       throw new MemhubError('invalid_file', `${file} is nested too deeply.`, 'The file was left as it is.');
     if (!(error instanceof SyntaxFault)) throw error;

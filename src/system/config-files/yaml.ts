@@ -120,7 +120,7 @@ function remove(text: string, path: Path): string {
   return verified(text, parentPath, isLast ? replace(cut, placesOn(cut, parentPath).at(-1)!, rest) : cut, rest);
 }
 
-/** With one comma, and none of the comments around it. */
+/** Removes the item and one comma, and keeps the comments around it. */
 function cutFromBrackets(text: string, { items }: Collection, child: Child): string {
   const previous: Child | undefined = items[(items as Child[]).indexOf(child) - 1];
   const after = text.slice(endOf(text, child));
@@ -229,7 +229,7 @@ function columnOf(text: string, offset: number): number {
   return offset - text.slice(0, offset).lastIndexOf('\n') - 1;
 }
 
-/** How far the text's first nested map is set in. */
+/** The indentation of the text's first nested map. */
 function indentOf(text: string): number {
   return /^( *)\w+:\r?\n\1( {2,8})\w/m.exec(text)?.[2]?.length ?? 2;
 }
