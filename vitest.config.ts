@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
-import { buildForBrowser } from './dist-scripts/for-browser.mjs';
+import { buildForBrowser } from './dist-scripts/bundle.mjs';
 import { runsAt } from './test/support/levels.ts';
 
 /** These run a second time, with each user's hub on PostgreSQL. */
