@@ -134,6 +134,7 @@ export async function createHub(database: Database, config: HubConfig): Promise<
       if (attached) await traffic.drain(attached, graceMs + FINISH_REQUESTS_MS);
       deadline.abort();
       await within(CLOSE_NODE_LINKS_MS, linksClosed);
+      await deferred.flush();
     },
   };
 }

@@ -27,4 +27,9 @@ export class DeferredWrites {
     const written = this.latestByUser.get(userId);
     if (written) await within(MAX_WAIT_MS, written);
   }
+
+  /** Call it before the database is closed. */
+  async flush(): Promise<void> {
+    await within(MAX_WAIT_MS, Promise.all(this.latestByUser.values()));
+  }
 }

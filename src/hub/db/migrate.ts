@@ -2,20 +2,15 @@
 // store, as long as it is no older than the reader that the store names.
 import { MemhubError } from '../../protocol/errors.ts';
 import { isNewer, VERSION } from '../../protocol/version.ts';
-import type { Database, TextIndex } from './database.ts';
+import type { Database } from './database.ts';
 import { readMeta, writeMeta } from './meta.ts';
 import { firstTables } from './migrations/first-tables.ts';
 import { knowledgeTables } from './migrations/knowledge-tables.ts';
 import { runtimeTables } from './migrations/runtime-tables.ts';
+import type { Migration } from './migrations/schema-builder.ts';
 import { teamTables } from './migrations/team-tables.ts';
 import type { Db } from './tables.ts';
 import { textIndexOf } from './text-index.ts';
-
-export interface Migration {
-  /** The oldest memhub that can still use a store after this migration. */
-  oldestReader: string;
-  apply(db: Db, textIndex: TextIndex): Promise<void>;
-}
 
 /** A store's format is the number of these that it has had. Add at the end; never edit a released one. */
 const MIGRATIONS: Migration[] = [firstTables, knowledgeTables, runtimeTables, teamTables];

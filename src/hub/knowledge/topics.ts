@@ -10,9 +10,8 @@ import { isVisible, type View, viewFor } from '../memory/scopes.ts';
 import { termSetOf } from '../text/analyser.ts';
 import { isEveryday, isVague, priorRarity } from '../text/commonness.ts';
 import { segment } from '../text/segment.ts';
-import { stemOf } from '../text/stems.ts';
 import { isTechnical } from '../text/synonyms.ts';
-import { STOP_WORDS, tokensOf } from '../text/tokens.ts';
+import { stemOf, STOP_WORDS, tokensOf } from '../text/tokens.ts';
 import boilerplateList from './boilerplate.txt';
 import { commonest, mentionsInView } from './entities.ts';
 

@@ -1,5 +1,5 @@
 // What is known about a word before the store has seen it.
-import { stemOf } from './stems.ts';
+import { stemOf } from './tokens.ts';
 import chineseLevels from './words/common-chinese.txt';
 import englishLevels from './words/common-english.txt';
 import everydayList from './words/everyday.txt';

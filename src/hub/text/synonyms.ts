@@ -1,5 +1,5 @@
 // The vocabulary of software work, in English and Chinese.
-import { stemOf } from './stems.ts';
+import { stemOf } from './tokens.ts';
 import relatedList from './words/related.txt';
 import synonymList from './words/synonyms.txt';
 

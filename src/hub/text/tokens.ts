@@ -1,6 +1,8 @@
 // Splits text into words and turns words into index terms. Memories and queries both go through here.
-import { stemOf } from './stems.ts';
+import { stem } from 'porter2';
+import irregularList from './words/irregular.txt';
 import stopList from './words/stop.txt';
+import unstemmedList from './words/unstemmed.txt';
 
 const MAX_TERM_LENGTH = 64;
 const MAX_CACHED_WORDS = 30_000;
@@ -17,6 +19,10 @@ const RUN_START = new RegExp(`^[${UNSPACED}]`, 'v');
 const PART_BOUNDARY = /[_-]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2})|(?<=[a-zA-Z]{3})(?=\d)/;
 
 export const STOP_WORDS = new Set(stopList.trim().split(/\s+/));
+
+const BASE_FORMS = firstOfLine(irregularList);
+/** The stemmer would merge these with words that mean something else in software: production with product. */
+const UNSTEMMED = firstOfLine(unstemmedList);
 
 export interface Token {
   /** A run is a stretch of a script without spaces, such as Chinese. A break ends a line or a sentence. */
@@ -89,4 +95,15 @@ function withoutAccents(word: string): string {
     .normalize('NFD')
     .replace(/(?<=[a-zA-Z])[\u0300-\u036f]+/g, '')
     .normalize('NFC');
+}
+
+/** The term for one lower-case word without punctuation. */
+export function stemOf(word: string): string {
+  if (!/^[a-z]+$/.test(word)) return word;
+  return UNSTEMMED.get(word) ?? stem(BASE_FORMS.get(word) ?? word);
+}
+
+function firstOfLine(list: string): Map<string, string> {
+  const lines = list.trim().split('\n');
+  return new Map(lines.flatMap((line) => line.split(' ').map((word, _, forms) => [word, forms[0]!] as const)));
 }

@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import { commonEnglishStems, isCommon } from './commonness.ts';
-import { stemOf } from './stems.ts';
+import { stemOf } from './tokens.ts';
 
 const MAX_COMMON_NEIGHBOURS = 10;
 

@@ -13,6 +13,8 @@ export async function chooseNode(
     .selectFrom('nodes')
     .selectAll()
     .where('owner_id', '=', actor.user.id)
+    .where('machine', 'is not', null)
+    .$narrowType<{ machine: string }>()
     .orderBy('last_heartbeat_at', 'desc')
     .execute();
   const online = await onlineNodeKeys(actor);
@@ -30,14 +32,10 @@ export async function chooseNode(
     const hint = `Name one with --node: ${listOf([chosen, ...others])}.`;
     throw new MemhubError('invalid_input', 'Several of your machines could run this task.', hint);
   }
-  if (!chosen.machine) {
-    const message = `${chosen.name} has memhub ${chosen.version}, which runs no tasks.`;
-    throw new MemhubError('invalid_input', message, 'Run `memhub update` there.');
-  }
   return { node_key: chosen.node_key, machine: chosen.machine };
 }
 
-function nodesCalled(name: string, nodes: Row<'nodes'>[]): Row<'nodes'>[] {
+function nodesCalled<Node extends Row<'nodes'>>(name: string, nodes: Node[]): Node[] {
   const exact = nodes.filter((node) => node.node_key === name || node.id === name);
   return exact.length > 0 ? exact : nodes.filter((node) => node.name.toLowerCase() === name.toLowerCase());
 }

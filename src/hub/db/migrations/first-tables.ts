@@ -1,5 +1,4 @@
-import type { Migration } from '../migrate.ts';
-import { createIndex, createTable, OWNED } from './schema-builder.ts';
+import { createIndex, createTable, type Migration, OWNED } from './schema-builder.ts';
 
 const SCOPED = { scope: 'text', repo: 'text', branch: 'text' } as const;
 // The text comes last, so that reading the other columns never walks its overflow pages.

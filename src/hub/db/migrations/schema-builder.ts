@@ -1,7 +1,13 @@
 import { type ColumnDataType, type CreateTableBuilder, type Expression, sql } from 'kysely';
-import { isPostgres } from '../database.ts';
+import { isPostgres, type TextIndex } from '../database.ts';
 import { createPostgresIndex } from '../postgres/long-keys.ts';
 import type { Db } from '../tables.ts';
+
+export interface Migration {
+  /** The oldest memhub that can still use a store after this migration. */
+  oldestReader: string;
+  apply(db: Db, textIndex: TextIndex): Promise<void>;
+}
 
 export const OWNED = { id: 'text', owner_id: 'text', created_at: 'text' } as const;
 

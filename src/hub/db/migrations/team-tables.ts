@@ -1,5 +1,4 @@
-import type { Migration } from '../migrate.ts';
-import { addColumns, createIndex, createTable, OWNED } from './schema-builder.ts';
+import { addColumns, createIndex, createTable, type Migration, OWNED } from './schema-builder.ts';
 
 /** An older hub can go on with the store: it shares nothing, and accepts no session and no limited key. */
 export const teamTables: Migration = {

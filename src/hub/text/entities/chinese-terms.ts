@@ -2,7 +2,6 @@
 import { isEveryday } from '../commonness.ts';
 import { segment } from '../segment.ts';
 import { isTechnical } from '../synonyms.ts';
-import type { Mention } from './mentions.ts';
 
 const RUN = /\p{sc=Han}{3,200}/gu;
 const ENDING =
@@ -11,8 +10,15 @@ const VERBS =
   /依赖|调用|取代|替代|导致|属于|采用|基于|负责|访问|连接|写入|读取|部署|重启|启动|迁移|通知|发送|一[个张条套些]|[带用到从向对让为以及于由将]/;
 const LOOK_BACK = 8;
 
-export function chineseTermsIn(sentence: string): Mention[] {
-  const terms: Mention[] = [];
+interface Term {
+  name: string;
+  type: 'term';
+  start: number;
+  end: number;
+}
+
+export function chineseTermsIn(sentence: string): Term[] {
+  const terms: Term[] = [];
   for (const { 0: run, index: offset } of sentence.matchAll(RUN)) {
     let from = 0;
     for (const { 0: ending, index } of run.matchAll(ENDING)) {

@@ -2,9 +2,8 @@
 import { constants } from 'node:os';
 import type { EntityType } from '../../../protocol/knowledge.ts';
 import { isEveryday, isProduct, isVague, priorRarity } from '../commonness.ts';
-import { stemOf } from '../stems.ts';
 import { isTechnical } from '../synonyms.ts';
-import { STOP_WORDS } from '../tokens.ts';
+import { stemOf, STOP_WORDS } from '../tokens.ts';
 import { chineseTermsIn } from './chinese-terms.ts';
 
 export const MAX_NAME_CHARS = 80;
