@@ -12,6 +12,8 @@ const PREFIXES: Record<string, string> = { warn: 'Warning: ', error: 'Error: ' }
 
 export const messages: ConsolaInstance = createConsola({
   level: 3,
+  // By default, a message that repeats is held back for a second, and is lost if the command ends first.
+  throttle: 0,
   reporters: [
     { log: ({ type, args }) => void process.stderr.write(`${PREFIXES[type] ?? ''}${printable(args.join(' '))}\n`) },
   ],

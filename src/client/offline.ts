@@ -7,10 +7,7 @@ import type { HubClient } from './hub-client.ts';
 import { stateFile } from './paths.ts';
 import { identityOf, type Target } from './target.ts';
 
-/**
- * Hooks back off for this many times as long as the failure took: a refused connection is cheap to retry, a hang is
- * not.
- */
+/** Hooks back off for this multiple of the time that the failure took: a refusal is cheap to retry, a hang is not. */
 const BACKOFF_FACTOR = 20;
 const MAX_BACKOFF_MS = 60_000;
 
