@@ -1,11 +1,11 @@
-// Two machines and their hub are edited apart, and synced in any order. Many runs drive the engine in this process
-// against the three real hubs; a few go through the command, which costs half a second a sync.
+// Two machines and their hub are edited apart, and synced in any order. Most runs drive the engine directly,
+// against three real hubs; one goes through the command.
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Reconciler } from '../../src/client/sync/reconcile.ts';
 import { Side } from '../../src/client/sync/side.ts';
 import { ROUTES } from '../../src/protocol/routes.ts';
-import { PG_CTL } from '../support/postgres-cluster.mjs';
+import { runsAt } from '../support/levels.ts';
 import { ON_POSTGRES } from '../support/postgres.ts';
 import { holdsSlowly } from '../support/properties.ts';
 import { hangUp, mockServer, passTo } from '../support/servers.ts';
@@ -16,7 +16,7 @@ let runs = 0;
 
 beforeAll(async () => {
   // The machines are on SQLite, so a hub on PostgreSQL has each database agree with the other.
-  const databases = [PG_CTL && ON_POSTGRES, {}, {}];
+  const databases = [runsAt('ci') && ON_POSTGRES, {}, {}];
   [server, ...machines] = await Promise.all(databases.map((options) => newMachine({ lasting: true, ...options })));
   hub = await addMember(server, 'dev');
 });
