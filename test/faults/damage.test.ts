@@ -67,6 +67,7 @@ test('a restore asks first, takes no bad backup and no served store, and what it
   // The last save is then only in the log.
   await user.json(['memorize', 'The airship leaves at one']);
   child.kill('SIGKILL');
+  await child.done;
   const { set_aside } = await user.json(restore(path, '--yes'));
   expect(await user.uris('zeppelin airship')).toEqual([]);
   expect(await user.json(['store', 'migrate', '--from', set_aside, '--to', user.store])).toMatchObject({

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { daysAgo, installLark, minute } from '../support/fake-lark-cli.ts';
+import { killProcess } from '../support/kills.ts';
 import { newUser } from '../support/user.ts';
 
 const SYNC = ['connector', 'sync', 'lark-minutes'];
@@ -94,7 +95,7 @@ test('after a kill in mid-sync nothing is missed or doubled, and what was purged
   const sync = user.start([...user.command, ...SYNC]);
   const pid = await lark.hanging();
   sync.kill('SIGKILL');
-  process.kill(pid, 'SIGKILL');
+  await killProcess(pid);
   await sync.done;
   expect(await stored(user)).toEqual(onceEach(minutes.slice(0, 3)));
   expect(existsSync(user.path(`${WORK}/minutes/b3/transcript.txt`))).toBe(true);

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { killProcess } from '../support/kills.ts';
 import { describeWith, PROGRAMS } from '../support/programs.ts';
 import { eventually, filesIn, newUser, usersFiles, write } from '../support/user.ts';
 
@@ -129,7 +130,7 @@ test("a stale pidfile that names a stranger's process gets it no signal", async 
   ]) {
     const { pid } = await user.json(['runtime', 'start']);
     const state = user.readJson('.memhub/run/runtime.json');
-    process.kill(pid, 'SIGKILL');
+    await killProcess(pid);
     user.write('.memhub/runtime.pid', `${stranger.pid}\n`);
     user.write('.memhub/run/runtime.json', { ...state, pid: stranger.pid });
     expect((await user.json(['runtime', 'status'])).running).toBe(false);

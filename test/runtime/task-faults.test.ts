@@ -3,6 +3,7 @@ import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { killProcess } from '../support/kills.ts';
 import { testOnSqlite } from '../support/programs.ts';
 import { mockServer, passTo } from '../support/servers.ts';
 import { kill, strays, UNTIL_GO, userWithNode } from '../support/tasks.ts';
@@ -46,7 +47,7 @@ testOnSqlite("when a task's own process is killed with the Runtime, the next Run
   const worker = Number(readFileSync(join(user.cwd, 'worker'), 'utf8'));
   process.kill(worker, 'SIGSTOP');
   await kill(user, 'runtime');
-  process.kill(worker, 'SIGKILL');
+  await killProcess(worker);
   expect(strays(user).join()).toContain('sleep 913');
   expect(await user.json(['task', 'logs', task.id, '--follow'], { code: 1 })).toMatchObject({ status: 'lost' });
   expect(strays(user)).toEqual([]);

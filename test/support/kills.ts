@@ -1,8 +1,23 @@
+import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { hubOf } from '../../src/system/store-files.ts';
 import { eventually } from './user.ts';
 
 const WRITERS = 8;
+
+/** Waits for the end too: a command in the test's process is quick enough to find a dying process still holding its lock. */
+export async function killProcess(pid) {
+  process.kill(pid, 'SIGKILL');
+  await eventually(() => expect(hasEnded(pid)).toBe(true));
+}
+
+function hasEnded(pid) {
+  try {
+    return /^State:\tZ.*^Threads:\t1$/ms.test(readFileSync(`/proc/${pid}/status`, 'utf8'));
+  } catch {
+    return true;
+  }
+}
 
 /** Kills the hub, again and again, while writers save and import. Then all that was acknowledged must be there. */
 export async function killUnderLoad(user, kills) {
@@ -29,7 +44,7 @@ export async function killUnderLoad(user, kills) {
       }
     });
     await eventually(() => expect(acknowledged.length).toBeGreaterThan(enough));
-    process.kill(pid, 'SIGKILL');
+    await killProcess(pid);
     await Promise.all(writers);
   }
   const stored = new Set((await user.json(['export'])).map(({ text }) => text));

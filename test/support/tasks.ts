@@ -1,5 +1,6 @@
 // A user whose node runs tasks, with an adapter that takes each prompt for a shell script.
 import { expect } from 'vitest';
+import { killProcess } from './kills.ts';
 import { eventually, newUser } from './user.ts';
 
 const SHELL_ADAPTER = `export default { name: 'shell', run: (task) => task.exec('sh', [], { input: task.prompt }) };`;
@@ -36,6 +37,6 @@ export const strays = (user) =>
 
 export async function kill(user, resident) {
   const { pid } = await user.json([resident, 'status']);
-  process.kill(pid, 'SIGKILL');
+  await killProcess(pid);
   return pid;
 }
