@@ -9,7 +9,6 @@ import { SOURCES } from '../support/sources.ts';
 import { filesIn, newUser, ROOT } from '../support/user.ts';
 
 const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
-const published = releasesOf({ version: '0.0.1' }, { version: '0.0.2-rc.1' });
 const artifactOf = (target) => join(ROOT, `dist/site/cli/${target}/memhub-${version}.js`);
 const hashesIn = (folder) => Object.entries(filesIn(folder)).map(([path, bytes]) => `${path} ${sha256(bytes)}`);
 
@@ -36,7 +35,9 @@ test.each(Object.entries(TARGETS))('%s runs only there, and has no code for the 
   expect([text.includes('HKCU'), text.includes('.zshenv')]).toEqual([onWindows, !onWindows]);
 });
 
-describeWith(['npm'], 'the build', () => {
+describeWith(['npm'], 'the build', { from: 'ci' }, () => {
+  const published = releasesOf({ version: '0.0.1' }, { version: '0.0.2-rc.1' });
+
   test('gives the same bytes in another folder, time zone and umask', async () => {
     const inputs = { MEMHUB_SITE_URL: 'https://example.com/memhub/', MEMHUB_NPM_PACKAGE: '@acme/memhub' };
     const [one, other] = [checkout(inputs), checkout({ ...inputs, TZ: 'Asia/Shanghai' })];

@@ -15,7 +15,7 @@ function userWithSources() {
   return user;
 }
 
-describeWith(['npm'], 'from the source', () => {
+describeWith(['npm'], 'from the source', { from: 'ci' }, () => {
   test('`npm start` on a fresh copy, with no terminal, installs memhub and touches no agent', SLOW, async () => {
     const user = userWithSources();
     user.write('.claude/settings.json', '{}');

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { packTarball } from '../../dist-scripts/tarball.mjs';
 import { expectSaveAndRecall, newcomer, SHELLS, writeTimes } from '../support/installing.ts';
-import { describeWith, PROGRAMS } from '../support/programs.ts';
+import { describeFrom, describeWith, PROGRAMS } from '../support/programs.ts';
 import { suiteRegistry } from '../support/registry.ts';
 import { releasesOf, serveSite } from '../support/releases.ts';
 import { answer, deadAddress, hang, mockServer } from '../support/servers.ts';
@@ -47,15 +47,21 @@ describeWith(NEEDED, 'the installers', () => {
       await expectSaveAndRecall(user);
     });
 
-    test.each(Object.keys(FALLBACKS))(`${shell}: takes the file, and says why, when npm %s`, async (cause) => {
-      const [reason, variables, programs] = FALLBACKS[cause];
-      const user = newcomer({ programs });
-      const output = await user.install(await serveSite(dist), { shell, env: { ...viaNpm(), ...(await variables()) } });
-      expect(output).toMatch(reason);
-      expect(output).toContain('Using the single file instead.');
-      expect(user.processes()).toEqual([]);
-      expect(user.receipt().channel).toBe('file');
-      await expectSaveAndRecall(user);
+    // bash and busybox run the same script as dash.
+    describeFrom(['dash', 'pwsh'].includes(shell) ? 'ci' : 'slow', shell, () => {
+      test.each(Object.keys(FALLBACKS))('takes the file, and says why, when npm %s', async (cause) => {
+        const [reason, variables, programs] = FALLBACKS[cause];
+        const user = newcomer({ programs });
+        const output = await user.install(await serveSite(dist), {
+          shell,
+          env: { ...viaNpm(), ...(await variables()) },
+        });
+        expect(output).toMatch(reason);
+        expect(output).toContain('Using the single file instead.');
+        expect(user.processes()).toEqual([]);
+        expect(user.receipt().channel).toBe('file');
+        await expectSaveAndRecall(user);
+      });
     });
   }
 
@@ -142,7 +148,11 @@ describeWith(NEEDED, 'the installers', () => {
     expect(readFileSync(join(dist, 'site/cli/install.ps1'), 'latin1')).toMatch(/^[\n -~]+$/);
     const user = newcomer();
     await user.install(await serveSite(dist));
-    const scripts = [join(dist, 'site/cli/install.sh'), user.launcher, `${ROOT}/.ci/run`, `${ROOT}/.ci/install-tools`];
+    const scripts = [
+      join(dist, 'site/cli/install.sh'),
+      user.launcher,
+      ...['run', 'run-slow', 'install-tools'].map((name) => join(ROOT, '.ci', name)),
+    ];
     expect(await user.exec([PROGRAMS.shellcheck, ...scripts])).toEqual({ code: 0, stdout: '', stderr: '' });
   });
 });

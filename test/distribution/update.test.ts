@@ -54,7 +54,7 @@ const runningVersions = async (user) => [
   (await user.json(['runtime', 'status'])).version,
 ];
 
-describeWith(['dash', 'curl', 'npm'], 'update and rollback', () => {
+describeWith(['dash', 'curl', 'npm'], 'update and rollback', { from: 'ci' }, () => {
   test('go there and back with nothing lost, while an MCP server keeps working', async () => {
     const { user } = await userBehind('1.1.0', { setUp: true });
     const { call } = await connect(user);
@@ -185,7 +185,7 @@ describeWith(['dash', 'curl', 'npm'], 'update and rollback', () => {
   });
 });
 
-describeWith(['dash', 'curl', 'npm'], "setup's update step", () => {
+describeWith(['dash', 'curl', 'npm'], "setup's update step", { from: 'ci' }, () => {
   test('updates, and asks to be run again', async () => {
     const { site, user } = await userBehind('1.1.0');
     site.replace['cli/memhub-1.1.0.js'] = answer(200, '<html>');

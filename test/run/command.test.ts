@@ -8,6 +8,8 @@ import { connectedUser, eventually, newUser, write } from '../support/user.ts';
 
 const sh = (script) => ['run', 'sh', '-c', script];
 const RUNS = '.memhub/artifacts/runs';
+/** `memhub run` hands its own stdin, and at times its stdout, to the command. */
+const PROCESSES = { spawn: true };
 
 test.each(RUN_SETS)('every fact and exit code of the %s recordings is kept', async (set) => {
   const user = newUser();
@@ -23,7 +25,7 @@ test.each(RUN_SETS)('every fact and exit code of the %s recordings is kept', asy
 });
 
 test('short output comes back whole and in order, with a private log and no hub', async () => {
-  const user = newUser();
+  const user = newUser(PROCESSES);
   const script = 'echo one; echo 二 >&2; echo three >/dev/stderr; echo four | tee /dev/stdout; exit 3';
   const result = await user.json(sh(script), { code: 3 });
   expect(result).toEqual({
@@ -42,7 +44,7 @@ test('short output comes back whole and in order, with a private log and no hub'
 });
 
 test("arguments, input and variables are the command's, through the launcher too", async () => {
-  const user = newUser();
+  const user = newUser(PROCESSES);
   await user.json(['install', '--agent', 'none']);
   write(join(user.bin, 'pytest'), '#!/bin/sh\nprintf "<%s>" "$@" "$MINE"; cat', 0o755);
   const args = ['--help', '--json', '', 'a b', '$HOME', '--', '-h', '--env-file', 'absent', '--version'];
@@ -65,14 +67,14 @@ test.each([
   [['/etc'], 126, 'permission denied'],
   [['sh', '-c', 'echo so far; kill -9 $$'], 137, 'so far\n[memhub] It was ended by SIGKILL.'],
 ])('%j exits %i, and says why', async (argv, code, summary) => {
-  expect(await newUser().json(['run', ...argv], { code })).toMatchObject({
+  expect(await newUser(PROCESSES).json(['run', ...argv], { code })).toMatchObject({
     exit_code: code,
     summary: expect.stringContaining(summary),
   });
 });
 
 test('a script with a bad first line is not called missing, and a log or a stdout that is full is named', async () => {
-  const user = newUser();
+  const user = newUser(PROCESSES);
   write(join(user.cwd, 'build'), '#!/bin/sh\r\ntrue\r\n', 0o755);
   expect((await user.json(['run', './build'], { code: 126 })).summary).toContain('ends in CRLF');
   const inShell = (script) => user.exec(['sh', '-c', script, 'sh', ...user.command]);
@@ -106,7 +108,7 @@ describe('signals', () => {
     ['an interrupt for memhub alone', 1, 'SIGINT'],
     ['a request to end', 1, 'SIGTERM'],
   ])('%s reaches the command once, and its last words are shown', async (_, sign, signal) => {
-    const child = await started(newUser());
+    const child = await started(newUser(PROCESSES));
     process.kill(sign * child.pid, signal);
     expect(await child.done).toMatchObject({
       code: 5,
@@ -116,7 +118,7 @@ describe('signals', () => {
 });
 
 test('a slow command shows its log early, and a reader that has left changes no exit code', async () => {
-  const user = newUser();
+  const user = newUser(PROCESSES);
   const child = user.start([...user.command, ...sh('echo listening; read line; exit 4')], { input: null });
   await eventually(() => expect(child.output.stderr).toContain('Still running'));
   expect(readFileSync(/\S+\.log/.exec(child.output.stderr)[0], 'utf8')).toBe('listening\n');
@@ -126,7 +128,7 @@ test('a slow command shows its log early, and a reader that has left changes no 
 });
 
 test('a grandchild that holds the output is neither waited for nor cut off', async () => {
-  const user = newUser();
+  const user = newUser(PROCESSES);
   const { summary, log_path } = await user.json(sh('(until [ -e go ]; do sleep 0.1; done; echo later) & echo started'));
   expect(summary).toMatch(/^started\n.*still running/);
   write(join(user.cwd, 'go'), '');
@@ -134,7 +136,7 @@ test('a grandchild that holds the output is neither waited for nor cut off', asy
 });
 
 test('binary and GBK output are logged as they are, and GBK can be read', async () => {
-  const user = newUser();
+  const user = newUser(PROCESSES);
   const binary = readFileSync(process.execPath).subarray(0, 300_000);
   write(join(user.cwd, 'binary'), binary);
   const { summary, log_path } = await user.json(sh('cat binary; echo; echo "error: bad checksum"'));
@@ -173,7 +175,7 @@ test('`memhub log` gives the lines that a mark names, and finds text or a patter
 });
 
 test('old and surplus logs are pruned, and `uninstall --purge` takes the rest', async () => {
-  const user = newUser();
+  const user = newUser(PROCESSES);
   const aged = (name, hours) =>
     utimesSync(user.write(`${RUNS}/${name}`, ''), new Date(), new Date(Date.now() - hours * 3_600_000));
   for (let n = 100; n < 350; n++) aged(`a0000000${n}.log`, 1);
@@ -189,7 +191,7 @@ test('old and surplus logs are pruned, and `uninstall --purge` takes the rest', 
 });
 
 test("with no home to write to, the log is in a private temp folder; with no temp either, the output is the command's", async () => {
-  const user = newUser();
+  const user = newUser(PROCESSES);
   user.env.MEMHUB_HOME = join(user.write('a-file', ''), 'memhub');
   mkdirSync(join(user.tmp, 'theirs'));
   symlinkSync('theirs', join(user.tmp, `memhub-runs-${process.getuid()}`));
@@ -262,7 +264,7 @@ prefix_rule(pattern=["memhub", "run", "pytest"], decision="allow")`,
 describeWith(['deno'], 'on Deno', () => {
   test('it gives the same digest and exit code', async () => {
     const script = sh('seq 5000; echo "error: bad" >/dev/stderr; cat; exit 3');
-    const [node, deno] = [newUser(), newUser({ runtime: [PROGRAMS.deno, 'run', '-A'] })];
+    const [node, deno] = [newUser(PROCESSES), newUser({ runtime: [PROGRAMS.deno, 'run', '-A'] })];
     const options = { code: 3, input: 'typed' };
     expect((await deno.json(script, options)).summary).toBe((await node.json(script, options)).summary);
     await deno.json(['run', 'absent'], { code: 127 });

@@ -4,7 +4,7 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { killProcess } from '../support/kills.ts';
-import { testOnSqlite } from '../support/programs.ts';
+import { testFrom, testOnSqlite } from '../support/programs.ts';
 import { mockServer, passTo } from '../support/servers.ts';
 import { kill, strays, UNTIL_GO, userWithNode } from '../support/tasks.ts';
 import { eventually, newUser, write } from '../support/user.ts';
@@ -81,7 +81,8 @@ testOnSqlite('an ending that the hub missed outlasts the Runtime, and a restored
   expect(runsOf(user)).toBe('run\n');
 });
 
-test('behind a proxy: a node that is cut off is reported, comes back, and has the last word', async () => {
+// The hub waits 25 s before it gives a node up.
+testFrom('ci', 'behind a proxy: a node that is cut off is reported, comes back, and has the last word', async () => {
   const { url, key, call } = await newUser().api();
   const proxy = await mockServer(passTo(url));
   const tunnels = [];

@@ -16,7 +16,8 @@ const BRIDGE = `
   }).listen(8787, '127.0.0.1', ready);`;
 
 export async function userWithModel(options) {
-  const user = newUser(options);
+  // Codex's sandbox has a /dev of its own, without the /dev/shm that other users live in.
+  const user = newUser({ parent: '/tmp', ...options });
   const socket = join(user.dir, 'model.sock');
   const model = await startModel(socket);
   onTestFinished(model.close);

@@ -38,33 +38,32 @@ export const PROGRAMS = {
 
 /** The level from which a suite that needs the program runs. Any other program is light enough for every run. */
 const HEAVY = {
-  ci: [
-    'codex',
-    'claude',
-    'postgres',
-    'chromium',
-    'pwsh',
-    'verdaccio',
-    'deno',
-    'a current Node',
-    'actionlint',
-    'compose',
-  ],
-  slow: ['opencode', 'pi', 'gemini', 'copilot', 'openclaw', 'dsh', 'wine'],
+  ci: 'codex,claude,postgres,chromium,pwsh,verdaccio,deno,a current Node,actionlint,compose'.split(','),
+  slow: 'opencode,pi,gemini,copilot,openclaw,dsh,wine'.split(','),
 };
 
-/** `describe`, from that level on. Below it the suite is skipped, and its name says how to run it. */
-export function describeFrom(level, name, body) {
-  if (runsAt(level)) return describe(name, body);
-  return describe.skip(
-    `${name} (runs with TEST_LEVEL=${level}, as in .ci/run${level === 'slow' ? '-slow' : ''})`,
-    body,
-  );
-}
+const fromLevel =
+  (define, level) =>
+  (name, ...rest) => {
+    if (runsAt(level)) return define(name, ...rest);
+    return define.skip(
+      `${name} (runs with TEST_LEVEL=${level}, as in .ci/run${level === 'slow' ? '-slow' : ''})`,
+      ...rest,
+    );
+  };
 
-/** `describe`, for a suite that needs these programs. A missing one skips it in a quick run, and fails any other. */
-export function describeWith(needed, name, body) {
-  const level = ['slow', 'ci'].find((each) => needed.some((program) => HEAVY[each].includes(program))) ?? 'quick';
+/** `describe` and `test`, from that level on. Below it they skip, with the way to run them in their name. */
+export const describeFrom = (level, ...suite) => fromLevel(describe, level)(...suite);
+export const testFrom = (level, ...rest) => fromLevel(test, level)(...rest);
+
+/**
+ * `describe`, for a suite that needs these programs. A missing one skips it in a quick run, and fails any other.
+ * It runs from the level of its heaviest program, or from a later one: `describeWith(['npm'], name, { from: 'ci' }, body)`.
+ */
+export function describeWith(needed, name, ...rest) {
+  const [body, { from } = {}] = rest.toReversed();
+  const isDue = (each) => each === from || needed.some((program) => HEAVY[each].includes(program));
+  const level = ['slow', 'ci'].find(isDue) ?? 'quick';
   const missing = needed.filter((program) => !PROGRAMS[program]).join(', ');
   if (!missing || !runsAt(level)) return describeFrom(level, name, body);
   const reason = `${name} (needs ${missing}: run .ci/install-tools)`;

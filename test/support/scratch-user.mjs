@@ -46,8 +46,15 @@ export class User {
   prefix = [];
   children = new Set();
 
-  constructor({ name = 'dev', env = {}, runtime = [process.execPath], program = BUNDLE, createDatabase } = {}) {
-    this.dir = realpathSync(mkdtempSync(join(tmpdir(), 'mh-')));
+  constructor({
+    name = 'dev',
+    env = {},
+    runtime = [process.execPath],
+    program = BUNDLE,
+    parent = tmpdir(),
+    createDatabase,
+  } = {}) {
+    this.dir = realpathSync(mkdtempSync(join(parent, 'mh-')));
     [this.home, this.cwd, this.tmp, this.bin] = [name, 'work', 'tmp', 'bin'].map((part) => join(this.dir, part));
     for (const folder of [this.home, this.cwd, this.tmp, this.bin]) mkdirSync(folder, { recursive: true });
     // Node's own folder may hold the developer's real agents, so only node is linked.
@@ -160,23 +167,38 @@ export class User {
     return { url, key, pid, send, call, save, dispatch, find, flags: ['--base-url', url, '--api-key', key] };
   }
 
-  /** The command lines of this user's live processes. Only Linux can tell. */
-  processes() {
+  /** The command lines of this user's live processes. */
+  processes = () => this.#live().map(({ command }) => command);
+
+  /** Signals those of them whose command line matches. */
+  signal(name, pattern = /^/) {
+    for (const { pid } of this.#live().filter(({ command }) => pattern.test(command))) {
+      try {
+        process.kill(pid, name);
+      } catch {
+        // It has just ended.
+      }
+    }
+  }
+
+  /** Only Linux can tell. */
+  #live() {
     const pids = existsSync('/proc/self/environ') ? readdirSync('/proc').filter((name) => /^\d+$/.test(name)) : [];
     return pids.flatMap((pid) => {
       try {
         const isOurs = readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0').includes(`HOME=${this.home}`);
-        return isOurs ? [readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' ')] : [];
+        if (!isOurs) return [];
+        return { pid: Number(pid), command: readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' ') };
       } catch {
         return [];
       }
     });
   }
 
-  /** The hub and the Runtime must exit by themselves once their folder is gone. */
+  /** Fails if a process is left. The hub and the Runtime must exit once their folder is gone. */
   async close() {
     for (const child of this.children) child.kill('SIGKILL');
-    for (let attempt = 0; attempt < 400; attempt++) {
+    for (let attempt = 0; attempt < 800; attempt++) {
       const wasQuiet = this.processes().length === 0;
       try {
         rmSync(this.dir, { recursive: true, force: true, maxRetries: wasQuiet ? 5 : 0 });
@@ -185,8 +207,10 @@ export class User {
         // A process that is still alive may write its log into a folder that was just emptied.
         if (wasQuiet || error.code !== 'ENOTEMPTY') throw error;
       }
-      await sleep(50);
+      await sleep(25);
     }
-    assert.deepEqual(this.processes(), []);
+    const left = this.processes();
+    this.signal('SIGKILL');
+    assert.deepEqual(left, []);
   }
 }

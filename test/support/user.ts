@@ -23,24 +23,20 @@ class TestUser extends User {
 
   begin(args, { spawn = this.spawns, ...options } = {}) {
     const env = { ...this.env, ...options.env };
-    if (spawn || this.#needsProcess(args, env)) return super.begin(args, options);
+    if (spawn || this.#needsProcess(env)) return super.begin(args, options);
     const track = (command) => (this.#running.add(command), command);
     return track(new InProcessCommand(args, { cwd: this.cwd, ...options, env, onHub: track }));
   }
 
-  #needsProcess(args, env) {
+  #needsProcess(env) {
     const isAnotherProgram = this.command.join() !== [...FROM_CODE_CACHE, BUNDLE].join();
     const isInNamespace = this.prefix.length > 0;
-    const givesChildItsStdio = args.find((word) => !word.startsWith('-')) === 'run';
-    return (
-      isAnotherProgram ||
-      isInNamespace ||
-      givesChildItsStdio ||
-      Object.keys(env).some((name) => READ_AT_START.test(name))
-    );
+    return isAnotherProgram || isInNamespace || Object.keys(env).some((name) => READ_AT_START.test(name));
   }
 
   async close() {
+    // Left alone, each takes up to a second to see that its folder is gone. Users with `spawn` check that it does.
+    if (!this.spawns) this.signal('SIGTERM', / (runtime serve|serve --store)/);
     const stopping = [...this.#running].filter((command) => command.exitCode === null && command.kill());
     await Promise.all(stopping.map(({ done }) => done));
     await super.close();
