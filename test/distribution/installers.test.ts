@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { packTarball } from '../../dist-scripts/tarball.mjs';
 import { expectSaveAndRecall, newcomer, SHELLS, writeTimes } from '../support/installing.ts';
-import { describeFrom, describeWith, PROGRAMS } from '../support/programs.ts';
+import { describeWith, PROGRAMS, testFrom } from '../support/programs.ts';
 import { suiteRegistry } from '../support/registry.ts';
 import { releasesOf, serveSite } from '../support/releases.ts';
 import { answer, deadAddress, hang, mockServer } from '../support/servers.ts';
@@ -48,9 +48,9 @@ describeWith(NEEDED, 'the installers', () => {
     });
 
     // bash and busybox run the same script as dash.
-    describeFrom(['dash', 'pwsh'].includes(shell) ? 'ci' : 'slow', shell, () => {
-      test.each(Object.keys(FALLBACKS))('takes the file, and says why, when npm %s', async (cause) => {
-        const [reason, variables, programs] = FALLBACKS[cause];
+    const level = ['dash', 'pwsh'].includes(shell) ? 'ci' : 'slow';
+    for (const [cause, [reason, variables, programs]] of Object.entries(FALLBACKS))
+      testFrom(level, `${shell}: takes the file, and says why, when npm ${cause}`, async () => {
         const user = newcomer({ programs });
         const output = await user.install(await serveSite(dist), {
           shell,
@@ -62,7 +62,6 @@ describeWith(NEEDED, 'the installers', () => {
         expect(user.receipt().channel).toBe('file');
         await expectSaveAndRecall(user);
       });
-    });
   }
 
   for (const shell of ['dash', 'pwsh']) {

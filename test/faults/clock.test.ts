@@ -23,8 +23,6 @@ function userWithClock() {
   return { user, setClock };
 }
 
-const stop = ({ child }) => (child.kill(), child.done);
-
 test('when the clock is set back, a later edit stays the later: in the outbox, and in another store', async () => {
   const { user, setClock } = userWithClock();
   const other = newUser();
@@ -38,7 +36,7 @@ test('when the clock is set back, a later edit stays the later: in the outbox, a
   setClock(0);
   await save('The port is 2.');
   expect(await copyOver()).toMatchObject({ updated: 1 });
-  await stop(hub);
+  await hub.stop();
 
   runSql(user, "update meta set value = '99.0.0' where key = 'oldest_reader'");
   for (const [text, shift] of Object.entries({
@@ -60,7 +58,7 @@ test('a start with a date years ahead loses no memory and no audit, and leaves n
   const { uri } = await user.json(['memorize', 'staging DB is on port 6543']);
   await user.json(['rule', 'add', '--on', 'stop', '--notify', receiver.url]);
   const audit = (await user.json(['request', 'GET', '/activities'])).items;
-  await stop(first);
+  await first.stop();
 
   setClock(YEARS);
   const second = await serve(user);
@@ -68,7 +66,7 @@ test('a start with a date years ahead loses no memory and no audit, and leaves n
   expect(await Promise.all(Array.from({ length: 11 }, () => signIn(second)))).toContain(429);
   await user.json(['hook', 'run', '--event', '{"type": "stop"}']);
   await eventually(() => expect(receiver.requests).not.toEqual([]));
-  await stop(second);
+  await second.stop();
 
   setClock(0);
   receiver.handle = answer(200);

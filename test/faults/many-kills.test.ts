@@ -1,10 +1,9 @@
-import { test } from 'vitest';
 import { killUnderLoad } from '../support/kills.ts';
-import { describeFrom, describeOnBothDrivers } from '../support/programs.ts';
+import { describeOnBothDrivers, testFrom } from '../support/programs.ts';
 import { newUser } from '../support/user.ts';
 
-describeFrom('slow', '200 kills under load', () => {
-  describeOnBothDrivers('of the hub', (options) => {
-    test('lose no acknowledged write', () => killUnderLoad(newUser({ ...options, spawn: true }), 200), 30 * 60_000);
-  });
+describeOnBothDrivers('the store', (options) => {
+  testFrom('slow', '200 kills under load lose no acknowledged write', { timeout: 30 * 60_000 }, () =>
+    killUnderLoad(newUser({ ...options, spawn: true }), 200),
+  );
 });

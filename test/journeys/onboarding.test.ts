@@ -3,7 +3,8 @@ import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { newcomer } from '../support/installing.ts';
 import { describeWith, PROGRAMS } from '../support/programs.ts';
-import { callerOf, serveHub } from '../support/team.ts';
+import { serve } from '../support/serving.ts';
+import { callerOf } from '../support/team.ts';
 import { onTerminal } from '../support/terminal.ts';
 import { eventually, newUser, write } from '../support/user.ts';
 
@@ -13,8 +14,8 @@ const REFUNDS = 'Refund webhooks need an idempotency key; the provider retries f
 
 /** A served hub where `one` has shared a memory, and a machine of `two` with memhub installed from it. */
 async function colleagueOfATeam() {
-  const server = newUser();
-  const hub = await serveHub(server);
+  const server = newUser({ spawn: true });
+  const hub = await serve(server);
   const admin = callerOf(hub.url, (await server.json(['key', 'create'])).api_key);
   await server.json(['kb', 'create', 'team', '--visibility', 'team', '--team-role', 'writer']);
   async function join(name) {

@@ -24,7 +24,7 @@ test('`hub stop` holds until the next real request, and a crash is mended by the
 });
 
 test('an idle hub exits, but not while a Runtime is connected', async () => {
-  const user = await connectedUser({ env: { MEMHUB_HUB_IDLE_MINUTES: '0.05' } });
+  const user = await connectedUser({ spawn: true, env: { MEMHUB_HUB_IDLE_MINUTES: '0.05' } });
   await sleep(4000);
   expect((await user.json(['hub', 'status'])).running).toBe(true);
   await user.json(['runtime', 'stop']);
@@ -50,8 +50,8 @@ test.runIf(process.platform === 'linux')(
 );
 
 test('the Runtime follows a login, and keeps its options over a restart', async () => {
-  const { flags, call } = await newUser().api();
-  const user = newUser();
+  const { flags, call } = await newUser({ spawn: true }).api();
+  const user = newUser({ spawn: true });
   await user.json(['runtime', 'start', '--node-key', 'my-box', '--no-startup', '--skip-connectors']);
   await user.json(['login', ...flags]);
   await eventually(async () =>
@@ -84,7 +84,7 @@ test('a newer program replaces the launcher, the hub and the Runtime; an older o
 });
 
 test("the launcher's code cache is made again when it is damaged or the program has changed", async () => {
-  const user = newUser();
+  const user = newUser({ spawn: true });
   const { version } = await user.json(['self', 'install']);
   const program = `.memhub/versions/${version}/memhub.js`;
   const helpText = async () => (await user.exec([user.launcher, '--help'])).stdout;

@@ -1,5 +1,6 @@
 import { execSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, statfsSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { runsAt } from './levels.ts';
@@ -12,9 +13,14 @@ export default async function setUp({ provide }) {
   const home = mkdtempSync(join(tmpdir(), 'mh-home-'));
   provide('scratchHome', home);
   provide('npmRegistry', execSync('npm config get registry', { encoding: 'utf8' }).trim());
+  // With the usual port taken, each hub keeps a port of its own, and none finds another test's in its place after a restart.
+  const usualPort = createServer((socket) => socket.destroy())
+    .on('error', () => {})
+    .listen(3100, '127.0.0.1');
   const cluster = PG_CTL && runsAt('ci') ? await startCluster() : undefined;
   if (cluster) process.env.TEST_POSTGRES_URL = cluster.url;
   return async () => {
+    usualPort.close();
     await cluster?.remove();
     rmSync(home, { recursive: true, force: true });
   };

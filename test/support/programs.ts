@@ -42,19 +42,14 @@ const HEAVY = {
   slow: 'opencode,pi,gemini,copilot,openclaw,dsh,wine'.split(','),
 };
 
-const fromLevel =
-  (define, level) =>
-  (name, ...rest) => {
-    if (runsAt(level)) return define(name, ...rest);
-    return define.skip(
-      `${name} (runs with TEST_LEVEL=${level}, as in .ci/run${level === 'slow' ? '-slow' : ''})`,
-      ...rest,
-    );
-  };
+function defineFrom(define, level, name, ...rest) {
+  if (runsAt(level)) return define(name, ...rest);
+  const script = level === 'slow' ? '.ci/run-slow' : '.ci/run';
+  return define.skip(`${name} (runs with TEST_LEVEL=${level}, as in ${script})`, ...rest);
+}
 
-/** `describe` and `test`, from that level on. Below it they skip, with the way to run them in their name. */
-export const describeFrom = (level, ...suite) => fromLevel(describe, level)(...suite);
-export const testFrom = (level, ...rest) => fromLevel(test, level)(...rest);
+/** `test`, from that level on. Below it the test is skipped, and its name says how to run it. */
+export const testFrom = (level, ...rest) => defineFrom(test, level, ...rest);
 
 /**
  * `describe`, for a suite that needs these programs. A missing one skips it in a quick run, and fails any other.
@@ -65,7 +60,7 @@ export function describeWith(needed, name, ...rest) {
   const isDue = (each) => each === from || needed.some((program) => HEAVY[each].includes(program));
   const level = ['slow', 'ci'].find(isDue) ?? 'quick';
   const missing = needed.filter((program) => !PROGRAMS[program]).join(', ');
-  if (!missing || !runsAt(level)) return describeFrom(level, name, body);
+  if (!missing || !runsAt(level)) return defineFrom(describe, level, name, body);
   const reason = `${name} (needs ${missing}: run .ci/install-tools)`;
   if (runsAt('ci')) throw new Error(reason);
   process.stderr.write(`skipped: ${reason}\n`);

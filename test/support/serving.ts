@@ -10,7 +10,7 @@ export function newDatabase() {
   return url;
 }
 
-/** Returns what it printed, its process, and a way to call it. */
+/** `memhub serve`. Returns what it printed, its process, and ways to call and stop it. */
 export async function serve(user, flags = [], options = {}) {
   const child = user.begin(['serve', '--port', '0', '--json', ...flags], options);
   await eventually(() => expect(child.output.stdout).toContain('\n'), 60_000);
@@ -33,7 +33,7 @@ export async function serve(user, flags = [], options = {}) {
       .split('\n')
       .slice(0, -1)
       .map((line) => JSON.parse(line));
-  return { ...status, child, send, call, logged };
+  return { ...status, child, send, call, logged, stop: () => (child.kill(), child.done) };
 }
 
 /** The key that a hub announces in its store's folder. */

@@ -2,7 +2,7 @@
 import { request as httpRequest } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { expect } from 'vitest';
-import { eventually, newUser } from './user.ts';
+import { newUser } from './user.ts';
 
 /** Unlike fetch, it can send any Host and Origin. */
 export function rawRequest(url, { method = 'GET', headers, body } = {}) {
@@ -47,13 +47,6 @@ export async function newTeam(options) {
     return { ...added, ...callerOf(url, (await admin.call('POST', '/keys', { user: name })).api_key) };
   }
   return { user, url, flags, admin, join, one: await join('one'), two: await join('two') };
-}
-
-/** `memhub serve`, as it announces itself. */
-export async function serveHub(user, env) {
-  const server = user.begin(['serve', '--port', '0', '--json'], { env });
-  await eventually(() => expect(server.output.stdout).toContain('\n'));
-  return { ...JSON.parse(server.output.stdout), stop: () => (server.kill(), server.done) };
 }
 
 export const tokenIn = (link) => link.split('#/link/')[1];

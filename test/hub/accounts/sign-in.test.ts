@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { testOnSqlite } from '../../support/programs.ts';
-import { callerOf, newTeam, rawRequest, serveHub, tokenIn } from '../../support/team.ts';
+import { serve } from '../../support/serving.ts';
+import { callerOf, newTeam, rawRequest, tokenIn } from '../../support/team.ts';
 import { newUser } from '../../support/user.ts';
 
 const PASSWORD = 'correct horse 电池';
@@ -9,7 +10,7 @@ const PASSWORD = 'correct horse 电池';
 describe('signing in', () => {
   test('a new hub has no password, only a link for its first admin, which works once', async () => {
     const user = newUser();
-    const first = await serveHub(user);
+    const first = await serve(user);
     const [anyone, token] = [callerOf(first.url), tokenIn(first.setup_url)];
     expect(await anyone.status('POST', '/auth/session', { name: 'owner', password: 'owner' })).toBe(401);
     expect(await anyone.call('POST', '/auth/links/read', { token })).toEqual({ purpose: 'first_admin', name: 'owner' });
@@ -28,7 +29,7 @@ describe('signing in', () => {
     const { stderr } = await first.stop();
     for (const kept of [stderr, ...Object.values(user.stored(user.home))])
       for (const secret of [PASSWORD, token, session.token]) expect(kept.includes(secret)).toBe(false);
-    expect((await serveHub(user)).setup_url).toBeUndefined();
+    expect((await serve(user)).setup_url).toBeUndefined();
   });
 
   test('a new password ends other sessions and links, and guessing is cut off', async () => {
@@ -119,10 +120,10 @@ testOnSqlite(
           async (path) => (await rawRequest(address + path, { headers: behindProxy })).status,
         ),
       );
-    const plain = await serveHub(user);
+    const plain = await serve(user);
     expect(await statuses(plain)).toEqual([200, 403]);
     await plain.stop();
-    const named = await serveHub(user, { MEMHUB_PUBLIC_URL: 'https://hub.test/memory' });
+    const named = await serve(user, [], { env: { MEMHUB_PUBLIC_URL: 'https://hub.test/memory' } });
     expect([await statuses(named), named.setup_url]).toEqual([
       [200, 200],
       expect.stringContaining('https://hub.test/memory/console#'),
