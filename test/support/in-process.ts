@@ -90,7 +90,9 @@ export function giveCommandsTheirOwnProcess() {
 /** Replaces a method for the code of commands only. */
 function override(owner, name, replacement) {
   const real = owner[name].bind(owner);
-  owner[name] = (...args) => (commands.getStore() ? replacement(commands.getStore(), args, real) : real(...args));
+  const method = (...args) => (commands.getStore() ? replacement(commands.getStore(), args, real) : real(...args));
+  // It stays in place: Playwright's graceful-fs would wrap `process.cwd` in a cache, and give all commands one folder.
+  Object.defineProperty(owner, name, { get: () => method, set() {}, enumerable: true });
 }
 
 /** Anything else, such as the Runtime or another version's hub, is a real process. */
