@@ -1,4 +1,4 @@
-// Runs before each test file. memhub's code runs in this process, so it gets a scratch home and an allow-listed environment.
+// Runs before each test file. memhub's code runs in this process, so it gets a scratch home and folder, and an allow-listed environment.
 import { inject } from 'vitest';
 import { giveCommandsTheirOwnProcess } from './in-process.ts';
 
@@ -11,5 +11,6 @@ if (process.env.HOME !== inject('scratchHome')) {
   for (const name of Object.keys(process.env))
     if (![FOR_TESTS, FOR_NPM, FOR_WINDOWS].some((allowed) => allowed.test(name))) delete process.env[name];
   process.env.HOME = process.env.USERPROFILE = inject('scratchHome');
+  process.chdir(inject('scratchHome'));
   giveCommandsTheirOwnProcess();
 }
