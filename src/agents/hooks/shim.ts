@@ -1,4 +1,4 @@
-// A shim is a plugin for a host that has no hook commands. It runs `memhub hook handle` itself, with events in the
+// A shim is a plugin for a host that has no hook commands. It runs the hook command itself, with events in the
 // format of the dispatch API. Shims and bridge.js are copied into users' folders, comments included.
 import { directCommand } from '../commands.ts';
 import { type Edit, ownFile } from '../edits/edit.ts';
