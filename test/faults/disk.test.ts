@@ -23,7 +23,7 @@ async function userOnSmallDisk(options) {
 const decisionOf = async (user) => (await user.shell('git push --force'))?.permissionDecision;
 const textsOf = async (user) => (await user.json(['export'])).map(({ text }) => text);
 
-describeWith(['unshare', 'nsenter', 'curl'], 'a disk', () => {
+describeWith(['unshare', 'nsenter', 'curl'], 'a disk', { from: 'ci' }, () => {
   describeOnBothDrivers('that is full', (options) => {
     test('refuses writes by name, still recalls and denies, and loses nothing', async () => {
       const { user, fill, makeRoom, stop } = await userOnSmallDisk(options);

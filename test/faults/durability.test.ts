@@ -5,20 +5,21 @@ import { expect, test } from 'vitest';
 import { tryLock } from '../../src/system/owner-lock.ts';
 import { killUnderLoad } from '../support/kills.ts';
 import { IS_POSTGRES_RUN } from '../support/postgres.ts';
-import { describeOnBothDrivers, describeWith, PROGRAMS, testOnSqlite } from '../support/programs.ts';
+import { describeOnBothDrivers, describeWith, PROGRAMS, testFrom, testOnSqlite } from '../support/programs.ts';
 import { answer, mockServer } from '../support/servers.ts';
 import { runSql } from '../support/stores.ts';
 import { eventually, newUser } from '../support/user.ts';
 
 const exportedTexts = async (user) => (await user.json(['export'])).map(({ text }) => text);
 const starts = (user) => readFileSync(join(user.store, 'hub.log'), 'utf8').match(/ serves /g).length;
+const stressTest = (...definition) => IS_POSTGRES_RUN || testFrom('ci', ...definition);
 
 describeOnBothDrivers('the store', (options) => {
   testOnSqlite('kill -9 under concurrent writers loses no acknowledged write', () =>
     killUnderLoad(newUser({ ...options, spawn: true }), 6),
   );
 
-  testOnSqlite('with the hub and a writer killed, each save of 8 MCP sessions lands once', async () => {
+  stressTest('with the hub and a writer killed, each save of 8 MCP sessions lands once', async () => {
     const user = newUser({ ...options, spawn: true });
     const { pid } = await user.json(['hub', 'start']);
     const meta = {
@@ -50,7 +51,7 @@ describeOnBothDrivers('the store', (options) => {
     expect(stored.filter(({ version }) => version !== 1)).toEqual([]);
   });
 
-  testOnSqlite('20 first commands at once start one hub', async () => {
+  stressTest('20 first commands at once start one hub', async () => {
     const user = newUser({ spawn: true, ...options, env: { ...options.env, MEMHUB_REQUEST_TIMEOUT_MS: '60000' } });
     const saves = await Promise.all(Array.from({ length: 20 }, (_, n) => user.json(['memorize', `note ${n}`])));
     expect(saves.map(({ status }) => status)).toEqual(Array(20).fill('created'));

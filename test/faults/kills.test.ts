@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { expectSound } from '../support/kills.ts';
-import { describeOnBothDrivers } from '../support/programs.ts';
+import { describeOnBothDrivers, testFrom } from '../support/programs.ts';
 import { eventually, newUser, ROOT, usersFiles, write } from '../support/user.ts';
 
 const fixture = (name) => readFileSync(join(ROOT, 'test/fixtures/stores', name));
@@ -21,7 +21,7 @@ async function killAtChange(user, args, folders, changes) {
 }
 
 describeOnBothDrivers('a kill', (options) => {
-  test('at any point of a migration leaves a store that opens whole', async () => {
+  testFrom('ci', 'at any point of a migration leaves a store that opens whole', async () => {
     const user = newUser(options);
     let kills = 0;
     for (let changes = 2, wasKilled = true; wasKilled; changes = Math.ceil(changes * 1.5)) {
@@ -41,45 +41,56 @@ describeOnBothDrivers('a kill', (options) => {
     expect(kills).toBeGreaterThan(2);
   });
 
-  test('of the hub, and then of the command, in an import: running it again gives each row once', async () => {
-    const user = newUser({ ...options, spawn: true });
-    const ROWS = 6000;
-    for (const victim of ['hub', 'command']) {
-      const rows = Array.from({ length: ROWS }, (_, n) => `{"title": "title ${n % 7}", "text": "${victim} row ${n}"}`);
-      const file = write(join(user.tmp, 'rows.jsonl'), rows.join('\n'));
-      const { pid, call } = await user.api();
-      const count = async () => (await call('GET', '/overview')).memories;
-      const [before, importing] = [await count(), user.start([...user.command, 'import', file])];
-      await eventually(async () => expect(await count()).toBeGreaterThan(before));
-      if (victim === 'hub') process.kill(pid, 'SIGKILL');
-      else importing.kill('SIGKILL');
-      const { code, stderr } = await importing.done;
-      if (code === 1) expect(stderr).toContain('Run the import again');
-      expect(await user.json(['import', file])).toMatchObject({ updated: 0, failed: 0 });
-      expect((await user.json(['stats'])).total_nodes).toBe(before + ROWS);
-    }
-    await expectSound(user);
-  });
+  testFrom(
+    'ci',
+    'of the hub, and then of the command, in an import: running it again gives each row once',
+    async () => {
+      const user = newUser({ ...options, spawn: true });
+      const ROWS = 6000;
+      for (const victim of ['hub', 'command']) {
+        const rows = Array.from(
+          { length: ROWS },
+          (_, n) => `{"title": "title ${n % 7}", "text": "${victim} row ${n}"}`,
+        );
+        const file = write(join(user.tmp, 'rows.jsonl'), rows.join('\n'));
+        const { pid, call } = await user.api();
+        const count = async () => (await call('GET', '/overview')).memories;
+        const [before, importing] = [await count(), user.start([...user.command, 'import', file])];
+        await eventually(async () => expect(await count()).toBeGreaterThan(before));
+        if (victim === 'hub') process.kill(pid, 'SIGKILL');
+        else importing.kill('SIGKILL');
+        const { code, stderr } = await importing.done;
+        if (code === 1) expect(stderr).toContain('Run the import again');
+        expect(await user.json(['import', file])).toMatchObject({ updated: 0, failed: 0 });
+        expect((await user.json(['stats'])).total_nodes).toBe(before + ROWS);
+      }
+      await expectSound(user);
+    },
+  );
 });
 
-test("a kill at any point of `install` leaves the user's files whole, and they can still be put back to the byte", async () => {
-  const user = newUser();
-  await user.json(['self', 'install']);
-  user.write('.claude/settings.json', '{\n\t"model": "mine"\n}\n');
-  user.write('.codex/config.toml', '# mine\nmodel = "mine"\n');
-  const before = usersFiles(user);
-  const install = ['install', '--agent', 'claude,codex', '--yes'];
-  let kills = 0;
-  for (let changes = 1, wasKilled = true; wasKilled; changes += 4) {
-    wasKilled = await killAtChange(user, install, ['.claude', '.codex'].map(user.path), changes);
-    kills += wasKilled;
-    expect(user.readJson('.claude/settings.json').model).toBe('mine');
-    expect(user.read('.codex/config.toml')).toContain('# mine\nmodel = "mine"\n');
-    await user.json(install);
-    await user.json(['uninstall', '--yes']);
-    // A kill may leave the copy that was about to replace a file.
-    const files = Object.entries(usersFiles(user)).filter(([name]) => !/\.\d+$/.test(name));
-    expect(Object.fromEntries(files), `change ${changes}`).toEqual(before);
-  }
-  expect(kills).toBeGreaterThan(2);
-});
+testFrom(
+  'ci',
+  "a kill at any point of `install` leaves the user's files whole, and they can still be put back to the byte",
+  async () => {
+    const user = newUser();
+    await user.json(['self', 'install']);
+    user.write('.claude/settings.json', '{\n\t"model": "mine"\n}\n');
+    user.write('.codex/config.toml', '# mine\nmodel = "mine"\n');
+    const before = usersFiles(user);
+    const install = ['install', '--agent', 'claude,codex', '--yes'];
+    let kills = 0;
+    for (let changes = 1, wasKilled = true; wasKilled; changes += 4) {
+      wasKilled = await killAtChange(user, install, ['.claude', '.codex'].map(user.path), changes);
+      kills += wasKilled;
+      expect(user.readJson('.claude/settings.json').model).toBe('mine');
+      expect(user.read('.codex/config.toml')).toContain('# mine\nmodel = "mine"\n');
+      await user.json(install);
+      await user.json(['uninstall', '--yes']);
+      // A kill may leave the copy that was about to replace a file.
+      const files = Object.entries(usersFiles(user)).filter(([name]) => !/\.\d+$/.test(name));
+      expect(Object.fromEntries(files), `change ${changes}`).toEqual(before);
+    }
+    expect(kills).toBeGreaterThan(2);
+  },
+);

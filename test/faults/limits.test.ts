@@ -4,6 +4,7 @@ import { truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import WebSocket from 'ws';
+import { testFrom } from '../support/programs.ts';
 import { ownerKey, serve } from '../support/serving.ts';
 import { rawRequest } from '../support/team.ts';
 import { BUNDLE, connectedUser, newUser, write } from '../support/user.ts';
@@ -63,24 +64,28 @@ test('requests past each limit of size, nesting and rate are refused by name, an
   expect([child.exitCode, (await call(key, 'GET', '/overview')).memories]).toEqual([null, 1]);
 });
 
-test('a hook is silent on a payload past its limits, and the commands refuse a file past theirs unread', async () => {
-  const user = await connectedUser();
-  const capped = [...CAPPED.runtime, BUNDLE];
-  for (const prompt of [nested(1e7), `[${many('{}', 1e7)}]`, `"${'a'.repeat(64 * MB)}"`]) {
-    const input = `{"hook_event_name": "UserPromptSubmit", "prompt": ${prompt}}`;
-    expect(await user.exec([...capped, 'hook', 'handle', 'claude'], { input })).toEqual({
-      code: 0,
-      stdout: '',
-      stderr: '',
-    });
-  }
-  const huge = write(join(user.tmp, 'huge.txt'), '');
-  truncateSync(huge, 501 * MB);
-  user.command = capped;
-  expect((await user.error(['import', huge])).code).toBe('too_large');
-  expect(JSON.stringify(await user.json(['ingest', '--file', huge], { code: 1 }))).toContain('5 MB');
-  expect((await user.error(['memorize'], { input: 'a'.repeat(6 * MB) })).code).toBe('too_large');
-  expect((await user.error(['import', '-'], { input: `{"text": ${nested(5e6)}}` })).message).toContain(
-    'nested over 64',
-  );
-});
+testFrom(
+  'ci',
+  'a hook is silent on a payload past its limits, and the commands refuse a file past theirs unread',
+  async () => {
+    const user = await connectedUser();
+    const capped = [...CAPPED.runtime, BUNDLE];
+    for (const prompt of [nested(1e7), `[${many('{}', 1e7)}]`, `"${'a'.repeat(64 * MB)}"`]) {
+      const input = `{"hook_event_name": "UserPromptSubmit", "prompt": ${prompt}}`;
+      expect(await user.exec([...capped, 'hook', 'handle', 'claude'], { input })).toEqual({
+        code: 0,
+        stdout: '',
+        stderr: '',
+      });
+    }
+    const huge = write(join(user.tmp, 'huge.txt'), '');
+    truncateSync(huge, 501 * MB);
+    user.command = capped;
+    expect((await user.error(['import', huge])).code).toBe('too_large');
+    expect(JSON.stringify(await user.json(['ingest', '--file', huge], { code: 1 }))).toContain('5 MB');
+    expect((await user.error(['memorize'], { input: 'a'.repeat(6 * MB) })).code).toBe('too_large');
+    expect((await user.error(['import', '-'], { input: `{"text": ${nested(5e6)}}` })).message).toContain(
+      'nested over 64',
+    );
+  },
+);

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { HARMLESS_TOOLS } from '../../src/agents/edits/guidance.ts';
 import { connect } from '../support/mcp-client.ts';
+import { testFrom } from '../support/programs.ts';
 import { deadAddress } from '../support/servers.ts';
 import { newUser, write } from '../support/user.ts';
 
@@ -92,7 +93,7 @@ test('with the hub away, a save is queued and a search says why it failed', asyn
   expect(await call('search', { query: 'later' })).toMatchObject({ ok: false, error: { code: 'server_unreachable' } });
 });
 
-test('the server exits when stdin closes, 20 times over, and leaves nothing', async () => {
+testFrom('ci', 'the server exits when stdin closes, 20 times over, and leaves nothing', async () => {
   const user = newUser({ spawn: true });
   const results = await Promise.all(Array.from({ length: 20 }, () => user.run(['mcp'])));
   expect(results).toEqual(Array.from({ length: 20 }, () => ({ code: 0, stdout: '', stderr: '' })));

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { describeWith } from '../support/programs.ts';
+import { describeWith, testFrom } from '../support/programs.ts';
 import { answer, hang, hangUp, mockServer, passTo } from '../support/servers.ts';
 import { connectedUser, eventually, newUser, ROOT, write } from '../support/user.ts';
 
@@ -159,7 +159,7 @@ describeWith(['curl'], 'a hook', () => {
     expect(await user.recalled(QUESTION, { env: { NODE_OPTIONS: '--require /missing.js' } })).toContain(MEMORY);
   });
 
-  test('20 at once bring back one Runtime, but never one that the user stopped', async () => {
+  testFrom('ci', '20 at once bring back one Runtime, but never one that the user stopped', async () => {
     const user = await connectedUser({ ...PATIENT, spawn: true });
     process.kill((await user.json(['runtime', 'status'])).pid, 'SIGKILL');
     await Promise.all(Array.from({ length: 20 }, () => user.prompt('hi')));

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scoreRecall } from '../../bench/score-recall.mjs';
 import { ON_POSTGRES } from '../../support/postgres.ts';
-import { describeWith } from '../../support/programs.ts';
+import { describeWith, testFrom } from '../../support/programs.ts';
 import { BUNDLE, connectedUser, newUser, ROOT, write } from '../../support/user.ts';
 
 const CODING = join(ROOT, 'test/fixtures/recall/coding');
@@ -28,7 +28,7 @@ describeWith(['postgres'], 'on PostgreSQL', () => {
   });
 });
 
-test('the score measures the product: it falls when the shipped analyser is broken', async () => {
+testFrom('ci', 'the score measures the product: it falls when the shipped analyser is broken', async () => {
   const dropsWords = `function analyseMemory(memory){return intact({...memory,title:'',text:memory.text.slice(0,3)})}function intact(`;
   const program = write(
     join(newUser().tmp, 'broken.js'),
