@@ -12,11 +12,12 @@ permissions:
 jobs:
   linux:
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: 40
     container:
       image: node:20-bookworm
       # The real agents run in a network namespace, and Codex in its own sandbox.
-      options: --privileged --init
+      # The tests keep their scratch homes in /dev/shm, if it has room.
+      options: --privileged --init --shm-size=6g
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2

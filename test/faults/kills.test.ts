@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import { expectSound } from '../support/kills.ts';
 import { describeOnBothDrivers, testFrom } from '../support/programs.ts';
 import { eventually, newUser, ROOT, usersFiles, write } from '../support/user.ts';

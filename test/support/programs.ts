@@ -61,7 +61,7 @@ export function describeWith(needed, name, ...rest) {
   const level = ['slow', 'ci'].find(isDue) ?? 'quick';
   const missing = needed.filter((program) => !PROGRAMS[program]).join(', ');
   if (!missing || !runsAt(level)) return defineFrom(describe, level, name, body);
-  const reason = `${name} (needs ${missing}: run .ci/install-tools)`;
+  const reason = `${name} (needs ${missing}: run ${level === 'slow' ? 'TEST_LEVEL=slow ' : ''}.ci/install-tools)`;
   if (runsAt('ci')) throw new Error(reason);
   process.stderr.write(`skipped: ${reason}\n`);
   return describe.skip(reason, body);
