@@ -1,7 +1,6 @@
 // Reads a file of memories as people and other tools write it.
 import { MemhubError, messageOf } from '../protocol/errors.ts';
-import { jsonExcess } from '../protocol/json-limits.ts';
-import { LIMITS } from '../protocol/limits.ts';
+import { exceededJsonLimit, LIMITS } from '../protocol/limits.ts';
 import { TransferRow } from '../protocol/memories.ts';
 import { splitList } from '../protocol/text.ts';
 import { validate } from '../protocol/validate.ts';
@@ -75,7 +74,7 @@ function linesOf(text: string): string[] {
 }
 
 function parseObject(source: string): object {
-  const excess = jsonExcess(source);
+  const excess = exceededJsonLimit(source);
   if (excess) throw new Error(excess);
   let value: unknown;
   try {

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import type { Me } from '../protocol/accounts.ts';
 import { describeError, type ErrorDetail, MemhubError } from '../protocol/errors.ts';
-import { isGatewayKey } from '../protocol/secrets/gateway-key.ts';
+import { isProxyKey } from '../protocol/llm-proxy.ts';
 import { inFile } from '../system/config-files/splice.ts';
 import { TOML } from '../system/config-files/toml.ts';
 import { readText, writePrivate } from '../system/files.ts';
@@ -35,7 +35,7 @@ export function isRejected({ error }: KeyCheck): boolean {
  */
 export async function saveConnection(hub: HubClient, isFromSignIn = false): Promise<KeyCheck> {
   const { target } = hub;
-  if (isGatewayKey(target.key?.value)) {
+  if (isProxyKey(target.key?.value)) {
     const hint = 'Use a key from `memhub key create` on the hub.';
     return { error: { code: 'auth_failed', message: 'That key is for the LLM gateway only.', hint } };
   }

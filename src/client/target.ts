@@ -1,7 +1,7 @@
 // Which hub to talk to, and as whom.
 import { join } from 'pathe';
 import { MemhubError } from '../protocol/errors.ts';
-import { isGatewayKey } from '../protocol/secrets/gateway-key.ts';
+import { isProxyKey } from '../protocol/llm-proxy.ts';
 import { fingerprint } from '../system/hash.ts';
 import { readJsonFile } from './json-file.ts';
 import { type Env, homePath, resolveUserPath } from './paths.ts';
@@ -51,7 +51,7 @@ export function localStore(flags: TargetFlags, env: Env): string {
 
 /** With `--gateway-auth env`, MEMHUB_API_KEY holds Codex's key for the LLM proxy. memhub's own commands ignore it. */
 export function withoutProxyKey(env: Env): Env {
-  return isGatewayKey(env.MEMHUB_API_KEY) ? { ...env, MEMHUB_API_KEY: undefined } : env;
+  return isProxyKey(env.MEMHUB_API_KEY) ? { ...env, MEMHUB_API_KEY: undefined } : env;
 }
 
 export function resolveTarget(flags: TargetFlags, env: Env): Target {

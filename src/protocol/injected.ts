@@ -10,7 +10,7 @@ const TAG_START = new RegExp(`<(?=\\s{0,9}/?\\s{0,9}(?:${TAGS}|system[-_]reminde
 const RECALL_ROW = /^[01]\.\d\d \| [a-z][\w+.-]*:\/\/\S+ \| .*$/gm;
 
 /** Makes stored text unable to open or close the block that it is shown in. */
-export function defuseTags(text: string): string {
+export function escapeTags(text: string): string {
   return text.replace(TAG_START, '&lt;');
 }
 

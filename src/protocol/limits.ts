@@ -28,3 +28,23 @@ export const LIMITS = {
   allRunLogsBytes: 500 * MB,
   runLogDays: 7,
 } as const;
+
+/**
+ * The limit that a JSON text exceeds, if any. Check outside JSON first: 10 MB of brackets take hundreds of MB to parse.
+ */
+export function exceededJsonLimit(text: string): string | undefined {
+  let depth = 0;
+  let values = 1;
+  let isInString = false;
+  for (let index = 0; index < text.length; index++) {
+    const mark = text[index];
+    if (mark === '"') isInString = !isInString;
+    else if (isInString) index += Number(mark === '\\');
+    else if (mark === ']' || mark === '}') depth--;
+    else if (mark === ',' || mark === '[' || mark === '{') {
+      if (++values > LIMITS.jsonValues) return `holds over ${LIMITS.jsonValues.toLocaleString('en')} values`;
+      if (mark !== ',' && ++depth > LIMITS.jsonDepth) return `is nested over ${LIMITS.jsonDepth} deep`;
+    }
+  }
+  return undefined;
+}

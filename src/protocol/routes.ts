@@ -6,16 +6,16 @@ import { CONSOLE_ROUTES } from './console-routes.ts';
 import * as documents from './documents.ts';
 import { Delivery, EventRule, EventRuleDraft, NewEventRule } from './event-rules.ts';
 import { ById, Nothing, Ok, pageOf, Paging, Place } from './fields.ts';
-import { RuntimeNode, RuntimeSession } from './gateway.ts';
 import * as insights from './insights.ts';
 import * as knowledge from './knowledge.ts';
-import { LlmCall, LlmGateway } from './llm-gateway.ts';
+import { LlmCall, LlmProxyStatus } from './llm-proxy.ts';
 import * as memories from './memories.ts';
+import { RuntimeNode, RuntimeSession } from './node-link.ts';
 import * as observations from './observations.ts';
 import * as recall from './recall.ts';
 import { forAdmins, forAnyKey, forAnyone, forUsers } from './route.ts';
 import { Rule, RuleDraft, RuleList } from './rules.ts';
-import { SYNC_ROUTES } from './sync-routes.ts';
+import { SYNC_ROUTES } from './sync.ts';
 import * as tasks from './tasks.ts';
 import * as upkeep from './upkeep.ts';
 
@@ -110,7 +110,7 @@ export const ROUTES = {
   listConnections: forUsers('GET /connections', "The progress of the caller's connectors", ListConnections, pageOf(Connection)),
   saveConnection: forUsers('POST /connections', "Record a connector's progress", ConnectionDraft, Connection),
 
-  llmGateway: forUsers('GET /llm-gateway', 'Which paths under /v1 are passed on', Nothing, LlmGateway),
+  llmGateway: forUsers('GET /llm-gateway', 'Which paths under /v1 are passed on', Nothing, LlmProxyStatus),
   listLlmCalls: forUsers('GET /llm-gateway/usage', "The caller's calls through the LLM gateway, newest first", Paging, pageOf(LlmCall)),
 
   ...ACCOUNT_ROUTES,

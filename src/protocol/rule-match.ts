@@ -1,6 +1,6 @@
 // Shared by the hub, and by the client, which applies the cached rules while the hub is down.
 import type { Place } from './fields.ts';
-import { defuseTags } from './injected.ts';
+import { escapeTags } from './injected.ts';
 import type { HookReply } from './recall.ts';
 import type { Rule } from './rules.ts';
 import { commandsIn } from './shell-commands.ts';
@@ -28,7 +28,7 @@ export function matchingRules<Kind extends Omit<Rule, 'action'>>(
 }
 
 export function decide(matched: Rule[]): HookReply {
-  const explain = (rule: Rule): string => defuseTags(`memhub rule "${rule.pattern}": ${rule.reason}`);
+  const explain = (rule: Rule): string => escapeTags(`memhub rule "${rule.pattern}": ${rule.reason}`);
   const denied = matched.find((rule) => rule.action === 'deny');
   if (denied) return { decision: 'deny', reason: `Blocked by ${explain(denied)}` };
   if (matched.length === 0) return { decision: 'allow' };

@@ -1,7 +1,8 @@
 // What two hubs tell a client that syncs them. The client decides; a hub only lists, reads, and compares and sets.
 import * as z from 'zod';
-import { Paging, Place, Scope, Time } from './fields.ts';
+import { pageOf, Paging, Place, Scope, Time } from './fields.ts';
 import { KbRef, Revision, StoredFormat, Text } from './memories.ts';
+import { forAnyKey } from './route.ts';
 
 export const SYNC_BATCH = { memories: 200, bytes: 4 * 1024 * 1024 } as const;
 
@@ -110,3 +111,10 @@ export const SyncOutcome = z.discriminatedUnion('status', [
 ]);
 export type SyncOutcome = z.infer<typeof SyncOutcome>;
 export const SyncOutcomes = z.object({ outcomes: z.array(SyncOutcome).describe('One for each change, in order') });
+
+// prettier-ignore
+export const SYNC_ROUTES = {
+  listSyncEntries: forAnyKey('GET /sync/manifest', 'A hash of each memory in a knowledge base, purged ones too', ListSyncEntries, pageOf(SyncEntry)),
+  readSyncStates: forAnyKey('POST /sync/read', 'Memories with their versions, as many as fit', ReadSyncStates, SyncStates),
+  applySyncChanges: forAnyKey('POST /sync/apply', 'Change each memory that still has the expected hash', ApplySyncChanges, SyncOutcomes),
+};

@@ -10,13 +10,13 @@ import { drain } from '../client/outbox.ts';
 import { hubNameOf, identityOf, resolveTarget, type Target } from '../client/target.ts';
 import { messageOf } from '../protocol/errors.ts';
 import {
-  GATEWAY_PATH,
+  NODE_LINK_PATH,
   HEARTBEAT_MS,
   HubMessage,
   type NodeMessage,
   parseMessage,
   SILENCE_MS,
-} from '../protocol/gateway.ts';
+} from '../protocol/node-link.ts';
 import { VERSION } from '../protocol/version.ts';
 import { fingerprint } from '../system/hash.ts';
 import type { Log } from '../system/log.ts';
@@ -132,7 +132,7 @@ interface ConnectionOptions {
 function nodeLinkUrl(address: string): URL {
   const url = new URL(address);
   const isComplete = url.protocol.startsWith('ws') && url.pathname !== '/';
-  return new URL(url.href.replace(/^http/, 'ws').replace(/\/$/, '') + (isComplete ? '' : GATEWAY_PATH));
+  return new URL(url.href.replace(/^http/, 'ws').replace(/\/$/, '') + (isComplete ? '' : NODE_LINK_PATH));
 }
 
 async function open(url: URL, headers: Record<string, string>): Promise<NodeWebSocket> {

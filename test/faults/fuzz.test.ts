@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { HOSTS } from '../../src/agents/hosts/index.ts';
-import { jsonExcess } from '../../src/protocol/json-limits.ts';
+import { exceededJsonLimit } from '../../src/protocol/limits.ts';
 import { parseOrRefuse, PARSERS } from '../support/parsers.ts';
 import { holds, textOf } from '../support/properties.ts';
 import { ROOT } from '../support/user.ts';
@@ -59,6 +59,6 @@ test("any value in any field of a hook's payload gives no event, or one with onl
 test('only nesting counts as nesting, whatever the strings hold', () => {
   holds(textOf(['[', '{', '"', '\\', ']', ',']), fc.integer({ min: 62, max: 66 }), (text, depth) => {
     const json = `[${JSON.stringify(text)},`.repeat(depth) + `0${']'.repeat(depth)}`;
-    expect(jsonExcess(json) !== undefined).toBe(depth > 64);
+    expect(exceededJsonLimit(json) !== undefined).toBe(depth > 64);
   });
 });

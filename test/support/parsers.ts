@@ -14,7 +14,7 @@ import { analyseMemory } from '../../src/hub/text/analyser.ts';
 import { parseTerms } from '../../src/hub/recall/query/terms.ts';
 import { datesIn } from '../../src/hub/recall/query/dates.ts';
 import { MemhubError } from '../../src/protocol/errors.ts';
-import { defuseTags, withoutInjectedText } from '../../src/protocol/injected.ts';
+import { escapeTags, withoutInjectedText } from '../../src/protocol/injected.ts';
 import { matchingRules } from '../../src/protocol/rule-match.ts';
 import { maskSecrets } from '../../src/protocol/secrets/mask.ts';
 import { digestOf } from '../../src/run/digest/digest.ts';
@@ -77,7 +77,7 @@ export const PARSERS = {
   'shell commands': [piecesOf('git push¦ --force¦$(¦)¦`¦(¦{¦}¦;¦&&¦|¦<<E\n¦E\n¦sh -c ¦sudo ¦env ¦A=1 ¦eval ¦xargs ¦>¦#¦${¦$\''), (text) => matchingRules(RULES, text, {})],
   'observed commands': [piecesOf('cd a && ¦|¦;¦error¦Error: ¦npm ¦2>&1¦0x¦at '), (text) => [normaliseCommand(text), errorSignatureOf(text)]],
   'secrets': [piecesOf('password¦token¦密码¦=¦ is ¦ for ¦sk-¦eyJ¦://¦@¦curl ¦mysql ¦ -p¦Bearer ¦-----BEGIN PRIVATE KEY-----¦key¦`¦(¦|¦<password>¦aB3'), maskSecrets],
-  'injected text': [piecesOf('<recall¦>¦</recall>¦<¦[¦0.50 | a://b | ¦`'), (text) => defuseTags(withoutInjectedText(text))],
+  'injected text': [piecesOf('<recall¦>¦</recall>¦<¦[¦0.50 | a://b | ¦`'), (text) => escapeTags(withoutInjectedText(text))],
   'prompts': [piecesOf('remember ¦记住¦archive ¦2026¦May ¦年¦月¦的¦?¦aB¦\u0301'), (text) => [parseTerms(text), datesIn(text), savePromptFor(text)]],
   'notes': [piecesOf('aB¦++¦#¦。¦---\n¦```¦\u0301¦’'), (text) => [analyseMemory({ title: '', text, tags: [] }), slugOf(titleFrom(text)), cleanLabel(text)]],
   'entities': [piecesOf('[[¦]]¦`¦Redis ¦src/¦.ts¦@a/¦ERR_¦uses ¦(¦“'), mentionsIn],

@@ -1,6 +1,6 @@
 import { dispatchEvent, type Outcome } from '../../client/dispatch.ts';
 import type { Caller } from '../../client/workspace.ts';
-import { jsonExcess } from '../../protocol/json-limits.ts';
+import { exceededJsonLimit } from '../../protocol/limits.ts';
 import { isTable } from '../../system/config-files/format.ts';
 import { decodeText } from '../../system/files.ts';
 import type { Host, Payload } from '../host.ts';
@@ -38,7 +38,7 @@ function formatReply({ dialect }: Host, reply: object | undefined): string {
 function parsePayload(input: Buffer): Payload {
   try {
     const text = decodeText(input, 'The payload');
-    const payload: unknown = jsonExcess(text) ?? JSON.parse(text);
+    const payload: unknown = exceededJsonLimit(text) ?? JSON.parse(text);
     return isTable(payload) ? payload : {};
   } catch {
     return {};

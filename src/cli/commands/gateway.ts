@@ -1,7 +1,7 @@
 import type { HostOutcome } from '../../agents/install.ts';
 import { ensureProxyKey, llmProxyUrlOf, hubServingProxyAt } from '../../client/llm-proxy.ts';
 import { displayPath } from '../../client/paths.ts';
-import { HOW_TO_SET_UPSTREAM } from '../../protocol/llm-gateway.ts';
+import { HOW_TO_SET_UPSTREAM } from '../../protocol/llm-proxy.ts';
 import { defineCommand, type Group } from '../command.ts';
 import { llmProxyChecks } from '../doctor/llm-proxy-checks.ts';
 import { changesText, removeLlmProxy } from '../host-changes.ts';

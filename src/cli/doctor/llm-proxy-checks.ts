@@ -6,7 +6,7 @@ import { exportedProxyKey, hubServingProxyAt, validProxyKey } from '../../client
 import { displayPath, homePath } from '../../client/paths.ts';
 import { hubNameOf } from '../../client/target.ts';
 import type { Workspace } from '../../client/workspace.ts';
-import { HOW_TO_SET_UPSTREAM } from '../../protocol/llm-gateway.ts';
+import { HOW_TO_SET_UPSTREAM } from '../../protocol/llm-proxy.ts';
 import { CODEX_PATH, type LlmProxyRecord, providerText, readProxyRecord } from '../llm-proxy/codex-provider.ts';
 import { type Check, failedCheck } from './check.ts';
 

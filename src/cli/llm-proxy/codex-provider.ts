@@ -20,7 +20,7 @@ import { displayPath, homePath, stateFile } from '../../client/paths.ts';
 import { variableOf } from '../../client/settings.ts';
 import type { Workspace } from '../../client/workspace.ts';
 import { MemhubError } from '../../protocol/errors.ts';
-import { HOW_TO_SET_UPSTREAM } from '../../protocol/llm-gateway.ts';
+import { HOW_TO_SET_UPSTREAM } from '../../protocol/llm-proxy.ts';
 import { checkEnvFile, exportKey, sourcingEdit, unexportKey } from '../../self/path/key-variable.ts';
 import { shellProfiles } from '../../self/path/shells.ts';
 import { readState, writeState } from '../../system/files.ts';

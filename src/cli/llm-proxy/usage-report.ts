@@ -1,6 +1,6 @@
 // Adds up the caller's calls through the LLM proxy.
 import type { HubClient } from '../../client/hub-client.ts';
-import type { LlmCall } from '../../protocol/llm-gateway.ts';
+import type { LlmCall } from '../../protocol/llm-proxy.ts';
 import { ageOf, counted, oneLine } from '../../protocol/text.ts';
 import { daysAgo } from '../../system/time.ts';
 import { bold, columns, dim, lines } from '../style.ts';

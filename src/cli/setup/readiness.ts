@@ -4,7 +4,7 @@ import { type HookState, inspectHook } from '../../agents/inspect.ts';
 import { HubClient } from '../../client/hub-client.ts';
 import type { Env } from '../../client/paths.ts';
 import { describeError } from '../../protocol/errors.ts';
-import { RuntimeNode, RuntimeSession } from '../../protocol/gateway.ts';
+import { RuntimeNode, RuntimeSession } from '../../protocol/node-link.ts';
 import { restartRuntime, type RuntimeStatus } from '../../runtime/control.ts';
 import type { RuntimeOptions } from '../../runtime/state.ts';
 import { poll } from '../../system/time.ts';

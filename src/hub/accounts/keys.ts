@@ -1,8 +1,8 @@
 import type { ApiKey, KeyDraft, NewApiKey } from '../../protocol/accounts.ts';
 import { MemhubError } from '../../protocol/errors.ts';
 import type { Page } from '../../protocol/fields.ts';
+import { PROXY_KEY_PREFIX } from '../../protocol/llm-proxy.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
-import { GATEWAY_KEY_PREFIX } from '../../protocol/secrets/gateway-key.ts';
 import { maskSecrets, previewKey } from '../../protocol/secrets/mask.ts';
 import { now } from '../../system/time.ts';
 import { mapPage, newestFirst } from '../db/paging.ts';
@@ -21,7 +21,7 @@ function toApiKey({ hash: _hash, expires_at: _end, access, ...key }: Row<'api_ke
 
 export async function insertKey(db: Db, user: Row<'users'>, options: KeyOptions): Promise<NewApiKey> {
   const { name, access, kb_id, expires_at } = options;
-  const api_key = access === 'gateway' ? generateKey(GATEWAY_KEY_PREFIX) : generateKey();
+  const api_key = access === 'gateway' ? generateKey(PROXY_KEY_PREFIX) : generateKey();
   const secret = { hash: hashOf(api_key, access !== 'full' || Boolean(kb_id)), preview: previewKey(api_key) };
   const row = await db
     .insertInto('api_keys')

@@ -1,6 +1,6 @@
 // The record of Runtimes (nodes) and of their connections (sessions).
 import type { Page, Paging } from '../../protocol/fields.ts';
-import { type Hello, type RuntimeNode, type RuntimeSession, SILENCE_MS } from '../../protocol/gateway.ts';
+import { type Hello, type RuntimeNode, type RuntimeSession, SILENCE_MS } from '../../protocol/node-link.ts';
 import { now } from '../../system/time.ts';
 import { type Actor, newRow, transact } from '../accounts/actor.ts';
 import { mapPage, newestFirst } from '../db/paging.ts';

@@ -5,7 +5,7 @@ import type { Connection } from '../../protocol/connections.ts';
 import type { Delivery, EventRule } from '../../protocol/event-rules.ts';
 import type { Scope } from '../../protocol/fields.ts';
 import type { EntityType, Relation } from '../../protocol/knowledge.ts';
-import type { LlmCall } from '../../protocol/llm-gateway.ts';
+import type { LlmCall } from '../../protocol/llm-proxy.ts';
 import type { StoredFormat } from '../../protocol/memories.ts';
 import type { Observation, ObservationConfig, Proposal } from '../../protocol/observations.ts';
 import type { LinkPurpose } from '../../protocol/sign-in.ts';

@@ -1,7 +1,7 @@
 import type { HonoRequest } from 'hono';
 import * as z from 'zod';
 import { MemhubError } from '../../protocol/errors.ts';
-import { jsonExcess } from '../../protocol/json-limits.ts';
+import { exceededJsonLimit } from '../../protocol/limits.ts';
 import { hasBody, type Route } from '../../protocol/route.ts';
 import { validate } from '../../protocol/validate.ts';
 import { decodeText } from '../../system/files.ts';
@@ -20,7 +20,7 @@ async function readBody(request: HonoRequest): Promise<object> {
   let excess: string | undefined;
   try {
     const text = decodeText(bytes, 'The body');
-    excess = jsonExcess(text);
+    excess = exceededJsonLimit(text);
     body = excess ?? JSON.parse(text.trim() || '{}');
   } catch {
     throw new MemhubError('invalid_input', 'The request body is not valid JSON in UTF-8.');

@@ -1,7 +1,7 @@
 // Reads the model and the token counts from a reply as it passes, in any of the three APIs.
 import { createParser } from 'eventsource-parser';
-import { jsonExcess } from '../../protocol/json-limits.ts';
-import type { LlmCall } from '../../protocol/llm-gateway.ts';
+import { exceededJsonLimit } from '../../protocol/limits.ts';
+import type { LlmCall } from '../../protocol/llm-proxy.ts';
 import { maskSecrets } from '../../protocol/secrets/mask.ts';
 import { type Path, valueAt } from '../../system/config-files/format.ts';
 import { parseJson } from '../../system/json.ts';
@@ -91,7 +91,7 @@ export class Meter {
 /** For a call whose reply named no model. */
 export function modelAskedFor(body: Buffer): string | null {
   const text = body.length > MAX_READ ? '' : body.toString();
-  return jsonExcess(text) ? null : modelIn(parseJson(text));
+  return exceededJsonLimit(text) ? null : modelIn(parseJson(text));
 }
 
 function modelIn(message: unknown): string | null {

@@ -1,7 +1,7 @@
 // One call to an upstream, from its request to its record.
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { errnoOf, MemhubError, messageOf } from '../../protocol/errors.ts';
-import type { LlmCall } from '../../protocol/llm-gateway.ts';
+import type { LlmCall } from '../../protocol/llm-proxy.ts';
 import type { Log } from '../../system/log.ts';
 import { dispatcherFor } from '../../system/transport.ts';
 import type { Actor } from '../accounts/actor.ts';

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { MemhubError } from '../../protocol/errors.ts';
-import { HOW_TO_SET_UPSTREAM, type LlmGateway } from '../../protocol/llm-gateway.ts';
+import { HOW_TO_SET_UPSTREAM, type LlmProxyStatus } from '../../protocol/llm-proxy.ts';
 import type { Endpoint } from './endpoints.ts';
 
 export interface UpstreamSettings {
@@ -18,7 +18,7 @@ export interface Upstream {
   credentials: Record<string, string>;
 }
 
-export function describeLlmProxy({ upstream_url, anthropic_upstream_url }: UpstreamSettings): LlmGateway {
+export function describeLlmProxy({ upstream_url, anthropic_upstream_url }: UpstreamSettings): LlmProxyStatus {
   const openAi = upstream_url ? ['/v1/responses', '/v1/chat/completions'] : [];
   return { paths: upstream_url || anthropic_upstream_url ? [...openAi, '/v1/messages', '/v1/models'] : [] };
 }

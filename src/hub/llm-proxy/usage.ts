@@ -1,5 +1,5 @@
 import type { Page, Paging } from '../../protocol/fields.ts';
-import type { LlmCall } from '../../protocol/llm-gateway.ts';
+import type { LlmCall } from '../../protocol/llm-proxy.ts';
 import { type Actor, newRow, transact } from '../accounts/actor.ts';
 import { newestFirst } from '../db/paging.ts';
 

@@ -1,5 +1,5 @@
 // What an agent is told when a session starts, and again after compaction.
-import { BOOT_TAG, defuseTags } from '../../protocol/injected.ts';
+import { BOOT_TAG, escapeTags } from '../../protocol/injected.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { HookEvent } from '../../protocol/recall.ts';
 import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
@@ -110,7 +110,7 @@ async function gather(actor: Actor, view: View, agent: string | undefined): Prom
     sections.push({
       text: [`## Some of what is remembered ${view.repo ? 'about this project' : 'so far'}`, ...top].join('\n'),
     });
-  return sections.map((section) => ({ ...section, text: defuseTags(section.text) }));
+  return sections.map((section) => ({ ...section, text: escapeTags(section.text) }));
 }
 
 async function skillList({ db }: Actor, view: View): Promise<string[]> {

@@ -1,5 +1,5 @@
 // How a candidate is shown: as a search hit, or as a row of the block that a hook injects.
-import { defuseTags, RECALL_TAG } from '../../protocol/injected.ts';
+import { escapeTags, RECALL_TAG } from '../../protocol/injected.ts';
 import { SearchHit } from '../../protocol/recall.ts';
 import { ageOf, clipBytes } from '../../protocol/text.ts';
 import { HANDOFF_URI } from '../../protocol/uris.ts';
@@ -48,7 +48,7 @@ export function renderBlock(
   const session = session_id.replace(/[^\w.:@/-]/g, '_');
   return [
     `<${RECALL_TAG} session_id="${session}" query_id="${query_id}" phase="${phase}">`,
-    ...candidates.map((candidate) => clipBytes(defuseTags(rowOf(candidate)), rowBytes)),
+    ...candidates.map((candidate) => clipBytes(escapeTags(rowOf(candidate)), rowBytes)),
     `</${RECALL_TAG}>`,
   ].join('\n');
 }

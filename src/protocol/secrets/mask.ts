@@ -1,6 +1,6 @@
 // Every repeat in these patterns is bounded or anchored to the start of a run, so masking takes linear time.
 import { maskNamedValues } from './named.ts';
-import { anyOf, isPointer, looksRandom, MASK } from './shapes.ts';
+import { anyOf, isSecretReference, looksRandom, MASK } from './shapes.ts';
 
 /** Up to its END line or, in a key that was cut short, as far as the base64 goes. */
 const PRIVATE_KEY =
@@ -48,7 +48,7 @@ export function maskSecrets(text: string): string {
   const maskAt = (pattern: RegExp, isSecret: (value: string) => boolean): void => {
     masked = masked.replace(pattern, (match, lead: string, value: string) => (isSecret(value) ? lead + MASK : match));
   };
-  for (const pattern of POSITIONS) maskAt(pattern, (value) => !isPointer(value));
+  for (const pattern of POSITIONS) maskAt(pattern, (value) => !isSecretReference(value));
   for (const pattern of LIKELY_POSITIONS) maskAt(pattern, (value) => looksRandom(value, 8));
   return maskNamedValues(masked);
 }

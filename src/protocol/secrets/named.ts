@@ -1,5 +1,5 @@
 // Secrets recognised by the word before them: `password=…`, `**Token:** …`, `密码是…`.
-import { anyOf, isPointer, looksLikeName, looksRandom, MASK } from './shapes.ts';
+import { anyOf, isSecretReference, looksLikeName, looksRandom, MASK } from './shapes.ts';
 
 const PASSWORD = /pass(?:word|wd|phrase)|(?<=[a-z][_.])(?:pass|pwd)|\b(?:pass|pwd)(?==)|密码|口令/.source;
 const KEY = /secret|token|(?:api|access|secret|private|signing|encryption|app)[ _-]?key|密钥|秘钥|令牌/.source;
@@ -24,7 +24,8 @@ export function maskNamedValues(text: string): string {
       const value = isQuoted ? written.slice(1, -1) : written.replace(/[.,;:)\]}]{1,4}$/, '');
       // As in a config file. A capitalised name makes even `NAME: value` one.
       const isAssigned = link === '=' || (/[=:]/.test(link) && (isQuoted || /^[A-Z_]+$/.test(name)));
-      if (!value || isPointer(value) || !isSecret(value, link, isAssigned, password !== undefined)) return match;
+      if (!value || isSecretReference(value) || !isSecret(value, link, isAssigned, password !== undefined))
+        return match;
       return match.slice(0, -written.length) + written.replace(value, MASK);
     },
   );

@@ -5,7 +5,7 @@ export function anyOf(patterns: RegExp[]): string {
   return `(?:${patterns.map((pattern) => pattern.source).join('|')})`;
 }
 
-const POINTER = new RegExp(
+const REFERENCE = new RegExp(
   `^${anyOf([
     /\$[{(]|\$(?:[A-Z_][A-Z\d_]*|[a-z_]+)$|%\w+%$/, // $TOKEN, ${{ secrets.X }}, %TOKEN%
     /[<{[]+[A-Za-z_ .-]*[>}\]]*$|\*+$|x+$|\.{3}/, // <password>, ***, and the mask itself
@@ -17,8 +17,8 @@ const POINTER = new RegExp(
 );
 
 /** Whether the value only refers to a secret, as `$TOKEN` or a path does. Such values are kept. */
-export function isPointer(value: string): boolean {
-  return POINTER.test(value);
+export function isSecretReference(value: string): boolean {
+  return REFERENCE.test(value);
 }
 
 /** Whether the value is a secret's name, such as `wildcard-tls-2025` or `id_ed25519`. */

@@ -1,6 +1,6 @@
 // Sends one task's output and ending to the hub, and buffers them until the hub acknowledges them.
 import { chunk } from 'es-toolkit';
-import type { TaskAck, TaskReport } from '../../protocol/gateway.ts';
+import type { TaskAck, TaskReport } from '../../protocol/node-link.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { maskSecrets } from '../../protocol/secrets/mask.ts';
 import { MASK } from '../../protocol/secrets/shapes.ts';

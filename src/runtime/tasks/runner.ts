@@ -1,7 +1,7 @@
 // Runs the tasks that the hub sends. They keep running while the hub is unreachable, and are reported on reconnection.
 import { expandHome } from '../../client/paths.ts';
 import { describeError, messageOf } from '../../protocol/errors.ts';
-import type { NodeMessage, TaskAck, TaskOrder } from '../../protocol/gateway.ts';
+import type { NodeMessage, TaskAck, TaskOrder } from '../../protocol/node-link.ts';
 import type { Ending } from '../../protocol/tasks.ts';
 import type { Log } from '../../system/log.ts';
 import { poll } from '../../system/time.ts';

@@ -6,7 +6,7 @@ import * as z from 'zod';
 import { TASK_VARIABLE } from '../../client/machine.ts';
 import type { Env } from '../../client/paths.ts';
 import { argumentsToRun, DAEMON_VARIABLE, activeProgram } from '../../client/program.ts';
-import { parseMessage } from '../../protocol/gateway.ts';
+import { parseMessage } from '../../protocol/node-link.ts';
 import { Ending } from '../../protocol/tasks.ts';
 import { linesOf } from '../../system/streams.ts';
 import { within } from '../../system/time.ts';

@@ -4,7 +4,7 @@ import { rmSync } from 'node:fs';
 import { type Edit, markedBlock, SIGNATURE } from '../../agents/edits/edit.ts';
 import { homePath } from '../../client/paths.ts';
 import { MemhubError } from '../../protocol/errors.ts';
-import { isGatewayKey } from '../../protocol/secrets/gateway-key.ts';
+import { isProxyKey } from '../../protocol/llm-proxy.ts';
 import { type Markers, SHELL } from '../../system/config-files/marked-block.ts';
 import { readText, updatePrivate } from '../../system/files.ts';
 import { quoteForFish, quoteForSh } from '../../system/shell-quote.ts';
@@ -45,7 +45,7 @@ export function exportKey(key: string): string | undefined {
 
 export function unexportKey(): void {
   if (!readText(homePath('env'))?.includes(SIGNATURE)) return;
-  if (process.platform === 'darwin' && isGatewayKey(launchctl('getenv', VARIABLE))) launchctl('unsetenv', VARIABLE);
+  if (process.platform === 'darwin' && isProxyKey(launchctl('getenv', VARIABLE))) launchctl('unsetenv', VARIABLE);
   rmSync(homePath('env'));
 }
 

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { GATEWAY_PATH } from '../../../src/protocol/gateway.ts';
+import { NODE_LINK_PATH } from '../../../src/protocol/node-link.ts';
 import { modelServer } from '../../support/model-server.ts';
 import { PASSWORD, psql, startCluster } from '../../support/postgres-cluster.mjs';
 import { describeWith } from '../../support/programs.ts';
@@ -24,7 +24,7 @@ async function twoReplicas(database = newDatabase(), env = {}) {
 
 /** A node that sends no heartbeat, so that only a wake-up can bring it a task. */
 async function silentNode({ url }, key) {
-  const socket = new WebSocket(url + GATEWAY_PATH, { headers: { authorization: `Bearer ${key}` } });
+  const socket = new WebSocket(url + NODE_LINK_PATH, { headers: { authorization: `Bearer ${key}` } });
   const heard = [];
   socket.on('message', (data) => heard.push(JSON.parse(data))).on('error', () => {});
   await once(socket, 'open');
@@ -114,7 +114,7 @@ describeWith(['postgres'], 'two replicas', () => {
       status: 'queued',
       reason: { code: 'database_unavailable' },
     });
-    const socket = new WebSocket(two.url + GATEWAY_PATH, { headers: { authorization: `Bearer ${key}` } });
+    const socket = new WebSocket(two.url + NODE_LINK_PATH, { headers: { authorization: `Bearer ${key}` } });
     await expect(once(socket, 'open')).rejects.toThrow('503');
 
     await cluster.start();

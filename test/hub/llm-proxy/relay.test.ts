@@ -4,7 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { GATEWAY_PATH } from '../../../src/protocol/gateway.ts';
+import { NODE_LINK_PATH } from '../../../src/protocol/node-link.ts';
 import { sha256 } from '../../../src/system/hash.ts';
 import { EVENT_STREAM, gatewayTo, setUpstream, sse, UPSTREAM_KEY } from '../../support/llm-gateway.ts';
 import { describeWith, PROGRAMS } from '../../support/programs.ts';
@@ -286,7 +286,7 @@ test('a gateway-only key opens nothing else, and can be revoked', async () => {
   for (const [path, methods] of routes)
     for (const method of Object.keys(methods).flatMap((name) => (methods[name].security ? [] : name.toUpperCase())))
       expect((await call(path.replace(/[{}]/g, ''), { method, body: '' })).status, `${method} ${path}`).toBe(403);
-  const socket = new WebSocket(url + GATEWAY_PATH, { headers: { authorization: `Bearer ${key}` } });
+  const socket = new WebSocket(url + NODE_LINK_PATH, { headers: { authorization: `Bearer ${key}` } });
   await expect(once(socket, 'open')).rejects.toThrow('403');
   expect((await call('/v1/responses', { headers: { 'x-api-key': full.key } })).status).toBe(200);
 

@@ -1,7 +1,7 @@
 // The hub's side of one Runtime's connection, from its hello to its end.
 import type { WebSocket } from 'ws';
 import { messageOf } from '../../../protocol/errors.ts';
-import { type Hello, type HubMessage, NodeMessage, parseMessage, SILENCE_MS } from '../../../protocol/gateway.ts';
+import { type Hello, type HubMessage, NodeMessage, parseMessage, SILENCE_MS } from '../../../protocol/node-link.ts';
 import type { Log } from '../../../system/log.ts';
 import type { Actor } from '../../accounts/actor.ts';
 import { nodeTopic, Notifier } from '../../db/notifier.ts';

@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { WebSocketServer } from 'ws';
 import { describeError, type ErrorCode } from '../../../protocol/errors.ts';
-import { GATEWAY_PATH } from '../../../protocol/gateway.ts';
+import { NODE_LINK_PATH } from '../../../protocol/node-link.ts';
 import { LIMITS } from '../../../protocol/limits.ts';
 import type { Log } from '../../../system/log.ts';
 import type { Authenticate } from '../../accounts/authenticate.ts';
@@ -33,7 +33,7 @@ export class NodeLinkServer {
     socket.on('error', () => socket.destroy());
     const refuse = (status: string): void =>
       void socket.end(`HTTP/1.1 ${status}\r\nconnection: close\r\ncontent-length: 0\r\n\r\n`);
-    if (request.url?.split('?')[0] !== GATEWAY_PATH) return refuse('404 Not Found');
+    if (request.url?.split('?')[0] !== NODE_LINK_PATH) return refuse('404 Not Found');
     const { authorization } = request.headers;
     const refusal = await this.authenticate(authorization, 'user').then(() => undefined, describeError);
     if (refusal) return refuse(REFUSALS[refusal.code] ?? UNAVAILABLE);

@@ -1,5 +1,5 @@
 // Tasks as a node sees them: what it is given, and what it reports.
-import type { Hello, TaskOrder, TaskReport } from '../../../protocol/gateway.ts';
+import type { Hello, TaskOrder, TaskReport } from '../../../protocol/node-link.ts';
 import { daysAgo, now } from '../../../system/time.ts';
 import { type Actor, transact } from '../../accounts/actor.ts';
 import { audit } from '../../accounts/audit.ts';

@@ -2,11 +2,11 @@
 // that it does not know.
 import * as z from 'zod';
 import { Name } from './fields.ts';
-import { jsonExcess } from './json-limits.ts';
+import { exceededJsonLimit } from './limits.ts';
 import { Ending, Machine, OutputPiece, TaskDraft } from './tasks.ts';
 import { validate } from './validate.ts';
 
-export const GATEWAY_PATH = '/api/runtime/gateway';
+export const NODE_LINK_PATH = '/api/runtime/gateway';
 export const HEARTBEAT_MS = 15_000;
 /** A side that hears nothing for this long treats the other as gone. */
 export const SILENCE_MS = 3 * HEARTBEAT_MS;
@@ -63,7 +63,7 @@ export type HubMessage = z.infer<typeof HubMessage>;
 export function parseMessage<Schema extends z.ZodType>(schema: Schema, data: unknown): z.output<Schema> | undefined {
   try {
     const text = String(data);
-    return jsonExcess(text) ? undefined : validate(schema, JSON.parse(text));
+    return exceededJsonLimit(text) ? undefined : validate(schema, JSON.parse(text));
   } catch {
     return undefined;
   }

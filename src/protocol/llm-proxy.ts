@@ -1,16 +1,14 @@
 // The status and usage of the hub's LLM proxy ("LLM gateway" to users). Proxied requests have no schema here.
 import * as z from 'zod';
 
-export const LLM_GATEWAY_CAPABILITY = 'llm-gateway';
-
 /** What to do, on the hub's machine, about a hub that has no upstream. */
 export const HOW_TO_SET_UPSTREAM =
   'run `memhub config set upstream_url https://api.openai.com/v1` (or another provider), then `memhub config set upstream_key KEY`.';
 
-export const LlmGateway = z.object({
+export const LlmProxyStatus = z.object({
   paths: z.array(z.string()).describe('Those that have an upstream'),
 });
-export type LlmGateway = z.infer<typeof LlmGateway>;
+export type LlmProxyStatus = z.infer<typeof LlmProxyStatus>;
 
 export const LlmCall = z.object({
   id: z.string(),
@@ -26,3 +24,14 @@ export const LlmCall = z.object({
   created_at: z.string(),
 });
 export type LlmCall = z.infer<typeof LlmCall>;
+
+/** Starts with `mh_` like every memhub key, so that the same pattern masks it. */
+export const PROXY_KEY_PREFIX = 'mh_gw_';
+
+/** A full key may begin with the same letters by chance, but is shorter. */
+const PROXY_KEY = new RegExp(`^${PROXY_KEY_PREFIX}[\\w-]{43}$`);
+
+/** Whether a key works only for the LLM proxy. */
+export function isProxyKey(key: string | undefined): boolean {
+  return PROXY_KEY.test(key?.trim() ?? '');
+}
