@@ -10,7 +10,7 @@ import { capture } from '../learning/observations/capture.ts';
 import { savePromptFor } from '../learning/save-prompts.ts';
 import { boot, needsBoot } from '../recall/boot.ts';
 import { recall } from '../recall/recall.ts';
-import { triggeredBy } from '../recall/triggers.ts';
+import { triggeredBy } from '../recall/triggers/index.ts';
 import type { Services } from './services.ts';
 
 type HookServices = Pick<Services, 'deferred' | 'notifier' | 'jobs' | 'log'>;

@@ -14,7 +14,7 @@ import { injectedOf, logRecall } from './log.ts';
 import { queryText, retrieve } from './pipeline.ts';
 import { RECALL_SNIPPET_BYTES, renderBlock, roundScore, toHit } from './render.ts';
 import { markShown, shownAmong } from './shown.ts';
-import type { Triggered } from './triggers.ts';
+import type { Triggered } from './triggers/index.ts';
 
 /** A few more than can be injected, so that `memhub recall` can show the near misses. Notes get the places first. */
 const CANDIDATES: Record<Corpus, number> = { notes: 6, documents: 3 };
