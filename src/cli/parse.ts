@@ -5,7 +5,6 @@ import { type ArgDef, type ArgsDef, parseArgs, type ParsedArgs } from 'citty';
 import { closest, distance } from 'fastest-levenshtein';
 import { MemhubError, messageOf } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
-import type { Command } from './command.ts';
 import { GLOBAL_OPTIONS } from './options.ts';
 
 export interface Parsed {
@@ -65,7 +64,7 @@ export function hasSwitch(argv: string[], ...spellings: string[]): boolean {
   return argv.slice(0, end < 0 ? undefined : end).some((word) => spellings.includes(word));
 }
 
-export function parseArguments(argv: string[], command: Pick<Command, 'args' | 'takesWords'>, path: string): Parsed {
+export function parseArguments(argv: string[], command: { args: ArgsDef; takesWords?: boolean }, path: string): Parsed {
   const help = `See \`${path} --help\`.`;
   const definitions: ArgsDef = { ...GLOBAL_OPTIONS, ...command.args };
   const options = Object.entries(definitions).filter(([, definition]) => definition.type !== 'positional');

@@ -11,7 +11,7 @@ import { poll, within } from '../system/time.ts';
 import { type HttpReply, send } from '../system/transport.ts';
 import { isFromSupportedHub, requireSupportedHub } from './hub-version.ts';
 import { ensureLocalHub, findLocalHub, type LocalHub, sandboxErrorFor } from './local-hub.ts';
-import { clearOutage } from './offline.ts';
+import { clearOutage } from './outage.ts';
 import { hubNameOf, type Target } from './target.ts';
 
 /** For work whose time grows with the store: imports, exports, purges and checks. */

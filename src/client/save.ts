@@ -7,7 +7,7 @@ import { ROUTES } from '../protocol/routes.ts';
 import { maskSecrets } from '../protocol/secrets/mask.ts';
 import { validate } from '../protocol/validate.ts';
 import { type HubClient, isPermanentFailure } from './hub-client.ts';
-import { readOutage } from './offline.ts';
+import { readOutage } from './outage.ts';
 import { drain, enqueue, newWriteId, rejectedWritesNote, type WriteInput, type WriteRoute } from './outbox.ts';
 
 export const MASKED_NOTE = 'Something that looked like a secret is stored as [REDACTED].';

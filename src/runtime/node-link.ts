@@ -5,14 +5,14 @@ import NodeWebSocket from 'ws';
 import { HubClient } from '../client/hub-client.ts';
 import { ensureLocalHub, findLocalHub } from '../client/local-hub.ts';
 import { machineFingerprint, machineId } from '../client/machine.ts';
-import { refreshRules } from '../client/offline.ts';
 import { drain } from '../client/outbox.ts';
+import { refreshRules } from '../client/rules-cache.ts';
 import { hubNameOf, identityOf, resolveTarget, type Target } from '../client/target.ts';
 import { messageOf } from '../protocol/errors.ts';
 import {
-  NODE_LINK_PATH,
   HEARTBEAT_MS,
   HubMessage,
+  NODE_LINK_PATH,
   type NodeMessage,
   parseMessage,
   SILENCE_MS,

@@ -7,8 +7,9 @@ const textAt = async (url, headers) => (await fetch(url, { headers })).text();
 
 test('with no key, a hub gives its own file, and checksums that match', async () => {
   const { url } = await newUser().api();
-  const { latest, versions } = await (await fetch(`${url}/cli/manifest.json`)).json();
+  const { latest, versions, changelog } = await (await fetch(`${url}/cli/manifest.json`)).json();
   expect(versions[latest].files.portable.sha256).toBe(sha256(readFileSync(BUNDLE)));
+  expect(changelog.map(({ version }) => version)).toContain(latest);
 
   const sums = (await textAt(`${url}/cli/SHA256SUMS`)).trimEnd().split('\n');
   expect(sums).toHaveLength(3);

@@ -1,6 +1,6 @@
 // The one place that writes users' files. It first plans a change of bytes from a list of edits, and then applies it.
 import { accessSync, constants, existsSync, lstatSync, rmSync } from 'node:fs';
-import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { dirname } from 'pathe';
 import writeFileAtomic from 'write-file-atomic';
 import { MemhubError } from '../../protocol/errors.ts';
@@ -64,8 +64,8 @@ export function planInstall(file: string, edits: Edit[], otherEdits: Edit[] = []
 export function planRemoval(file: string, edits: Edit[], otherEdits: Edit[] = []): FileChange {
   const before = readBytes(file);
   const untouched = { file, before, after: before, keepsRecord: true };
-  // A file that never mentions memhub is not parsed, so a broken one cannot fail the uninstall. UTF-16 has the NULs.
-  if (!before?.toString('latin1').replaceAll('\0', '').includes('memhub')) return { ...untouched, removesAll: true };
+  // A file that never mentions memhub is not parsed, so a broken one cannot fail the uninstall.
+  if (!before || !legacyHookDecode(before).includes('memhub')) return { ...untouched, removesAll: true };
 
   const record = findEditRecord(file);
   const original = readOriginal(file, record);

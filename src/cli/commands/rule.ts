@@ -1,4 +1,4 @@
-import { refreshRules } from '../../client/offline.ts';
+import { refreshRules } from '../../client/rules-cache.ts';
 import { type Delivery, type EventRule, EventType, type NewEventRule } from '../../protocol/event-rules.ts';
 import type { Rule } from '../../protocol/rules.ts';
 import { ageOf, counted, oneLine } from '../../protocol/text.ts';

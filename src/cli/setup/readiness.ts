@@ -1,10 +1,10 @@
 // Checks that the Runtime is online and the hooks have run, and names what blocks a setup.
 import type { Host } from '../../agents/host.ts';
 import { type HookState, inspectHook } from '../../agents/inspect.ts';
-import { HubClient } from '../../client/hub-client.ts';
+import type { HubClient } from '../../client/hub-client.ts';
 import type { Env } from '../../client/paths.ts';
 import { describeError } from '../../protocol/errors.ts';
-import { RuntimeNode, RuntimeSession } from '../../protocol/node-link.ts';
+import type { RuntimeNode, RuntimeSession } from '../../protocol/node-link.ts';
 import { restartRuntime, type RuntimeStatus } from '../../runtime/control.ts';
 import type { RuntimeOptions } from '../../runtime/state.ts';
 import { poll } from '../../system/time.ts';

@@ -6,7 +6,7 @@ import { TaskDraft } from '../../protocol/tasks.ts';
 import { validate } from '../../protocol/validate.ts';
 import { type Actor, transact } from '../accounts/actor.ts';
 import { audit } from '../accounts/audit.ts';
-import { Notifier } from '../db/notifier.ts';
+import type { Notifier } from '../db/notifier.ts';
 import { ANY_COMMAND, listEventRules } from './event-rules.ts';
 import { queueTask } from './tasks/queue.ts';
 import { queueDelivery } from './webhooks.ts';

@@ -10,7 +10,7 @@ import { fingerprint } from '../../system/hash.ts';
 import { now } from '../../system/time.ts';
 import { type Actor, newRow, transact } from '../accounts/actor.ts';
 import { audit } from '../accounts/audit.ts';
-import { DeferredWrites } from '../db/deferred-writes.ts';
+import type { DeferredWrites } from '../db/deferred-writes.ts';
 import type { Row } from '../db/tables.ts';
 import { identitiesOf, locate } from '../memory/repos.ts';
 import { scopeAt } from '../memory/scopes.ts';

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import type { RouteOutput } from '../../protocol/routes.ts';
-import { Backup } from '../../protocol/upkeep.ts';
+import type { Backup } from '../../protocol/upkeep.ts';
 import { now } from '../../system/time.ts';
 import type { Database } from './database.ts';
 import { formatOf } from './migrate.ts';

@@ -1,11 +1,11 @@
 // The reply to a hook's event, which draws on recall, learning and automation.
 import { messageOf } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import { HookEvent, HookReply } from '../../protocol/recall.ts';
+import type { HookEvent, HookReply } from '../../protocol/recall.ts';
 import type { Actor } from '../accounts/actor.ts';
 import { applyEventRules } from '../automation/apply-event-rules.ts';
 import { checkCommand, listRules } from '../automation/command-rules.ts';
-import { DeferredWrites } from '../db/deferred-writes.ts';
+import type { DeferredWrites } from '../db/deferred-writes.ts';
 import { capture } from '../learning/observations/capture.ts';
 import { savePromptFor } from '../learning/save-prompts.ts';
 import { boot, needsBoot } from '../recall/boot.ts';

@@ -1,5 +1,6 @@
 // A hub is a download site too: the installers, pointing at it, and the one file that it runs.
 import { type Context as Http, Hono } from 'hono';
+import { changelogOf } from '../../protocol/changelog.ts';
 import { MemhubError } from '../../protocol/errors.ts';
 import { checksumsOf, filesOf, type Manifest, releasePath } from '../../protocol/release.ts';
 import { VERSION } from '../../protocol/version.ts';
@@ -13,6 +14,7 @@ export function downloadRoutes(program: Uint8Array<ArrayBuffer>, baseUrlOf: (htt
   return new Hono().get('/*', (http) => {
     manifest ??= {
       latest: VERSION,
+      changelog: changelogOf(VERSION),
       versions: { [VERSION]: { files: { [BUILD_TARGET]: { path, sha256: sha256(program), size: program.length } } } },
     };
     // The installers depend on the request's headers, so no cache may hand them to someone else.

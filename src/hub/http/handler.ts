@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { type RouteName, ROUTES } from '../../protocol/routes.ts';
+import type { RouteName, ROUTES } from '../../protocol/routes.ts';
 import { type Actor, transact } from '../accounts/actor.ts';
 
 /** What a handler may know of the HTTP request, beside its input. */

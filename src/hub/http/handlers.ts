@@ -1,6 +1,6 @@
 // Which function serves each route of the table, and which services it gets.
 import { MemhubError } from '../../protocol/errors.ts';
-import { Memory, SavedMemory } from '../../protocol/memories.ts';
+import type { Memory, SavedMemory } from '../../protocol/memories.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
 import { appliesAt } from '../../protocol/rule-match.ts';
 import { VERSION } from '../../protocol/version.ts';
@@ -70,7 +70,7 @@ import { dispatch } from './dispatch.ts';
 import { type Handlers, inTransaction, type RequestInfo } from './handler.ts';
 import type { Services } from './services.ts';
 
-/** Listed by `GET /api/health`. Released clients look for these names before they use a feature. */
+/** Listed by `GET /api/health`. Clients read it: see `client/hub-version.ts`. Those of 0.2.0 check each name before they use its feature. */
 // prettier-ignore
 const CAPABILITIES = [
   'memories', 'search', 'hooks', 'rules', 'audit', 'keys', 'runtime-gateway', 'installer',

@@ -2,10 +2,10 @@ import type { Log } from '../../system/log.ts';
 import type { Actor } from '../accounts/actor.ts';
 import type { Authenticate } from '../accounts/authenticate.ts';
 import type { Database } from '../db/database.ts';
-import { DeferredWrites } from '../db/deferred-writes.ts';
-import { Notifier } from '../db/notifier.ts';
+import type { DeferredWrites } from '../db/deferred-writes.ts';
+import type { Notifier } from '../db/notifier.ts';
 import type { UpstreamSettings } from '../llm-proxy/upstreams.ts';
-import { Enricher } from '../memory/index/enricher.ts';
+import type { Enricher } from '../memory/index/enricher.ts';
 import type { Writer } from '../memory/transaction.ts';
 import type { Models, ModelSettings } from '../models/model.ts';
 

@@ -11,7 +11,7 @@ import type { Actor } from '../accounts/actor.ts';
 import { countRows } from '../db/paging.ts';
 import type { Tables } from '../db/tables.ts';
 import { ownProposals } from '../learning/observations/proposals.ts';
-import { Enricher } from '../memory/index/enricher.ts';
+import type { Enricher } from '../memory/index/enricher.ts';
 import { extractPendingEntities } from '../memory/index/entities.ts';
 import { countMemories, currentMemories, isUnder } from '../memory/read.ts';
 import { isVisible, viewFor } from '../memory/scopes.ts';

@@ -1,5 +1,5 @@
 // Tells whoever saves a note about the older ones that it repeats, or seems to replace.
-import { MemoryFilter, SavedMemory, type SimilarMemory } from '../../protocol/memories.ts';
+import type { MemoryFilter, SavedMemory, SimilarMemory } from '../../protocol/memories.ts';
 import { countShared, overlapOf } from '../../system/collections.ts';
 import type { Actor } from '../accounts/actor.ts';
 import { isNote } from '../memory/naming.ts';

@@ -8,7 +8,7 @@ import { GUIDANCE_URI, HANDOFF_URI, SKILL_SCHEME } from '../../protocol/uris.ts'
 import { atMostEach } from '../../system/collections.ts';
 import { daysAgo } from '../../system/time.ts';
 import type { Actor } from '../accounts/actor.ts';
-import { DeferredWrites } from '../db/deferred-writes.ts';
+import type { DeferredWrites } from '../db/deferred-writes.ts';
 import type { Row } from '../db/tables.ts';
 import { canonicalUri } from '../memory/naming.ts';
 import { currentMemories, currentNotes, isUnder, memoriesNamed } from '../memory/read.ts';

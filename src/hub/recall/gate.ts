@@ -1,6 +1,6 @@
 // Decides from candidates' features alone which are good enough to show. Silence beats noise.
 import { LIMITS } from '../../protocol/limits.ts';
-import { Verdict } from '../../protocol/recall.ts';
+import type { Verdict } from '../../protocol/recall.ts';
 import type { Corpus } from '../db/tables.ts';
 import type { Features } from './features/features.ts';
 

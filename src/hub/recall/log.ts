@@ -1,6 +1,6 @@
 // What each prompt and search got, and what was then opened. It names memories by id and never copies their text.
 import type { Page } from '../../protocol/fields.ts';
-import { MemoryFilter } from '../../protocol/memories.ts';
+import type { MemoryFilter } from '../../protocol/memories.ts';
 import type { JudgedHit, LoggedRecall } from '../../protocol/recall.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
 import { clipBytes, clipMiddle } from '../../protocol/text.ts';

@@ -1,10 +1,10 @@
 // Recall for a hook event: retrieve, gate, drop what the session has seen, render, and log.
 import { v7 as newId } from 'uuid';
-import { Place } from '../../protocol/fields.ts';
-import { HookEvent, JudgedHit, RecallReport } from '../../protocol/recall.ts';
+import type { Place } from '../../protocol/fields.ts';
+import type { HookEvent, JudgedHit, RecallReport } from '../../protocol/recall.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
 import type { Actor } from '../accounts/actor.ts';
-import { DeferredWrites } from '../db/deferred-writes.ts';
+import type { DeferredWrites } from '../db/deferred-writes.ts';
 import { CORPORA, type Corpus } from '../db/tables.ts';
 import { viewFor } from '../memory/scopes.ts';
 import type { Candidate } from './candidates.ts';

@@ -1,6 +1,6 @@
 // How a candidate is shown: as a search hit, or as a row of the block that a hook injects.
 import { escapeTags, RECALL_TAG } from '../../protocol/injected.ts';
-import { SearchHit } from '../../protocol/recall.ts';
+import type { SearchHit } from '../../protocol/recall.ts';
 import { ageOf, clipBytes } from '../../protocol/text.ts';
 import { HANDOFF_URI } from '../../protocol/uris.ts';
 import type { Row } from '../db/tables.ts';

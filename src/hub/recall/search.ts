@@ -1,10 +1,10 @@
 import { v7 as newId } from 'uuid';
 import * as z from 'zod';
-import { SearchReply } from '../../protocol/recall.ts';
+import type { SearchReply } from '../../protocol/recall.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
 import { counted, oneLine } from '../../protocol/text.ts';
 import type { Actor } from '../accounts/actor.ts';
-import { DeferredWrites } from '../db/deferred-writes.ts';
+import type { DeferredWrites } from '../db/deferred-writes.ts';
 import { viewFor } from '../memory/scopes.ts';
 import { attempt, type Model, type Models, parseJsonReply } from '../models/model.ts';
 import type { Candidate } from './candidates.ts';

@@ -4,7 +4,7 @@ import { messageOf } from '../../../protocol/errors.ts';
 import { type Hello, type HubMessage, NodeMessage, parseMessage, SILENCE_MS } from '../../../protocol/node-link.ts';
 import type { Log } from '../../../system/log.ts';
 import type { Actor } from '../../accounts/actor.ts';
-import { nodeTopic, Notifier } from '../../db/notifier.ts';
+import { nodeTopic, type Notifier } from '../../db/notifier.ts';
 import type { Row } from '../../db/tables.ts';
 import { closeSessions, openSession, recordHeartbeat } from '../nodes.ts';
 import { claimOrders, recordReport } from '../tasks/node-work.ts';

@@ -6,7 +6,7 @@ import { NODE_LINK_PATH } from '../../../protocol/node-link.ts';
 import { LIMITS } from '../../../protocol/limits.ts';
 import type { Log } from '../../../system/log.ts';
 import type { Authenticate } from '../../accounts/authenticate.ts';
-import { Notifier } from '../../db/notifier.ts';
+import type { Notifier } from '../../db/notifier.ts';
 import { serveNodeLink } from './connection.ts';
 
 const REFUSALS: Partial<Record<ErrorCode, string>> = { auth_failed: '401 Unauthorized', forbidden: '403 Forbidden' };

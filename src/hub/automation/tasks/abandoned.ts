@@ -1,7 +1,7 @@
 // Ends the tasks whose node never took them, or went offline.
 import { SILENCE_MS } from '../../../protocol/node-link.ts';
 import { daysAgo, now, timeIn } from '../../../system/time.ts';
-import { Notifier } from '../../db/notifier.ts';
+import type { Notifier } from '../../db/notifier.ts';
 import type { Db } from '../../db/tables.ts';
 import { publishChange } from './queue.ts';
 

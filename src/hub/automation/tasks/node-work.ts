@@ -3,7 +3,7 @@ import type { Hello, TaskOrder, TaskReport } from '../../../protocol/node-link.t
 import { daysAgo, now } from '../../../system/time.ts';
 import { type Actor, transact } from '../../accounts/actor.ts';
 import { audit } from '../../accounts/audit.ts';
-import { Notifier } from '../../db/notifier.ts';
+import type { Notifier } from '../../db/notifier.ts';
 import type { Row } from '../../db/tables.ts';
 import { QUEUED_DAYS } from './abandoned.ts';
 import { publishChange } from './queue.ts';

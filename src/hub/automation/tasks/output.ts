@@ -2,7 +2,7 @@ import type { RouteRequest } from '../../../protocol/routes.ts';
 import type { TaskOutput } from '../../../protocol/tasks.ts';
 import { within } from '../../../system/time.ts';
 import type { Actor } from '../../accounts/actor.ts';
-import { Notifier } from '../../db/notifier.ts';
+import type { Notifier } from '../../db/notifier.ts';
 import { onlineNodeKeys } from '../nodes.ts';
 import { findTask, toTask } from './queue.ts';
 

@@ -8,7 +8,7 @@ import { SHORT_ID_CHARS, type Task, type TaskDraft } from '../../../protocol/tas
 import { now } from '../../../system/time.ts';
 import { type Actor, newRow, transact } from '../../accounts/actor.ts';
 import { audit } from '../../accounts/audit.ts';
-import { nodeTopic, Notifier } from '../../db/notifier.ts';
+import { nodeTopic, type Notifier } from '../../db/notifier.ts';
 import { countRows, mapPage, newestFirst } from '../../db/paging.ts';
 import type { Row } from '../../db/tables.ts';
 import { chooseNode } from './choose-node.ts';

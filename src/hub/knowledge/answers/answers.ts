@@ -6,7 +6,7 @@ import type { RouteRequest } from '../../../protocol/routes.ts';
 import { clipBytes, counted, oneLine } from '../../../protocol/text.ts';
 import { atMostEach } from '../../../system/collections.ts';
 import type { Actor } from '../../accounts/actor.ts';
-import { DeferredWrites } from '../../db/deferred-writes.ts';
+import type { DeferredWrites } from '../../db/deferred-writes.ts';
 import { labelOf } from '../../memory/rows.ts';
 import { type View, viewFor } from '../../memory/scopes.ts';
 import { attempt, type Model, type Models } from '../../models/model.ts';

@@ -8,7 +8,7 @@ import { fingerprint } from '../../../system/hash.ts';
 import { now } from '../../../system/time.ts';
 import { type Actor, newRow } from '../../accounts/actor.ts';
 import { audit } from '../../accounts/audit.ts';
-import { DeferredWrites } from '../../db/deferred-writes.ts';
+import type { DeferredWrites } from '../../db/deferred-writes.ts';
 import { mapPage, newestFirst } from '../../db/paging.ts';
 import { withoutSecrets } from '../../text/clean.ts';
 import { errorSignatureOf, normaliseCommand } from './commands.ts';

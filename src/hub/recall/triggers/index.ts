@@ -1,4 +1,4 @@
-import { HookEvent } from '../../../protocol/recall.ts';
+import type { HookEvent } from '../../../protocol/recall.ts';
 import { queryText } from '../pipeline.ts';
 import { promptTrigger } from './prompt.ts';
 import type { Trigger } from './trigger.ts';

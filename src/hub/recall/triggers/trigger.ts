@@ -1,4 +1,4 @@
-import { HookEvent } from '../../../protocol/recall.ts';
+import type { HookEvent } from '../../../protocol/recall.ts';
 import type { Row } from '../../db/tables.ts';
 
 /** Turns some hook events into a query to recall on. */

@@ -1,9 +1,6 @@
-// What hooks need while the hub is down: the last failure, and the cached rules. Both are files, because a hook may be a
-// process of its own.
+// The last failure to reach the hub, after which hooks back off. It is a file, because a hook may be a process of its own.
 import { existsSync, rmSync } from 'node:fs';
-import type { RuleList } from '../protocol/rules.ts';
 import { readState, writeState } from '../system/files.ts';
-import type { HubClient } from './hub-client.ts';
 import { stateFile } from './paths.ts';
 import { identityOf, type Target } from './target.ts';
 
@@ -38,18 +35,4 @@ export function clearOutage(target: Target): void {
 export function isTooSoonToRetry({ failed_at, took_ms }: Outage): boolean {
   const elapsed = Date.now() - failed_at;
   return elapsed >= 0 && elapsed < Math.min(MAX_BACKOFF_MS, took_ms * BACKOFF_FACTOR);
-}
-
-function rulesFile(target: Target): string {
-  return stateFile(`rules-${identityOf(target)}`);
-}
-
-export function cachedRules(target: Target): RuleList | undefined {
-  return readState(rulesFile(target));
-}
-
-export async function refreshRules(hub: HubClient): Promise<RuleList> {
-  const rules = await hub.call('listRules', {});
-  if (rules.digest !== cachedRules(hub.target)?.digest) writeState(rulesFile(hub.target), rules);
-  return rules;
 }
