@@ -75,6 +75,18 @@ const noAjv = {
   },
 };
 
+/** Leaves out prom-client's cluster support, push gateway and default metrics, which would load in every hub. */
+const basicMetrics = {
+  name: 'basic-metrics',
+  setup({ onLoad }) {
+    onLoad({ filter: /prom-client[\\/]index\.js$/ }, () => ({
+      contents: ['Counter', 'Gauge', 'Histogram', 'Registry']
+        .map((name) => `exports.${name} = require('./lib/${name.toLowerCase()}');`)
+        .join('\n'),
+    }));
+  },
+};
+
 /** `import text from './file?raw'`, for scripts that memhub writes to disk. */
 export const rawImports = {
   name: 'raw-imports',
@@ -124,7 +136,7 @@ export async function bundle({ version, siteUrl = '', target = 'portable', syste
     loader: { '.md': 'text', '.txt': 'text' },
     banner: { js: head(target, system) },
     footer: { js: TAIL },
-    plugins: [...plugins, inlineSqliteWasm, inertC12, noAjv, rawImports],
+    plugins: [...plugins, inlineSqliteWasm, inertC12, noAjv, basicMetrics, rawImports],
   });
   const inputs = [...Object.keys(metafile.outputs['memhub.js'].inputs), ...script.inputs];
   return { code: asAscii(outputFiles[0].text), inputs };

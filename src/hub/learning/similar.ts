@@ -1,4 +1,4 @@
-// Tells whoever saves a note about the older ones that it repeats, or seems to replace.
+// Finds the older notes that a new one repeats, or seems to replace.
 import type { MemoryFilter, SavedMemory, SimilarMemory } from '../../protocol/memories.ts';
 import { countShared, overlapOf } from '../../system/collections.ts';
 import type { Actor } from '../accounts/actor.ts';

@@ -36,7 +36,7 @@ export function analyseMemory({ title, text, tags, uri = '', document_format: fo
   });
 }
 
-/** The telling end of a document's path. Every package has a "Changelog", and only its path says whose. */
+/** The last folders of a document's path, as words. Every package has a "Changelog", and only its path says whose. */
 export function pathOf(uri: string): string {
   const path = uri.replace(/^.*\/node_modules\/|^.*?:\/\/(?:.*?\/(?:home|Users)\/[^/]+\/)?|\.\w+$/g, '');
   return [...new Set(path.replaceAll('%20', ' ').split('/'))].slice(-PATH_SEGMENTS).join(' ');

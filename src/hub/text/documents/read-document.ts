@@ -13,7 +13,7 @@ interface Reading {
   text: string;
   title?: string;
   tags?: string[];
-  /** For whoever sent it. */
+  /** A remark for the reply, such as why the front matter was not read. */
   note?: string;
 }
 
