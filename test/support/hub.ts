@@ -5,6 +5,7 @@ import { createHub } from '../../src/hub/create-hub.ts';
 import { parseAddress } from '../../src/hub/db/postgres/address.ts';
 import { openPostgres } from '../../src/hub/db/postgres/postgres.ts';
 import { openSqlite } from '../../src/hub/db/sqlite/sqlite.ts';
+import { valueOf } from './serving.ts';
 import { newUser } from './user.ts';
 
 const DEFAULT_SETTINGS = { model_extraction: 'notes', model_timeout_ms: 10_000 };
@@ -38,12 +39,7 @@ export async function newHub(settings) {
         body: body && JSON.stringify(body),
       }),
     );
-  async function call(...request) {
-    const reply = await send(...request);
-    const value = await reply.json();
-    expect(reply.status, JSON.stringify(value)).toBe(200);
-    return value;
-  }
+  const call = (...request) => valueOf(send(...request));
   const user = await database.db.selectFrom('users').selectAll().executeTakeFirstOrThrow();
   return {
     send,

@@ -22,12 +22,7 @@ export async function serve(user, flags = [], options = {}) {
       headers: { authorization: `Bearer ${key}`, ...headers },
       body: body && JSON.stringify(body),
     });
-  async function call(...request) {
-    const reply = await send(...request);
-    const value = await reply.json();
-    expect(reply.status, JSON.stringify(value)).toBe(200);
-    return value;
-  }
+  const call = (...request) => valueOf(send(...request));
   const logged = () =>
     child.output.stderr
       .split('\n')
@@ -38,3 +33,11 @@ export async function serve(user, flags = [], options = {}) {
 
 /** The key that a hub announces in its store's folder. */
 export const ownerKey = (user) => user.readJson(`${user.store}/hub.json`).key;
+
+/** The JSON of a reply, which must be a success. */
+export async function valueOf(replying) {
+  const reply = await replying;
+  const value = await reply.json();
+  expect(reply.status, JSON.stringify(value)).toBe(200);
+  return value;
+}
