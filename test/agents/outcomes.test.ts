@@ -6,7 +6,6 @@ import { describeWith } from '../support/programs.ts';
 import { playSession } from '../support/stand-ins/index.ts';
 import { connectedUser, eventually, write } from '../support/user.ts';
 
-const PATIENT = { env: { MEMHUB_HOOK_TIMEOUT_MS: '9000' } };
 const UNKNOWN = { exit_code: null, output: '' };
 const PASSED = { exit_code: 0, output: '' };
 const FAILED = { exit_code: 2, output: 'no rule' };
@@ -31,7 +30,7 @@ const completed = (id, exit_code, aggregated_output) =>
   JSON.stringify({ payload: { type: 'item_completed', item: { id, aggregated_output, exit_code } } });
 
 test('an exit code is captured only where the host tells it', async () => {
-  const user = await connectedUser(PATIENT);
+  const user = await connectedUser();
   await startCapture(user);
   const transcript = join(user.tmp, 'rollout.jsonl');
   const lines = [completed('old', 1, 'x'.repeat(2_000_000)), completed('call_1', 2), completed('call_10', 0, 'call_1')];
@@ -66,7 +65,7 @@ test('an exit code is captured only where the host tells it', async () => {
 
 describeWith(['python3'], "Hermes' plugin", () => {
   test('tells how commands and the turn ended', async () => {
-    const user = await connectedUser(PATIENT);
+    const user = await connectedUser();
     await user.json(['install', '--agent', 'hermes', '--yes']);
     await startCapture(user);
     const results = [

@@ -81,7 +81,7 @@ test('a write is not sent while the version cannot be learnt', async () => {
 
 test('hooks go on recalling, and never ask for the version', async () => {
   const hub = await hubClaiming(RELEASED);
-  const user = await connectedUser({ env: { MEMHUB_HOOK_TIMEOUT_MS: '9000' } });
+  const user = await connectedUser();
   await user.json(['runtime', 'stop']);
   await user.json(['memorize', 'staging DB is on port 6543'], { env: hub.env });
   hub.health = OLD;

@@ -9,7 +9,7 @@ const REFUNDS = 'Refund webhooks need an idempotency key; the provider retries f
 const CACHE = '商品缓存要在事务提交之后再删除，否则会读到旧数据。';
 
 test("what Codex's MCP server saves, Claude Code's hook recalls, and the reverse; uninstall leaves no trace", async () => {
-  const user = newUser({ spawn: true, env: { MEMHUB_HOOK_TIMEOUT_MS: '9000' } });
+  const user = newUser({ spawn: true });
   await user.repo('.', 'git@example.com:acme/shop.git');
   await user.json(['self', 'install', '--program-only']);
   const before = usersFiles(user);

@@ -25,11 +25,7 @@ async function savesAndRecalls(runtime) {
   expect(await user.recalled('which port is staging DB on?', withoutCurl)).toContain('6543');
   await user.json(['runtime', 'stop']);
   await user.json(['hub', 'stop']);
-  expect(
-    await user.recalled('which port is staging DB on?', {
-      env: { ...withoutCurl.env, MEMHUB_HOOK_TIMEOUT_MS: '9000' },
-    }),
-  ).toContain('6543');
+  expect(await user.recalled('which port is staging DB on?', withoutCurl)).toContain('6543');
 
   const mcp = user.start([user.launcher, 'mcp'], { input: '{"jsonrpc":"2.0","id":1,"method":"ping"}\n' });
   expect(JSON.parse((await mcp.done).stdout)).toMatchObject({ id: 1, result: {} });

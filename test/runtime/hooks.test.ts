@@ -7,8 +7,7 @@ import { connectedUser, eventually, newUser, ROOT, write } from '../support/user
 
 const MEMORY = 'staging DB is on port 6543';
 const QUESTION = 'which port is staging DB on?';
-// So that a busy test machine does not turn a slow start into an outage.
-const PATIENT = { env: { MEMHUB_HOOK_TIMEOUT_MS: '9000' } };
+const DEFAULT_TIMEOUT = { MEMHUB_HOOK_TIMEOUT_MS: undefined };
 const DENY = ['rule', 'add', '--deny', 'git push*--force*', '--reason', 'Open a PR'];
 
 /** The three ways that a hook can take. The first two are proved by removing the program that the third needs. */
@@ -24,7 +23,7 @@ const ROUTES = {
 describeWith(['curl'], 'a hook', () => {
   describe.each(Object.entries(ROUTES))('through %s', (_, takeRoute) => {
     test('boots, recalls and denies, from a home with a space, a quote and Chinese', async () => {
-      const user = await connectedUser({ name: "Li Wei's 李伟 $HOME", ...PATIENT });
+      const user = await connectedUser({ name: "Li Wei's 李伟 $HOME" });
       await user.json(['memorize', MEMORY]);
       await user.json(DENY);
       await takeRoute(user);
@@ -62,7 +61,7 @@ describeWith(['curl'], 'a hook', () => {
     ['codex', 'codex'],
     ['claude', 'claude-code'],
   ])('answers every captured payload of %s, and leaves the repository clean', async (host, fixtures) => {
-    const user = newUser(PATIENT);
+    const user = newUser();
     await user.repo('.');
     await user.json(['setup', '--yes', '--agent', host]);
     await user.json(['memorize', 'We deploy with make ship']);
@@ -97,7 +96,7 @@ describeWith(['curl'], 'a hook', () => {
         const { url, key, call } = await newUser().api();
         const front = await mockServer(passTo(url));
         const user = await connectedUser(
-          { env: { MEMHUB_REQUEST_TIMEOUT_MS: '3000' } },
+          { env: { MEMHUB_REQUEST_TIMEOUT_MS: '3000', ...(fault === hang && DEFAULT_TIMEOUT) } },
           '--base-url',
           front.url,
           '--api-key',
@@ -121,13 +120,13 @@ describeWith(['curl'], 'a hook', () => {
         expect(await user.json(['drain'])).toMatchObject({ sent: 1, remaining: 0 });
         expect(await user.json(['drain'])).toMatchObject({ sent: 0 });
         expect((await call('GET', '/memories')).items).toMatchObject([{ text: MEMORY, version: 1 }]);
-        expect(await user.recalled(QUESTION, PATIENT)).toContain(MEMORY);
+        expect(await user.recalled(QUESTION, { env: { MEMHUB_HOOK_TIMEOUT_MS: '9000' } })).toContain(MEMORY);
       },
     );
   });
 
   test('exits 0 with a frozen Runtime, a damaged launcher, and none', async () => {
-    const user = await connectedUser();
+    const user = await connectedUser({ env: DEFAULT_TIMEOUT });
     const { pid } = await user.json(['runtime', 'status']);
     process.kill(pid, 'SIGSTOP');
     expect(await user.prompt(QUESTION)).toBeUndefined();
@@ -142,7 +141,7 @@ describeWith(['curl'], 'a hook', () => {
   });
 
   test('follows its own MEMHUB_STORE and settings, whatever the Runtime runs with', async () => {
-    const user = await connectedUser(PATIENT);
+    const user = await connectedUser();
     const env = { MEMHUB_STORE: join(user.tmp, 'other') };
     await user.json(['memorize', MEMORY], { env });
     expect(await user.recalled(QUESTION, { env })).toContain(MEMORY);
@@ -152,7 +151,7 @@ describeWith(['curl'], 'a hook', () => {
   });
 
   test('works after the Node that installed it has moved, and in spite of NODE_OPTIONS', async () => {
-    const user = await connectedUser(PATIENT);
+    const user = await connectedUser();
     await user.json(['memorize', MEMORY]);
     await user.json(['runtime', 'stop']);
     write(user.launcher, readFileSync(user.launcher, 'utf8').replace(/^runtime=.*/m, 'runtime=/gone/node'));
@@ -160,7 +159,7 @@ describeWith(['curl'], 'a hook', () => {
   });
 
   testFrom('ci', '20 at once bring back one Runtime, but never one that the user stopped', async () => {
-    const user = await connectedUser({ ...PATIENT, spawn: true });
+    const user = await connectedUser({ spawn: true });
     process.kill((await user.json(['runtime', 'status'])).pid, 'SIGKILL');
     await Promise.all(Array.from({ length: 20 }, () => user.prompt('hi')));
     await eventually(async () => {
@@ -175,7 +174,7 @@ describeWith(['curl'], 'a hook', () => {
   });
 
   test('sends nothing while paused or switched off, and rules still hold', async () => {
-    const user = await connectedUser(PATIENT);
+    const user = await connectedUser();
     const [here, there] = [{ cwd: await user.repo('here') }, { cwd: await user.repo('there') }];
     await user.json(['memorize', MEMORY]);
     await user.json(DENY);
@@ -206,7 +205,7 @@ describeWith(['curl'], 'a hook', () => {
 });
 
 test('`hook run` dispatches an event from a flag, a file or stdin, and never makes a hook active', async () => {
-  const user = await connectedUser(PATIENT);
+  const user = await connectedUser();
   await user.json(['memorize', MEMORY]);
   const event = JSON.stringify({ type: 'prompt', agent: 'claude', prompt: QUESTION });
   const reply = { decision: 'allow', context: expect.stringContaining(MEMORY) };

@@ -8,6 +8,8 @@ export { BUNDLE, filesIn, ROOT, write } from './scratch-user.mjs';
 const FROM_CODE_CACHE = [process.execPath, STARTER];
 /** Node, or memhub, reads these once in the life of a process. */
 const READ_AT_START = /^(TZ|NODE_\w+|\w+_PROXY)$/i;
+/** So that a busy test machine does not turn a slow start into an outage. */
+const LONG_HOOK_TIMEOUT = { MEMHUB_HOOK_TIMEOUT_MS: '9000' };
 
 /**
  * Runs memhub's commands, and the local hub that they start, in the test's own process. The Runtime and hooks are real
@@ -16,8 +18,8 @@ const READ_AT_START = /^(TZ|NODE_\w+|\w+_PROXY)$/i;
 class TestUser extends User {
   #running = new Set();
 
-  constructor({ spawn = false, ...options }) {
-    super({ ...(!options.program && { runtime: FROM_CODE_CACHE }), ...options });
+  constructor({ spawn = false, env, ...options }) {
+    super({ ...(!options.program && { runtime: FROM_CODE_CACHE }), ...options, env: { ...LONG_HOOK_TIMEOUT, ...env } });
     this.spawns = spawn;
   }
 

@@ -38,7 +38,7 @@ testFrom('ci', 'the score measures the product: it falls when the shipped analys
 });
 
 test('the installed hook finds the one memory in 5,000', async () => {
-  const user = await connectedUser({ env: { MEMHUB_HOOK_TIMEOUT_MS: '9000' } });
+  const user = await connectedUser();
   const rows = Array.from({ length: 5000 }, (_, n) => ({
     text: `Service svc${n} listens on port ${10_000 + n} in staging`,
   }));
