@@ -65,7 +65,6 @@ describeWith(['wine', 'wineserver', 'Node for Windows'], 'the Windows artifact',
         const command = hooks.UserPromptSubmit[0].hooks[0].command.replaceAll('/', '\\').split(' ');
         expect((await wine(['cmd', '/c', ...command], { input })).stdout).toContain('key & retries (退款).');
       }
-      await memhub('config', 'set', 'hook_timeout_ms', '9000');
       await expectRecall('installed');
       const plugin = write(join(home, 'pi.mjs'), readFileSync(join(home, '.pi/agent/extensions/memhub.js')));
       const script = JSON.stringify({
