@@ -2,7 +2,7 @@
 async function main(argv: string[]): Promise<number> {
   if (argv[0] === 'hook' && argv[1] === 'handle') {
     const { runHookInProcess } = await import('./runtime/hook-fallback.ts');
-    process.stdout.on('error', () => {}).write(await runHookInProcess(argv[2] ?? ''));
+    process.stdout.on('error', () => {}).write(await runHookInProcess(argv[2] ?? '', argv.includes('--timed-out')));
     return 0;
   }
   const { runCli } = await import('./cli/run.ts');

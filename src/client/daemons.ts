@@ -50,14 +50,19 @@ export async function stopDaemon<Details>(
   ask: (state: DaemonState<Details>, signal: AbortSignal) => Promise<unknown>,
 ): Promise<boolean> {
   if (state) {
-    const isGone = async (): Promise<boolean> => !(await daemon.isAlive(state));
     await ask(state, AbortSignal.timeout(2000)).catch(() => {});
-    if (!(await poll(isGone, STOP_MS))) {
-      // The process that wrote this pid still holds its lock, so the pid has not been reused.
-      process.kill(state.pid, 'SIGKILL');
-      await poll(isGone, STOP_MS);
-    }
+    if (!(await waitForExit(daemon, state))) await killDaemon(daemon, state);
   }
   if (await daemon.hasCrashed()) daemon.forgetCrash();
   return state !== undefined;
+}
+
+/** Call it only while the process still holds its lock, which shows that its pid has not been reused. */
+export async function killDaemon<Details>(daemon: Daemon<Details>, state: DaemonState<Details>): Promise<void> {
+  process.kill(state.pid, 'SIGKILL');
+  await waitForExit(daemon, state);
+}
+
+function waitForExit<Details>(daemon: Daemon<Details>, state: DaemonState<Details>): Promise<unknown> {
+  return poll(async () => !(await daemon.isAlive(state)), STOP_MS);
 }

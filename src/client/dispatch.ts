@@ -38,8 +38,10 @@ export interface AgentEvent extends HookEvent {
   outcome?(): Outcome;
 }
 
-/** `startedAt` is when the hook began, on the clock of `performance.now()`. */
-export async function dispatchEvent(given: AgentEvent, caller: Caller, startedAt: number): Promise<Answer> {
+/** When the hook began, on the clock of `performance.now()`. One that has timed out gets only the cached rules. */
+export type HookStart = number | 'timed out';
+
+export async function dispatchEvent(given: AgentEvent, caller: Caller, startedAt: HookStart): Promise<Answer> {
   const clip = (text: string | undefined): string | undefined => text && clipMiddle(text, LIMITS.eventChars);
   const cwd = given.cwd || caller.cwd;
   const clipped = { ...given, cwd, prompt: clip(given.prompt), command: clip(given.command) };
@@ -59,7 +61,7 @@ export async function dispatchEvent(given: AgentEvent, caller: Caller, startedAt
 
   const { hub, place, settings } = workspace;
   const event = { ...(!given.repo && place), ...clipped, agent: given.agent ?? settings.agent_id };
-  if (isPausedOrDisabled(workspace)) return applyCachedRules(event, hub.target);
+  if (startedAt === 'timed out' || isPausedOrDisabled(workspace)) return applyCachedRules(event, hub.target);
   const outage = readOutage(hub.target);
   if (outage && isTooSoonToRetry(outage)) return duringOutage(event, hub.target, outage);
 

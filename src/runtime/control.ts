@@ -1,11 +1,14 @@
 // Starts, stops and queries the Runtime from another process.
 import type { ChildProcess } from 'node:child_process';
 import { existsSync, rmSync } from 'node:fs';
-import { startDaemon, stopDaemon } from '../client/daemons.ts';
+import { join } from 'pathe';
+import { killDaemon, startDaemon, stopDaemon } from '../client/daemons.ts';
 import { type Env, homePath } from '../client/paths.ts';
 import { NETWORK_VARIABLES, pickVariables, spawnDetached } from '../client/program.ts';
 import { MemhubError } from '../protocol/errors.ts';
 import { writeState } from '../system/files.ts';
+import { fileLog } from '../system/log.ts';
+import { tryLock } from '../system/owner-lock.ts';
 import { withShortPath } from '../system/sockets.ts';
 import { poll } from '../system/time.ts';
 import { send } from '../system/transport.ts';
@@ -26,6 +29,8 @@ import { runtimeVariables, SHELL_VARIABLES, splitSecrets } from './variables.ts'
 
 const CONNECT_WAIT_MS = 10_000;
 const SEND_VARIABLES_MS = 5000;
+const FROZEN_AFTER_MS = 5000;
+const RECOVERY_LOCK_MS = 200;
 
 export interface RuntimeStatus {
   running: boolean;
@@ -127,6 +132,30 @@ export async function replaceRuntime(env: Env): Promise<boolean> {
   await startDaemon(runtimeDaemon(), () => launchWithSavedOptions(env), startError);
   await sendTaskVariables(env);
   return true;
+}
+
+/** Whether a Runtime holds its lock but does not answer, as when it was suspended or is stuck. */
+export async function isRuntimeFrozen(): Promise<boolean> {
+  const state = await runtimeDaemon().find();
+  if (!state) return false;
+  const signal = AbortSignal.timeout(FROZEN_AFTER_MS);
+  await postToRuntime(state, 'ping', signal).catch(() => {});
+  return signal.aborted && runtimeDaemon().isAlive(state);
+}
+
+/** Replaces a frozen Runtime. One that was only slow is left alone, since it may be running tasks. */
+export async function recoverRuntime(env: Env): Promise<void> {
+  // Each hook that times out starts one of these.
+  const lock = await poll(() => tryLock(join(homePath('run'), 'recovering')), RECOVERY_LOCK_MS);
+  try {
+    const state = await runtimeDaemon().find();
+    if (!lock || !state || !(await isRuntimeFrozen()) || !(await runtimeDaemon().isAlive(state))) return;
+    fileLog(homePath('runtimeLog'))(`replacing the Runtime (pid ${state.pid}), which does not answer`);
+    await killDaemon(runtimeDaemon(), state);
+    await relaunchRuntimeIfDown(env);
+  } finally {
+    lock?.release();
+  }
 }
 
 function launchWithSavedOptions(env: Env): ChildProcess {

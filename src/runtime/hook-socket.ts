@@ -1,6 +1,6 @@
 // The Runtime's private socket. The launcher sends `POST /hook/<host>`. Its body is the caller's folder and NAME=value
 // variables, each ended by a NUL, then one more NUL, then the host's payload; so no key appears in argv. Commands send
-// `POST /stop`, and `POST /loan` with the variables for tasks as JSON (see tasks/environment.ts).
+// `POST /stop`, `POST /ping`, and `POST /loan` with the variables for tasks as JSON (see tasks/environment.ts).
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { renameSync } from 'node:fs';
@@ -35,7 +35,7 @@ export async function openHookSocket(
     const [, action, host = ''] = (request.url ?? '').split('/');
     if (action === 'stop') setImmediate(stop);
     if (action === 'loan') taskEnvironment.receive((await json(request)) as Env);
-    if (action !== 'hook') return [action === 'stop' || action === 'loan' ? 200 : 404, ''];
+    if (action !== 'hook') return [['stop', 'loan', 'ping'].includes(action ?? '') ? 200 : 404, ''];
 
     const body = await readAll(request, LIMITS.hookPayloadBytes, 'The payload');
     const headEnd = body.indexOf('\0\0');

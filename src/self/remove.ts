@@ -20,7 +20,10 @@ const ownFiles = (): [folder: string, names: RegExp][] => [
     homePath('state'),
     /^(installation|unshown-changes|origin-hub|chosen-parts|edited-files|user-path|pause|runtime|allowed-folders|tasks|connectors|llm-gateway|gateway-keys|(rules|outage|hook-verified)-\w+)\.json$/,
   ],
-  [homePath('run'), /^(lock|starting|installing|connectors|hook-timeout|hook\.sock(\.\w+)?|runtime(-failure)?\.json)$/],
+  [
+    homePath('run'),
+    /^(lock|starting|recovering|installing|connectors|hook-timeout|hook\.sock(\.\w+)?|runtime(-failure)?\.json)$/,
+  ],
   [homePath('home'), /^(config\.jsonc|(credentials|adapters)\.json|runtime\.(pid|log|log\.1))$/],
 ];
 

@@ -125,14 +125,54 @@ describeWith(['curl'], 'a hook', () => {
     );
   });
 
-  test('exits 0 with a frozen Runtime, a damaged launcher, and none', async () => {
+  test.each([
+    ['curl', () => ({})],
+    ['the relay', (user) => ({ env: { PATH: user.bin } })],
+  ])('through %s, a frozen Runtime lets no denied command pass, and is replaced', async (_, optionsFor) => {
     const user = await connectedUser({ env: DEFAULT_TIMEOUT });
+    await user.json(DENY);
     const { pid } = await user.json(['runtime', 'status']);
     process.kill(pid, 'SIGSTOP');
-    expect(await user.prompt(QUESTION)).toBeUndefined();
-    expect(await user.prompt(QUESTION, { env: { PATH: user.bin } })).toBeUndefined();
-    process.kill(pid, 'SIGCONT');
 
+    expect((await user.shell('git push --force', optionsFor(user))).permissionDecision).toBe('deny');
+    expect(await user.shell('git status', optionsFor(user))).toBeUndefined();
+    await eventually(async () => {
+      const status = await user.json(['runtime', 'status']);
+      expect([status.running, status.pid === pid]).toEqual([true, false]);
+    }, 60_000);
+  });
+
+  test('doctor reports a frozen Runtime, and recovery leaves one that answers', async () => {
+    const user = await connectedUser();
+    const { pid } = await user.json(['runtime', 'status']);
+    process.kill(pid, 'SIGSTOP');
+    const { checks } = await user.json(['doctor'], { code: 1 }).finally(() => process.kill(pid, 'SIGCONT'));
+    expect(checks.find(({ name }) => name === 'runtime')).toMatchObject({
+      status: 'fail',
+      fix: expect.stringContaining('restart'),
+    });
+
+    await user.run(['runtime', 'recover']);
+    expect(await user.json(['runtime', 'status'])).toMatchObject({ running: true, pid });
+  });
+
+  test('a payload with two byte order marks is still checked against the rules', async () => {
+    const user = await connectedUser();
+    await user.json(DENY);
+    const payload = JSON.stringify({
+      hook_event_name: 'PreToolUse',
+      tool_name: 'Bash',
+      tool_input: { command: 'git push --force' },
+    });
+    for (const encoding of ['utf8', 'utf16le']) {
+      const input = Buffer.from(`\uFEFF\uFEFF${payload}`, encoding);
+      const options = encoding === 'utf8' ? { input } : { input, env: { PATH: user.bin } };
+      expect((await user.shell('', options)).permissionDecision).toBe('deny');
+    }
+  });
+
+  test('exits 0 with a damaged launcher, and with none', async () => {
+    const user = await connectedUser();
     const { command } = user.readJson('.claude/settings.json').hooks.Stop[0].hooks[0];
     write(user.launcher, '#!/bin/sh\nif then');
     expect(await user.exec(['sh', '-c', command])).toMatchObject({ code: 0, stdout: '' });

@@ -1,4 +1,4 @@
-import { dispatchEvent, type Outcome } from '../../client/dispatch.ts';
+import { dispatchEvent, type HookStart, type Outcome } from '../../client/dispatch.ts';
 import type { Caller } from '../../client/workspace.ts';
 import { exceededJsonLimit } from '../../protocol/limits.ts';
 import { isTable } from '../../system/config-files/format.ts';
@@ -13,7 +13,7 @@ import { readOutcome } from './payload.ts';
  * Returns what the hook prints: valid output, or ''. Both the Runtime and the in-process fallback call this. `hook` is
  * the host's name, or `copilot:preToolUse` for a host whose payload does not name the event.
  */
-export async function handleHook(hook: string, input: Buffer, caller: Caller, startedAt: number): Promise<string> {
+export async function handleHook(hook: string, input: Buffer, caller: Caller, startedAt: HookStart): Promise<string> {
   const [hostName = '', eventName] = hook.split(':');
   const owner = findHost(hostName);
   if (!owner) return '';
@@ -37,7 +37,8 @@ function formatReply({ dialect }: Host, reply: object | undefined): string {
 
 function parsePayload(input: Buffer): Payload {
   try {
-    const text = decodeText(input, 'The payload');
+    // Cursor's PowerShell wrapper can add a second byte order mark.
+    const text = decodeText(input, 'The payload').trimStart();
     const payload: unknown = exceededJsonLimit(text) ?? JSON.parse(text);
     return isTable(payload) ? payload : {};
   } catch {

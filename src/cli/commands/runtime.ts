@@ -1,6 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { displayPath, resolveUserPath } from '../../client/paths.ts';
-import { restartRuntime, resumeRuntime, runtimeStatus, startRuntime, stopRuntime } from '../../runtime/control.ts';
+import {
+  recoverRuntime,
+  restartRuntime,
+  resumeRuntime,
+  runtimeStatus,
+  startRuntime,
+  stopRuntime,
+} from '../../runtime/control.ts';
 import { startupStatus } from '../../runtime/startup/startup.ts';
 import { optionsIn, readSavedStart } from '../../runtime/state.ts';
 import { allowedFolders, allowFolder, disallowFolder } from '../../runtime/tasks/allowed-folders.ts';
@@ -109,6 +116,15 @@ const resume = defineCommand({
   text: () => '',
 });
 
+const recover = defineCommand({
+  purpose: 'Replace it if it does not answer.',
+  hidden: true,
+  args: {},
+  examples: ['memhub runtime recover'],
+  run: ({ caller }) => recoverRuntime(caller.env),
+  text: () => '',
+});
+
 const work = defineCommand({
   purpose: "Run a task's worker in this process.",
   hidden: true,
@@ -121,7 +137,7 @@ const work = defineCommand({
 export const command: Group = {
   defaultCommand: 'status',
   purpose: 'The Runtime is the background process that answers hooks quickly, runs tasks and syncs connectors.',
-  commands: { start, stop, restart, status, allow, disallow, serve, resume, work },
+  commands: { start, stop, restart, status, allow, disallow, serve, resume, recover, work },
 };
 
 function foldersText({ allowed_folders }: { allowed_folders: string[] }): string {

@@ -9,7 +9,7 @@ import { adapterEntryFile, type InstalledAdapter, installedAdapters } from '../.
 import { CONNECTOR_NAMES } from '../../runtime/connectors/index.ts';
 import { readConnectorState } from '../../runtime/connectors/state.ts';
 import { localStatus, whyNotScheduled } from '../../runtime/connectors/status.ts';
-import { runtimeStatus } from '../../runtime/control.ts';
+import { isRuntimeFrozen, runtimeStatus } from '../../runtime/control.ts';
 import { quoteForSh } from '../../system/shell-quote.ts';
 import { runtimeText } from '../runtime-options.ts';
 import { type Check, failedCheck } from './check.ts';
@@ -27,6 +27,13 @@ export async function runtimeCheck(): Promise<Check> {
       status: 'warn',
       message: 'not running, so hooks are slower',
       fix: 'Run `memhub runtime start`.',
+    };
+  if (await isRuntimeFrozen())
+    return {
+      ...check,
+      status: 'fail',
+      message: `does not answer (pid ${status.pid})`,
+      fix: 'Run `memhub runtime restart`.',
     };
   const isStale = status.version !== (readInstallation()?.version ?? status.version);
   if (status.gateway.connected && !isStale) return { ...check, status: 'ok' };

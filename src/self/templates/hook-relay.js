@@ -5,10 +5,12 @@ const [program, ...args] = process.argv.slice(2);
 const folder = `${process.env.MEMHUB_HOME}/run`;
 const cwd = process.cwd();
 
-function handleHere(payload) {
+function handleHere(payload, ...more) {
   const flags = process.versions.deno ? '{{denoFlags}}'.split(' ') : [];
   const options = { cwd, input: payload, stdio: ['pipe', 'inherit', 'ignore'], windowsHide: true };
-  process.getBuiltinModule('node:child_process').spawnSync(process.execPath, [...flags, program, ...args], options);
+  process
+    .getBuiltinModule('node:child_process')
+    .spawnSync(process.execPath, [...flags, program, ...args, ...more], options);
   process.exit(0);
 }
 
@@ -30,7 +32,7 @@ function socketPath() {
 function askRuntime(payload) {
   const timeoutMs =
     Number(process.env.MEMHUB_HOOK_TIMEOUT_MS) || Number(fs.readFileSync(`${folder}/hook-timeout`, 'utf8'));
-  setTimeout(() => process.exit(0), timeoutMs - process.uptime() * 1000).unref();
+  setTimeout(() => handleHere(payload, '--timed-out'), timeoutMs - process.uptime() * 1000).unref();
   const variables = '{{variables}}'.split(' ').map((name) => `${name}=${process.env[name] ?? ''}`);
   const body = Buffer.concat([Buffer.from(`${[cwd, ...variables].join('\0')}\0\0`), payload]);
   const socket = process.getBuiltinModule('node:net').connect(socketPath());

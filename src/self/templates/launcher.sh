@@ -34,8 +34,9 @@ ask_runtime() {
   ms=$MEMHUB_HOOK_TIMEOUT_MS
   [ -n "$ms" ] || read -r ms <hook-timeout
   case $ms in '' | 0* | *[!0-9]*) ms=2000 ;; esac
+  # In a locale with a decimal comma, curl would refuse the time limit.
   printf '{{frame}}%s' "$OLDPWD" {{variables}} "$payload" |
-    curl -q --silent --fail --noproxy '*' --max-time "$((ms / 1000)).$((ms % 1000 / 100))" --unix-socket hook.sock \
+    LC_ALL=C curl -q --silent --fail --noproxy '*' --max-time "$((ms / 1000)).$((ms % 1000 / 100))" --unix-socket hook.sock \
       --header 'Expect:' --data-binary @- "http://localhost/hook/$1"
 }
 
@@ -48,7 +49,7 @@ if [ "$1" = hook ] && [ "$2" = handle ]; then
     output=$(ask_runtime "$3")
     case $? in
       0) ;;
-      28) output= ;; # the time is up
+      28) output=$(printf %s "$payload" | run "$program" "$@" --timed-out) || output= ;;
       *) output=$(printf %s "$payload" | run "$program" "$@") || output= ;;
     esac
   else
