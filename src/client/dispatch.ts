@@ -2,6 +2,7 @@
 import { messageOf } from '../protocol/errors.ts';
 import { BOOT_TAG } from '../protocol/injected.ts';
 import { LIMITS } from '../protocol/limits.ts';
+import { withoutPrivateText } from '../protocol/private-text.ts';
 import type { HookEvent, HookReply } from '../protocol/recall.ts';
 import { decide, matchingRules } from '../protocol/rule-match.ts';
 import { maskSecrets } from '../protocol/secrets/mask.ts';
@@ -44,7 +45,12 @@ export type HookStart = number | 'timed out';
 export async function dispatchEvent(given: AgentEvent, caller: Caller, startedAt: HookStart): Promise<Answer> {
   const clip = (text: string | undefined): string | undefined => text && clipMiddle(text, LIMITS.eventChars);
   const cwd = given.cwd || caller.cwd;
-  const clipped = { ...given, cwd, prompt: clip(given.prompt), command: clip(given.command) };
+  const clipped = {
+    ...given,
+    cwd,
+    prompt: clip(given.prompt && withoutPrivateText(given.prompt)),
+    command: clip(given.command),
+  };
 
   let workspace: Workspace;
   try {
@@ -88,7 +94,9 @@ function captured(event: AgentEvent, { capture_mode }: Settings): Outcome & Pick
   return {
     capture_mode,
     exit_code,
-    output: isFailure ? clipMiddle(maskSecrets(clipMiddle(output, LIMITS.eventChars)), LIMITS.outputChars) : undefined,
+    output: isFailure
+      ? clipMiddle(maskSecrets(clipMiddle(withoutPrivateText(output), LIMITS.eventChars)), LIMITS.outputChars)
+      : undefined,
   };
 }
 

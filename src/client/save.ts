@@ -3,6 +3,7 @@ import { describeError, type ErrorDetail, MemhubError } from '../protocol/errors
 import { requireRepo } from '../protocol/fields.ts';
 import { withoutInjectedText } from '../protocol/injected.ts';
 import type { SavedMemory, SimilarMemory } from '../protocol/memories.ts';
+import { allPrivateError, splitPrivate, withoutPrivateBlocks } from '../protocol/private-text.ts';
 import { ROUTES } from '../protocol/routes.ts';
 import { maskSecrets } from '../protocol/secrets/mask.ts';
 import { validate } from '../protocol/validate.ts';
@@ -18,7 +19,9 @@ export type SaveResult = (SavedMemory | Queued) & { notes?: string[] };
 
 /** A queued write keeps its id, so the hub does not apply it twice if only the reply was lost. */
 export async function saveOrQueue(hub: HubClient, route: WriteRoute, draft: WriteInput): Promise<SaveResult> {
-  const input = masked(validate(ROUTES[route].input, draft));
+  const given = validate(ROUTES[route].input, draft);
+  const shareable = withoutPrivate(given);
+  const input = masked(shareable);
   // The hub checks this too, but for a queued write its error would come too late.
   if (input.scope && input.scope !== 'global') requireRepo(input, `The scope "${input.scope}"`);
   const writeId = newWriteId();
@@ -42,7 +45,8 @@ export async function saveOrQueue(hub: HubClient, route: WriteRoute, draft: Writ
 
   const overridden = 'overrides' in saved && saved.overrides;
   const notes = [
-    input.text !== draft.text && MASKED_NOTE,
+    input.text !== shareable.text && MASKED_NOTE,
+    shareable.text !== given.text && 'The text marked <private> is left out.',
     withoutInjectedText(draft.text) !== draft.text && 'Text that memhub itself had injected is left out.',
     overridden &&
       `Here it overrides the ${overridden} memory with this URI. To change that one, save with the scope ${overridden}.`,
@@ -56,6 +60,18 @@ export async function saveOrQueue(hub: HubClient, route: WriteRoute, draft: Writ
 function similarityNote({ relation, uri, title }: SimilarMemory): string {
   const likeness = relation === 'near_duplicate' ? 'It nearly repeats' : 'It seems to replace';
   return `${likeness} ${uri} ("${title}"). To retire that one, save this again with --supersedes ${uri}`;
+}
+
+/** Before the text is queued or sent. */
+function withoutPrivate(input: WriteInput): WriteInput {
+  if (input.format === 'code') return input;
+  const { kept, open } = splitPrivate(input.text);
+  if (open && !input.format) {
+    const hint = 'Close it with </private> or, to keep it as text, put it in backticks.';
+    throw new MemhubError('invalid_input', 'The text has a <private> tag that is not closed. Nothing was saved.', hint);
+  }
+  if ((kept + open).trim() === '') throw allPrivateError();
+  return { ...input, text: kept + open, title: input.title && withoutPrivateBlocks(input.title) };
 }
 
 function masked(input: WriteInput): WriteInput {

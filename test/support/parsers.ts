@@ -15,6 +15,8 @@ import { parseTerms } from '../../src/hub/recall/query/terms.ts';
 import { datesIn } from '../../src/hub/recall/query/dates.ts';
 import { MemhubError } from '../../src/protocol/errors.ts';
 import { escapeTags, withoutInjectedText } from '../../src/protocol/injected.ts';
+import { typedPartOf } from '../../src/hub/recall/triggers/prompt.ts';
+import { splitPrivate } from '../../src/protocol/private-text.ts';
 import { matchingRules } from '../../src/protocol/rule-match.ts';
 import { maskSecrets } from '../../src/protocol/secrets/mask.ts';
 import { digestOf } from '../../src/run/digest/digest.ts';
@@ -78,6 +80,8 @@ export const PARSERS = {
   'observed commands': [piecesOf('cd a && ¦|¦;¦error¦Error: ¦npm ¦2>&1¦0x¦at '), (text) => [normaliseCommand(text), errorSignatureOf(text)]],
   'secrets': [piecesOf('password¦token¦密码¦=¦ is ¦ for ¦sk-¦eyJ¦://¦@¦curl ¦mysql ¦ -p¦Bearer ¦-----BEGIN PRIVATE KEY-----¦key¦`¦(¦|¦<password>¦aB3'), maskSecrets],
   'injected text': [piecesOf('<recall¦>¦</recall>¦<¦[¦0.50 | a://b | ¦`'), (text) => escapeTags(withoutInjectedText(text))],
+  'private text': [piecesOf('<private>¦</private>¦<PRIVATE >¦`¦<'), splitPrivate],
+  "hosts' messages": [piecesOf('<system-reminder>¦</system-reminder>¦<task-notification>¦[Request interrupted by user¦]'), typedPartOf],
   'prompts': [piecesOf('remember ¦记住¦archive ¦2026¦May ¦年¦月¦的¦?¦aB¦\u0301'), (text) => [parseTerms(text), datesIn(text), savePromptFor(text)]],
   'notes': [piecesOf('aB¦++¦#¦。¦---\n¦```¦\u0301¦’'), (text) => [analyseMemory({ title: '', text, tags: [] }), slugOf(titleFrom(text)), cleanLabel(text)]],
   'entities': [piecesOf('[[¦]]¦`¦Redis ¦src/¦.ts¦@a/¦ERR_¦uses ¦(¦“'), mentionsIn],

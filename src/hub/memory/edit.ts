@@ -19,7 +19,7 @@ export async function editMemory(writer: Writer, edit: RouteRequest<'editMemory'
       const message = `This is an edit of version ${edit.version}, and the memory is at version ${current.version}.`;
       throw new MemhubError('conflict', message, 'Nothing was saved. Look at what changed, and save again.');
     }
-    const text = edit.text === undefined ? current.text : cleanText(edit.text);
+    const text = edit.text === undefined ? current.text : cleanText(edit.text, current.document_format);
     const { row, status } = await revise(tx, current, {
       text,
       title: cleanLabel(edit.title ?? (hasOwnTitle(current) ? current.title : '')) || titleFrom(text),

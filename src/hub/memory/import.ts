@@ -81,11 +81,11 @@ function draftOf(row: TransferRow, batch: Batch): CleanDraft {
   });
 }
 
-function historyOf({ history = [] }: TransferRow): Content[] {
+function historyOf({ history = [], document_format }: TransferRow): Content[] {
   return history.map(({ version, title, text, tags, origin, updated_at }) => ({
     version,
     title: cleanLabel(title),
-    text: cleanText(text),
+    text: cleanText(text, document_format),
     tags: cleanTags(tags),
     origin: cleanLabel(origin),
     updated_at: inUtc(updated_at),

@@ -42,7 +42,7 @@ export interface CleanDraft extends TransferRow {
 }
 
 export function cleanDraft(draft: TransferRow): CleanDraft {
-  const text = cleanText(draft.text);
+  const text = cleanText(draft.text, draft.document_format);
   const uri = draft.uri && canonicalUri(maskSecrets(draft.uri));
   const scope = draft.scope ?? (uri && isAboutTheUser(uri) ? 'global' : undefined);
   return { ...draft, text, title: cleanLabel(draft.title ?? ''), uri, scope, text_hash: hashText(text) };

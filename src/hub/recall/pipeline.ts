@@ -1,6 +1,7 @@
 // From a text to ranked candidates. Recall, search and answers all start here.
 import { withoutInjectedText } from '../../protocol/injected.ts';
 import { LIMITS } from '../../protocol/limits.ts';
+import { withoutPrivateText } from '../../protocol/private-text.ts';
 import { maskSecrets } from '../../protocol/secrets/mask.ts';
 import { clipMiddle } from '../../protocol/text.ts';
 import { groupBy } from '../../system/collections.ts';
@@ -15,7 +16,7 @@ const FUSION_DAMPING = 10;
 
 /** The part of a text that is searched for. It is masked and shortened, so it may be logged. */
 export function queryText(text: string): string {
-  const masked = maskSecrets(withoutInjectedText(clipMiddle(text, LIMITS.eventChars)));
+  const masked = maskSecrets(withoutInjectedText(clipMiddle(withoutPrivateText(text), LIMITS.eventChars)));
   return clipMiddle(masked, LIMITS.promptChars).replaceAll('\0', ' ').toWellFormed();
 }
 

@@ -15,6 +15,7 @@ import { queryText, retrieve } from './pipeline.ts';
 import { RECALL_SNIPPET_BYTES, renderBlock, roundScore, toHit } from './render.ts';
 import { markShown, shownAmong } from './shown.ts';
 import type { Triggered } from './triggers/index.ts';
+import { typedPartOf } from './triggers/prompt.ts';
 
 /** A few more than can be injected, so that `memhub recall` can show the near misses. Notes get the places first. */
 const CANDIDATES: Record<Corpus, number> = { notes: 6, documents: 3 };
@@ -55,7 +56,7 @@ export async function previewRecall(
   actor: Actor,
   { prompt: typed, ...place }: RouteRequest<'previewRecall'>,
 ): Promise<RecallReport> {
-  const prompt = queryText(typed);
+  const prompt = queryText(typedPartOf(typed) ?? '');
   const hits = await retrieveAndJudge(actor, prompt, place);
   await markRepeats(actor, hits);
   return {

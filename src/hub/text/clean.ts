@@ -1,6 +1,8 @@
 // What happens to text on its way into the store.
 import { MemhubError } from '../../protocol/errors.ts';
 import { withoutInjectedText } from '../../protocol/injected.ts';
+import type { StoredFormat } from '../../protocol/memories.ts';
+import { allPrivateError, withoutPrivateBlocks } from '../../protocol/private-text.ts';
 import { maskSecrets } from '../../protocol/secrets/mask.ts';
 import { oneLine } from '../../protocol/text.ts';
 import { sha256 } from '../../system/hash.ts';
@@ -9,8 +11,11 @@ import { sha256 } from '../../system/hash.ts';
 // oxlint-disable-next-line no-control-regex
 const COLOUR_CODE = /\u001B\[[\d;]{0,30}m/g;
 
-export function cleanText(text: string): string {
-  const own = withoutInjectedText(text);
+/** In source code and data files, `<private>` is an element like any other. */
+export function cleanText(text: string, format?: StoredFormat | null): string {
+  const shareable = format === 'code' ? text : withoutPrivateBlocks(text);
+  if (shareable !== text && shareable.trim() === '') throw allPrivateError();
+  const own = withoutInjectedText(shareable);
   if (own.trim() === '') {
     throw new MemhubError(
       'invalid_input',
@@ -26,7 +31,7 @@ export function withoutSecrets(text: string): string {
 }
 
 export function cleanLabel(label: string): string {
-  return maskSecrets(oneLine(label.replace(/\p{Cc}/gu, ' ')).toWellFormed());
+  return maskSecrets(oneLine(withoutPrivateBlocks(label).replace(/\p{Cc}/gu, ' ')).toWellFormed());
 }
 
 /** As the JSON that the `tags` column holds. */

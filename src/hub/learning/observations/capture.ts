@@ -2,6 +2,7 @@ import type { Page, Paging } from '../../../protocol/fields.ts';
 import { withoutInjectedText } from '../../../protocol/injected.ts';
 import { LIMITS } from '../../../protocol/limits.ts';
 import type { Observation } from '../../../protocol/observations.ts';
+import { withoutPrivateText } from '../../../protocol/private-text.ts';
 import type { HookEvent } from '../../../protocol/recall.ts';
 import { clipMiddle } from '../../../protocol/text.ts';
 import { fingerprint } from '../../../system/hash.ts';
@@ -39,7 +40,7 @@ export async function capture(
   // Masked before it is cut, since half of a secret would not be recognised.
   const keep = (text: string, maxChars: number): string =>
     clipMiddle(
-      withoutSecrets(withoutInjectedText(clipMiddle(text, LIMITS.eventChars)))
+      withoutSecrets(withoutInjectedText(clipMiddle(withoutPrivateText(text), LIMITS.eventChars)))
         .replaceAll('\0', ' ')
         .trim(),
       maxChars,
