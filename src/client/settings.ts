@@ -1,5 +1,5 @@
 import { loadConfig } from 'c12';
-import { dirname, join } from 'pathe';
+import { dirname, join, resolve } from 'pathe';
 import * as z from 'zod';
 import { MemhubError } from '../protocol/errors.ts';
 import { Name } from '../protocol/fields.ts';
@@ -119,8 +119,8 @@ export function parseSetting(name: SettingName, value: unknown, source: string):
   );
 }
 
-export function loadSettings(env: Env, repoRoot?: string): Promise<LoadedSettings> {
-  return readSettings(homePath('settings'), env, repoRoot);
+export function loadSettings(env: Env, repoRoot?: string, cwd = repoRoot): Promise<LoadedSettings> {
+  return readSettings(homePath('settings'), env, repoRoot, cwd);
 }
 
 /** For a hub, which reads the same file again for each use, so that a change needs no restart. */
@@ -129,7 +129,7 @@ export function liveSettings(env: Env): () => Promise<Settings> {
   return async () => (await readSettings(file, variables)).settings;
 }
 
-async function readSettings(userFile: string, env: Env, repoRoot?: string): Promise<LoadedSettings> {
+async function readSettings(userFile: string, env: Env, repoRoot?: string, cwd?: string): Promise<LoadedSettings> {
   const sources: LoadedSettings['sources'] = {};
   const warnings: string[] = [];
   function layer(
@@ -164,5 +164,24 @@ async function readSettings(userFile: string, env: Env, repoRoot?: string): Prom
     rcFile: false,
     extend: false,
   });
-  return { settings: Settings.parse(config), sources, warnings };
+  const settings = Settings.parse(config);
+
+  // `false` wins at any level, so that a cloned file cannot switch memhub back on.
+  const offIn = settings.enabled && (user.enabled === false ? userFile : settingsFilesAbove(cwd).find(switchesOff));
+  if (!offIn) return { settings, sources, warnings };
+  return { settings: { ...settings, enabled: false }, sources: { ...sources, enabled: offIn }, warnings };
+}
+
+/** In the folder and in each one above it, with or without git. */
+function settingsFilesAbove(folder: string | undefined): string[] {
+  if (!folder) return [];
+  const parent = dirname(resolve(folder));
+  return [repoSettingsFile(folder), ...(parent === resolve(folder) ? [] : settingsFilesAbove(parent))];
+}
+
+function switchesOff(file: string): boolean {
+  const { enabled } = readJsonFile(file);
+  return (
+    enabled !== undefined && enabled !== null && enabled !== '' && parseSetting('enabled', enabled, file) === false
+  );
 }

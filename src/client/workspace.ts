@@ -24,7 +24,7 @@ export interface Workspace extends LoadedSettings {
 /** Cheap, and meant to be called for each request, so that a new branch, setting or key counts at once. */
 export async function openWorkspace({ cwd, env, flags = {} }: Caller): Promise<Workspace> {
   const repository = findRepository(cwd);
-  const loaded = await loadSettings(env, repository?.root);
+  const loaded = await loadSettings(env, repository?.root, cwd);
   const { project = repository?.place.project, request_timeout_ms } = loaded.settings;
   const hub = new HubClient(resolveTarget(flags, env), request_timeout_ms);
   return { ...loaded, hub, cwd, root: repository?.root, place: repository ? { ...repository.place, project } : {} };

@@ -91,7 +91,7 @@ export const command: Group = {
 };
 
 async function currentSettings({ cwd, env }: Caller): Promise<Setting[]> {
-  const loaded = await settings.loadSettings(env, findRepository(cwd)?.root);
+  const loaded = await settings.loadSettings(env, findRepository(cwd)?.root, cwd);
   for (const warning of loaded.warnings) messages.warn(warning);
   return settings.SETTING_NAMES.map((key) => ({
     key,
