@@ -3,6 +3,7 @@ import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { type Caller, openWorkspace } from '../client/workspace.ts';
 import { describeError } from '../protocol/errors.ts';
 import { VERSION } from '../protocol/version.ts';
+import { lenient, refuseSwallowedMarkup } from './arguments.ts';
 import { KNOWLEDGE_TOOLS } from './knowledge-tools.ts';
 import { MEMORY_TOOLS } from './memory-tools.ts';
 import { DrainingStdio } from './stdio.ts';
@@ -23,7 +24,8 @@ export function serveMcp(caller: Caller): Promise<void> {
 function createServer(caller: Caller): McpServer {
   const server = new McpServer({ name: 'memhub', version: VERSION }, { instructions: INSTRUCTIONS });
   for (const tool of [...MEMORY_TOOLS, ...KNOWLEDGE_TOOLS]) {
-    const { name, description, input: inputSchema, annotations } = tool;
+    const { name, description, annotations } = tool;
+    const inputSchema = lenient(tool.input);
     const _meta = tool.alwaysLoad ? { 'anthropic/alwaysLoad': true } : undefined;
     server.registerTool(name, { description, inputSchema, annotations, _meta }, (input, { mcpReq }) => {
       // The newer protocol names the client in each request, the older one once.
@@ -43,6 +45,7 @@ async function callTool(
 ): Promise<CallToolResult> {
   const asText = (value: object): CallToolResult => ({ content: [{ type: 'text', text: JSON.stringify(value) }] });
   try {
+    refuseSwallowedMarkup(input, tool.input);
     const workspace = await openWorkspace(caller);
     const agent = workspace.settings.agent_id ?? client?.replace(/-mcp-client$/, '').slice(0, 100);
     return asText(await tool.run(input, workspace, agent ? `mcp:${agent}` : 'mcp'));
