@@ -22,7 +22,7 @@ if (!IS_POSTGRES_RUN)
       ]);
       expect((await user.json(['rule', 'list'])).items).toHaveLength(1);
       await user.json(['restore', 'note://gone']);
-      expect((await user.json(['forget', 'note://gone', '--purge'])).backups).toEqual([
+      expect((await user.json(['forget', 'note://gone', '--purge', '--yes'])).backups).toEqual([
         join(user.store, 'backups/format-1.db'),
       ]);
     });

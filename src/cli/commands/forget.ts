@@ -9,9 +9,8 @@ export const command = defineCommand({
   purpose: 'Take a memory out of search and recall. `memhub restore` brings it back, unless it was purged.',
   args: { ...MEMORY_REF, purge: { type: 'boolean', description: 'Erase its text from disk, with every version' } },
   examples: ['memhub forget project://checkout/refund-webhooks', 'memhub forget memory://old-note --purge'],
-  async run({ args: { uri: ref, scope, kb, all, purge }, interactive, confirm, drainedWorkspace }) {
-    // In a script, --purge is itself the explicit request.
-    if (purge && interactive) await confirm(`Erase ${ref} and all of its versions for good?`);
+  async run({ args: { uri: ref, scope, kb, all, purge }, confirm, drainedWorkspace }) {
+    if (purge) await confirm(`Erase ${ref} and all of its versions for good?`);
     const { hub, place } = await drainedWorkspace();
     return hub.call('forgetMemory', { ref, scope, kb, all, purge, ...place }, purge ? SLOW : {});
   },

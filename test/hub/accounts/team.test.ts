@@ -207,8 +207,10 @@ test('a shared memory is shown with its knowledge base, and is not forgotten by 
   expect((await printed('search', 'refunds')).match(/\(in team\)/g)).toHaveLength(1);
   expect(await user.json(['export', '--kb', 'team'])).toMatchObject([{ kb: 'team' }]);
 
-  await user.json(['forget', 'note://refunds', '--purge']);
-  expect((await user.error(['forget', 'note://refunds', '--purge'])).message).toContain('"team", which is shared');
+  await user.json(['forget', 'note://refunds', '--purge', '--yes']);
+  expect((await user.error(['forget', 'note://refunds', '--purge', '--yes'])).message).toContain(
+    '"team", which is shared',
+  );
   expect(await printed('forget', 'note://refunds', '--kb', 'team')).toContain('in team');
 });
 

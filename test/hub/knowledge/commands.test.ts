@@ -97,7 +97,7 @@ test('entities and relations name their memory, stay in scope, and go with it', 
 
   await api.save('The checkout service uses Memcached.', { uri: 'note://cache' });
   expect((await entity('checkout service')).relations).toMatchObject([{ to: 'Memcached' }]);
-  await user.json(['forget', 'note://signing', '--purge']);
+  await user.json(['forget', 'note://signing', '--purge', '--yes']);
   expect(Object.values(user.stored()).filter((bytes) => /verifysignature/i.test(bytes.toString('latin1')))).toEqual([]);
 });
 

@@ -113,7 +113,7 @@ test('a command that fails, is fixed and passes becomes one memory, by itself, a
     memory.uri,
   );
 
-  await user.json(['forget', memory.uri, '--purge']);
+  await user.json(['forget', memory.uri, '--purge', '--yes']);
   expect(Object.values(user.stored()).filter((bytes) => bytes.includes('left-pad'))).toEqual([]);
   await play(api, 'tuesday', steps);
   await user.json(['observation', 'scheduler', 'run-once']);

@@ -119,7 +119,8 @@ describeOnBothDrivers('memories', (options, driver) => {
     expect(await user.uris('qzxwombat launch')).toEqual([uri]);
 
     expect(holding(user, 'moved to June')).not.toEqual([]);
-    expect(await user.json(['forget', uri, '--purge'])).toMatchObject({ status: 'purged' });
+    expect((await user.error(['forget', uri, '--purge'], { code: 2 })).hint).toBe('Add --yes.');
+    expect(await user.json(['forget', uri, '--purge', '--yes'])).toMatchObject({ status: 'purged' });
     expect(holding(user, 'moved to June')).toEqual([]);
     expect(holding(user, 'launch is in May')).toEqual([]);
     expect((await user.error(['restore', id])).code).toBe('not_found');
@@ -131,7 +132,7 @@ describeOnBothDrivers('memories', (options, driver) => {
     const { id } = await save('The qzxwombat launch is in May');
     await dispatch({ type: 'prompt', prompt: 'when is the qzxwombat launch?' });
     await find('qzxwombat');
-    await user.json(['forget', id, '--purge']);
+    await user.json(['forget', id, '--purge', '--yes']);
     expect(holding(user, 'qzxwombat')).toEqual([]);
   });
 
