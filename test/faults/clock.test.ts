@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { DAY_MS } from '../../src/system/time.ts';
+import { testFrom } from '../support/programs.ts';
 import { answer, mockServer } from '../support/servers.ts';
 import { serve } from '../support/serving.ts';
 import { runSql } from '../support/stores.ts';
@@ -51,29 +52,33 @@ test('when the clock is set back, a later edit stays the later: in the outbox, a
   expect(await user.json(['get', 'note://port'])).toMatchObject({ text: 'The port is 5.', version: 5 });
 });
 
-test('a start with a date years ahead loses no memory and no audit, and leaves no lockout or stuck webhook', async () => {
-  const { user, setClock } = userWithClock();
-  const receiver = await mockServer(answer(500));
-  const first = await serve(user);
-  const { uri } = await user.json(['memorize', 'staging DB is on port 6543']);
-  await user.json(['rule', 'add', '--on', 'stop', '--notify', receiver.url]);
-  const audit = (await user.json(['request', 'GET', '/activities'])).items;
-  await first.stop();
+testFrom(
+  'ci',
+  'a start with a date years ahead loses no memory and no audit, and leaves no lockout or stuck webhook',
+  async () => {
+    const { user, setClock } = userWithClock();
+    const receiver = await mockServer(answer(500));
+    const first = await serve(user);
+    const { uri } = await user.json(['memorize', 'staging DB is on port 6543']);
+    await user.json(['rule', 'add', '--on', 'stop', '--notify', receiver.url]);
+    const audit = (await user.json(['request', 'GET', '/activities'])).items;
+    await first.stop();
 
-  setClock(YEARS);
-  const second = await serve(user);
-  const signIn = ({ url }) => callerOf(url).status('POST', '/auth/session', { name: 'owner', password: 'wrong' });
-  expect(await Promise.all(Array.from({ length: 11 }, () => signIn(second)))).toContain(429);
-  await user.json(['hook', 'run', '--event', '{"type": "stop"}']);
-  await eventually(() => expect(receiver.requests).not.toEqual([]));
-  await second.stop();
+    setClock(YEARS);
+    const second = await serve(user);
+    const signIn = ({ url }) => callerOf(url).status('POST', '/auth/session', { name: 'owner', password: 'wrong' });
+    expect(await Promise.all(Array.from({ length: 11 }, () => signIn(second)))).toContain(429);
+    await user.json(['hook', 'run', '--event', '{"type": "stop"}']);
+    await eventually(() => expect(receiver.requests).not.toEqual([]));
+    await second.stop();
 
-  setClock(0);
-  receiver.handle = answer(200);
-  expect(await signIn(await serve(user))).toBe(401);
-  await eventually(async () =>
-    expect((await user.json(['request', 'GET', '/deliveries'])).items).toMatchObject([{ status: 'delivered' }]),
-  );
-  expect((await user.json(['request', 'GET', '/activities'])).items).toEqual(expect.arrayContaining(audit));
-  expect((await user.json(['recall', 'which port is staging DB on?'])).injected).toEqual([uri]);
-});
+    setClock(0);
+    receiver.handle = answer(200);
+    expect(await signIn(await serve(user))).toBe(401);
+    await eventually(async () =>
+      expect((await user.json(['request', 'GET', '/deliveries'])).items).toMatchObject([{ status: 'delivered' }]),
+    );
+    expect((await user.json(['request', 'GET', '/activities'])).items).toEqual(expect.arrayContaining(audit));
+    expect((await user.json(['recall', 'which port is staging DB on?'])).injected).toEqual([uri]);
+  },
+);

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import WebSocket from 'ws';
 import { testFrom } from '../support/programs.ts';
 import { ownerKey, serve } from '../support/serving.ts';
@@ -30,39 +30,43 @@ const REQUESTS = [
   ['/auth/session', `{"name": "a", "password": "${'a'.repeat(17_000)}"}`, 413, 'limit of 16 KB'],
 ];
 
-test('requests past each limit of size, nesting and rate are refused by name, and the hub goes on', async () => {
-  const user = newUser(CAPPED);
-  const { url, call, child } = await serve(user);
-  const key = ownerKey(user);
-  const headers = { authorization: `Bearer ${key}`, connection: 'keep-alive' };
-  const post = (path, body, more) =>
-    rawRequest(`${url}/api${path}`, { method: 'POST', headers: { ...headers, ...more }, body });
+testFrom(
+  'ci',
+  'requests past each limit of size, nesting and rate are refused by name, and the hub goes on',
+  async () => {
+    const user = newUser(CAPPED);
+    const { url, call, child } = await serve(user);
+    const key = ownerKey(user);
+    const headers = { authorization: `Bearer ${key}`, connection: 'keep-alive' };
+    const post = (path, body, more) =>
+      rawRequest(`${url}/api${path}`, { method: 'POST', headers: { ...headers, ...more }, body });
 
-  for (const [path, body, status, cause] of REQUESTS)
-    expect(await post(path, body), cause).toMatchObject({ status, text: expect.stringContaining(cause) });
-  expect((await post('/memories', ' '.repeat(10 * MB + 1), { 'transfer-encoding': 'chunked' })).status).toBe(413);
+    for (const [path, body, status, cause] of REQUESTS)
+      expect(await post(path, body), cause).toMatchObject({ status, text: expect.stringContaining(cause) });
+    expect((await post('/memories', ' '.repeat(10 * MB + 1), { 'transfer-encoding': 'chunked' })).status).toBe(413);
 
-  const guesses = await Promise.all(
-    Array.from({ length: 200 }, (_, n) => post('/auth/session', `{"name": "user${n % 20}", "password": "guess"}`)),
-  );
-  expect(guesses.filter(({ status }) => status === 429)).toHaveLength(150);
+    const guesses = await Promise.all(
+      Array.from({ length: 200 }, (_, n) => post('/auth/session', `{"name": "user${n % 20}", "password": "guess"}`)),
+    );
+    expect(guesses.filter(({ status }) => status === 429)).toHaveLength(150);
 
-  const socket = new WebSocket(`${url.replace('http', 'ws')}/api/runtime/gateway`, { headers });
-  await once(socket, 'open');
-  for (const frame of [nested(5e6), `[${many('{}', 3e6)}]`, ' '.repeat(10 * MB + 1)]) socket.send(frame);
-  await once(
-    socket.on('error', () => {}),
-    'close',
-  );
+    const socket = new WebSocket(`${url.replace('http', 'ws')}/api/runtime/gateway`, { headers });
+    await once(socket, 'open');
+    for (const frame of [nested(5e6), `[${many('{}', 3e6)}]`, ' '.repeat(10 * MB + 1)]) socket.send(frame);
+    await once(
+      socket.on('error', () => {}),
+      'close',
+    );
 
-  // Just inside the limits, with brackets that are only text.
-  const text = `"${'['.repeat(100)} ${'word '.repeat(MB - 100)}`;
-  expect((await call(key, 'POST', '/memories', { text })).status).toBe('created');
-  expect(
-    (await call(key, 'POST', '/agent-hooks/dispatch', { type: 'prompt', prompt: 'a '.repeat(4 * MB) })).decision,
-  ).toBe('allow');
-  expect([child.exitCode, (await call(key, 'GET', '/overview')).memories]).toEqual([null, 1]);
-});
+    // Just inside the limits, with brackets that are only text.
+    const text = `"${'['.repeat(100)} ${'word '.repeat(MB - 100)}`;
+    expect((await call(key, 'POST', '/memories', { text })).status).toBe('created');
+    expect(
+      (await call(key, 'POST', '/agent-hooks/dispatch', { type: 'prompt', prompt: 'a '.repeat(4 * MB) })).decision,
+    ).toBe('allow');
+    expect([child.exitCode, (await call(key, 'GET', '/overview')).memories]).toEqual([null, 1]);
+  },
+);
 
 testFrom(
   'ci',

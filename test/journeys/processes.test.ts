@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { bundle } from '../../dist-scripts/bundle.mjs';
+import { testFrom } from '../support/programs.ts';
 import { connectedUser, eventually, newUser, write } from '../support/user.ts';
 
 const isConnected = async (user) => (await user.json(['runtime', 'status'])).gateway.connected;
@@ -23,7 +24,7 @@ test('`hub stop` holds until the next real request, and a crash is mended by the
   await eventually(async () => expect(await isConnected(user)).toBe(true));
 });
 
-test('an idle hub exits, but not while a Runtime is connected', async () => {
+testFrom('ci', 'an idle hub exits, but not while a Runtime is connected', async () => {
   const user = await connectedUser({ spawn: true, env: { MEMHUB_HUB_IDLE_MINUTES: '0.05' } });
   await sleep(4000);
   expect((await user.json(['hub', 'status'])).running).toBe(true);
@@ -31,7 +32,7 @@ test('an idle hub exits, but not while a Runtime is connected', async () => {
   await eventually(async () => expect((await user.json(['hub', 'status'])).running).toBe(false));
 });
 
-test('a frozen hub is stopped all the same', async () => {
+testFrom('ci', 'a frozen hub is stopped all the same', async () => {
   const user = newUser({ spawn: true });
   process.kill((await user.json(['hub', 'start'])).pid, 'SIGSTOP');
   expect((await user.json(['hub', 'stop'])).running).toBe(false);

@@ -1,7 +1,7 @@
 import { cpSync, existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { describeWith, PROGRAMS } from '../support/programs.ts';
+import { describeWith, PROGRAMS, testFrom } from '../support/programs.ts';
 import { userWithHost } from '../support/real-hosts.ts';
 import { suiteRegistry } from '../support/registry.ts';
 import { kill, strays, tasksOf, userWithNode } from '../support/tasks.ts';
@@ -114,7 +114,7 @@ test('a folder is copied; what does not load, or takes a name that is in use, is
   expect(existsSync(user.path('.memhub'))).toBe(false);
 });
 
-test('a broken adapter fails its own task, is named by doctor, and leaves the Runtime running', async () => {
+testFrom('ci', 'a broken adapter fails its own task, is named by doctor, and leaves the Runtime running', async () => {
   const { user, run } = await userWithNode();
   const { pid } = await user.json(['runtime', 'status']);
   const code = `export default { name: 'wild', run: (task) => new Promise(() => eval(task.prompt)) };`;

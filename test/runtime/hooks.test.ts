@@ -142,7 +142,7 @@ describeWith(['curl'], 'a hook', () => {
     }, 60_000);
   });
 
-  test('doctor reports a frozen Runtime, and recovery leaves one that answers', async () => {
+  testFrom('ci', 'doctor reports a frozen Runtime, and recovery leaves one that answers', async () => {
     const user = await connectedUser();
     const { pid } = await user.json(['runtime', 'status']);
     process.kill(pid, 'SIGSTOP');

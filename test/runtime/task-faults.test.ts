@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import { killProcess } from '../support/kills.ts';
 import { testFrom, testOnSqlite } from '../support/programs.ts';
 import { mockServer, passTo } from '../support/servers.ts';
@@ -18,7 +18,7 @@ async function comesBack(user, resident, oldPid) {
   );
 }
 
-test('the hub is killed, then the Runtime: each comes back, and each task ran once', async () => {
+testFrom('ci', 'the hub is killed, then the Runtime: each comes back, and each task ran once', async () => {
   const { user, follow, queue, run, reaches } = await userWithNode({ spawn: true });
   const counting = follow(`${COUNTED}; i=0; while [ ! -e go ]; do i=$((i+1)); echo $i; sleep 0.02; done; echo "of $i"`);
   for (let kills = 0; kills < 2; kills++) {

@@ -1,6 +1,7 @@
 import { text } from 'node:stream/consumers';
 import { Webhook } from 'standardwebhooks';
 import { expect, test } from 'vitest';
+import { testFrom } from '../../support/programs.ts';
 import { answer, hang, mockServer } from '../../support/servers.ts';
 import { kill, UNTIL_GO, userWithNode } from '../../support/tasks.ts';
 import { connectedUser, eventually, filesIn, newUser } from '../../support/user.ts';
@@ -56,7 +57,7 @@ test('a webhook is signed, is tried again under one id, and tells no secret', as
   expect((await user.json(['request', 'GET', '/rules'])).items).toEqual([]);
 });
 
-test('a receiver that hangs holds up no hook, and the queue outlasts a killed hub', async () => {
+testFrom('ci', 'a receiver that hangs holds up no hook, and the queue outlasts a killed hub', async () => {
   const [user, hook] = [await connectedUser({ spawn: true }), await receiver()];
   const { handle } = hook;
   hook.handle = hang;
