@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { AgentChange, Proposal } from '../../src/protocol/proposals.ts';
+import { CHANGE_VERBS } from '../../src/protocol/provenance.ts';
 import { revealHidden } from '../../src/protocol/text.ts';
 import { call } from '../api.ts';
 import { useListing } from '../loading.ts';
@@ -8,14 +9,12 @@ import { Diff } from '../ui/diff.tsx';
 import { Badge, List, Section, Time } from '../ui/layout.tsx';
 import { Empty } from '../ui/messages.tsx';
 
-const VERBS = { save: 'save', forget: 'forget', purge: 'erase for good' };
-
 function Change({ change, text, repo }: Proposal & { change: AgentChange }): VNode {
   const { action, uri, title, kb_name, origin, supersedes, current = '', is_outdated } = change;
   return (
     <>
       <p>
-        An agent ({revealHidden(origin)}) asks to {VERBS[action]} <code>{revealHidden(uri)}</code> for{' '}
+        An agent ({revealHidden(origin)}) asks to {CHANGE_VERBS[action]} <code>{revealHidden(uri)}</code> for{' '}
         {repo ?? 'every project'}
         {kb_name && `, in ${kb_name}`}
         {supersedes && `, and to retire ${supersedes}`}.

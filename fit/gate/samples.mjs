@@ -1,5 +1,5 @@
 // A sample is one query against one store: the features of the pool that the hub's pipeline gathers, with their labels.
-import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { ensureOwner } from '../../src/hub/accounts/users.ts';
@@ -14,6 +14,7 @@ import { Meaning } from '../../src/hub/recall/meaning/meaning.ts';
 import { gatherPool, queryText } from '../../src/hub/recall/pipeline.ts';
 import { piecesOf } from '../../src/hub/text/pieces.ts';
 import { sha256 } from '../../src/system/hash.ts';
+import { readRows } from '../../test/support/json-lines.mjs';
 
 /** A store's own statistics mean nothing on its first day, so the gate must have seen such stores. */
 const TINY_SIZES = [1, 2, 3, 4, 5];
@@ -21,24 +22,14 @@ const TINY_SIZES = [1, 2, 3, 4, 5];
 const TINY_NEGATIVES = 4;
 const CHATTER_STORES = 3;
 
-function readRows(folder, name) {
-  const file = join(folder, `${name}.jsonl`);
-  return existsSync(file)
-    ? readFileSync(file, 'utf8')
-        .trim()
-        .split('\n')
-        .map((line) => JSON.parse(line))
-    : [];
-}
-
 function shuffled(rows, seed) {
   const keyed = rows.map((row) => [sha256(`${seed} ${row.id ?? row.query}`), row]);
   return keyed.sort(([a], [b]) => (a < b ? -1 : 1)).map(([, row]) => row);
 }
 
 export async function samplesOf(folder, model) {
-  const [docs, queries] = [readRows(folder, 'docs'), readRows(folder, 'queries')];
-  const chatter = readRows(folder, 'chatter').map((row) => ({ ...row, relevant: [], isChatter: true }));
+  const [docs, queries] = [readRows(join(folder, 'docs.jsonl')), readRows(join(folder, 'queries.jsonl'))];
+  const chatter = readRows(join(folder, 'chatter.jsonl')).map((row) => ({ ...row, relevant: [], isChatter: true }));
   // A set in which every query has an answer can teach ranking, but not silence.
   const isGated = queries.some(({ relevant }) => relevant.length === 0);
   const samples = [];
@@ -116,7 +107,7 @@ async function ask(notes, prompts, model, hasCues) {
 
 export async function meanVectorOf(folders, model) {
   const pieces = folders
-    .flatMap((folder) => readRows(folder, 'docs'))
+    .flatMap((folder) => readRows(join(folder, 'docs.jsonl')))
     .map(({ title, text }) => piecesOf(text, title)[0]);
   const vectors = await Promise.all(pieces.map((piece) => model.embed(piece, { maxTokens: 192 })));
   return Array.from(

@@ -53,6 +53,7 @@ export const Stats = z.object({
   model: z.object({
     chat: z.string().nullable(),
     embedding: z.string().nullable(),
+    local: z.boolean().optional().describe('Whether the local model is in use'),
     pending: z.int().describe('Passages that wait for a model'),
     problem: z.string().optional(),
   }),

@@ -156,6 +156,7 @@ export type MemoryRef = z.infer<typeof MemoryRef>;
 export const GetMemory = MemoryRef.extend({
   history: z.boolean().optional(),
   query_id: Name.optional().describe('The query_id of the recall or search that showed it'),
+  session: Name.optional().describe("Names an agent's session. Its first opening counts as a use, also with no query"),
 });
 export const ForgetMemory = MemoryRef.extend({
   purge: z.boolean().optional().describe('Erase the text and every version for good'),

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { ROOT, User } from '../support/scratch-user.mjs';
 import { median, timed } from './measure.mjs';
-import { readRows } from './score-recall.mjs';
+import { readRows } from '../support/json-lines.mjs';
 
 const ROUNDS = 5;
 const INGEST = ['ingest', '--dir', join(ROOT, 'node_modules'), '--recursive', '--include', '*.md'];

@@ -3,18 +3,9 @@
 // if it has any, chatter.jsonl {query}. Each group is a store of its own. A query may have `previous`, the prompt before
 // it in its session, and `tolerated`, notes that are harmless to show.
 import { randomUUID } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { readRows } from '../support/json-lines.mjs';
 import { User } from '../support/scratch-user.mjs';
-
-export function readRows(file) {
-  return existsSync(file)
-    ? readFileSync(file, 'utf8')
-        .trim()
-        .split('\n')
-        .map((line) => JSON.parse(line))
-    : [];
-}
 
 export async function scoreRecall(folder, userOptions, { withCues = false } = {}) {
   const [docs, queries, chatter] = ['docs', 'queries', 'chatter'].map((name) =>

@@ -1,7 +1,7 @@
 import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readRows } from '../bench/score-recall.mjs';
+import { readRows } from '../support/json-lines.mjs';
 import { deadAddress } from '../support/servers.ts';
 import { newUser, ROOT, write } from '../support/user.ts';
 

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { cutNotes } from '../../fit/data/notes.mjs';
 import { readPrompts } from '../../fit/data/prompts.mjs';
 import { hashOf } from '../../fit/data/text.mjs';
-import { readRows } from '../bench/score-recall.mjs';
+import { readRows } from '../support/json-lines.mjs';
 import { ROOT, write } from '../support/scratch-user.mjs';
 
 const NOTE = 'Stop the kiln before you open its door, or the glaze cracks.';

@@ -45,8 +45,10 @@ export const command = defineCommand({
   },
 });
 
-function modelText({ chat, embedding, pending, problem }: Stats['model']): string {
+function modelText({ chat, embedding, local, pending, problem }: Stats['model']): string {
   const names =
-    [chat && `${chat} (chat)`, embedding && `${embedding} (embeddings)`].filter(Boolean).join(', ') || 'none';
+    [local && 'the local model', chat && `${chat} (chat)`, embedding && `${embedding} (embeddings)`]
+      .filter(Boolean)
+      .join(', ') || 'none';
   return pending > 0 ? `${names}; ${counted(pending, 'passage')} pending. ${problem ?? ''}` : names;
 }

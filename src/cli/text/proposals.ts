@@ -1,11 +1,11 @@
 // How proposals are shown.
 import { diffLines } from 'diff';
 import type { AgentChange, Proposal } from '../../protocol/proposals.ts';
+import { CHANGE_VERBS } from '../../protocol/provenance.ts';
 import { ageOf, revealHidden } from '../../protocol/text.ts';
 import { accent, dim, indented, lines, MARKS } from '../style.ts';
 
 const DIFF_MS = 1000;
-const VERBS = { save: 'save', forget: 'forget', purge: 'erase for good' };
 
 export function proposalsText(items: Proposal[]): string {
   const isOpen = items.some((item) => item.status === 'proposed');
@@ -19,7 +19,7 @@ export function proposalText({ id, uri, repo, text, change, created_at }: Propos
   const where = [repo ?? 'global', kb_name && `in ${kb_name}`].filter(Boolean).join(', ');
   return lines(
     `${accent(id)} ${dim(`(${revealHidden(origin)}, ${ageOf(created_at)})`)}`,
-    `  An agent asks to ${VERBS[action]} ${accent(revealHidden(change.uri))} (${where})${supersedes ? `, and to retire ${revealHidden(supersedes)}` : ''}.`,
+    `  An agent asks to ${CHANGE_VERBS[action]} ${accent(revealHidden(change.uri))} (${where})${supersedes ? `, and to retire ${revealHidden(supersedes)}` : ''}.`,
     is_outdated && `  ${MARKS.warn} It has changed since. Accepting it would undo that change.`,
     !text.includes(title.replace(/…$/, '')) && `  Title: ${revealHidden(title)}`,
     indented(changeText(text, change)),

@@ -8,6 +8,7 @@ import { CONSOLE_PATH } from '../../protocol/sign-in.ts';
 import { VERSION, VERSION_HEADER } from '../../protocol/version.ts';
 import { sha256 } from '../../system/hash.ts';
 import { llmProxyRoutes } from '../llm-proxy/routes.ts';
+import { addProvenance } from '../memory/provenance.ts';
 import { consolePage } from './console-page.ts';
 import { downloadRoutes } from './downloads.ts';
 import { addressesOf, checkHost, checkOrigin, type Exposure } from './exposure.ts';
@@ -21,6 +22,9 @@ import type { Services } from './services.ts';
 
 /** The routes that need no key take only small bodies. */
 const PUBLIC_BODY_BYTES = 16 * 1024;
+
+/** These give memories as they are stored, for another store. */
+const COPYING: RouteName[] = ['exportMemories', 'listSyncEntries', 'readSyncStates', 'applySyncChanges'];
 
 export interface AppOptions {
   exposure: Exposure;
@@ -68,7 +72,9 @@ export function createApp(services: Services, { exposure, program, metrics }: Ap
         ...addressesOf(http, exposure),
         writeId: idempotencyKey && sha256(idempotencyKey).slice(0, 32),
       };
-      return http.json(await handlers[name](actor as never, (await readInput(route, http.req)) as never, request));
+      const reply = await handlers[name](actor as never, (await readInput(route, http.req)) as never, request);
+      if (actor && !COPYING.includes(name)) await addProvenance(actor, reply);
+      return http.json(reply);
     });
   }
   app.get('/api/openapi.json', async (http) => {

@@ -56,7 +56,6 @@ import { tidyStore } from '../memory/hygiene.ts';
 import { importMemories } from '../memory/import.ts';
 import { repairEdges } from '../memory/index/repair.ts';
 import { handOff, memorize } from '../memory/memorize.ts';
-import { withProvenance } from '../memory/provenance.ts';
 import { countMemories, getMemory, listMemories, listRepos } from '../memory/read.ts';
 import { linkRepo, listRepoLinks, unlinkRepo } from '../memory/manage-repos.ts';
 import { viewFor } from '../memory/scopes.ts';
@@ -108,7 +107,7 @@ export function createHandlers(services: Services): Handlers {
   }
   async function open(actor: Actor, input: RouteRequest<'getMemory'>): Promise<Memory> {
     const memory = await getMemory(actor, input);
-    await markUsed(actor, input.query_id, memory.id);
+    await markUsed(actor, memory.id, input);
     return memory;
   }
   async function countPendingEmbeddings(): Promise<number> {
@@ -168,17 +167,14 @@ export function createHandlers(services: Services): Handlers {
     removeMember: inTransaction(removeMember),
 
     // Memory
-    saveMemory: withProvenance((actor, input, request) =>
-      orPropose(actor, { ...input, action: 'save' }, save(actor, input, request)),
-    ),
+    saveMemory: (actor, input, request) => orPropose(actor, { ...input, action: 'save' }, save(actor, input, request)),
     saveHandoff: (actor, input, { writeId }) => handOff(asWriter(actor), input, writeId),
-    listMemories: withProvenance(listMemories),
-    getMemory: withProvenance(open),
-    editMemory: withProvenance(writing(editMemory)),
-    forgetMemory: withProvenance((actor, input) =>
+    listMemories,
+    getMemory: open,
+    editMemory: writing(editMemory),
+    forgetMemory: (actor, input) =>
       orPropose(actor, { ...input, action: input.purge ? 'purge' : 'forget' }, forgetMemory(asWriter(actor), input)),
-    ),
-    restoreMemory: withProvenance(writing(restoreMemory)),
+    restoreMemory: writing(restoreMemory),
     importMemories: writing(importMemories),
     exportMemories,
     listRepos,
@@ -186,14 +182,14 @@ export function createHandlers(services: Services): Handlers {
     linkRepo,
     unlinkRepo: inTransaction(unlinkRepo),
     saveDocument: (actor, input, request) => save(actor, { origin: 'ingest', ...input }, request),
-    listDocuments: withProvenance(listDocuments),
-    getDocument: withProvenance((actor, input) => open(actor, { ...input, all: true })),
+    listDocuments,
+    getDocument: (actor, input) => open(actor, { ...input, all: true }),
     forgetDocument: (actor, input) => forgetMemory(asWriter(actor), { ...input, all: true }),
     listIngested,
     ingest: writing(ingest),
     saveSkill: writing(saveSkill),
-    listSkills: withProvenance(listSkills),
-    getSkill: withProvenance(getSkill),
+    listSkills,
+    getSkill,
     forgetSkill: writing(forgetSkill),
     localModelUse: () => meaning.status(),
     async backfill() {
@@ -207,12 +203,10 @@ export function createHandlers(services: Services): Handlers {
 
     // Recall
     dispatch: (actor, event) => dispatch(actor, event, services),
-    search: withProvenance((actor, input) =>
-      search(actor, input, { models, countPendingEmbeddings, deferred, meaning }),
-    ),
-    previewRecall: withProvenance((actor, input) => previewRecall(actor, input, meaning)),
-    previewBoot: withProvenance(previewBoot),
-    listRecalls: withProvenance(listRecalls),
+    search: (actor, input) => search(actor, input, { models, countPendingEmbeddings, deferred, meaning }),
+    previewRecall: (actor, input) => previewRecall(actor, input, meaning),
+    previewBoot,
+    listRecalls,
     clearRecalls: erasing('recalls', clearRecalls),
 
     // Learning
@@ -230,21 +224,19 @@ export function createHandlers(services: Services): Handlers {
     saveConnection: inTransaction(saveConnection),
 
     // Knowledge
-    query: withProvenance(async (actor, input) => query(actor, input, { models: await models(), deferred, meaning })),
-    synthesize: withProvenance(async (actor, input) =>
-      synthesize(actor, input, { models: await models(), deferred, meaning }),
-    ),
-    getEntity: withProvenance(getEntity),
-    listRelations: withProvenance(listRelations),
+    query: async (actor, input) => query(actor, input, { models: await models(), deferred, meaning }),
+    synthesize: async (actor, input) => synthesize(actor, input, { models: await models(), deferred, meaning }),
+    getEntity,
+    listRelations,
     getGraph,
-    listReviews: withProvenance(listReviews),
+    listReviews,
     markReview,
     listTopics,
     listGaps: async (actor, input) => ({ items: await openGaps(actor, await viewFor(actor, input), input.limit) }),
     listAgents,
-    summariseRecalls: withProvenance(summariseRecalls),
-    stats: async (actor, place) => stats(actor, place, await models(), enricher),
-    daily: withProvenance(daily),
+    summariseRecalls,
+    stats: async (actor, place) => stats(actor, place, await models(), { enricher, meaning }),
+    daily,
     async overview(actor, place) {
       const view = await viewFor(actor, place);
       return {

@@ -16,6 +16,7 @@ import { extractPendingEntities } from '../memory/index/entities.ts';
 import { countMemories, currentMemories, isUnder } from '../memory/read.ts';
 import { isVisible, viewFor } from '../memory/scopes.ts';
 import type { Models } from '../models/model.ts';
+import type { Meaning } from '../recall/meaning/meaning.ts';
 import { mentionsInView } from './entities.ts';
 import { openGaps } from './gaps.ts';
 import { countDue } from './review.ts';
@@ -30,11 +31,12 @@ export async function stats(
   actor: Actor,
   place: Place,
   { chat, embedding }: Models,
-  enricher: Pick<Enricher, 'countPending' | 'problem'>,
+  { enricher, meaning }: { enricher: Enricher; meaning: Meaning },
 ): Promise<Stats> {
   const { db } = actor;
   const here = await viewFor(actor, place);
   const view = { ...here, everyScope: true };
+  const local = await meaning.status();
   await extractPendingEntities(db);
   const readable = db.selectFrom('memories').where(isVisible(view, 'memories'));
   const live = readable.where('deleted_at', 'is', null);
@@ -61,9 +63,10 @@ export async function stats(
     model: {
       chat: chat?.name ?? null,
       embedding: embedding?.name ?? null,
+      local: local.in_use,
       // These are about everyone's memories.
       ...(actor.user.role === 'admin'
-        ? { pending: await enricher.countPending(), problem: enricher.problem }
+        ? { pending: Math.max(await enricher.countPending(), local.pending), problem: enricher.problem }
         : { pending: 0 }),
     },
   };

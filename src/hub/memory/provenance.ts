@@ -49,17 +49,11 @@ export async function provenanceOf({ db, user }: Actor, memories: Mention[]): Pr
   );
 }
 
-/** Adds its provenance to each memory that a handler's reply names, at any depth. */
-export function withProvenance<Input, Rest extends unknown[], Reply>(
-  handler: (actor: Actor, input: Input, ...rest: Rest) => Promise<Reply>,
-): (actor: Actor, input: Input, ...rest: Rest) => Promise<Reply> {
-  return async (actor, input, ...rest) => {
-    const reply = await handler(actor, input, ...rest);
-    const mentions = mentionsIn(reply);
-    const found = await provenanceOf(actor, mentions);
-    for (const mention of mentions) Object.assign(mention, found.get(idOf(mention)));
-    return reply;
-  };
+/** Adds its provenance to each memory that a reply names, at any depth. */
+export async function addProvenance(actor: Actor, reply: unknown): Promise<void> {
+  const mentions = mentionsIn(reply);
+  const found = await provenanceOf(actor, mentions);
+  for (const mention of mentions) Object.assign(mention, found.get(idOf(mention)));
 }
 
 function mentionsIn(value: unknown): Mention[] {

@@ -15,10 +15,13 @@ import { clearRecords } from '../memory/purge/clear.ts';
 import { termSetOf } from '../text/analyser.ts';
 import { isEveryday } from '../text/commonness.ts';
 import { learnFromSearch } from './retrievers/learnt.ts';
+import { markShown } from './shown.ts';
 
 const LOGGED_PROMPT_CHARS = 2000;
 const SEARCH_TO_OPEN_MS = 2 * 60_000;
 const SNIPPET_BYTES = 400;
+/** The phases in which someone chose the words. */
+const ASKED: Row<'recalls'>['phase'][] = ['search', 'query'];
 
 interface LogEntry {
   /** The query id. */
@@ -63,38 +66,49 @@ export function gapKeyOf(words: string, { kb, tags }: MemoryFilter): string | un
   return terms.some((term) => !isEveryday(term)) ? fingerprint(terms.toSorted().join(' ')) : undefined;
 }
 
-/** Agents often leave out the query's id. The memory then counts as found by their latest search that listed it. */
-export async function markUsed(actor: Actor, queryId: string | undefined, memoryId: string): Promise<void> {
+/**
+ * Agents often leave out the query's id. The memory then counts as found by their latest search that listed it, or else
+ * by boot's list.
+ */
+export async function markUsed(
+  actor: Actor,
+  memoryId: string,
+  { query_id, session }: Pick<RouteRequest<'getMemory'>, 'query_id' | 'session'>,
+): Promise<void> {
   const own = actor.db
     .selectFrom('recalls')
     .innerJoin('recall_hits', 'recall_hits.recall_id', 'recalls.id')
     .select(['id', 'phase', 'prompt'])
     .where((where) => where.and({ owner_id: actor.user.id, memory_id: memoryId }));
   const recent = own
-    .where('phase', '!=', 'prompt')
+    .where('phase', 'in', ASKED)
     .where('created_at', '>', new Date(Date.now() - SEARCH_TO_OPEN_MS).toISOString());
   const finder = await (
-    queryId ? own.where('id', '=', queryId) : recent.orderBy('created_at', 'desc').limit(1)
+    query_id ? own.where('id', '=', query_id) : recent.orderBy('created_at', 'desc').limit(1)
   ).executeTakeFirst();
-  if (!finder) return;
+  if (!finder && !session) return;
   await transact(actor, async (tx) => {
-    const { db } = tx;
-    const firstUse = await db
-      .updateTable('recall_hits')
-      .set({ used_at: now() })
-      .where('recall_id', '=', finder.id)
-      .where('memory_id', '=', memoryId)
-      .where('used_at', 'is', null)
-      .returning('position')
-      .executeTakeFirst();
-    if (!firstUse) return;
-    if (finder.phase !== 'prompt') await learnFromSearch(tx, memoryId, finder.prompt);
-    await db
+    const isFirstInSession = (await markShown(tx, session, [`opened ${memoryId}`])) > 0;
+    if (!(finder ? await markHitUsed(tx, finder.id, memoryId) : isFirstInSession)) return;
+    if (finder && ASKED.includes(finder.phase)) await learnFromSearch(tx, memoryId, finder.prompt);
+    await tx.db
       .updateTable('memories')
       .set((row) => ({ use_count: row('use_count', '+', 1) }))
       .where('id', '=', memoryId)
       .execute();
   });
+}
+
+/** False if it was marked before. */
+async function markHitUsed({ db }: Actor, recall_id: string, memory_id: string): Promise<boolean> {
+  const marked = await db
+    .updateTable('recall_hits')
+    .set({ used_at: now() })
+    .where((where) => where.and({ recall_id, memory_id }))
+    .where('used_at', 'is', null)
+    .returning('position')
+    .execute();
+  return marked.length > 0;
 }
 
 export async function listRecalls(

@@ -70,11 +70,11 @@ export async function gatherPool(
       query,
       (await readPassages(actor, ids)).map((passage) => learnt.addedTo(passage)),
     );
-  const bestOf = (ranked: Ranked<StoredPassage>[]): Ranked<StoredPassage>[] =>
-    ranked.filter(atMostEach(perMemory, ({ passage }) => passage.memory_id)).slice(0, Math.max(POOL, limit));
 
   const byWords = await readRanked([...(await shortlistByWords(db, query, corpus, lookup)), ...learnt.passageIds]);
-  const bestByWords = bestOf(byWords);
+  const bestByWords = byWords
+    .filter(atMostEach(perMemory, ({ passage }) => passage.memory_id))
+    .slice(0, Math.max(POOL, limit));
   const meaning = await lookup.meaning;
   const cosines =
     meaning &&

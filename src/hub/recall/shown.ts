@@ -21,13 +21,16 @@ export async function shownAmong(
   return new Set(rows.map((row) => row.text_hash));
 }
 
-export async function markShown({ db, user }: Actor, sessionId: string | undefined, hashes: string[]): Promise<void> {
-  if (!sessionId || hashes.length === 0) return;
-  await db
+/** Returns how many were new. */
+export async function markShown({ db, user }: Actor, sessionId: string | undefined, hashes: string[]): Promise<number> {
+  if (!sessionId || hashes.length === 0) return 0;
+  const added = await db
     .insertInto('shown_texts')
     .values(hashes.map((text_hash) => ({ owner_id: user.id, session_id: sessionId, text_hash, created_at: now() })))
     .onConflict((conflict) => conflict.doNothing())
+    .returning('text_hash')
     .execute();
+  return added.length;
 }
 
 export async function forgetShown({ db, user }: Actor, sessionId: string | undefined): Promise<void> {

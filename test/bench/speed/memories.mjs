@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from '../../support/scratch-user.mjs';
-import { readRows } from '../score-recall.mjs';
+import { readRows } from '../../support/json-lines.mjs';
 
 function textsIn(folder) {
   if (folder) return readRows(join(folder, 'docs.jsonl')).map(({ text }) => text);

@@ -23,13 +23,6 @@ describeWith(['the local model'], 'the encoder', () => {
     expect(dot(ours, vector)).toBeGreaterThan(0.995);
   });
 
-  test.for(CASES.filter(({ token }) => token))('gives a vector for each token of $name', (each) => {
-    const vectors = encoder.embedTokens(each.text);
-    expect(vectors).toHaveLength(each.ids.length);
-    expect(vectors[0]).toEqual(encoder.embed(each.text));
-    expect(dot(vectors[each.token], each.tokenVector)).toBeGreaterThan(0.995);
-  });
-
   test('cuts any text to the first of the tokens that it has uncut', () => {
     const pieces = fc.constantFrom(...'a¦ing¦ ¦\n¦=¦测试¦的¦😀¦\ud800¦\0¦\u0301¦Ａ¦𓀀¦\u2581¦</s>'.split('¦'));
     const texts = fc.oneof(fc.string({ unit: pieces, maxLength: 60 }), fc.string({ unit: 'binary', maxLength: 30 }));

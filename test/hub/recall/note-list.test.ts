@@ -95,3 +95,17 @@ test('each line opens its own note, and a shared one names its author', async ()
     `${shared.id} [by one, in team] Deploys go out on Mondays`,
   ]);
 });
+
+test('a note that an agent opens from the list counts as used, once a session', async () => {
+  const hub = await shop(30);
+  const open = (ref, session) =>
+    hub.call('GET', `/memories/${encodeURIComponent(ref)}?${new URLSearchParams({ ...SHOP, ...session })}`);
+  for (const session of ['one', 'one', 'one']) await open('note://3', { session });
+  for (const session of ['one', 'two']) await open('note://2', { session });
+  await open('note://1');
+  expect(
+    linesIn(await hub.boot())
+      .slice(0, 3)
+      .map(refIn),
+  ).toEqual(['note://2', 'note://3', 'note://29']);
+});

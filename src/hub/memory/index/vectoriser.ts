@@ -43,18 +43,16 @@ export class Vectoriser {
     return countRows(this.pending());
   }
 
-  /** Returns how many passages it embedded. Callers take turns, batch by batch. */
-  async catchUp(model: Embedder, isOver: () => boolean): Promise<number> {
-    let done = 0;
+  /** Callers take turns, batch by batch. */
+  async catchUp(model: Embedder, isOver: () => boolean): Promise<void> {
     for (; this.top > 0 && !isOver(); await yieldToEventLoop()) {
       const batch = this.lastBatch.then(() => this.embedBatch(model));
       this.lastBatch = batch.catch(() => this.restart());
-      done += await batch;
+      await batch;
     }
-    return done;
   }
 
-  private async embedBatch(model: Embedder): Promise<number> {
+  private async embedBatch(model: Embedder): Promise<void> {
     const ids = await this.nextIds();
     const passages = (await passageTexts(this.db, ids)).sort((a, b) => b.id - a.id);
     const [embedded, deadline] = [[] as Embedded[], performance.now() + BATCH_MS];
@@ -65,7 +63,6 @@ export class Vectoriser {
     if (embedded.length > 0) await saveVectors(this.db, embedded);
     const lowestDone = embedded.length < passages.length ? embedded.at(-1)!.passage.id : ids.at(-1);
     if (lowestDone && this.top !== Infinity) this.top = lowestDone - 1;
-    return embedded.length;
   }
 
   private async nextIds(): Promise<number[]> {

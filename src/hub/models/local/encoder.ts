@@ -1,4 +1,4 @@
-import { MAX_TOKENS, WIDTH } from './layout.ts';
+import { MAX_TOKENS } from './layout.ts';
 import { runToEnd, type Steps } from './steps.ts';
 import { Tokenizer } from './tokenizer.ts';
 import { Transformer, type Workspace, WORKSPACES } from './transformer.ts';
@@ -25,13 +25,6 @@ export class Encoder {
     return runToEnd(this.#embed(text, maxTokens, WORKSPACES.immediate));
   }
 
-  /** The last layer's unit vector for each id of `tokenize`. The first is `embed`'s. It takes a sixth longer. */
-  embedTokens(text: string, maxTokens = MAX_TOKENS): Float32Array[] {
-    const ids = this.tokenize(text, maxTokens);
-    const states = runToEnd(this.#transformer.run(ids, ids.length, WORKSPACES.immediate));
-    return ids.map((_, index) => toUnitLength(states.subarray(index * WIDTH, (index + 1) * WIDTH)));
-  }
-
   /** `embed`, in steps between which the other methods may be called. Only one may be under way. */
   embedInSteps(text: string, maxTokens = MAX_TOKENS): Steps<Float32Array> {
     return this.#embed(text, maxTokens, WORKSPACES.paused);
@@ -39,7 +32,7 @@ export class Encoder {
 
   *#embed(text: string, maxTokens: number, space: Workspace): Steps<Float32Array> {
     const ids = yield* this.#tokenizer.tokenize(text, maxTokens);
-    return toUnitLength(yield* this.#transformer.run(ids, 1, space));
+    return toUnitLength(yield* this.#transformer.run(ids, space));
   }
 }
 

@@ -62,8 +62,8 @@ export class Transformer {
     this.#tables = new EmbeddingTables(modelsDir, this.memory);
   }
 
-  /** Returns the last layer's states of the first `wanted` tokens. That layer is not computed for the others. */
-  *run(ids: number[], wanted: number, space: Workspace): Steps<Float32Array> {
+  /** Returns the last layer's state of the first token. That layer is not computed for the others. */
+  *run(ids: number[], space: Workspace): Steps<Float32Array> {
     for (let first = 0; first < ids.length; first += BLOCK) {
       this.#lookUp(ids.slice(first, first + BLOCK), first, space);
       yield;
@@ -73,7 +73,7 @@ export class Transformer {
         this.#project(layer, first, Math.min(BLOCK, ids.length - first), space);
         yield;
       }
-      const count = layer === LAYOUT.layers.at(-1) ? wanted : ids.length;
+      const count = layer === LAYOUT.layers.at(-1) ? 1 : ids.length;
       for (let first = 0; first < count; first += BLOCK) {
         const [states, rows] = [space.states + first * ROW_BYTES, Math.min(BLOCK, count - first)];
         this.#attend(layer, states, rows, ids.length, space);
@@ -82,7 +82,7 @@ export class Transformer {
         yield;
       }
     }
-    return new Float32Array(this.memory, space.states, wanted * WIDTH).slice();
+    return new Float32Array(this.memory, space.states, WIDTH).slice();
   }
 
   #lookUp(ids: number[], first: number, space: Workspace): void {

@@ -65,10 +65,10 @@ export class Meaning {
     void this.of('memory', 'request');
   }
 
-  /** Embeds what is pending. Returns how many passages that was, or nothing if there is no model. */
-  async catchUp(isOver: () => boolean): Promise<number | undefined> {
+  /** Embeds what is pending, if there is a model. */
+  async catchUp(isOver: () => boolean): Promise<void> {
     const model = await this.currentModel();
-    return model && this.vectoriser.catchUp(model, isOver);
+    if (model) await this.vectoriser.catchUp(model, isOver);
   }
 
   /** Returns after a few seconds; the caller asks again while that makes progress. */
