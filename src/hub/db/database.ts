@@ -23,8 +23,8 @@ export interface TextIndex {
   clear(db: Db, corpus: Corpus): Promise<void>;
   /** Adds each change to that term's count of passages. */
   countTerms(db: Db, corpus: Corpus, changes: [term: string, change: number][]): Promise<void>;
-  /** One entry for each term, in order. */
-  postings(db: Db, corpus: Corpus, terms: string[]): Promise<Postings[]>;
+  /** One entry for each term, in order. `inTitle` is empty unless it is asked for. */
+  postings(db: Db, corpus: Corpus, terms: { term: string; withTitles?: boolean }[]): Promise<Postings[]>;
 }
 
 /** The other hub processes on one database. */

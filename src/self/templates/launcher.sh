@@ -36,9 +36,11 @@ ask_runtime() {
   case $ms in '' | 0* | *[!0-9]*) ms=2000 ;; esac
   # curl takes 0.0 for no limit.
   [ "$ms" -ge 100 ] || ms=100
-  # In a locale with a decimal comma, curl would refuse the time limit.
+  # In a locale with a decimal comma, curl would refuse the time limit. Setting up TLS, which it does not need here, takes
+  # an eighth of its time.
   printf '{{frame}}%s' "$OLDPWD" {{variables}} "$payload" |
-    LC_ALL=C curl -q --silent --fail --noproxy '*' --max-time "$((ms / 1000)).$((ms % 1000 / 100))" --unix-socket hook.sock \
+    LC_ALL=C OPENSSL_CONF=/dev/null GNUTLS_NO_IMPLICIT_INIT=1 \
+      curl -q --silent --fail --noproxy '*' --max-time "$((ms / 1000)).$((ms % 1000 / 100))" --unix-socket hook.sock \
       --header 'Expect:' --data-binary @- "http://localhost/hook/$1"
 }
 

@@ -43,9 +43,10 @@ export const gin: TextIndex = {
 
   async postings(db, corpus, terms) {
     const { rows } = await sql<Postings>`select found.*
-      from unnest(${terms}::text[]) with ordinality as wanted (term, place), lateral (
+      from unnest(${terms.map(({ term }) => term)}::text[], ${terms.map(({ withTitles = false }) => withTitles)}::boolean[])
+      with ordinality as wanted (term, with_titles, place), lateral (
         select coalesce(json_agg(passage_id order by passage_id), '[]') as anywhere,
-          coalesce(json_agg(passage_id) filter (where wanted.term = any(title_terms)), '[]') as "inTitle"
+          coalesce(json_agg(passage_id) filter (where with_titles and wanted.term = any(title_terms)), '[]') as "inTitle"
         from ${sql.id(INDEX_TABLES[corpus])} where terms @> array[wanted.term]
       ) as found order by place`.execute(db);
     return rows;

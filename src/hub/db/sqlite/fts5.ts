@@ -42,10 +42,13 @@ export const fts5: TextIndex = {
   // One row for each term: a row for each posting would spend its time crossing from wasm to JavaScript.
   async postings(db, corpus, terms) {
     const index = INDEXES[corpus];
-    const phrases = JSON.stringify(terms.map((term) => `"${term.replaceAll('"', '""')}"`));
+    const phrases = JSON.stringify(
+      terms.map(({ term, withTitles }) => [`"${term.replaceAll('"', '""')}"`, withTitles]),
+    );
     const { rows } = await sql<{ anywhere: string; in_title: string }>`select
-      (select json_group_array(rowid) from ${index} where ${index} match phrase.value) as anywhere,
-      (select json_group_array(rowid) from ${index} where title_terms match phrase.value) as in_title
+      (select json_group_array(rowid) from ${index} where ${index} match phrase.value ->> 0) as anywhere,
+      iif(phrase.value ->> 1,
+        (select json_group_array(rowid) from ${index} where title_terms match phrase.value ->> 0), '[]') as in_title
       from json_each(${phrases}) as phrase order by phrase.key`.execute(db);
     return rows.map((row) => ({ anywhere: JSON.parse(row.anywhere), inTitle: JSON.parse(row.in_title) }));
   },

@@ -70,7 +70,11 @@ function charactersInRow(run: string, count: number): string[] {
 async function termsInIndex(db: Db, terms: string[]): Promise<Set<string>> {
   const known = new Set<string>();
   for (const corpus of CORPORA) {
-    const postings = await textIndexOf(db).postings(db, corpus, terms);
+    const postings = await textIndexOf(db).postings(
+      db,
+      corpus,
+      terms.map((term) => ({ term })),
+    );
     for (const [index, { anywhere }] of postings.entries()) if (anywhere.length > 0) known.add(terms[index]!);
   }
   return known;

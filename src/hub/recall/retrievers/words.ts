@@ -16,6 +16,8 @@ const POSTINGS_BUDGET = 2000;
 const RAREST = { terms: 3, budget: 10_000 };
 const MAX_IDS_PER_QUERY = 5000;
 const TITLE_BONUS = 0.5;
+/** Titles cost a second pass over a term's postings, which a common term is not worth. */
+const MAX_TITLE_POSTINGS = 100;
 const LENGTH_PENALTY = 0.25;
 
 type Sized = Pick<StoredPassage, 'id' | 'memory_id' | 'length'>;
@@ -55,14 +57,8 @@ function withinBudget(terms: Variant[], budget: number): Variant[] {
 /** For each passage, the weight of the terms that it holds. */
 async function weighPassages(db: Db, corpus: Corpus, terms: Variant[]): Promise<Map<number, number>> {
   const weights = new Map<number, number>();
-  const postings =
-    terms.length > 0
-      ? await textIndexOf(db).postings(
-          db,
-          corpus,
-          terms.map(({ term }) => term),
-        )
-      : [];
+  const wanted = terms.map(({ term, frequency }) => ({ term, withTitles: frequency <= MAX_TITLE_POSTINGS }));
+  const postings = terms.length > 0 ? await textIndexOf(db).postings(db, corpus, wanted) : [];
   for (const [index, { anywhere, inTitle }] of postings.entries()) {
     const { weight } = terms[index]!;
     for (const id of anywhere) weights.set(id, (weights.get(id) ?? 0) + weight);
