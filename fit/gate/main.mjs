@@ -13,7 +13,7 @@ import { meanVectorOf, samplesOf } from './samples.mjs';
 import { scoresOf, thresholdFor } from './scores.mjs';
 
 /** Of real prompts that need no note, the share that may get a wrong one. Words alone need more room to reach as far. */
-const NOISE = { words: 0.21, meaning: 0.185 };
+const NOISE = { words: 0.28, meaning: 0.185 };
 const OUTPUT = join(__dirname, '../../src/hub/recall/fitted/fitted.json');
 
 async function main() {

@@ -1,4 +1,5 @@
 // Decides from candidates' features alone which are good enough to show. Silence beats noise.
+import { clamp } from 'es-toolkit';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Verdict } from '../../protocol/recall.ts';
 import type { Corpus } from '../db/tables.ts';
@@ -12,6 +13,8 @@ const MAX_INJECTED: Record<Corpus, number> = { notes: LIMITS.recalledMemories, d
  * of one needs higher odds: this many times if it covers nothing of the prompt. The fit has only notes to go by.
  */
 const MAX_DOCUMENT_ODDS = 12;
+/** Matches by chance also grow with the number of passages, past the size of the stores that the fit has seen. */
+const MANY_PASSAGES = { from: 300, maxOdds: 12 };
 
 /** Where the user asked, and so nothing is injected unasked, coverage alone decides. */
 export const MIN_COVERAGE = {
@@ -44,9 +47,13 @@ export function judge(candidates: Features[], threshold?: number): Judgement[] {
   });
 }
 
-function neededFor({ corpus, coverage }: Features, threshold: number): number {
-  const raised = threshold * (corpus === 'documents' ? MAX_DOCUMENT_ODDS ** (1 - coverage) : 1);
+function neededFor(features: Features, threshold: number): number {
+  const raised = threshold * (features.corpus === 'documents' ? documentOddsOf(features) : 1);
   return raised / (raised + 1 - threshold);
+}
+
+function documentOddsOf({ coverage, visiblePassages }: Features): number {
+  return MAX_DOCUMENT_ODDS ** (1 - coverage) * clamp(visiblePassages / MANY_PASSAGES.from, 1, MANY_PASSAGES.maxOdds);
 }
 
 /** Whether it would be injected for the query, with the local model's help. */

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { viewFor } from '../../../src/hub/memory/scopes.ts';
+import { judge } from '../../../src/hub/recall/gate.ts';
 import { fuseWith, retrieve } from '../../../src/hub/recall/pipeline.ts';
 import { matchesLookup, topCandidates } from '../../../src/hub/recall/retrievers/retriever.ts';
 import { newHub } from '../../support/hub.ts';
@@ -50,6 +51,14 @@ test('search, recall and answers rank alike', async () => {
 });
 
 describe('the gate', () => {
+  test('asks more of a passage among many, where a match is more often by chance', async () => {
+    const { actor, save } = await newHub();
+    await save('# Refund webhooks\n\nThey are retried.', { format: 'markdown' });
+    const [{ features }] = await retrieve(actor, { text: 'refund webhooks', view: await viewFor(actor, {}), limit: 1 });
+    const neededAmong = (visiblePassages) => judge([{ ...features, visiblePassages }], 0.25)[0].needed;
+    expect([1, 300, 900, 3600, 100_000].map(neededAmong)).toEqual([0.25, 0.25, 0.5, 0.8, 0.8]);
+  });
+
   const PROMPT = 'do refund webhooks need an idempotency key?';
   const verdictsOf = async ({ call }, fields) =>
     (await call('POST', '/recall', { prompt: PROMPT, ...fields })).results.map(({ verdict }) => verdict);
