@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { Memory, Provenance } from '../../src/protocol/memories.ts';
-import { provenanceText } from '../../src/protocol/provenance.ts';
+import type { Memory, Marks } from '../../src/protocol/memories.ts';
+import { marksText } from '../../src/protocol/marks.ts';
 import { type Address, changeQuery, hrefOf, type Query } from '../address.ts';
 import { useListing, useRoute } from '../loading.ts';
 import { Filter, PlaceFilters, placeIn } from '../ui/filters.tsx';
@@ -10,10 +10,10 @@ import { SearchBar } from '../ui/search.tsx';
 
 const EXCERPT_CHARS = 400;
 
-type Found = Pick<Memory, 'id' | 'uri' | 'title' | 'updated_at'> & Provenance;
+type Found = Pick<Memory, 'id' | 'uri' | 'title' | 'updated_at'> & Marks;
 
-export function MemoryLink({ id, title, ...provenance }: Pick<Memory, 'id' | 'title'> & Provenance): VNode {
-  const from = provenanceText(provenance);
+export function MemoryLink({ id, title, ...marks }: Pick<Memory, 'id' | 'title'> & Marks): VNode {
+  const from = marksText(marks);
   return (
     <span>
       <a href={hrefOf(`memories/${id}`)}>{title}</a>

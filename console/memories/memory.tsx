@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import type { Memory } from '../../src/protocol/memories.ts';
 import { type Address, changeQuery, go } from '../address.ts';
-import { provenanceText } from '../../src/protocol/provenance.ts';
+import { marksText } from '../../src/protocol/marks.ts';
 import { call } from '../api.ts';
 import { useListing, useRoute } from '../loading.ts';
 import { Button } from '../ui/controls.tsx';
@@ -110,7 +110,7 @@ export function MemoryPage({ id, query }: Address): VNode {
                   {!canWrite && ', which you can only read'}
                 </span>
               )}
-              {memory.author && <span>{provenanceText({ ...memory, kb_name: undefined })}</span>}
+              {memory.author && <span>{marksText({ ...memory, kb_name: undefined })}</span>}
               <span>from {memory.origin}</span>
               <Time of={memory.updated_at} />
               <Tags of={memory} />

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { AgentChange, Proposal } from '../../src/protocol/proposals.ts';
-import { CHANGE_VERBS } from '../../src/protocol/provenance.ts';
+import { CHANGE_VERBS } from '../../src/protocol/change-verbs.ts';
 import { revealHidden } from '../../src/protocol/text.ts';
 import { call } from '../api.ts';
 import { useListing } from '../loading.ts';

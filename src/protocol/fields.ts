@@ -8,6 +8,8 @@ export type Scope = z.infer<typeof Scope>;
 export const Name = z.string().trim().min(1).max(200);
 const RepoKey = z.string().min(1).max(5000);
 
+export const RepoPath = z.string().min(1).max(1000);
+
 export const MAX_RELATED = 20;
 const RepoKeys = z.array(RepoKey).max(MAX_RELATED);
 
@@ -20,6 +22,8 @@ export const Place = z.object({
   checkout_created: z.string().max(40).optional().describe('Tells this checkout from an earlier one at the same path'),
   aliases: RepoKeys.optional().describe("Other names of the repository, such as a fork's own remote"),
   parents: RepoKeys.optional().describe('Projects whose memories and rules apply here too, such as a superproject'),
+  folder: RepoPath.optional().describe("The caller's working folder, from the repository's top"),
+  package: RepoPath.optional().describe('In a monorepo, the folder of the package in hand, such as packages/api'),
   is_home: z
     .boolean()
     .optional()

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { Name } from './fields.ts';
 import { LIMITS } from './limits.ts';
-import { MemoryFilter, MemoryLabel, Provenance } from './memories.ts';
+import { MemoryFilter, MemoryLabel, Marks } from './memories.ts';
 
 const Words = z.string().trim().min(1, 'is empty').max(LIMITS.promptChars);
 
@@ -39,7 +39,7 @@ export const Relation = z.object({
   to: z.string(),
   uri: z.string().describe('The memory that says so'),
   memory_id: z.string().optional(),
-  ...Provenance.shape,
+  ...Marks.shape,
   evidence: z.string().optional().describe('The text that states it'),
   mode: z.enum(['rule', 'model']),
 });

@@ -15,6 +15,8 @@ export const LIMITS = {
   promptChars: 8000,
   /** A hook sends only the start and the end of a longer prompt or shell command. */
   eventChars: 200_000,
+  /** Of the files that one tool call touches, recall looks at this many. */
+  eventFiles: 20,
   recalledMemories: 3,
   // Together under 9,000: Codex cuts hook output at 10,000 bytes, Claude Code at 10,000 characters.
   bootBytes: 6000,

@@ -50,12 +50,13 @@ export const Revision = z.object({
 });
 export type Revision = z.infer<typeof Revision>;
 
-export const Provenance = z.object({
+/** What a reader must know of a memory, wherever it is shown. */
+export const Marks = z.object({
   kb_name: z.string().optional().describe("Unless it is the caller's default knowledge base"),
   author: z.string().optional().describe('Who saved it, if its knowledge base is shared'),
   edited_by: z.string().optional().describe('Who changed it last, if that was someone else'),
 });
-export type Provenance = z.infer<typeof Provenance>;
+export type Marks = z.infer<typeof Marks>;
 
 export const Memory = z.object({
   id: z.string(),
@@ -69,7 +70,7 @@ export const Memory = z.object({
   repo: z.string().nullable(),
   branch: z.string().nullable(),
   kb_id: z.string(),
-  ...Provenance.shape,
+  ...Marks.shape,
   version: z.int(),
   created_at: z.string(),
   updated_at: z.string(),
@@ -83,7 +84,7 @@ export const SaveStatus = z.enum(['created', 'updated', 'unchanged']);
 export type SaveStatus = z.infer<typeof SaveStatus>;
 
 /** Names a memory in a reply. */
-export const MemoryLabel = Memory.pick({ id: true, uri: true, title: true }).extend(Provenance.shape);
+export const MemoryLabel = Memory.pick({ id: true, uri: true, title: true }).extend(Marks.shape);
 export type MemoryLabel = z.infer<typeof MemoryLabel>;
 
 export const SimilarMemory = MemoryLabel.extend({

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { Name, Paging, Place, Scope } from './fields.ts';
-import { MemoryFilter, Provenance } from './memories.ts';
+import { LIMITS } from './limits.ts';
+import { MemoryFilter, Marks } from './memories.ts';
 import { CaptureMode } from './observations.ts';
 import { Machine } from './tasks.ts';
 
@@ -20,7 +21,7 @@ export const SearchHit = z.object({
   score: z.number().describe('From 0 to 1'),
   scope: Scope,
   kb_id: z.string().optional(),
-  ...Provenance.shape,
+  ...Marks.shape,
   updated_at: z.string(),
 });
 export type SearchHit = z.infer<typeof SearchHit>;
@@ -33,6 +34,10 @@ export const SearchReply = z.object({
   notice: z.string().optional().describe('Why no model was used, or not for everything'),
 });
 export type SearchReply = z.infer<typeof SearchReply>;
+
+/** What set a recall off. */
+export const Phase = z.enum(['prompt', 'error', 'file', 'command']);
+export type Phase = z.infer<typeof Phase>;
 
 export const Verdict = z.enum(['injected', 'weak_match', 'outranked', 'already_shown']);
 export type Verdict = z.infer<typeof Verdict>;
@@ -69,14 +74,28 @@ export const LoggedRecall = RecallReport.extend({
 });
 export type LoggedRecall = z.infer<typeof LoggedRecall>;
 
+/** The events on which a rule can act. */
+export const EventType = z.enum(['session_start', 'prompt', 'pre_exec', 'post_exec', 'stop', 'session_end']);
+
 export const HookEvent = Place.extend({
-  type: z.enum(['session_start', 'prompt', 'pre_exec', 'post_exec', 'stop', 'session_end']),
+  type: z.enum([...EventType.options, 'file', 'subagent_start']),
   agent: Name.optional(),
   session_id: Name.optional(),
+  subagent: Name.optional().describe('Which subagent of the session this is from. Each has a context of its own'),
   cwd: z.string().optional(),
   source: Name.optional().describe('For session_start: startup, resume, clear or compact'),
-  prompt: z.string().optional(),
+  prompt: z.string().optional().describe("For subagent_start, the subagent's task"),
+  last_message: z
+    .string()
+    .optional()
+    .describe('For a prompt such as "yes, do it": the end of what the agent said before'),
+  files: z.array(z.string()).max(LIMITS.eventFiles).optional().describe('For file: absolute paths, or ones from cwd'),
+  access: z.enum(['read', 'edit']).optional().describe('For file'),
   command: z.string().optional(),
+  error: z
+    .string()
+    .optional()
+    .describe("For post_exec: the lines that name a failure's cause. They are searched, not stored"),
   exit_code: z.int().optional(),
   output: z
     .string()
@@ -96,7 +115,10 @@ export const HookEvent = Place.extend({
   max_bytes: z.int().min(500).optional().describe('For boot, where the agent takes less than usual'),
   machine: Machine.optional(),
   task_id: Name.optional().describe('The task whose agent sent this; such an event starts no other'),
-  transient: z.boolean().optional().describe('The agent will not keep this reply, so nothing counts as shown'),
+  transient: z
+    .boolean()
+    .optional()
+    .describe('The agent will not keep this reply, so nothing counts as shown, and a tool call recalls nothing'),
 });
 export type HookEvent = z.infer<typeof HookEvent>;
 
@@ -105,6 +127,7 @@ export const HookReply = z.object({
   reason: z.string().optional(),
   context: z.string().optional(),
   notice: z.string().optional().describe('For the user, not the model'),
+  recalled: z.string().optional().describe('One line that tells the user what was recalled. Never for the model'),
   rules_digest: z.string().optional().describe("Changes when the caller's rules do"),
 });
 export type HookReply = z.infer<typeof HookReply>;

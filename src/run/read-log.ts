@@ -1,6 +1,6 @@
 // Reads a log of any size in bounded memory. Lines end at line feeds alone, so their numbers are those of grep and sed.
 import { fstatSync, readSync } from 'node:fs';
-import { shorten } from './digest/line.ts';
+import { shorten } from '../digest/line.ts';
 import { encodingOf } from './encoding.ts';
 
 const CHUNK_BYTES = 32 * 1024;

@@ -4,8 +4,8 @@ import { messageOf } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { startCapture } from './capture.ts';
 import { type Exit, runChild } from './child.ts';
-import { digestOf } from './digest/digest.ts';
-import { readSample } from './digest/sample.ts';
+import { digestOf } from '../digest/digest.ts';
+import { readSample } from './sample.ts';
 import { localeEncoding } from './encoding.ts';
 import { createLog, type OpenLog, pruneLogs } from './logs.ts';
 

@@ -3,9 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
-import { digestOf } from '../../src/run/digest/digest.ts';
-import { readSample } from '../../src/run/digest/sample.ts';
-import { FILTERS } from '../../src/run/filters/index.ts';
+import { digestOf } from '../../src/digest/digest.ts';
+import { readSample } from '../../src/run/sample.ts';
+import { FILTERS } from '../../src/digest/filters/index.ts';
 import { holds, textOf } from '../support/properties.ts';
 import { casesOf, RUN_SETS } from '../support/run-cases.mjs';
 

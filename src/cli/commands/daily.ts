@@ -4,7 +4,7 @@ import type { Changes } from '../../protocol/insights.ts';
 import { counted, oneLine } from '../../protocol/text.ts';
 import { defineCommand } from '../command.ts';
 import { gapsText, localDay, usageText } from '../text/knowledge.ts';
-import { provenanceText } from '../../protocol/provenance.ts';
+import { marksText } from '../../protocol/marks.ts';
 import { uriText } from '../text/memories.ts';
 import { accent, bold, dim, indented, lines } from '../style.ts';
 
@@ -28,7 +28,7 @@ export const command = defineCommand({
           bold('Handoffs'),
           ...handoffs.map(
             ({ repo, branch, text, ...memory }) =>
-              `  ${accent(branch ? `${branch} of ${repo}` : 'global')}  ${[provenanceText(memory), oneLine(text)].filter(Boolean).join(': ')}`,
+              `  ${accent(branch ? `${branch} of ${repo}` : 'global')}  ${[marksText(memory), oneLine(text)].filter(Boolean).join(': ')}`,
           ),
         ),
       gaps.length > 0 && lines(bold('Unanswered questions'), indented(gapsText(gaps))),

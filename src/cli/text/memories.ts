@@ -1,8 +1,8 @@
 // How memories are shown.
 import { displayPath } from '../../client/paths.ts';
 import type { SaveResult } from '../../client/save.ts';
-import type { Memory, Provenance } from '../../protocol/memories.ts';
-import { provenanceText } from '../../protocol/provenance.ts';
+import type { Memory, Marks } from '../../protocol/memories.ts';
+import { marksText } from '../../protocol/marks.ts';
 import type { SearchHit } from '../../protocol/recall.ts';
 import { oneLine } from '../../protocol/text.ts';
 import { accent, dim, indented, lines, MARKS } from '../style.ts';
@@ -11,16 +11,16 @@ export function scopeText({
   scope,
   repo,
   branch,
-  ...provenance
-}: Pick<Memory, 'scope' | 'repo' | 'branch'> & Provenance): string {
+  ...marks
+}: Pick<Memory, 'scope' | 'repo' | 'branch'> & Marks): string {
   const where = { global: 'global', repo: `repo ${repo}`, branch: `branch ${branch} of ${repo}` }[scope];
-  return [where, provenanceText(provenance)].filter(Boolean).join(', ');
+  return [where, marksText(marks)].filter(Boolean).join(', ');
 }
 
 /** A URI, and whose memory it is if it is not the user's own. */
-export function uriText(memory: Provenance & { uri: string }): string {
-  const provenance = provenanceText(memory);
-  return accent(memory.uri) + (provenance && dim(` (${provenance})`));
+export function uriText(memory: Marks & { uri: string }): string {
+  const marks = marksText(memory);
+  return accent(memory.uri) + (marks && dim(` (${marks})`));
 }
 
 export function savedText(saved: SaveResult): string {

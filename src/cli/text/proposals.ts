@@ -1,7 +1,7 @@
 // How proposals are shown.
 import { diffLines } from 'diff';
 import type { AgentChange, Proposal } from '../../protocol/proposals.ts';
-import { CHANGE_VERBS } from '../../protocol/provenance.ts';
+import { CHANGE_VERBS } from '../../protocol/change-verbs.ts';
 import { ageOf, revealHidden } from '../../protocol/text.ts';
 import { accent, dim, indented, lines, MARKS } from '../style.ts';
 

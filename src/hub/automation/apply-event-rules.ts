@@ -22,6 +22,7 @@ export async function applyEventRules(
   event: HookEvent,
   { notifier, onWebhookQueued }: EventRuleOptions,
 ): Promise<void> {
+  if (event.type === 'file' || event.type === 'subagent_start') return;
   // It only brings the agent's last message. The turn's own stop event follows.
   if (event.type === 'stop' && event.source === 'message') return;
   const matches = (rule: EventRule): boolean =>

@@ -24,7 +24,7 @@ const LEASE_MS = ATTEMPT_MS + 2000;
 const AT_ONCE = 20;
 const GONE = 410;
 const COMMAND_CHARS = 2000;
-const EVENT_DESCRIPTIONS: Record<HookEvent['type'], string> = {
+const EVENT_DESCRIPTIONS: Record<EventRule['on'], string> = {
   session_start: 'started a session',
   prompt: 'got a prompt',
   pre_exec: 'asked to run a command',
@@ -122,7 +122,9 @@ function notificationOf(event: HookEvent, rule: EventRule, user: string): object
   const { type, agent, session_id, cwd, project, repo, branch, command, exit_code, task_id } = event;
   const masked = command && clipMiddle(maskSecrets(clipMiddle(command, LIMITS.eventChars)), COMMAND_CHARS);
   // Services that imitate Slack show `text`.
-  const text = asPlainText(`${agent ?? 'An agent'} ${EVENT_DESCRIPTIONS[type]}${project ? ` in ${project}` : ''}.`);
+  const text = asPlainText(
+    `${agent ?? 'An agent'} ${EVENT_DESCRIPTIONS[type as EventRule['on']]}${project ? ` in ${project}` : ''}.`,
+  );
   return {
     type,
     timestamp: now(),

@@ -11,11 +11,20 @@ import { runtimeTables } from './migrations/runtime-tables.ts';
 import { safetyTables } from './migrations/safety-tables.ts';
 import type { Migration } from './migrations/schema-builder.ts';
 import { teamTables } from './migrations/team-tables.ts';
+import { workTables } from './migrations/work-tables.ts';
 import type { Db } from './tables.ts';
 import { textIndexOf } from './text-index.ts';
 
 /** A store's format is the number of these that it has had. Add at the end; never edit a released one. */
-const MIGRATIONS: Migration[] = [firstTables, knowledgeTables, runtimeTables, teamTables, safetyTables, meaningTables];
+const MIGRATIONS: Migration[] = [
+  firstTables,
+  knowledgeTables,
+  runtimeTables,
+  teamTables,
+  safetyTables,
+  meaningTables,
+  workTables,
+];
 export const FORMAT = MIGRATIONS.length;
 
 export async function formatOf(db: Db): Promise<number> {

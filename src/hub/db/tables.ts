@@ -9,6 +9,7 @@ import type { LlmCall } from '../../protocol/llm-proxy.ts';
 import type { StoredFormat } from '../../protocol/memories.ts';
 import type { Observation, ObservationConfig } from '../../protocol/observations.ts';
 import type { Proposal } from '../../protocol/proposals.ts';
+import type { Phase } from '../../protocol/recall.ts';
 import type { LinkPurpose } from '../../protocol/sign-in.ts';
 import type { Task } from '../../protocol/tasks.ts';
 
@@ -107,6 +108,10 @@ export interface Tables {
       document_format: StoredFormat | null;
       source_sha256: string | null;
       superseded_by: string | null;
+      /** JSON: the paths that it was tied to by hand, from the repository's top. */
+      files: string;
+      /** In a monorepo, the folder of the package in which it was saved. Else empty. */
+      package: string;
     };
   /** Versions that were replaced. */
   memory_versions: Content & { id: string; owner_id: string; memory_id: string };
@@ -137,7 +142,7 @@ export interface Tables {
   rules: Owned & Scoped & { action: 'deny' | 'warn'; pattern: string; reason: string; deleted_at: string | null };
   activities: Owned & { action: string; target_id: string | null; /** JSON */ detail: string };
   recalls: Owned & {
-    phase: 'prompt' | 'search' | 'query';
+    phase: Phase | 'search' | 'query';
     agent: string | null;
     session_id: string | null;
     repo: string;
@@ -231,6 +236,8 @@ export interface Tables {
   document_totals: { passages: number; length: number };
 
   // Derived from `passages`, and deleted with them.
+  /** The files and commands that a note is tied to. `key` is what an event looks up, and `weight` is in hundredths. */
+  anchors: { passage_id: number; kind: 'file' | 'command'; name: string; key: string; weight: number };
   /** Passages whose entities are not yet extracted. */
   unlinked_passages: { passage_id: number };
   mentions: { passage_id: number; key: string; name: string; type: EntityType; mode: Relation['mode'] };

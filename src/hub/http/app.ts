@@ -8,7 +8,7 @@ import { CONSOLE_PATH } from '../../protocol/sign-in.ts';
 import { VERSION, VERSION_HEADER } from '../../protocol/version.ts';
 import { sha256 } from '../../system/hash.ts';
 import { llmProxyRoutes } from '../llm-proxy/routes.ts';
-import { addProvenance } from '../memory/provenance.ts';
+import { addMarks } from '../memory/marks.ts';
 import { consolePage } from './console-page.ts';
 import { downloadRoutes } from './downloads.ts';
 import { addressesOf, checkHost, checkOrigin, type Exposure } from './exposure.ts';
@@ -73,7 +73,7 @@ export function createApp(services: Services, { exposure, program, metrics }: Ap
         writeId: idempotencyKey && sha256(idempotencyKey).slice(0, 32),
       };
       const reply = await handlers[name](actor as never, (await readInput(route, http.req)) as never, request);
-      if (actor && !COPYING.includes(name)) await addProvenance(actor, reply);
+      if (actor && !COPYING.includes(name)) await addMarks(actor, reply);
       return http.json(reply);
     });
   }

@@ -83,7 +83,7 @@ export async function usageIn({ db, user }: Actor, since: string, until: string)
   return {
     prompts: await countRows(prompts),
     prompts_with_recall: await countRows(prompts.where('id', 'in', injected)),
-    searches: await countRows(asked.where('phase', '!=', 'prompt')),
+    searches: await countRows(asked.where('phase', 'in', ['search', 'query'])),
     opened: await countRows(
       asked.innerJoin('recall_hits', 'recall_hits.recall_id', 'recalls.id').where('used_at', 'is not', null),
     ),

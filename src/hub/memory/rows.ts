@@ -6,7 +6,7 @@ import type { Content, Row } from '../db/tables.ts';
 // prettier-ignore
 export const SUMMARY_COLUMNS = [
   'id', 'uri', 'title', 'tags', 'cues', 'origin', 'scope', 'repo', 'branch', 'kb_id', 'version', 'created_at', 'updated_at', 'deleted_at',
-  'document_format', 'source_sha256', 'superseded_by',
+  'document_format', 'source_sha256', 'superseded_by', 'files', 'package',
 ] as const;
 
 export function toMemory(row: Row<'memories'>): Memory {

@@ -122,6 +122,8 @@ export async function saveInto(
     document_format: extras.document_format,
     source_sha256: extras.source_sha256,
     superseded_by: extras.superseded_by,
+    files: '[]',
+    package: '',
     use_count: 0,
     deleted_at: null,
     purged_at: null,

@@ -15,7 +15,7 @@ import type { DeferredWrites } from '../db/deferred-writes.ts';
 import type { Row } from '../db/tables.ts';
 import { parallelHandoffs } from '../memory/handoffs.ts';
 import { canonicalUri } from '../memory/naming.ts';
-import { provenanceOf } from '../memory/provenance.ts';
+import { marksOf } from '../memory/marks.ts';
 import { currentMemories, isUnder, memoriesNamed } from '../memory/read.ts';
 import { toMemory } from '../memory/rows.ts';
 import { precedenceIn, type View, viewFor } from '../memory/scopes.ts';
@@ -97,7 +97,7 @@ async function gather(actor: Actor, view: View, agent: string | undefined): Prom
   const read = async (uri: string): Promise<Row<'memories'>[]> =>
     (await memoriesNamed(actor, view, uri)).filter((row) => !row.deleted_at && !row.superseded_by);
   const markFor = async (memory: Row<'memories'>): Promise<string> =>
-    markOf((await provenanceOf(actor, [memory])).get(memory.id));
+    markOf((await marksOf(actor, [memory])).get(memory.id));
   const [guidance] = await read(GUIDANCE_URI);
   const sections: Section[] = [
     { text: guidance ? (await markFor(guidance)) + guidance.text.trim() : DEFAULT_GUIDANCE.trim(), memory: guidance },
@@ -143,14 +143,13 @@ async function skillList(actor: Actor, view: View): Promise<string[]> {
     .orderBy('uri')
     .limit(MAX_SKILLS + 1)
     .execute();
-  const provenance = await provenanceOf(actor, rows);
+  const marks = await marksOf(actor, rows);
   const lines = rows
     .slice(0, MAX_SKILLS)
     .sort((a, b) => precedenceIn(view, a) - precedenceIn(view, b))
     .filter(atMostEach(1, ({ uri }) => uri))
     .map(
-      ({ id, uri, title }) =>
-        `- ${uri.slice(SKILL_SCHEME.length)}: ${markOf(provenance.get(id))}${clipBytes(title, 160)}`,
+      ({ id, uri, title }) => `- ${uri.slice(SKILL_SCHEME.length)}: ${markOf(marks.get(id))}${clipBytes(title, 160)}`,
     );
   return rows.length > MAX_SKILLS ? [...lines, '`skill` with no name lists the rest.'] : lines;
 }

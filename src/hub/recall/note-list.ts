@@ -7,7 +7,7 @@ import { groupBy } from '../../system/collections.ts';
 import type { Actor } from '../accounts/actor.ts';
 import { countRows } from '../db/paging.ts';
 import type { Row, Tables } from '../db/tables.ts';
-import { provenanceOf } from '../memory/provenance.ts';
+import { marksOf } from '../memory/marks.ts';
 import { currentNotes, memoriesNamed } from '../memory/read.ts';
 import type { View } from '../memory/scopes.ts';
 import { gistOf, topicsOf } from './note-gists.ts';
@@ -38,7 +38,7 @@ export async function noteList(actor: Actor, view: View, room: number): Promise<
   const ordered = mostUsefulFirst(sampled);
   const refs = await refsOf(actor, view, ordered.slice(0, MAX_LINES));
   const notes = ordered.filter(({ id }) => refs.get(id) !== null);
-  const provenance = await provenanceOf(actor, notes.slice(0, MAX_LINES));
+  const marks = await marksOf(actor, notes.slice(0, MAX_LINES));
   const byTitle = groupBy(notes, ({ title }) => title);
 
   const lines = [heading];
@@ -46,7 +46,7 @@ export async function noteList(actor: Actor, view: View, room: number): Promise<
     const ref = refs.get(note.id);
     if (!ref) break;
     const gist = gistOf(note, ref, byTitle.get(note.title)!.length > 1);
-    const line = escapeTags(`${ref} ${markOf(provenance.get(note.id))}${gist}`.trimEnd());
+    const line = escapeTags(`${ref} ${markOf(marks.get(note.id))}${gist}`.trimEnd());
     if (sizeOf([...lines, line]) > maxBytes) break;
     lines.push(line);
   }

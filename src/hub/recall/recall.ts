@@ -6,7 +6,7 @@ import type { RouteRequest } from '../../protocol/routes.ts';
 import type { Actor } from '../accounts/actor.ts';
 import type { DeferredWrites } from '../db/deferred-writes.ts';
 import { CORPORA, type Corpus } from '../db/tables.ts';
-import { provenanceOf } from '../memory/provenance.ts';
+import { marksOf } from '../memory/marks.ts';
 import { viewFor } from '../memory/scopes.ts';
 import type { Candidate } from './candidates.ts';
 import { matchedWordsOf } from './features/term-matches.ts';
@@ -60,11 +60,11 @@ export async function recall(
     );
   });
   if (injected.length === 0) return undefined;
-  const provenance = await provenanceOf(
+  const marks = await marksOf(
     actor,
     injected.map(({ memory }) => memory),
   );
-  return renderBlock(injected, provenance, { session_id, query_id, phase }, maxBytes);
+  return renderBlock(injected, marks, { session_id, query_id, phase }, maxBytes);
 }
 
 /** What a prompt would get in a new session. Nothing is recorded. */

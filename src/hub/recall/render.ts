@@ -1,7 +1,7 @@
 // How a candidate is shown: as a search hit, or as a row of the block that a hook injects.
 import { escapeTags, RECALL_TAG } from '../../protocol/injected.ts';
-import type { Provenance } from '../../protocol/memories.ts';
-import { provenanceText } from '../../protocol/provenance.ts';
+import type { Marks } from '../../protocol/memories.ts';
+import { marksText, oldAgeOf } from '../../protocol/marks.ts';
 import type { SearchHit } from '../../protocol/recall.ts';
 import { ageOf, clipBytes } from '../../protocol/text.ts';
 import { HANDOFF_URI } from '../../protocol/uris.ts';
@@ -43,7 +43,7 @@ export function roundScore({ score }: Candidate): number {
 
 export function renderBlock(
   candidates: Candidate[],
-  provenance: Map<string, Provenance>,
+  marks: Map<string, Marks>,
   { session_id = '', query_id, phase }: BlockAttributes,
   maxBytes: number,
 ): string {
@@ -51,24 +51,23 @@ export function renderBlock(
   const session = session_id.replace(/[^\w.:@/-]/g, '_');
   return [
     `<${RECALL_TAG} session_id="${session}" query_id="${query_id}" phase="${phase}">`,
-    ...candidates.map((candidate) =>
-      clipBytes(escapeTags(rowOf(candidate, provenance.get(candidate.memory.id))), rowBytes),
-    ),
+    ...candidates.map((candidate) => clipBytes(escapeTags(rowOf(candidate, marks.get(candidate.memory.id))), rowBytes)),
     `</${RECALL_TAG}>`,
   ].join('\n');
 }
 
-/** Stands before a shared memory's text, wherever an agent is shown it. */
-export function markOf(provenance: Provenance = {}): string {
-  return provenance.author ? `[${provenanceText(provenance).replace(/[[\]|]/g, ' ')}] ` : '';
+/** Stands before a memory's text, wherever an agent is shown it. A private knowledge base's name would tell it nothing. */
+export function markOf(marks: Marks = {}, age?: string): string {
+  const text = [age, marksText({ ...marks, kb_name: marks.author && marks.kb_name })].filter(Boolean).join(', ');
+  return text && `[${text.replace(/[[\]|]/g, ' ')}] `;
 }
 
-function rowOf(candidate: Candidate, provenance?: Provenance): string {
+function rowOf(candidate: Candidate, marks?: Marks): string {
   const { score, uri, heading, snippet } = toHit(candidate, RECALL_SNIPPET_BYTES);
   const prefix = heading ? `[${clipBytes(heading, 160)}] ` : prefixOf(candidate.memory);
   // One line each, so that no text can pose as another row.
   const lines = snippet.split(/[\n\r\v\f\u0085\u2028\u2029]/).map((line) => line.trim());
-  return `${score.toFixed(2)} | ${uri} | ${markOf(provenance)}${prefix}${lines.filter(Boolean).join(' ⏎ ')}`;
+  return `${score.toFixed(2)} | ${uri} | ${markOf(marks, oldAgeOf(candidate.memory.updated_at))}${prefix}${lines.filter(Boolean).join(' ⏎ ')}`;
 }
 
 function prefixOf(memory: Row<'memories'>): string {

@@ -166,6 +166,8 @@ async function blankRow({ db, user }: Actor, kb: string, { state }: SyncChange):
     cues: '[]',
     origin: 'sync',
     version: 1,
+    files: '[]',
+    package: '',
     use_count: 0,
     deleted_at: null,
     purged_at: null,

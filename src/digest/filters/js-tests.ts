@@ -1,5 +1,5 @@
 // Vitest, Jest, Mocha, AVA, Playwright, and Node's spec reporter.
-import { indentOf, isBlank } from '../digest/line.ts';
+import { indentOf, isBlank } from '../line.ts';
 import { byRules, DETAIL, HEADLINE, type Filter, type Marks, PASSED, ROUTINE } from './filter.ts';
 
 const markLines = byRules([

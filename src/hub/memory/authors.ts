@@ -1,17 +1,13 @@
 // Where a memory comes from. A teammate's words must never pass for the user's own.
-import type { Provenance } from '../../protocol/memories.ts';
+import type { Marks } from '../../protocol/memories.ts';
 import type { Actor } from '../accounts/actor.ts';
 
-/** Whatever names a memory in a reply. */
-interface Mention extends Provenance {
-  id?: string;
-  memory_id?: string;
-  kb_id?: string;
-}
-
 /** By id. It leaves out the memories in the user's default knowledge base, which need no mark. */
-export async function provenanceOf({ db, user }: Actor, memories: Mention[]): Promise<Map<string, Provenance>> {
-  const ids = memories.filter(({ kb_id }) => kb_id !== user.default_kb_id).map(idOf);
+export async function authorsOf(
+  { db, user }: Actor,
+  memories: { id: string; kb_id?: string }[],
+): Promise<Map<string, Marks>> {
+  const ids = memories.filter(({ kb_id }) => kb_id !== user.default_kb_id).map(({ id }) => id);
   if (ids.length === 0) return new Map();
   const rows = await db
     .selectFrom('memories')
@@ -47,21 +43,4 @@ export async function provenanceOf({ db, user }: Actor, memories: Mention[]): Pr
       },
     ]),
   );
-}
-
-/** Adds its provenance to each memory that a reply names, at any depth. */
-export async function addProvenance(actor: Actor, reply: unknown): Promise<void> {
-  const mentions = mentionsIn(reply);
-  const found = await provenanceOf(actor, mentions);
-  for (const mention of mentions) Object.assign(mention, found.get(idOf(mention)));
-}
-
-function mentionsIn(value: unknown): Mention[] {
-  if (typeof value !== 'object' || value === null) return [];
-  const inner = Object.values(value).flatMap(mentionsIn);
-  return 'uri' in value && ('id' in value || 'memory_id' in value) ? [value as Mention, ...inner] : inner;
-}
-
-function idOf({ id, memory_id }: Mention): string {
-  return (id ?? memory_id)!;
 }

@@ -1,6 +1,6 @@
 // Compilers and linters. Every kind of error is shown, and of many alike the first few.
-import { countsOf, tally } from '../digest/counting.ts';
-import { shapeOf } from '../digest/line.ts';
+import { countsOf, tally } from '../counting.ts';
+import { shapeOf } from '../line.ts';
 import { blankMarks, DETAIL, endOfRun, type Filter, HEADLINE, type Mark, type Marks, MINOR, noise } from './filter.ts';
 
 /** Errors with the same message are all shown up to `all`; of more, the `first` few and the last. */

@@ -1,6 +1,6 @@
 // pytest and unittest.
-import { tally } from '../digest/counting.ts';
-import { shapeOf } from '../digest/line.ts';
+import { tally } from '../counting.ts';
+import { shapeOf } from '../line.ts';
 import {
   byRules,
   DETAIL,

@@ -1,7 +1,7 @@
 // The lines that a digest is made from: all of an ordinary log, and a bounded choice from a huge one.
-import { linesIn, readBlocks } from '../read-log.ts';
-import { looksLikeError } from './error-words.ts';
-import { type Line, toLine } from './line.ts';
+import { linesIn, readBlocks } from './read-log.ts';
+import { looksLikeError } from '../digest/error-words.ts';
+import { type Line, toLine } from '../digest/line.ts';
 
 const SLOTS = 2 ** 24;
 const FNV_PRIME = 0x01000193;

@@ -1,4 +1,4 @@
-import { looksLikeError } from '../digest/error-words.ts';
+import { looksLikeError } from '../error-words.ts';
 import { type Filter, noise } from './filter.ts';
 
 export const BINARY = noise('binary data');

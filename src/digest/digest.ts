@@ -1,6 +1,6 @@
-import { BINARY } from '../filters/binary.ts';
-import type { Filter, Marks } from '../filters/filter.ts';
-import { FILTERS } from '../filters/index.ts';
+import { BINARY } from './filters/binary.ts';
+import type { Filter, Marks } from './filters/filter.ts';
+import { FILTERS } from './filters/index.ts';
 import { fitBudget } from './budget.ts';
 import { looksLikeError } from './error-words.ts';
 import { fold } from './fold.ts';

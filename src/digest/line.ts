@@ -1,6 +1,6 @@
 // A line of output as a terminal would show it, shortened if need be, and its rank in the digest.
 import { stripVTControlCharacters } from 'node:util';
-import type { Rank } from '../filters/filter.ts';
+import type { Rank } from './filters/filter.ts';
 import { indexOfErrorWord, looksLikeError } from './error-words.ts';
 
 const MAX_LINE_CHARS = 6000;

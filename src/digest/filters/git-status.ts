@@ -1,5 +1,5 @@
 // Keeps git's state and every conflict. Of many numbered or generated files in one place, it keeps the first few.
-import { countsOf, tally } from '../digest/counting.ts';
+import { countsOf, tally } from '../counting.ts';
 import { DETAIL, type Filter, HEADLINE, type Marks, noise } from './filter.ts';
 
 const ALIKE = { all: 12, first: 3 };

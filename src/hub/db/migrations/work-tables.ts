@@ -1,0 +1,16 @@
+import { addColumns, createIndex, createTable, type Migration } from './schema-builder.ts';
+
+/** An older hub can go on with the store: it leaves the new columns as they are, and anchors go with their passages. */
+export const workTables: Migration = {
+  oldestReader: '0.1.0',
+  async apply(db) {
+    await addColumns(db, 'memories', { files: '[]', package: '' });
+    await createTable(
+      db,
+      'anchors',
+      { passage_id: 'passage', kind: 'text', name: 'text', key: 'text', weight: 'integer' },
+      ['passage_id', 'kind', 'name'],
+    );
+    await createIndex(db, 'anchors', ['key']);
+  },
+};

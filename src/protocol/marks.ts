@@ -1,0 +1,19 @@
+// A memory's marks in words, for agents, the terminal and the console.
+import type { Marks } from './memories.ts';
+import { oneLine } from './text.ts';
+
+const MONTH_MS = (365 / 12) * 24 * 60 * 60_000;
+const OLD_MONTHS = 2;
+
+/** Such as "by mei, in team". Empty for a memory that needs no mark. */
+export function marksText({ author, edited_by, kb_name }: Marks): string {
+  const parts = [author && `by ${author}`, edited_by && `edited by ${edited_by}`, kb_name && `in ${kb_name}`];
+  return oneLine(parts.filter(Boolean).join(', '));
+}
+
+/** Such as "8 months old". Undefined for a memory that is recent enough to be taken as it stands. */
+export function oldAgeOf(updatedAt: string): string | undefined {
+  const months = Math.floor((Date.now() - Date.parse(updatedAt)) / MONTH_MS);
+  if (months < OLD_MONTHS) return undefined;
+  return months < 24 ? `${months} months old` : `${Math.floor(months / 12)} years old`;
+}
