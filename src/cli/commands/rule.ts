@@ -1,5 +1,5 @@
 import { refreshRules } from '../../client/rules-cache.ts';
-import { type Delivery, type EventRule, type NewEventRule } from '../../protocol/event-rules.ts';
+import type { Delivery, EventRule, NewEventRule } from '../../protocol/event-rules.ts';
 import { EventType } from '../../protocol/recall.ts';
 import type { Rule } from '../../protocol/rules.ts';
 import { ageOf, counted, oneLine } from '../../protocol/text.ts';
