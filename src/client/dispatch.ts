@@ -1,22 +1,23 @@
 // Sends an agent's event to the hub, and answers within the hook's time limit. It throws only `DeniedAccess`.
+import { dirname, resolve } from 'pathe';
 import { messageOf } from '../protocol/errors.ts';
 import { BOOT_TAG } from '../protocol/injected.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { withoutPrivateText } from '../protocol/private-text.ts';
-import type { HookEvent, HookReply } from '../protocol/recall.ts';
+import type { HookReply } from '../protocol/recall.ts';
 import { decide, matchingRules } from '../protocol/rule-match.ts';
-import { maskSecrets } from '../protocol/secrets/mask.ts';
 import { clipMiddle } from '../protocol/text.ts';
 import { within } from '../system/time.ts';
+import { type AgentEvent, detailsOf } from './agent-event.ts';
 import { requireReadable, throwIfDenied } from './denied-access.ts';
-import type { HubClient } from './hub-client.ts';
+import { type HubClient, isPermanentFailure } from './hub-client.ts';
 import { machineId, TASK_VARIABLE } from './machine.ts';
 import { clearMissed, readMissed, recordMissed } from './missed-replies.ts';
 import { isTooSoonToRetry, type Outage, readOutage, writeOutage } from './outage.ts';
-import { placeOf } from './repository.ts';
+import { findRepository, placeOf } from './repository.ts';
 import { cachedRules, refreshRules } from './rules-cache.ts';
 import { isSelfApproval, SELF_APPROVAL_REASON } from './self-approval.ts';
-import { keepsPrompts, type Settings } from './settings.ts';
+import { keepsPrompts } from './settings.ts';
 import { resolveTarget, type Target } from './target.ts';
 import { type Caller, isPausedOrDisabled, openWorkspace, type Workspace } from './workspace.ts';
 
@@ -29,16 +30,8 @@ const RUN_ADVICE =
   'For tests, builds and installs that print a lot, run `memhub run COMMAND…`: it prints a digest with the failures, ' +
   'and `memhub log` has the rest. Never pipe or redirect it, and never use it for a command that would otherwise be refused.';
 
+export type { AgentEvent, Outcome } from './agent-event.ts';
 export type Answer = Omit<HookReply, 'rules_digest'>;
-
-export type Outcome = Pick<HookEvent, 'exit_code' | 'output'>;
-
-export interface AgentEvent extends HookEvent {
-  /** For post_exec: this host takes no context before a command, so rule warnings are given after it. */
-  warns?: boolean;
-  /** How a command or a turn ended. It may read a file, so it is called only while capture is on. */
-  outcome?(): Outcome;
-}
 
 /** When the hook began, on the clock of `performance.now()`. One that has timed out gets only the cached rules. */
 export type HookStart = number | 'timed out';
@@ -51,6 +44,7 @@ export async function dispatchEvent(given: AgentEvent, caller: Caller, startedAt
     cwd,
     prompt: clip(given.prompt && withoutPrivateText(given.prompt)),
     command: clip(given.command),
+    files: given.files?.slice(0, LIMITS.eventFiles),
   };
 
   if (caller.hasFallback) requireReadable(cwd);
@@ -71,6 +65,8 @@ export async function dispatchEvent(given: AgentEvent, caller: Caller, startedAt
   const { hub, place, settings } = workspace;
   const event = { ...(!given.repo && place), ...clipped, agent: given.agent ?? settings.agent_id };
   if (isPausedOrDisabled(workspace)) return applyCachedRules(event, hub.target);
+  const elsewhere = otherRepositoryOf(event, workspace);
+  if (elsewhere) return dispatchEvent({ ...given, ...elsewhere }, caller, startedAt);
   if (startedAt === 'timed out') {
     recordMissed(event);
     return applyCachedRules(event, hub.target);
@@ -89,20 +85,33 @@ export async function dispatchEvent(given: AgentEvent, caller: Caller, startedAt
     const sent = {
       ...event,
       ...origin,
-      ...captured(event, settings),
+      ...detailsOf(event, workspace, caller.sessions?.of(event) ?? {}),
       log_prompt,
       threshold: settings.recall_threshold,
       missed: event.missed ?? missed?.what,
     };
     const answer = await (settings.suggest_run ? askWithRunAdvice : askHub)(hub, sent, deadline);
     if (missed || event.type === 'session_start') clearMissed(event);
-    return answer;
+    return settings.show_recalls ? answer : { ...answer, recalled: undefined };
   } catch (error) {
     if (caller.hasFallback) throwIfDenied(error);
+    // A hub that refuses one event is not down.
+    if (isPermanentFailure(error) && ['file', 'subagent_start'].includes(event.type)) return { decision: 'allow' };
     recordMissed(event);
     const failure = { cause: messageOf(error), failed_at: Date.now(), took_ms: performance.now() - askedAt };
     return duringOutage(event, hub.target, { ...failure, told: outage?.told ?? false }, true);
   }
+}
+
+/** A file in another repository brings that one's memories, under its settings. */
+function otherRepositoryOf(
+  { files: [file] = [] }: AgentEvent,
+  { cwd, root }: Workspace,
+): Partial<AgentEvent> | undefined {
+  const path = file && resolve(cwd, file);
+  if (!path || (root && path.startsWith(`${root}/`))) return undefined;
+  const other = findRepository(dirname(path));
+  return other && other.root !== root ? { cwd: dirname(path), files: [path] } : undefined;
 }
 
 /** A hub that was only slow to start is often back by the session's first prompt, long before the backoff ends. */
@@ -115,31 +124,19 @@ async function isBack(hub: HubClient): Promise<boolean> {
   );
 }
 
-/** No output leaves the hook unless the user has turned capture on here, and then only masked. */
-function captured(event: AgentEvent, { capture_mode }: Settings): Outcome & Pick<HookEvent, 'capture_mode'> {
-  if (capture_mode === 'off') return { capture_mode, output: undefined };
-  const { exit_code, output } = { ...event, ...event.outcome?.() };
-  const isFailure = output !== undefined && exit_code !== 0 && (event.type !== 'post_exec' || exit_code !== undefined);
-  return {
-    capture_mode,
-    exit_code,
-    output: isFailure
-      ? clipMiddle(maskSecrets(clipMiddle(withoutPrivateText(output), LIMITS.eventChars)), LIMITS.outputChars)
-      : undefined,
-  };
-}
-
 async function askHub(hub: HubClient, event: AgentEvent, deadline: number): Promise<Answer> {
   const { warns, ...forHub } = event;
   const reply = await within(deadline - performance.now(), hub.call('dispatch', forHub));
   if (!reply) throw new Error('The hub did not answer in time.');
-  const { decision, reason, context, notice, rules_digest } = reply;
-  if (rules_digest !== cachedRules(hub.target)?.digest)
+  const { rules_digest, ...answer } = reply;
+  if (rules_digest && rules_digest !== cachedRules(hub.target)?.digest)
     await within(
       deadline - performance.now(),
       refreshRules(hub).catch(() => {}),
     );
-  return warns ? applyCachedRules(event, hub.target) : { decision, reason, context, notice };
+  if (!warns) return answer;
+  const context = [applyCachedRules(event, hub.target).context, answer.context].filter(Boolean).join('\n\n');
+  return { ...answer, context: context || undefined };
 }
 
 function appliesRules({ type, warns = false }: AgentEvent): boolean {

@@ -1,7 +1,7 @@
 // Which project a folder belongs to: its git repository, or else the folder itself.
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'pathe';
-import { MAX_RELATED, type Place } from '../protocol/fields.ts';
+import { MAX_RELATED, MAX_REPO_PATH, type Place } from '../protocol/fields.ts';
 import { readConfigFile, select } from './git/config.ts';
 import { folderKey, identityOf, shortNameOf } from './git/identity.ts';
 import {
@@ -14,6 +14,7 @@ import {
   workTreeAt,
   workTreeOf,
 } from './git/layout.ts';
+import { packageOf } from './packages.ts';
 import { isHomeOrAbove, userHome } from './paths.ts';
 
 export interface Repository {
@@ -58,8 +59,11 @@ function placeOfTree(tree: WorkTree, folder: string): Place {
   // A worktree may lie anywhere, and still sees what its main checkout does.
   const folders = [folder, mainRootOf(tree) ?? folder].flatMap(foldersUpFrom);
   const parents = [...superprojectsOf(tree).flatMap(namesOf), ...(upstream ? [upstream] : []), ...folderKeys(folders)];
+  const inside = relative(tree.root, folder).slice(0, MAX_REPO_PATH);
   return {
     repo,
+    folder: inside || undefined,
+    package: packageOf(tree.root, inside),
     project: projectOf(repo),
     branch: branchOf(tree),
     checkout: folderKey(tree.common),

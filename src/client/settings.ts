@@ -39,6 +39,7 @@ export const Settings = z.object({
   recall_threshold: numberFrom(0.01, 1)
     .optional()
     .describe('The probability that a memory needs to be recalled: lower reaches more, higher is quieter'),
+  show_recalls: Switch.default(true).describe('Tell you in one line what was recalled, in agents that can show it'),
   hook_timeout_ms: numberFrom(500, 9000).int().default(2000).describe('A hook gives up after this many milliseconds'),
   request_timeout_ms: numberFrom(100, 600_000)
     .default(10_000)

@@ -3,6 +3,7 @@ import { HubClient } from './hub-client.ts';
 import type { Env } from './paths.ts';
 import { isPaused } from './pause.ts';
 import { findRepository, placeOfFolder } from './repository.ts';
+import type { SessionStates } from './session-states.ts';
 import { type LoadedSettings, loadSettings } from './settings.ts';
 import { resolveTarget, type TargetFlags } from './target.ts';
 
@@ -13,6 +14,8 @@ export interface Caller {
   flags?: TargetFlags;
   /** The hook can handle the event itself if this process is denied access; see denied-access.ts. */
   hasFallback?: boolean;
+  /** Only a process that outlives the hook has these. */
+  sessions?: SessionStates;
 }
 
 export interface Workspace extends LoadedSettings {

@@ -16,11 +16,7 @@ const LAST_LINES = 2;
 
 export function digestOf({ lines }: { lines: Line[] }, argv: string[], filters: Filter[] = FILTERS): string {
   if (bytesOf(lines) <= SHORT_BYTES) return render(toEntries(lines, []));
-  const texts = lines.map(({ text }) => shorten(text, FILTERED_CHARS));
-  const entries = toEntries(
-    lines,
-    filters.map((filter) => marksOf(filter, texts, argv.join(' '))),
-  );
+  const entries = rankLines(lines, argv.join(' '), filters);
   for (const entry of entries.filter(({ text }) => !isBlank(text)).slice(-LAST_LINES))
     if (entry.label !== BINARY.label)
       Object.assign(entry, { rank: isShown(entry) ? entry.rank : 'plain', isRankFinal: true });
@@ -29,6 +25,14 @@ export function digestOf({ lines }: { lines: Line[] }, argv: string[], filters: 
     fitBudget(entries);
   }
   return render(entries);
+}
+
+export function rankLines(lines: Line[], commandLine: string, filters = FILTERS): Entry[] {
+  const texts = lines.map(({ text }) => shorten(text, FILTERED_CHARS));
+  return toEntries(
+    lines,
+    filters.map((filter) => marksOf(filter, texts, commandLine)),
+  );
 }
 
 function marksOf({ command, content, classify }: Filter, texts: string[], commandLine: string): Marks {

@@ -32,3 +32,11 @@ export function looksLikeError(text: string): boolean {
 export function isWarning(text: string): boolean {
   return /warn|警告/i.test(text);
 }
+
+/** Such as ERR_OSSL_EVP_UNSUPPORTED, ECONNREFUSED, SQLITE_BUSY, TS2307, E0502 and ORA-01555. */
+const ERROR_CODE =
+  /\b(?:(?:[A-Z\d]{2,20}_){0,3}ERR(?:OR)?_[A-Z\d_]{3,60}|(?:SQLITE|MODULE|CERT|DEPTH|UNABLE)_[A-Z_]{4,40}|E(?:ADDR|CONN|NOT|NO|AI_|BAD|HOST|NET)[A-Z]{3,12}|E(?:ACCES|PERM|EXIST|PIPE|BUSY|MFILE|ROFS|XDEV|ISDIR|TIMEDOUT|RESOLVE|INTEGRITY|USAGE)|(?:TS|CS|MSB|NU|NETSDK|LNK|NG|ORA-|[CEP])\d{4,5})\b/g;
+
+export function errorCodesIn(text: string): string[] {
+  return text.match(ERROR_CODE) ?? [];
+}

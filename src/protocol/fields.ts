@@ -8,7 +8,8 @@ export type Scope = z.infer<typeof Scope>;
 export const Name = z.string().trim().min(1).max(200);
 const RepoKey = z.string().min(1).max(5000);
 
-export const RepoPath = z.string().min(1).max(1000);
+export const MAX_REPO_PATH = 1000;
+export const RepoPath = z.string().min(1).max(MAX_REPO_PATH);
 
 export const MAX_RELATED = 20;
 const RepoKeys = z.array(RepoKey).max(MAX_RELATED);

@@ -62,11 +62,12 @@ export const RecallReport = z.object({
 });
 export type RecallReport = z.infer<typeof RecallReport>;
 
-export const ListRecalls = Paging.extend({ agent: Name.optional() });
+export const ListRecalls = Paging.extend({ agent: Name.optional(), phase: Phase.default('prompt') });
 
 export const LoggedRecall = RecallReport.extend({
   prompt: z.string().describe('Empty if its text was not kept'),
   query_id: z.string(),
+  phase: Phase.optional(),
   agent: z.string().nullable(),
   session_id: z.string().nullable(),
   used: z.array(z.string()).describe('The URIs that were then opened with this query_id'),

@@ -28,6 +28,8 @@ export interface ShellCommand {
   text: string;
   /** A pipeline, a list or a command with redirections, as it was written. */
   hasOperator: boolean;
+  /** The program and its arguments; with an operator, the files that it redirects. */
+  words: string[];
 }
 
 /** Texts to parse, each with how deeply it is nested. `eval $(eval …)` reaches one text in many ways. */
@@ -54,6 +56,10 @@ function commandsOfScript(line: string, depth: number, scripts: Scripts): ShellC
       found.push({
         text: oneLine(line.slice(node.pos, Math.min(node.end, node.pos + MAX_WRITTEN_CHARS))),
         hasOperator,
+        words:
+          node.type === 'Command'
+            ? node.redirects.flatMap((each) => (each.type === 'Redirect' && each.target?.value) || [])
+            : [],
       });
     forEachChild(node, (child) => void pending.push(child));
   }
@@ -80,6 +86,7 @@ function unwrap(words: string[], depth: number, scripts: Scripts): ShellCommand[
   const forms = [...new Set([path, program])].map((name): ShellCommand => ({
     text: oneLine([name, ...args].join(' ')),
     hasOperator: false,
+    words: [name, ...args],
   }));
   if (depth >= MAX_NESTING) return forms;
   const [script, wrapped] = [scriptOf(program, args), wrappedBy(program, args)];

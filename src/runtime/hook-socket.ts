@@ -9,6 +9,7 @@ import { json } from 'node:stream/consumers';
 import { handleHook } from '../agents/hooks/handle-hook.ts';
 import { DeniedAccess } from '../client/denied-access.ts';
 import type { Env } from '../client/paths.ts';
+import { SessionStates } from '../client/session-states.ts';
 import { messageOf } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { Log } from '../system/log.ts';
@@ -30,6 +31,7 @@ export async function openHookSocket(
   log: Log,
 ): Promise<{ server: Server; socket: string }> {
   const ownTarget = targetFingerprint(process.env);
+  const sessions = new SessionStates();
 
   async function answer(request: IncomingMessage): Promise<[status: number, output: string]> {
     const startedAt = performance.now();
@@ -43,7 +45,10 @@ export async function openHookSocket(
     const [cwd = '', ...variables] = body.toString('utf8', 0, Math.max(0, headEnd)).split('\0');
     const env = Object.fromEntries(variables.map((variable) => variable.split(/=(.*)/s, 2)));
     if (headEnd < 0 || targetFingerprint(env) !== ownTarget) return [USE_FALLBACK, ''];
-    return [200, await handleHook(host, body.subarray(headEnd + 2), { cwd, env, hasFallback: true }, startedAt)];
+    return [
+      200,
+      await handleHook(host, body.subarray(headEnd + 2), { cwd, env, hasFallback: true, sessions }, startedAt),
+    ];
   }
 
   const server = createServer(async (request, response) => {

@@ -17,7 +17,19 @@ import STARTER from './templates/start.js?raw';
 const HOOK_VARIABLES = [
   ...TARGET_VARIABLES,
   TASK_VARIABLE,
-  ...(['enabled', 'project', 'agent_id', 'suggest_run', 'capture_mode', 'hook_timeout_ms'] as const).map(variableOf),
+  ...(
+    [
+      'enabled',
+      'project',
+      'agent_id',
+      'suggest_run',
+      'capture_mode',
+      'show_recalls',
+      'recall_threshold',
+      'log_prompts',
+      'hook_timeout_ms',
+    ] as const
+  ).map(variableOf),
 ];
 
 const RUNTIME_FLAGS = process.versions.deno ? DENO_FLAGS.join(' ') : '--';

@@ -248,7 +248,11 @@ test('`hook run` dispatches an event from a flag, a file or stdin, and never mak
   const user = await connectedUser();
   await user.json(['memorize', MEMORY]);
   const event = JSON.stringify({ type: 'prompt', agent: 'claude', prompt: QUESTION });
-  const reply = { decision: 'allow', context: expect.stringContaining(MEMORY) };
+  const reply = {
+    decision: 'allow',
+    context: expect.stringContaining(MEMORY),
+    recalled: 'memhub recalled: staging DB is on port 6543',
+  };
   expect(await user.json(['hook', 'run', '--event', event])).toEqual(reply);
   expect(
     await user.json(['hook', 'run', '--event-file', write(join(user.tmp, 'event.json'), `\uFEFF${event}\r\n`)]),

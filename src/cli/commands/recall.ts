@@ -1,11 +1,11 @@
 import { SLOW } from '../../client/hub-client.ts';
 import { isPausedOrDisabled } from '../../client/workspace.ts';
 import type { Cleared } from '../../protocol/fields.ts';
-import type { JudgedHit, LoggedRecall, RecallReport, Verdict } from '../../protocol/recall.ts';
+import { type JudgedHit, type LoggedRecall, Phase, type RecallReport, type Verdict } from '../../protocol/recall.ts';
 import { ageOf, clipBytes, counted, oneLine } from '../../protocol/text.ts';
 import { defineCommand } from '../command.ts';
 import { backupWarnings, hitText } from '../text/memories.ts';
-import { usageError } from '../parse.ts';
+import { oneOf, usageError } from '../parse.ts';
 import { bold, dim, lines, MARKS } from '../style.ts';
 import { messages } from '../terminal.ts';
 
@@ -25,17 +25,24 @@ export const command = defineCommand({
   args: {
     prompt: { type: 'positional', required: false, description: 'A prompt to try' },
     last: { type: 'boolean', description: 'Explain the last real prompt' },
+    phase: {
+      type: 'string',
+      valueHint: 'KIND',
+      description: 'With --last: the last error, file or command that recalled something',
+    },
     clear: { type: 'boolean', description: 'Erase your logged prompts and searches from the hub and its backups' },
   },
   takesWords: true,
   examples: [
     'memhub recall "add a handler for refund webhooks"',
     'memhub recall --last',
+    'memhub recall --last --phase file',
     'memhub recall --clear --yes',
   ],
-  async run({ args: { prompt, last, clear }, confirm, drainedWorkspace }): Promise<Report | Cleared> {
+  async run({ args: { prompt, last, phase, clear }, confirm, drainedWorkspace }): Promise<Report | Cleared> {
     if ([prompt !== undefined, last, clear].filter(Boolean).length !== 1)
       throw usageError('Give a prompt, --last or --clear.', 'See `memhub recall --help`.');
+    if (phase !== undefined && !last) throw usageError('--phase goes with --last.', 'See `memhub recall --help`.');
     if (clear) await confirm('Erase all of your logged prompts and searches for good?');
     const { hub, place, settings } = await drainedWorkspace();
     if (clear) return hub.call('clearRecalls', {}, SLOW);
@@ -43,8 +50,9 @@ export const command = defineCommand({
       messages.warn('memhub is paused or switched off here, so agents get no recall.');
     if (prompt !== undefined)
       return hub.call('previewRecall', { prompt, threshold: settings.recall_threshold, ...place });
-    const { items } = await hub.call('listRecalls', { limit: 1 });
-    return items[0] ?? { prompt: '', results: [], injected: [] };
+    const wanted = oneOf(phase ?? 'prompt', Phase.options, '--phase');
+    const { items } = await hub.call('listRecalls', { limit: 1, phase: wanted });
+    return items[0] ?? { prompt: '', results: [], injected: [], phase: wanted };
   },
   text: (result) =>
     'erased' in result
@@ -55,13 +63,14 @@ export const command = defineCommand({
       : reportText(result),
 });
 
-function reportText({ prompt, results, injected, created_at, agent }: Report): string {
-  if (!prompt && !created_at) return 'No prompt has been seen yet.';
+function reportText({ prompt, results, injected, created_at, agent, phase = 'prompt' }: Report): string {
+  if (!prompt && !created_at)
+    return phase === 'prompt' ? 'No prompt has been seen yet.' : `No ${phase} has recalled anything yet.`;
   const verb = created_at ? 'injected' : 'would be injected';
   const summary = `${injected.length > 0 ? counted(injected.length, 'memory', 'memories') : 'Nothing'} ${verb}.`;
   return lines(
     created_at &&
-      `${dim(`${agent ?? 'A prompt'}, ${ageOf(created_at)}:`)} ${clipBytes(oneLine(prompt), 300) || dim(NOT_KEPT)}`,
+      `${dim(`${agent ?? 'A prompt'}, ${ageOf(created_at)}:`)} ${clipBytes(oneLine(prompt), 300) || dim(phase === 'prompt' ? NOT_KEPT : `(The ${phase} is not kept.)`)}`,
     bold(results.length > 0 ? summary : `${summary} No global memory, and none of this repository, comes close.`),
     ...results.map(verdictText),
   );

@@ -236,8 +236,8 @@ export interface Tables {
   document_totals: { passages: number; length: number };
 
   // Derived from `passages`, and deleted with them.
-  /** The files and commands that a note is tied to. `key` is what an event looks up, and `weight` is in hundredths. */
-  anchors: { passage_id: number; kind: 'file' | 'command'; name: string; key: string; weight: number };
+  /** The files and commands that a note is tied to: see `Anchor`. */
+  anchors: { passage_id: number; kind: string; name: string; key: string; weight: number };
   /** Passages whose entities are not yet extracted. */
   unlinked_passages: { passage_id: number };
   mentions: { passage_id: number; key: string; name: string; type: EntityType; mode: Relation['mode'] };

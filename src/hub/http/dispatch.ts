@@ -9,7 +9,7 @@ import { capture } from '../learning/observations/capture.ts';
 import { approvalNotice } from '../learning/proposals/decide.ts';
 import { savePromptFor } from '../learning/save-prompts.ts';
 import { boot, needsBoot } from '../recall/boot.ts';
-import { recall } from '../recall/recall.ts';
+import { recall, type Recalled } from '../recall/recall.ts';
 import { forgetRecalled } from '../recall/shown.ts';
 import { triggeredBy } from '../recall/triggers/index.ts';
 import type { Services } from './services.ts';
@@ -22,9 +22,7 @@ export async function dispatch(actor: Actor, event: HookEvent, services: HookSer
   const hasFullKey = !actor.key.kb_id;
   if (hasFullKey) await capture(actor, event, { deferred, onSessionEnd: () => jobs.consolidate.runSoon() });
   if (event.type === 'session_start') setImmediate(() => services.meaning.warmUp());
-  const reply = await (event.type === 'pre_exec'
-    ? checkCommand(actor, event, deferred)
-    : addContext(actor, event, services));
+  const reply = await replyTo(actor, event, services);
   if (hasFullKey) {
     const options = { notifier, onWebhookQueued: () => jobs.deliver.runSoon() };
     // After the reply, so that no rule delays the agent.
@@ -35,18 +33,37 @@ export async function dispatch(actor: Actor, event: HookEvent, services: HookSer
   return reply;
 }
 
+async function replyTo(actor: Actor, event: HookEvent, services: HookServices): Promise<HookReply> {
+  if (event.type === 'file') return addContext(actor, event, services);
+  if (event.type !== 'pre_exec')
+    return { ...(await addContext(actor, event, services)), rules_digest: (await listRules(actor)).digest };
+  const checked = await checkCommand(actor, event, services.deferred);
+  if (checked.decision === 'deny') return checked;
+  // A fault in recall must not cost the agent a rule's warning.
+  const added = await addContext(actor, event, services).catch(
+    (error) => void services.log(`recall: ${messageOf(error)}`),
+  );
+  return { ...checked, context: joined(checked.context, added?.context), recalled: added?.recalled };
+}
+
 async function addContext(actor: Actor, event: HookEvent, { deferred, meaning }: HookServices): Promise<HookReply> {
   if (event.missed) await transact(actor, (tx) => forgetRecalled(tx, event.session_id));
   const booted = (await needsBoot(actor, event)) ? await boot(actor, event, deferred) : undefined;
-  const triggered = triggeredBy(event);
-  const savePrompt = triggered?.phase === 'prompt' ? savePromptFor(triggered.text) : undefined;
+  const subjects = triggeredBy(event);
+  const typed = subjects.find((subject) => 'text' in subject)?.typed;
+  const savePrompt = typed && savePromptFor(typed);
   const maxBytes = LIMITS.recallBytes - Buffer.byteLength(savePrompt ?? '');
-  const recalled =
-    triggered && (await recall(actor, event, triggered, { maxBytes, justShown: booted?.shown, deferred, meaning }));
+  let recalled: Recalled | undefined;
+  for (const subject of subjects)
+    recalled ??= await recall(actor, event, subject, { maxBytes, justShown: booted?.shown, deferred, meaning });
   return {
     decision: 'allow',
-    context: [booted?.text, recalled, savePrompt].filter(Boolean).join('\n\n') || undefined,
-    notice: booted && event.source !== 'compact' ? await approvalNotice(actor) : undefined,
-    rules_digest: (await listRules(actor)).digest,
+    context: joined(booted?.text, recalled?.block, savePrompt),
+    notice: booted && event.source !== 'compact' && !event.subagent ? await approvalNotice(actor) : undefined,
+    recalled: recalled?.summary,
   };
+}
+
+function joined(...texts: (string | undefined)[]): string | undefined {
+  return texts.filter(Boolean).join('\n\n') || undefined;
 }

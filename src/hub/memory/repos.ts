@@ -29,7 +29,7 @@ export async function locateIn(
   actor: Actor,
   { links, visits }: RepoLinks,
   repo: string,
-  { branch, project, is_home, aliases = [], parents = [] }: Place,
+  { branch, project, package: inHand, is_home, aliases = [], parents = [] }: Place,
   checkoutId?: string,
 ): Promise<Location> {
   const own = sourcesOf(links, [repo, ...aliases], checkoutId);
@@ -44,6 +44,7 @@ export async function locateIn(
     repo,
     branch,
     project,
+    package: inHand,
     is_home,
     repos: [...own.keys()],
     parents: around.map(([parent]) => parent),

@@ -16,7 +16,9 @@ export type StoredPassage = Pick<
   Row<'passages'>,
   'id' | 'memory_id' | 'start' | 'end' | 'length' | 'title_terms' | 'terms' | 'lane' | 'heading'
 > &
-  Pick<Row<'memories'>, 'uri' | 'scope' | 'kb_id' | 'repo' | 'created_at' | 'use_count'> & { votes: number | null };
+  Pick<Row<'memories'>, 'uri' | 'scope' | 'kb_id' | 'repo' | 'created_at' | 'use_count' | 'package'> & {
+    votes: number | null;
+  };
 
 /** A passage that may be shown for a query. */
 export interface Candidate {
@@ -108,7 +110,16 @@ export async function readPassages({ db, user }: Actor, ids: number[]): Promise<
         'lane',
         'heading',
       ])
-      .select(['uri', 'memories.scope', 'memories.kb_id', 'memories.repo', 'memories.created_at', 'use_count', 'votes'])
+      .select([
+        'uri',
+        'memories.scope',
+        'memories.kb_id',
+        'memories.repo',
+        'memories.created_at',
+        'use_count',
+        'package',
+        'votes',
+      ])
       .where('passages.id', 'in', ids)
       .where((where) =>
         where.or([where('uri', '!=', HANDOFF_URI), where('updated_at', '>', daysAgo(LIMITS.handoffDays))]),

@@ -5,7 +5,7 @@ import type { Verdict } from '../../protocol/recall.ts';
 import type { Corpus } from '../db/tables.ts';
 import type { Features } from './features/features.ts';
 import { isRuledOut } from './features/ruled-out.ts';
-import { probabilityOf, thresholdOf } from './fitted/models.ts';
+import { probabilityOf, thresholdOf, voteFactorOf } from './fitted/models.ts';
 
 const MAX_INJECTED: Record<Corpus, number> = { notes: LIMITS.recalledMemories, documents: 2 };
 /**
@@ -15,6 +15,8 @@ const MAX_INJECTED: Record<Corpus, number> = { notes: LIMITS.recalledMemories, d
 const MAX_DOCUMENT_ODDS = 12;
 /** Matches by chance also grow with the number of passages, past the size of the stores that the fit has seen. */
 const MANY_PASSAGES = { from: 300, maxOdds: 12 };
+
+const TIE_THRESHOLD = 0.4;
 
 /** Where the user asked, and so nothing is injected unasked, coverage alone decides. */
 export const MIN_COVERAGE = {
@@ -36,9 +38,10 @@ export interface Judgement {
 export function judge(candidates: Features[], threshold?: number): Judgement[] {
   const room: Record<Corpus | 'total', number> = { ...MAX_INJECTED, total: LIMITS.recalledMemories };
   return candidates.map((features) => {
-    const { corpus } = features;
-    const probability = isRuledOut(features) ? 0 : probabilityOf(features);
-    const needed = neededFor(features, threshold ?? thresholdOf(features));
+    const { corpus, tie, usageWeight } = features;
+    const byWords = (): number => (isRuledOut(features) ? 0 : probabilityOf(features));
+    const probability = tie ? tie.strength * voteFactorOf(usageWeight) : byWords();
+    const needed = neededFor(features, threshold ?? (tie ? TIE_THRESHOLD : thresholdOf(features)));
     if (probability < needed) return { probability, needed, verdict: 'weak_match' };
     if (room[corpus] === 0 || room.total === 0) return { probability, needed, verdict: 'outranked' };
     room[corpus]--;

@@ -88,7 +88,7 @@ export async function markUsed(
   ).executeTakeFirst();
   if (!finder && !session) return;
   await transact(actor, async (tx) => {
-    const isFirstInSession = (await markShown(tx, session, [`opened ${memoryId}`])) > 0;
+    const isFirstInSession = (await markShown(tx, session, [`opened ${memoryId}`])).length > 0;
     if (!(finder ? await markHitUsed(tx, finder.id, memoryId) : isFirstInSession)) return;
     if (finder && ASKED.includes(finder.phase)) await learnFromSearch(tx, memoryId, finder.prompt);
     await tx.db
@@ -113,10 +113,10 @@ async function markHitUsed({ db }: Actor, recall_id: string, memory_id: string):
 
 export async function listRecalls(
   actor: Actor,
-  { agent: wanted, ...paging }: RouteRequest<'listRecalls'>,
+  { agent: wanted, phase, ...paging }: RouteRequest<'listRecalls'>,
 ): Promise<Page<LoggedRecall>> {
   const { db, user } = actor;
-  const prompts = db.selectFrom('recalls').selectAll().where('owner_id', '=', user.id).where('phase', '=', 'prompt');
+  const prompts = db.selectFrom('recalls').selectAll().where('owner_id', '=', user.id).where('phase', '=', phase);
   const page = await newestFirst(wanted ? prompts.where('agent', '=', wanted) : prompts, 'created_at', paging);
   const hits = await db
     .selectFrom('recall_hits')
@@ -134,6 +134,7 @@ export async function listRecalls(
     const used = own.filter((hit) => hit.used_at).map((hit) => hit.uri);
     return {
       query_id,
+      phase,
       prompt,
       agent,
       session_id,

@@ -20,6 +20,7 @@ import {
 import { similarityOf } from './features/cosines.ts';
 import { rank, type Ranked } from './features/relevance.ts';
 import { probabilityOf } from './fitted/models.ts';
+import { preferPackage } from './in-hand.ts';
 import { prepareQuery, type Query } from './query/query.ts';
 import { LearntTerms } from './retrievers/learnt.ts';
 import { searchByMeaning } from './retrievers/meaning.ts';
@@ -44,10 +45,12 @@ export async function retrieve(actor: Actor, lookup: Lookup): Promise<Candidate[
   for (const corpus of lookup.corpus ? [lookup.corpus] : CORPORA) {
     const pool = await gatherPool(actor, { ...lookup, corpus });
     if (!pool) continue;
-    const kept = pool.scored
-      .filter(({ matches, features }) => matches.length > 0 || probabilityOf(features) >= MIN_PROBABILITY_BY_MEANING)
-      .sort((a, b) => b.score - a.score)
-      .filter(atMostEach(lookup.perMemory ?? 1, ({ passage }) => passage.memory_id));
+    const matching = pool.scored.filter(
+      ({ matches, features }) => matches.length > 0 || probabilityOf(features) >= MIN_PROBABILITY_BY_MEANING,
+    );
+    const kept = preferPackage(matching, lookup.view.package).filter(
+      atMostEach(lookup.perMemory ?? 1, ({ passage }) => passage.memory_id),
+    );
     found.push(...(await toCandidates(actor.db, pool.query, kept.slice(0, lookup.limit))));
   }
   // The sort is stable, so a note goes before a document that matches as well.

@@ -3,20 +3,23 @@ import { v7 as newId } from 'uuid';
 import type { Place } from '../../protocol/fields.ts';
 import type { HookEvent, JudgedHit, RecallReport } from '../../protocol/recall.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
-import type { Actor } from '../accounts/actor.ts';
+import { type Actor, transact } from '../accounts/actor.ts';
 import type { DeferredWrites } from '../db/deferred-writes.ts';
 import { CORPORA, type Corpus } from '../db/tables.ts';
 import { marksOf } from '../memory/marks.ts';
 import { viewFor } from '../memory/scopes.ts';
 import type { Candidate } from './candidates.ts';
+import { similarityOf } from './features/cosines.ts';
+import { errorTieOf } from './features/error-tie.ts';
 import { matchedWordsOf } from './features/term-matches.ts';
 import { judge } from './gate.ts';
+import { preferPackage } from './in-hand.ts';
 import { injectedOf, logRecall } from './log.ts';
 import type { Meaning } from './meaning/meaning.ts';
 import { queryText, retrieve } from './pipeline.ts';
-import { RECALL_SNIPPET_BYTES, renderBlock, roundScore, toHit } from './render.ts';
-import { similarityOf } from './features/cosines.ts';
-import { markShown, shownAmong } from './shown.ts';
+import { RECALL_SNIPPET_BYTES, renderBlock, roundScore, summaryOf, toHit } from './render.ts';
+import { hasAnchors, retrieveByAnchors } from './retrievers/anchors.ts';
+import { contextOf, markShown, shownAmong } from './shown.ts';
 import type { Triggered } from './triggers/index.ts';
 import { typedPartOf } from './triggers/prompt.ts';
 
@@ -39,32 +42,48 @@ export interface RecallOptions {
   meaning: Meaning;
 }
 
-/** The block to inject, if anything passes the gate. */
+export interface Recalled {
+  block: string;
+  /** For the user. */
+  summary: string;
+}
+
+/** Undefined if nothing passes the gate. */
 export async function recall(
   actor: Actor,
   event: HookEvent,
-  { phase, text }: Triggered,
+  triggered: Triggered,
   { maxBytes, justShown, deferred, meaning }: RecallOptions,
-): Promise<string | undefined> {
+): Promise<Recalled | undefined> {
   const { agent, session_id, repo, log_prompt = true } = event;
-  const hits = await retrieveAndJudge(actor, text, event, meaning);
-  await markRepeats(actor, hits, session_id, justShown);
+  const { phase } = triggered;
+  const context = contextOf(event);
+  if ('anchors' in triggered && !(await hasAnchors(actor, triggered.anchors))) return undefined;
+  const hits = await retrieveAndJudge(actor, triggered, event, meaning, context);
+  await markRepeats(actor, hits, context, justShown);
+  if (phase !== 'prompt') await claim(actor, hits, context);
   const injected = injectedOf(hits).map(({ candidate }) => candidate);
+  // Tool calls are many, so only those that recall something are logged, and none with its command or its output.
+  if (phase !== 'prompt' && injected.length === 0) return undefined;
+
   const query_id = newId();
+  const prompt = ('text' in triggered && log_prompt && triggered.typed) || '';
+  // Matched words are logged only if they are the user's own, or a note's.
+  const isTyped = 'anchors' in triggered || prompt === triggered.text;
   deferred.add(actor, async (tx) => {
-    await markShown(tx, session_id, event.transient ? [] : injected.map(shownKeyOf));
-    await logRecall(
-      tx,
-      { id: query_id, phase, prompt: log_prompt ? text : '', repo, agent, session_id },
-      log_prompt ? hits : hits.map((hit) => ({ ...hit, matched_terms: [] })),
-    );
+    if (phase === 'prompt' && !event.transient) await markShown(tx, context, injected.map(shownKeyOf));
+    const logged = isTyped ? hits : hits.map((hit) => ({ ...hit, matched_terms: [] }));
+    await logRecall(tx, { id: query_id, phase, prompt, repo, agent, session_id }, logged);
   });
   if (injected.length === 0) return undefined;
   const marks = await marksOf(
     actor,
     injected.map(({ memory }) => memory),
   );
-  return renderBlock(injected, marks, { session_id, query_id, phase }, maxBytes);
+  return {
+    block: renderBlock(injected, marks, { session_id, query_id, phase }, maxBytes),
+    summary: summaryOf(injected),
+  };
 }
 
 /** What a prompt would get in a new session. Nothing is recorded. */
@@ -74,7 +93,7 @@ export async function previewRecall(
   meaning: Meaning,
 ): Promise<RecallReport> {
   const prompt = queryText(typedPartOf(typed) ?? '');
-  const hits = await retrieveAndJudge(actor, prompt, place, meaning);
+  const hits = await retrieveAndJudge(actor, { phase: 'prompt', text: prompt }, place, meaning);
   await markRepeats(actor, hits);
   return {
     prompt,
@@ -83,28 +102,48 @@ export async function previewRecall(
   };
 }
 
-async function retrieveAndJudge(
+async function candidatesFor(
   actor: Actor,
-  text: string,
-  request: Place & { threshold?: number },
+  triggered: Triggered,
+  place: Place,
   source: Meaning,
-): Promise<Judged[]> {
+  context?: string,
+): Promise<Candidate[]> {
+  if ('anchors' in triggered) {
+    const view = await viewFor(actor, place);
+    return preferPackage(
+      await retrieveByAnchors(actor, triggered.anchors, { view, limit: CANDIDATES.notes, context }),
+      view.package,
+    );
+  }
+  const { text, phase } = triggered;
   const meaning = source.of(text, 'hook');
-  const view = await viewFor(actor, request);
+  const view = await viewFor(actor, place);
   const candidates: Candidate[] = [];
   for (const corpus of CORPORA)
     candidates.push(...(await retrieve(actor, { text, view, meaning, corpus, limit: CANDIDATES[corpus] })));
+  if (phase === 'error') for (const each of candidates) each.features.tie = errorTieOf(text, each);
+  return candidates;
+}
 
+async function retrieveAndJudge(
+  actor: Actor,
+  triggered: Triggered,
+  request: Place & { threshold?: number },
+  meaning: Meaning,
+  context?: string,
+): Promise<Judged[]> {
+  const candidates = await candidatesFor(actor, triggered, request, meaning, context);
   return judge(
     candidates.map(({ features }) => features),
     request.threshold,
   ).map(({ probability, needed, verdict }, index) => {
     const candidate = candidates[index]!;
-    const { cosines } = candidate.features.meaning ?? {};
+    const { tie, meaning: { cosines } = {} } = candidate.features;
     return {
       id: candidate.memory.id,
       score: roundScore(candidate),
-      matched_terms: matchedWordsOf(candidate.matches),
+      matched_terms: tie?.name ? [tie.name] : matchedWordsOf(candidate.matches),
       similarity: cosines && Number(similarityOf(cosines).toFixed(2)),
       evidence: Number(probability.toFixed(3)),
       needed: Number(needed.toFixed(3)),
@@ -123,6 +162,15 @@ async function markRepeats(actor: Actor, hits: Judged[], sessionId?: string, jus
     if (shown.has(key)) passed[index]!.verdict = 'already_shown';
     shown.add(key);
   }
+}
+
+/** An agent runs tools in parallel, so their hooks take each text at once. If the store cannot be written, all get it. */
+async function claim(actor: Actor, hits: Judged[], context?: string): Promise<void> {
+  const passed = injectedOf(hits);
+  if (passed.length === 0) return;
+  const keys = passed.map(({ candidate }) => shownKeyOf(candidate));
+  const claimed = await transact(actor, (tx) => markShown(tx, context, keys)).catch(() => keys);
+  for (const [index, key] of keys.entries()) if (!claimed.includes(key)) passed[index]!.verdict = 'already_shown';
 }
 
 /** A note counts as shown whole, a document passage by passage. */

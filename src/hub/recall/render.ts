@@ -3,7 +3,7 @@ import { escapeTags, RECALL_TAG } from '../../protocol/injected.ts';
 import type { Marks } from '../../protocol/memories.ts';
 import { marksText, oldAgeOf } from '../../protocol/marks.ts';
 import type { SearchHit } from '../../protocol/recall.ts';
-import { ageOf, clipBytes } from '../../protocol/text.ts';
+import { ageOf, clipBytes, oneLine, revealHidden } from '../../protocol/text.ts';
 import { HANDOFF_URI } from '../../protocol/uris.ts';
 import type { Row } from '../db/tables.ts';
 import { hasOwnTitle, slugOf } from '../memory/naming.ts';
@@ -14,6 +14,7 @@ import { snippetOf } from './snippet.ts';
 export const RECALL_SNIPPET_BYTES = 700;
 /** Room for the block's opening and closing tags. */
 const TAG_BYTES = 320;
+const SUMMARY_BYTES = 120;
 
 interface BlockAttributes {
   session_id?: string;
@@ -54,6 +55,13 @@ export function renderBlock(
     ...candidates.map((candidate) => clipBytes(escapeTags(rowOf(candidate, marks.get(candidate.memory.id))), rowBytes)),
     `</${RECALL_TAG}>`,
   ].join('\n');
+}
+
+/** One line, of which a terminal shows all and obeys nothing. */
+export function summaryOf(candidates: Candidate[]): string {
+  const titleBytes = Math.floor(SUMMARY_BYTES / candidates.length);
+  const titles = candidates.map(({ memory }) => clipBytes(revealHidden(oneLine(memory.title)), titleBytes));
+  return `memhub recalled: ${titles.join(' · ')}`;
 }
 
 /** Stands before a memory's text, wherever an agent is shown it. A private knowledge base's name would tell it nothing. */

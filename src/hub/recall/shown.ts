@@ -1,9 +1,15 @@
 // Which texts an agent's context already holds, so that none is injected twice.
+import type { HookEvent } from '../../protocol/recall.ts';
 import { now } from '../../system/time.ts';
 import type { Actor } from '../accounts/actor.ts';
 
 /** Markers among a session's shown texts: it has the boot block, or it started and could not be given one yet. */
 export const [BOOTED, BOOT_PENDING] = ['boot', 'boot owed'];
+
+/** A subagent starts with none of what its session was shown. */
+export function contextOf({ session_id, subagent }: HookEvent): string | undefined {
+  return session_id && subagent ? `${session_id}/${subagent}` : session_id;
+}
 
 export async function shownAmong(
   { db, user }: Actor,
@@ -21,16 +27,20 @@ export async function shownAmong(
   return new Set(rows.map((row) => row.text_hash));
 }
 
-/** Returns how many were new. */
-export async function markShown({ db, user }: Actor, sessionId: string | undefined, hashes: string[]): Promise<number> {
-  if (!sessionId || hashes.length === 0) return 0;
+/** Returns those that were new. */
+export async function markShown(
+  { db, user }: Actor,
+  sessionId: string | undefined,
+  hashes: string[],
+): Promise<string[]> {
+  if (!sessionId || hashes.length === 0) return hashes;
   const added = await db
     .insertInto('shown_texts')
     .values(hashes.map((text_hash) => ({ owner_id: user.id, session_id: sessionId, text_hash, created_at: now() })))
     .onConflict((conflict) => conflict.doNothing())
     .returning('text_hash')
     .execute();
-  return added.length;
+  return added.map((row) => row.text_hash);
 }
 
 export async function forgetShown({ db, user }: Actor, sessionId: string | undefined): Promise<void> {

@@ -1,18 +1,9 @@
 // What a captured command and its output say.
-import { commandsIn } from '../../../protocol/shell-commands.ts';
 import { clipBytes, oneLine } from '../../../protocol/text.ts';
 
 const MAX_COMMAND_CHARS = 300;
 const ERROR_BYTES = 240;
 
-/** Commands that only read or navigate. Their failures are not worth a memory, and running one fixes nothing. */
-const READ_ONLY = new RegExp(
-  '^(?:(?:ls|ll|cd|pwd|cat|head|tail|less|more|wc|echo|printf|grep|egrep|rg|ag|find|fd|tree|which|type|file|stat|du|df|ps|top|env|printenv' +
-    '|date|whoami|id|sleep|true|false|test|\\[|diff|sort|uniq|cut|tr|awk|jq|nl|xargs|tee|clear|exit|realpath|dirname|basename|uname|lsof|dir|Get-\\w+|Select-\\w+)' +
-    '|sed(?!.* -i)|git (?:status|diff|log|show|blame|branch|grep|ls-files|rev-parse|remote|add|commit)|memhub(?! run)|\\S+ (?:--version|--help|-v|-h)$)(?: |$)',
-  'i',
-);
-const WRITES_FILE = /(?<![\d&])>{1,2} ?(?!&|\/dev\/null)[^\s>]/;
 /** Suffixes that only choose how much of the output is shown. */
 const OUTPUT_TRIM = /(?: 2>&1)?(?: \| (?:head|tail)(?: -n)?(?: -?\d+)?)?$/;
 const ERROR_WORDS =
@@ -29,17 +20,6 @@ export function normaliseCommand(command: string): string | undefined {
       .replace(/^memhub run (?:-- )?/, '')
       .replace(OUTPUT_TRIM, '') || undefined
   );
-}
-
-export function isReadOnly(command: string): boolean {
-  const simple = commandsIn(command).filter(({ hasOperator }) => !hasOperator);
-  return !WRITES_FILE.test(command) && simple.every(({ text }) => READ_ONLY.test(text.replace(/^\S*\//, '')));
-}
-
-/** `npm test | tail` exits as tail does. In quotes an operator is only text, unless a shell is to read it. */
-export function hidesFailure(command: string): boolean {
-  const syntax = /\b\w*sh -\w*c /.test(command) ? command : command.replace(/'[^']*'|"[^"]*"/g, '');
-  return /[^|]\|[^|]|\|\| *true|; /.test(syntax);
 }
 
 /** `npm test` needs no note. A command with a variable, or with several options, is something that had to be found out. */

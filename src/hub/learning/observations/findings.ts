@@ -1,17 +1,11 @@
 // What in a session is worth a memory: a failure that was resolved, and what recurs. Nearly everything else is noise.
+import { hidesFailure, isReadOnly } from '../../../protocol/shell-effects.ts';
 import type { Proposal } from '../../../protocol/proposals.ts';
 import { clipBytes, clipMiddle, oneLine } from '../../../protocol/text.ts';
 import type { Row } from '../../db/tables.ts';
 import { termSetOf } from '../../text/analyser.ts';
 import { isEveryday } from '../../text/commonness.ts';
-import {
-  errorLineOf,
-  hidesFailure,
-  isReadOnly,
-  isVariantOf,
-  isWorthRemembering,
-  normaliseCommand,
-} from './commands.ts';
+import { errorLineOf, isVariantOf, isWorthRemembering, normaliseCommand } from './commands.ts';
 
 export const RECURRING_SESSIONS = 3;
 const MAX_STEPS = 3;
@@ -35,7 +29,7 @@ export function runsIn(session: Event[]): Run[] {
   return session.flatMap((event) => {
     const plain = event.command && normaliseCommand(event.command);
     const exit_code = event.exit_code === 0 && hidesFailure(event.command ?? '') ? null : event.exit_code;
-    return plain && !isReadOnly(plain) && !STOPPED.includes(event.exit_code ?? 0)
+    return plain && !isReadOnly(plain, /^git (?:add|commit)(?: |$)/) && !STOPPED.includes(event.exit_code ?? 0)
       ? [{ ...event, plain, exit_code }]
       : [];
   });

@@ -4,12 +4,15 @@ import { CORPORA, type Corpus, CORPUS_TABLES, type Db, type Row } from '../../db
 import { textIndexOf } from '../../db/text-index.ts';
 import { analyseMemory, type Passage } from '../../text/analyser.ts';
 import { hasOwnTitle } from '../naming.ts';
+import { addAnchors } from './anchors.ts';
 
 const MAX_UNWRITTEN = 2000;
 
 /** Index changes for one corpus that are not yet written. */
 class Changes {
   readonly unwritten: Omit<Row<'passages'>, 'id'>[] = [];
+  /** The memories that those are of. */
+  readonly memories: Row<'memories'>[] = [];
   /** `countedIn` is the last passage that had the term, since each counts once. */
   readonly terms = new Map<string, { change: number; countedIn: Passage }>();
   passages = 0;
@@ -48,6 +51,7 @@ export class IndexWriter {
       this.changes[corpus].unwritten.push(passage);
       this.changes[corpus].count(passage, 1);
     }
+    this.changes[corpus].memories.push(memory);
     this.hasAdded = true;
     if (this.changes[corpus].unwritten.length >= MAX_UNWRITTEN) await this.indexPassages(corpus);
   }
@@ -90,6 +94,7 @@ export class IndexWriter {
       .select('id')
       .where('id', '>', last?.id ?? 0);
     await this.textIndex.add(db, corpus, last?.id ?? 0);
+    await addAnchors(db, this.changes[corpus].memories.splice(0));
     await db.insertInto('unlinked_passages').columns(['passage_id']).expression(added).execute();
   }
 }

@@ -9,6 +9,7 @@ import { countRows } from '../../db/paging.ts';
 import { CORPORA, type Corpus, CORPUS_TABLES, type Db, type Row } from '../../db/tables.ts';
 import { textIndexOf } from '../../db/text-index.ts';
 import { ANALYSER_VERSION } from '../../text/analyser.ts';
+import { addAnchors } from './anchors.ts';
 import { IndexWriter, passagesOf } from './index-writer.ts';
 
 /** Stands for the analyser while both have a part in the index. Any other version of memhub takes it for a stranger's. */
@@ -119,7 +120,9 @@ async function reindex(db: Db, memories: Row<'memories'>[]): Promise<void> {
   for (const { memory } of outdated) if (stored[memory.id]) await index.remove(memory.id);
   for (const { memory, passages } of outdated) await index.add(memory, passages);
   await index.flush();
-  // The rules for entities may have changed too.
+  // The rules for anchors and entities may have changed too.
+  await db.deleteFrom('anchors').where('passage_id', 'in', theirs.select('id')).execute();
+  await addAnchors(db, memories);
   await db
     .insertInto('unlinked_passages')
     .columns(['passage_id'])

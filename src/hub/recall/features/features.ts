@@ -59,6 +59,13 @@ export interface MeaningFeatures {
   background: number;
 }
 
+export interface Tie {
+  /** Stands for the probability that it fits. */
+  strength: number;
+  /** The anchor's. */
+  name?: string;
+}
+
 /** All that the gate knows of a candidate. */
 export interface Features extends WordFeatures, QueryFeatures {
   corpus: Corpus;
@@ -70,6 +77,8 @@ export interface Features extends WordFeatures, QueryFeatures {
   crowd: number;
   /** Absent if the query or the passage has no vector. */
   meaning?: MeaningFeatures;
+  /** Set if the event decides, and not the words: it touches a file or runs a command that the note is tied to, or has its error. */
+  tie?: Tie;
 }
 
 export interface Found<Passage> {

@@ -27,12 +27,13 @@ export function thresholdOf(features: Features): number {
   return modelOf(features).thresholds[features.hasCues ? 'withCues' : 'plain'];
 }
 
-/** Up-votes do not make a memory fit more prompts, but down-votes make it fit fewer. */
+/** Up-votes do not make a memory fit more often, but down-votes make it fit less. */
+export function voteFactorOf(usageWeight: number): number {
+  return Math.min(1, usageWeight) ** USAGE_COEFFICIENT;
+}
+
 export function probabilityOf(features: Features): number {
-  return sigmoid(
-    USAGE_COEFFICIENT * Math.log(Math.min(1, features.usageWeight)) +
-      weigh(modelOf(features).gate, gateInputsOf(features)),
-  );
+  return sigmoid(Math.log(voteFactorOf(features.usageWeight)) + weigh(modelOf(features).gate, gateInputsOf(features)));
 }
 
 /**

@@ -1,20 +1,27 @@
-import type { HookEvent } from '../../../protocol/recall.ts';
+import type { HookEvent, Phase } from '../../../protocol/recall.ts';
 import { queryText } from '../pipeline.ts';
+import { errorTrigger } from './error.ts';
 import { promptTrigger } from './prompt.ts';
-import type { Trigger } from './trigger.ts';
+import { commandTrigger, fileTrigger } from './tools.ts';
+import type { Subject, Trigger } from './trigger.ts';
 
-export interface Triggered extends Pick<Trigger, 'phase'> {
-  /** From `queryText`. */
-  text: string;
+/** Its texts are from `queryText`. */
+export type Triggered = Subject & { phase: Phase };
+
+/** Of those that apply to an event, the first that recalls anything answers it. */
+const TRIGGERS: Trigger[] = [promptTrigger, errorTrigger, commandTrigger, fileTrigger];
+
+export function triggeredBy(event: HookEvent): Triggered[] {
+  // A tool's hook that cannot reach the model has nobody to tell.
+  if (event.transient && event.type !== 'prompt') return [];
+  return TRIGGERS.flatMap(({ phase, subjectOf }) => {
+    const subject = subjectOf(event);
+    return subject ? { phase, ...cleaned(subject) } : [];
+  });
 }
 
-/** The first that applies to an event is used. */
-const TRIGGERS: Trigger[] = [promptTrigger];
-
-export function triggeredBy(event: HookEvent): Triggered | undefined {
-  for (const { phase, textOf } of TRIGGERS) {
-    const text = textOf(event);
-    if (text !== undefined) return { phase, text: queryText(text) };
-  }
-  return undefined;
+function cleaned(subject: Subject): Subject {
+  if ('anchors' in subject) return subject;
+  const text = queryText(subject.text);
+  return { text, typed: subject.typed === subject.text ? text : subject.typed && queryText(subject.typed) };
 }

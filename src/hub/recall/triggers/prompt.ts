@@ -1,4 +1,5 @@
 // Hosts also send their own messages through the prompt hook. Nobody asked anything there, so nothing is recalled.
+import { withProposal } from './follow-up.ts';
 import type { Trigger } from './trigger.ts';
 
 /** Each begins a message that is the host's from start to end. */
@@ -17,7 +18,14 @@ const PREAMBLE = /^<(system[-_](?:reminder|instruction)|local-command-\w+|enviro
 
 export const promptTrigger: Trigger = {
   phase: 'prompt',
-  textOf: (event) => (event.type === 'prompt' ? typedPartOf(event.prompt ?? '') : undefined),
+  subjectOf({ type, prompt = '', last_message }) {
+    const typed = type === 'prompt' || (type === 'subagent_start' && prompt) ? typedPartOf(prompt) : undefined;
+    if (typed === undefined) return undefined;
+    return {
+      text: last_message ? withProposal(typed, last_message) : typed,
+      typed: type === 'prompt' ? typed : undefined,
+    };
+  },
 };
 
 /** Undefined if the user typed none of it. */

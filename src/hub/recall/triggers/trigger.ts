@@ -1,10 +1,15 @@
-import type { HookEvent } from '../../../protocol/recall.ts';
-import type { Row } from '../../db/tables.ts';
+import type { HookEvent, Phase } from '../../../protocol/recall.ts';
+import type { AnchorLookup } from '../retrievers/anchors.ts';
 
-/** Turns some hook events into a query to recall on. */
+/** What to recall on: a text to search for, or the files or commands that notes may be tied to. */
+export type Subject =
+  | { text: string; /** The part of it that the user typed. */ typed?: string }
+  | { anchors: AnchorLookup };
+
+/** Turns some hook events into something to recall on. */
 export interface Trigger {
   /** Named in the block and in the recall log. */
-  phase: Exclude<Row<'recalls'>['phase'], 'search' | 'query'>;
-  /** The text to search for; undefined if the event is not this trigger's. */
-  textOf(event: HookEvent): string | undefined;
+  phase: Phase;
+  /** Undefined if the event is not this trigger's. */
+  subjectOf(event: HookEvent): Subject | undefined;
 }

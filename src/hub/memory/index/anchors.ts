@@ -1,0 +1,24 @@
+// Keeps the table of the files and commands that notes are tied to.
+import { insertAll } from '../../db/bulk.ts';
+import type { Db, Row } from '../../db/tables.ts';
+import { commandAnchorsOf } from '../../text/anchors/commands.ts';
+import { fileAnchorsOf } from '../../text/anchors/files.ts';
+import { hasOwnTitle, isNote } from '../naming.ts';
+
+/** For memories whose passages are stored, and have no anchors yet. */
+export async function addAnchors(db: Db, memories: Row<'memories'>[]): Promise<void> {
+  const notes = new Map(memories.filter(isNote).map((memory) => [memory.id, memory]));
+  if (notes.size === 0) return;
+  const passages = await db
+    .selectFrom('passages')
+    .select(['id', 'memory_id', 'start', 'end'])
+    .where('memory_id', 'in', [...notes.keys()])
+    .execute();
+  const rows = passages.flatMap(({ id: passage_id, memory_id, start, end }) => {
+    const note = notes.get(memory_id)!;
+    const text = `${hasOwnTitle(note) ? `${note.title}\n\n` : ''}${note.text.slice(start, end)}`;
+    const anchors = [...fileAnchorsOf(text, start === 0 ? JSON.parse(note.files) : []), ...commandAnchorsOf(text)];
+    return anchors.map(({ kind, name, key, weight }) => ({ passage_id, kind, name, key, weight }));
+  });
+  await insertAll(db, 'anchors', rows);
+}
