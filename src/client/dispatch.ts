@@ -92,6 +92,7 @@ export async function dispatchEvent(given: AgentEvent, caller: Caller, startedAt
     };
     const answer = await (settings.suggest_run ? askWithRunAdvice : askHub)(hub, sent, deadline);
     if (missed || event.type === 'session_start') clearMissed(event);
+    caller.onEvent?.(event, workspace);
     return settings.show_recalls ? answer : { ...answer, recalled: undefined };
   } catch (error) {
     if (caller.hasFallback) throwIfDenied(error);

@@ -1,4 +1,5 @@
 import type { Place } from '../protocol/fields.ts';
+import type { HookEvent } from '../protocol/recall.ts';
 import { HubClient } from './hub-client.ts';
 import type { Env } from './paths.ts';
 import { isPaused } from './pause.ts';
@@ -14,6 +15,8 @@ export interface Caller {
   flags?: TargetFlags;
   /** The hook can handle the event itself if this process is denied access; see denied-access.ts. */
   hasFallback?: boolean;
+  /** Told of each event that the hub has answered. */
+  onEvent?(event: HookEvent, workspace: Workspace): void;
   /** Only a process that outlives the hook has these. */
   sessions?: SessionStates;
 }

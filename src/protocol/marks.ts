@@ -1,14 +1,21 @@
 // A memory's marks in words, for agents, the terminal and the console.
-import type { Marks } from './memories.ts';
+import type { Marks, StaleName } from './memories.ts';
 import { oneLine } from './text.ts';
 
 const MONTH_MS = (365 / 12) * 24 * 60 * 60_000;
 const OLD_MONTHS = 2;
+const STALE_NAMES_SHOWN = 2;
 
 /** Such as "by mei, in team". Empty for a memory that needs no mark. */
-export function marksText({ author, edited_by, kb_name }: Marks): string {
+export function marksText({ author, edited_by, kb_name, stale }: Marks): string {
   const parts = [author && `by ${author}`, edited_by && `edited by ${edited_by}`, kb_name && `in ${kb_name}`];
-  return oneLine(parts.filter(Boolean).join(', '));
+  return oneLine([stale && staleText(stale), ...parts].filter(Boolean).join(', '));
+}
+
+function staleText(names: StaleName[]): string {
+  const each = names.map(({ name, moved_to }) => (moved_to ? `${name} moved to ${moved_to}` : `${name} is gone`));
+  const more = each.length - STALE_NAMES_SHOWN;
+  return (more > 1 ? [...each.slice(0, STALE_NAMES_SHOWN), `${more} more are gone or moved`] : each).join(', ');
 }
 
 /** Such as "8 months old". Undefined for a memory that is recent enough to be taken as it stands. */

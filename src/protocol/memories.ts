@@ -51,10 +51,24 @@ export const Revision = z.object({
 export type Revision = z.infer<typeof Revision>;
 
 /** What a reader must know of a memory, wherever it is shown. */
+export const StaleName = z.object({
+  name: z.string().min(1).max(1000).describe('A path or a symbol, as the memory has it'),
+  moved_to: z
+    .string()
+    .max(5000)
+    .optional()
+    .describe("Its path now, from the repository's top. Without one, it is gone"),
+});
+export type StaleName = z.infer<typeof StaleName>;
+
 export const Marks = z.object({
   kb_name: z.string().optional().describe("Unless it is the caller's default knowledge base"),
   author: z.string().optional().describe('Who saved it, if its knowledge base is shared'),
   edited_by: z.string().optional().describe('Who changed it last, if that was someone else'),
+  stale: z
+    .array(StaleName)
+    .optional()
+    .describe("The files and symbols that it names and the caller's checkout has lost"),
 });
 export type Marks = z.infer<typeof Marks>;
 
@@ -178,6 +192,7 @@ export type MemoryFilter = z.infer<typeof MemoryFilter>;
 export const ListMemories = MemoryFilter.extend({
   scope: Scope.optional(),
   deleted: z.boolean().optional().describe('Forgotten memories instead'),
+  stale: z.boolean().optional().describe('Only those that the last check of the checkout marked'),
   ...Paging.shape,
 });
 

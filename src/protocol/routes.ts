@@ -14,6 +14,7 @@ import { RuntimeNode, RuntimeSession } from './node-link.ts';
 import * as observations from './observations.ts';
 import * as proposals from './proposals.ts';
 import * as recall from './recall.ts';
+import { REFERENCE_ROUTES } from './references.ts';
 import { RepoLinkList } from './repos.ts';
 import { forAdmins, forAnyKey, forAnyone, forUsers } from './route.ts';
 import { Rule, RuleDraft, RuleList } from './rules.ts';
@@ -122,6 +123,7 @@ export const ROUTES = {
 
   ...ACCOUNT_ROUTES,
   ...CONSOLE_ROUTES,
+  ...REFERENCE_ROUTES,
   ...SYNC_ROUTES,
 };
 

@@ -10,6 +10,7 @@ import { writePrivate } from '../system/files.ts';
 import { fileLog } from '../system/log.ts';
 import { dropLowMemoryVariables } from '../system/low-memory.ts';
 import { within } from '../system/time.ts';
+import { CheckoutChecks } from './checkout-checks.ts';
 import { scheduleConnectors } from './connectors/scheduler.ts';
 import { openHookSocket } from './hook-socket.ts';
 import { currentTarget, keepConnected, nodeKeyOf, type NodeStatus } from './node-link.ts';
@@ -32,7 +33,9 @@ export async function serveRuntime(options: RuntimeOptions): Promise<void> {
 
   try {
     const taskEnvironment = new TaskEnvironment();
-    const { server, socket } = await openHookSocket({ stop, taskEnvironment }, log);
+    const stopping = new AbortController();
+    const checks = new CheckoutChecks(log, stopping.signal);
+    const { server, socket } = await openHookSocket({ stop, taskEnvironment, onEvent: checks.notice }, log);
     let reported: NodeStatus | undefined;
     const report = (state: NodeStatus): void => {
       try {
@@ -56,7 +59,6 @@ export async function serveRuntime(options: RuntimeOptions): Promise<void> {
     log(`memhub ${VERSION} Runtime started`);
     const tasks = new TaskRunner((await loadSettings(process.env)).settings.task_slots, taskEnvironment, log);
     await tasks.recover();
-    const stopping = new AbortController();
     if (!options.skipConnectors) scheduleConnectors(log, stopping.signal);
     await Promise.race([stopRequested, keepConnected(options, tasks, report, log)]);
     stopping.abort();

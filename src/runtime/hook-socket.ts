@@ -10,6 +10,7 @@ import { handleHook } from '../agents/hooks/handle-hook.ts';
 import { DeniedAccess } from '../client/denied-access.ts';
 import type { Env } from '../client/paths.ts';
 import { SessionStates } from '../client/session-states.ts';
+import type { Caller } from '../client/workspace.ts';
 import { messageOf } from '../protocol/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { Log } from '../system/log.ts';
@@ -24,10 +25,11 @@ const USE_FALLBACK = 409;
 interface Controls {
   stop(): void;
   taskEnvironment: TaskEnvironment;
+  onEvent: Caller['onEvent'];
 }
 
 export async function openHookSocket(
-  { stop, taskEnvironment }: Controls,
+  { stop, taskEnvironment, onEvent }: Controls,
   log: Log,
 ): Promise<{ server: Server; socket: string }> {
   const ownTarget = targetFingerprint(process.env);
@@ -47,7 +49,7 @@ export async function openHookSocket(
     if (headEnd < 0 || targetFingerprint(env) !== ownTarget) return [USE_FALLBACK, ''];
     return [
       200,
-      await handleHook(host, body.subarray(headEnd + 2), { cwd, env, hasFallback: true, sessions }, startedAt),
+      await handleHook(host, body.subarray(headEnd + 2), { cwd, env, hasFallback: true, sessions, onEvent }, startedAt),
     ];
   }
 

@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readDocumentFile, reasonToSkipFile } from '../../src/client/ingest/read-file.ts';
+import { readDocumentFile, reasonToSkipPath } from '../../src/client/ingest/read-file.ts';
 import { decodeText, decodeUnicode, textUnlessBinary } from '../../src/system/encodings.ts';
 import { holds } from '../support/properties.ts';
 
@@ -51,7 +51,7 @@ test('binary data is not text', () => {
 });
 
 const RANDOM = 'x9Kq2LmP7vRt4Zs8';
-const isSkipped = (name, text) => Boolean(reasonToSkipFile(name) ?? readDocumentFile(name, Buffer.from(text)).skip);
+const isSkipped = (name, text) => Boolean(reasonToSkipPath(name) ?? readDocumentFile(name, Buffer.from(text)).skip);
 
 test.each([
   [

@@ -1,16 +1,21 @@
+import { checkCheckout } from '../../client/checkout/check.ts';
 import { SLOW } from '../../client/hub-client.ts';
-import type { ErrorDetail } from '../../protocol/errors.ts';
+import { type ErrorDetail, messageOf } from '../../protocol/errors.ts';
 import { counted } from '../../protocol/text.ts';
 import { defineCommand } from '../command.ts';
 import { dim, lines, MARKS } from '../style.ts';
-import { showProgress } from '../terminal.ts';
+import { messages, showProgress } from '../terminal.ts';
 
 export const command = defineCommand({
-  purpose: 'Finish pending embeddings and entity extraction, as after an outage or a change of model.',
+  purpose:
+    'Check this checkout for stale memories and changed documents, and finish pending embeddings and entity extraction.',
   args: {},
   examples: ['memhub backfill'],
   async run({ drainedWorkspace }) {
-    const { hub } = await drainedWorkspace();
+    const workspace = await drainedWorkspace();
+    const { hub } = workspace;
+    // The rest does not depend on it.
+    await checkCheckout(workspace).catch((error) => messages.warn(`The checkout was not checked. ${messageOf(error)}`));
     const done = { linked: 0, embedded: 0, extracted: 0 };
     for (let skipped = 0; ;) {
       const share = await hub.call('backfill', {}, SLOW);

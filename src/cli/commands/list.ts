@@ -11,14 +11,20 @@ export const command = defineCommand({
     ...PAGING,
     scope: { ...SCOPE.scope, description: 'Only this scope' },
     deleted: { type: 'boolean', description: 'List forgotten memories instead' },
+    stale: {
+      type: 'boolean',
+      description: 'Check this checkout, and list those whose file or symbol is gone or has moved',
+    },
     ...TAG_FILTER,
     ...KB,
     ...ALL,
   },
-  examples: ['memhub list', 'memhub list --all --tag ops'],
-  async run({ args: { limit, cursor, scope, deleted, kb, all }, list, drainedWorkspace }) {
-    const request = { limit: wholeNumber(limit, 'limit'), cursor, scope, deleted, tags: list('tag'), kb, all };
-    const { hub, place } = await drainedWorkspace();
+  examples: ['memhub list', 'memhub list --all --tag ops', 'memhub list --stale'],
+  async run({ args: { limit, cursor, scope, deleted, stale, kb, all }, list, drainedWorkspace }) {
+    const request = { limit: wholeNumber(limit, 'limit'), cursor, scope, deleted, stale, tags: list('tag'), kb, all };
+    const workspace = await drainedWorkspace();
+    const { hub, place } = workspace;
+    if (stale && !cursor) await (await import('../../client/checkout/check.ts')).checkCheckout(workspace);
     return hub.call('listMemories', { ...request, ...place });
   },
   text({ items, next_cursor }) {

@@ -134,10 +134,23 @@ const work = defineCommand({
   text: () => '',
 });
 
+const check = defineCommand({
+  purpose: "Check a project's memories against a checkout, at low priority.",
+  hidden: true,
+  args: {
+    folder: { type: 'positional', required: true, description: 'The checkout' },
+    unless: { type: 'string', description: 'The stamp of the last check' },
+  },
+  examples: ['memhub runtime check .'],
+  run: async ({ args, caller }) =>
+    (await import('../../runtime/checkout-checks.ts')).checkInBackground({ ...caller, cwd: args.folder }, args.unless),
+  text: () => '',
+});
+
 export const command: Group = {
   defaultCommand: 'status',
   purpose: 'The Runtime is the background process that answers hooks quickly, runs tasks and syncs connectors.',
-  commands: { start, stop, restart, status, allow, disallow, serve, resume, recover, work },
+  commands: { start, stop, restart, status, allow, disallow, serve, resume, recover, work, check },
 };
 
 function foldersText({ allowed_folders }: { allowed_folders: string[] }): string {

@@ -45,7 +45,7 @@ export async function destinationsFor(
 }
 
 /** A file inside the repository gets the same URI in every clone and worktree. */
-function uriOf(path: string, repoRoot?: string): string {
+export function uriOf(path: string, repoRoot?: string): string {
   const base = repoRoot && withSlash(repoRoot);
   return base && path.startsWith(base)
     ? `repo://${encoded(path.slice(base.length))}`

@@ -1,7 +1,6 @@
 // Stores files or text as documents. Only new and changed files are sent, and deleted ones are reported.
 import { statSync } from 'node:fs';
 import { chunk } from 'es-toolkit';
-import { basename } from 'pathe';
 import { DocumentDraft, type IngestedFile } from '../../protocol/documents.ts';
 import { describeError, errnoOf, type ErrorDetail, MemhubError } from '../../protocol/errors.ts';
 import type { Scope } from '../../protocol/fields.ts';
@@ -18,14 +17,14 @@ import type { WriteInput } from '../outbox.ts';
 import { MASKED_NOTE, saveOrQueue, type SaveResult } from '../save.ts';
 import type { Workspace } from '../workspace.ts';
 import { decoded, type Destination, destinationsFor, encoded } from './destinations.ts';
-import { bytesOf, isSecretFolder, LIKELY_SECRET, readDocumentFile, reasonToSkipFile } from './read-file.ts';
+import { bytesOf, readDocumentFile, reasonToSkipPath } from './read-file.ts';
 import { type Entry, isIgnoredByGit, type Listing, walk, withSlash } from './walk.ts';
 
 /** Small, since hooks wait while the hub reads a batch. */
 const [BATCH_CHARS, BATCH_FILES] = [100_000, 50];
 
 /** Marks a document whose file git ignores and that was asked for by name, so that a wider ingest keeps it. */
-const CHOSEN_TAG = 'git-ignored';
+export const CHOSEN_TAG = 'git-ignored';
 
 export interface FileRequest {
   path: string;
@@ -174,7 +173,7 @@ function prepare(
 ): DocumentDraft | FileOutcome {
   if (problem) return { path, ...problem };
   const skipped = (reason: string): FileOutcome => ({ path, status: 'skipped', reason });
-  const byName = path.split('/').some(isSecretFolder) ? LIKELY_SECRET : reasonToSkipFile(basename(path));
+  const byName = reasonToSkipPath(path);
   if (byName) return skipped(byName);
   try {
     const bytes = bytesOf(path);
@@ -201,7 +200,7 @@ function prepare(
 }
 
 /** A file in a folder that cannot be read is not gone. */
-function isGone(path: string): boolean {
+export function isGone(path: string): boolean {
   try {
     return !statSync(path, { throwIfNoEntry: false });
   } catch (error) {

@@ -42,8 +42,9 @@ export function isToolMetadata(name: string, isFolder: boolean): boolean {
   return (isFolder ? TOOL_FOLDER : TOOL_FILE).test(name);
 }
 
-export function reasonToSkipFile(name: string): string | undefined {
-  if (isSecretName(name)) return LIKELY_SECRET;
+export function reasonToSkipPath(path: string): string | undefined {
+  const name = basename(path);
+  if (path.split('/').some(isSecretFolder) || isSecretName(name)) return LIKELY_SECRET;
   if (BINARY_FILE.test(name)) return BINARY;
   return GENERATED_FILE.test(name) ? 'generated' : undefined;
 }

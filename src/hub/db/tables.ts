@@ -238,6 +238,19 @@ export interface Tables {
   // Derived from `passages`, and deleted with them.
   /** The files and commands that a note is tied to: see `Anchor`. */
   anchors: { passage_id: number; kind: string; name: string; key: string; weight: number };
+  /** What one user's check found missing on one branch of a checkout. `moved_to` is empty for a name that is gone. */
+  stale_names: Omit<Owned, 'id'> & {
+    passage_id: number;
+    repo: string;
+    checkout: string;
+    branch: string;
+    /** 1 if it is from the latest check of the project's default branch. */
+    is_default: number;
+    name: string;
+    moved_to: string;
+    /** An anchor's `key` for that path. */
+    moved_key: string;
+  };
   /** Passages whose entities are not yet extracted. */
   unlinked_passages: { passage_id: number };
   mentions: { passage_id: number; key: string; name: string; type: EntityType; mode: Relation['mode'] };

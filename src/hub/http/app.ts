@@ -1,6 +1,7 @@
 import { type Context as Http, Hono, type MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { describeError, HTTP_STATUS, MemhubError, RateLimited } from '../../protocol/errors.ts';
+import type { Place } from '../../protocol/fields.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Route } from '../../protocol/route.ts';
 import { IDEMPOTENCY_HEADER, type RouteName, ROUTES } from '../../protocol/routes.ts';
@@ -72,8 +73,11 @@ export function createApp(services: Services, { exposure, program, metrics }: Ap
         ...addressesOf(http, exposure),
         writeId: idempotencyKey && sha256(idempotencyKey).slice(0, 32),
       };
-      const reply = await handlers[name](actor as never, (await readInput(route, http.req)) as never, request);
-      if (actor && !COPYING.includes(name)) await addMarks(actor, reply);
+      const input = await readInput(route, http.req);
+      const { repo, checkout, branch } = input as Place;
+      const reader = actor && { ...actor, place: { repo, checkout, branch } };
+      const reply = await handlers[name](reader as never, input as never, request);
+      if (reader && !COPYING.includes(name)) await addMarks(reader, reply);
       return http.json(reply);
     });
   }

@@ -60,6 +60,9 @@ import { countMemories, getMemory, listMemories, listRepos } from '../memory/rea
 import { linkRepo, listRepoLinks, unlinkRepo } from '../memory/manage-repos.ts';
 import { viewFor } from '../memory/scopes.ts';
 import { forgetSkill, getSkill, listSkills, saveSkill } from '../memory/skills.ts';
+import { followFile } from '../memory/stale/follow-file.ts';
+import { listNoteReferences, listSourcedDocuments, summariseReferences } from '../memory/stale/references.ts';
+import { reportStale } from '../memory/stale/stale-names.ts';
 import type { Writer } from '../memory/transaction.ts';
 import type { Clear } from '../memory/purge/clear.ts';
 import { previewBoot } from '../recall/boot.ts';
@@ -187,6 +190,11 @@ export function createHandlers(services: Services): Handlers {
     forgetDocument: (actor, input) => forgetMemory(asWriter(actor), { ...input, all: true }),
     listIngested,
     ingest: writing(ingest),
+    listNoteReferences,
+    listSourcedDocuments,
+    summariseReferences,
+    reportStale: inTransaction(reportStale),
+    followFile: writing(followFile),
     saveSkill: writing(saveSkill),
     listSkills,
     getSkill,

@@ -11,6 +11,7 @@ import { canonicalUri } from './naming.ts';
 import { toMemory, toRevision } from './rows.ts';
 import { liveAndNewestFirst } from './save.ts';
 import { isVisible, precedenceIn, type View, viewFor } from './scopes.ts';
+import { isStale } from './stale/stale-names.ts';
 
 /** Every memory in view with this id or URI, forgotten ones too, in the order of their precedence. */
 export async function memoriesNamed({ db, user }: Actor, view: View, ref: string): Promise<Row<'memories'>[]> {
@@ -84,6 +85,7 @@ export async function listMemories(actor: Actor, request: RouteRequest<'listMemo
     .where('deleted_at', request.deleted ? 'is not' : 'is', null)
     .where('purged_at', 'is', null);
   if (request.scope) query = query.where('scope', '=', request.scope);
+  if (request.stale) query = query.where(isStale(actor));
   for (const tag of request.tags ?? []) query = query.where(hasTag(tag));
   return mapPage(await newestFirst(query, 'updated_at', request), toMemory);
 }

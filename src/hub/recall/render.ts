@@ -67,7 +67,8 @@ export function summaryOf(candidates: Candidate[]): string {
 /** Stands before a memory's text, wherever an agent is shown it. A private knowledge base's name would tell it nothing. */
 export function markOf(marks: Marks = {}, age?: string): string {
   const text = [age, marksText({ ...marks, kb_name: marks.author && marks.kb_name })].filter(Boolean).join(', ');
-  return text && `[${text.replace(/[[\]|]/g, ' ')}] `;
+  // Only a pair of brackets in a path, as in app/[id]/page.tsx, cannot end the mark.
+  return text && `[${text.replace(/(\[[\w.-]+\])|[[\]|]/g, (_, pair = ' ') => pair)}] `;
 }
 
 function rowOf(candidate: Candidate, marks?: Marks): string {

@@ -12,5 +12,24 @@ export const workTables: Migration = {
       ['passage_id', 'kind', 'name'],
     );
     await createIndex(db, 'anchors', ['key']);
+    await createTable(
+      db,
+      'stale_names',
+      {
+        passage_id: 'passage',
+        owner_id: 'text',
+        repo: 'text',
+        checkout: 'text',
+        branch: 'text',
+        is_default: 'integer',
+        name: 'text',
+        moved_to: 'text',
+        moved_key: 'text',
+        created_at: 'text',
+      },
+      [],
+    );
+    await createIndex(db, 'stale_names', ['passage_id']);
+    await createIndex(db, 'stale_names', ['moved_key']);
   },
 };

@@ -1,7 +1,9 @@
 // Finds the notes that are tied to a file or a command. It runs for every tool call, and nearly always finds nothing new.
+import { sql } from 'kysely';
 import { atMostEach } from '../../../system/collections.ts';
 import type { Actor } from '../../accounts/actor.ts';
 import type { View } from '../../memory/scopes.ts';
+import { holdsFor } from '../../memory/stale/stale-names.ts';
 import type { Anchor } from '../../text/anchors/anchor.ts';
 import { type Candidate, loadCandidates } from '../candidates.ts';
 import { matchesLookup } from './retriever.ts';
@@ -21,8 +23,10 @@ const keysOf = ({ keys }: AnchorLookup): string[] => [...new Set(keys)].slice(0,
 
 /** One indexed query, before any work on who may see what. */
 export async function hasAnchors({ db }: Actor, lookup: AnchorLookup): Promise<boolean> {
-  const any = db.selectFrom('anchors').select('key').where('key', 'in', keysOf(lookup));
-  return (await any.limit(1).execute()).length > 0;
+  const keys = sql.join(keysOf(lookup));
+  const any = sql`select 1 from anchors where key in (${keys})
+    union all select 1 from stale_names where moved_key in (${keys}) limit 1`;
+  return (await any.execute(db)).rows.length > 0;
 }
 
 /** The strongest first, without the notes that `context` has been shown. */
@@ -31,12 +35,24 @@ export async function retrieveByAnchors(
   lookup: AnchorLookup,
   { view, limit, context = '' }: { view: View; limit: number; context?: string },
 ): Promise<Candidate[]> {
-  const rows = await actor.db
+  const named = actor.db
     .selectFrom('anchors')
+    .select(['passage_id', 'kind', 'name', 'key', 'weight'])
+    .where('key', 'in', keysOf(lookup));
+  // An anchor follows its file to where the reader's checkout has it now.
+  const moved = actor.db
+    .selectFrom('stale_names')
+    .innerJoin('anchors', (join) =>
+      join.onRef('anchors.passage_id', '=', 'stale_names.passage_id').onRef('anchors.name', '=', 'stale_names.name'),
+    )
+    .select(['anchors.passage_id', 'kind', 'moved_to as name', 'moved_key as key', 'weight'])
+    .where('moved_key', 'in', keysOf(lookup))
+    .where(holdsFor(actor));
+  const rows = await actor.db
+    .selectFrom(named.unionAll(moved).as('anchors'))
     .innerJoin('passages', 'passages.id', 'anchors.passage_id')
     .innerJoin('memories', 'memories.id', 'passages.memory_id')
     .select(['passage_id', 'memory_id', 'kind', 'name', 'key', 'weight', 'package'])
-    .where('key', 'in', keysOf(lookup))
     .where(matchesLookup({ view }))
     .where(({ not, exists, selectFrom }) =>
       not(

@@ -1,0 +1,54 @@
+// A document takes its file's new text or path, and keeps its id, place, tags, cues and any title that it was given.
+import { MemhubError } from '../../../protocol/errors.ts';
+import type { RouteOutput, RouteRequest } from '../../../protocol/routes.ts';
+import { now } from '../../../system/time.ts';
+import { audit } from '../../accounts/audit.ts';
+import type { Row } from '../../db/tables.ts';
+import { cleanLabel, cleanTags } from '../../text/clean.ts';
+import { readDocument } from '../../text/documents/read-document.ts';
+import { findMemory } from '../read.ts';
+import { contentOf } from '../rows.ts';
+import { cleanDraft, keepVersion, revise } from '../save.ts';
+import { type MemoryTx, writeMemories, type Writer } from '../transaction.ts';
+
+export function followFile(
+  writer: Writer,
+  { id, version, ...file }: RouteRequest<'followFile'>,
+): Promise<RouteOutput<'followFile'>> {
+  return writeMemories(writer, async (tx) => {
+    const stored = await findMemory(tx, { ref: id }, 'live');
+    if (stored.version !== version || !stored.source_sha256 || stored.superseded_by)
+      throw new MemhubError('conflict', `${stored.uri} has changed since it was listed, or was not read from a file.`);
+    const given = { uri: stored.uri, title: givenTitleOf(stored), tags: JSON.parse(stored.tags) };
+    const { text, title, tags, uri, ...draft } = cleanDraft(readDocument({ ...given, ...file }).draft);
+    const content = { ...contentOf(stored), version: version + 1, updated_at: now() };
+    let { row, status } = await revise(
+      tx,
+      stored,
+      { ...content, text, title: title || stored.title, tags: cleanTags(tags ?? []) },
+      { document_format: draft.document_format, source_sha256: file.source_sha256 ?? stored.source_sha256 },
+    );
+    if (uri && uri !== row.uri && !(await isTaken(tx, { ...row, uri }))) {
+      // A sync goes by versions, so a rename alone makes one too.
+      const renamed = { uri, version: content.version, updated_at: content.updated_at };
+      await keepVersion(tx, id, stored);
+      await tx.db.updateTable('memories').set(renamed).where('id', '=', id).execute();
+      [row, status] = [{ ...row, ...renamed }, 'updated'];
+      await tx.index.remove(id);
+      await tx.index.add(row);
+    }
+    if (status !== 'unchanged') await audit(tx, 'document.ingested', null, { saved: [id], forgotten: [] });
+    return { status, version: row.version, uri: row.uri };
+  });
+}
+
+/** Undefined for a title that came from the first heading or the file's name, and so follows them. */
+function givenTitleOf({ title, text, uri, document_format, source_sha256 }: Row<'memories'>): string | undefined {
+  const { draft } = readDocument({ text, uri, format: document_format ?? 'text', source_sha256: source_sha256! });
+  return cleanLabel(draft.title ?? '') === title ? undefined : title;
+}
+
+async function isTaken({ db }: MemoryTx, { uri, kb_id, repo, branch }: Row<'memories'>): Promise<boolean> {
+  const other = db.selectFrom('memories').select('id');
+  return Boolean(await other.where((where) => where.and({ uri, kb_id, repo, branch })).executeTakeFirst());
+}
