@@ -18,7 +18,7 @@ const FAMILIES = [
 ];
 const TOOLS = [...new Set(FAMILIES.flat())].join('|');
 const TOOL = new RegExp(`(?<![\\w.@-])(?:${TOOLS})(?![\\w:@-]|\\.\\w)`, 'gi');
-const QUOTE = '[\\s`*"\'.\\/]{0,6}';
+const QUOTE = '[\\s`*"\']{0,6}(?:\\./)?';
 /** Before a tool's name, or before a list that it is in. */
 const REJECTS = new RegExp(
   `(?:\\b(?:not|never|no|avoid|instead of|rather than|over|from|dropped|replaces?|replaced|without|no longer)\\b|n['’]t\\b|不[要能许准得再]?|别|勿|禁止|禁用|而非|不是|从|代替|取代|替代)` +
