@@ -50,6 +50,12 @@ test.each([
   expect([...tied, ...others].filter((file) => brings(note, file))).toEqual(tied);
 });
 
+test('advice on a folder waits for an edit', () => {
+  const anchors = fileAnchorsOf('Handlers in server/routes/ should stay thin', []);
+  const isBrought = (access) => isTied(anchors, fileTrigger, { type: 'file', files: ['server/routes/a.ts'], access });
+  expect(['read', 'edit'].map(isBrought)).toEqual([false, true]);
+});
+
 test("a chosen path is exact, and a package's note is not about another package's file", () => {
   expect(['lib/a.ts', 'x/lib/a.ts'].map((file) => brings('Slow', file, ['lib/a.ts']))).toEqual([true, false]);
   expect(['src/a.ts', 'lib/a.ts'].map((file) => brings('Slow', file, ['src/']))).toEqual([true, false]);

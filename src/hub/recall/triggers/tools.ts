@@ -14,6 +14,9 @@ const MAX_COMMANDS = 20;
 /** Their arguments are text, or files that the agent has finished with. */
 const TOUCHES_NO_FILE = /^(?:echo|printf|cd|gh|git (?:commit|add|push|checkout -b|switch|branch))(?: |$)/;
 
+/** An agent reads far more files than it changes, so the weakest ties wait for an edit. */
+const READ_FACTOR = 0.85;
+
 const parsed = new WeakMap<HookEvent, ShellCommand[]>();
 
 /** Also after a command, since some hosts take no text before one. */
@@ -45,11 +48,12 @@ export const fileTrigger: Trigger = {
     const given = event.type === 'file' ? (event.files ?? []) : pathsInCommands(commandsOf(event));
     const files = given.slice(0, LIMITS.eventFiles).map((path) => located(path, event));
     if (files.length === 0) return undefined;
+    const factor = event.access === 'edit' ? 1 : READ_FACTOR;
     return {
       anchors: {
         keys: files.flatMap(({ path }) => keysOfFile(path)),
         fitOf: (anchor, home) =>
-          anchor.kind === 'file' ? Math.max(...files.map((file) => fitOfFile(anchor, file, home))) : 0,
+          anchor.kind === 'file' ? factor * Math.max(...files.map((file) => fitOfFile(anchor, file, home))) : 0,
       },
     };
   },

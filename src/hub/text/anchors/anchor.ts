@@ -10,18 +10,19 @@ export interface Anchor {
   weight: number;
 }
 
-/** It forbids or demands something, where other sentences describe or advise. */
-const RULE =
-  /\b(?:must|never|always|do not|ha(?:s|ve) to|forbidden|deprecated|frozen|vendored|(?:is|are|auto-?|code-?) ?generated|generated (?:by|code|files?|from)|regenerate[sd]?|overwritten|read-only|whenever|(?:before|after|when) (?:you )?(?:add|chang|edit|touch|modif)\w*|touched)\b|n['’]t\b|必须|必須|务必|不[要能许准得可]|禁止|别|勿|一律|生成的|自动生成|[改动](?:之?[前后]|时)|废弃/i;
-const ADVICE =
-  /\b(?:avoid|should|needs?|requires?d?|ensure|make sure|remember|careful|beware|instead|prefer|keep|before|after|run)\b|需要|应该|应当|记得|注意|同步|之[前后]/i;
+/** It says how files may be changed, or that they may not. */
+const GUARD =
+  /\b(?:forbidden|deprecated|frozen|vendored|(?:is|are|auto-?|code-?) ?generated|generated (?:by|code|files?|from)|regenerate[sd]?|overwritten|read-only|touched|hand-edit|by hand|manually|(?:never|not|before|after|when|whenever|avoid) (?:you )?(?:add|chang|edit|touch|modif|delet|put)\w*)\b|n['’]t (?:add|change|edit|touch|modify|delete|put)\b|(?:不[要能许准得可]|禁止|别|勿)\S{0,6}[改动删编]|生成的|自动生成|[改动](?:之?[前后]|时)|废弃/i;
+/** It tells someone what to do, where other sentences describe. */
+const DIRECTIVE =
+  /\b(?:must|never|always|do not|ha(?:s|ve) to|avoid|should|needs?|requires?d?|ensure|make sure|remember|careful|beware|instead|prefer|keep|before|after|run)\b|n['’]t\b|必须|必須|务必|不[要能许准得可]|禁止|别|勿|一律|需要|应该|应当|记得|注意|同步|之[前后]/i;
 
-export function isRule(sentence: string): boolean {
-  return RULE.test(withoutCode(sentence));
+export function isGuard(sentence: string): boolean {
+  return GUARD.test(withoutCode(sentence));
 }
 
 export function isDirective(sentence: string): boolean {
-  return isRule(sentence) || ADVICE.test(withoutCode(sentence));
+  return isGuard(sentence) || DIRECTIVE.test(withoutCode(sentence));
 }
 
 function withoutCode(text: string): string {

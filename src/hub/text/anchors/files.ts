@@ -2,7 +2,7 @@
 import { isAbsolute } from 'pathe';
 import { matchesGlob } from '../../../protocol/rule-match.ts';
 import { baseOf, isFileName, pathsIn, segmentsOf } from '../paths.ts';
-import { type Anchor, isDirective, isRule, sentencesOf } from './anchor.ts';
+import { type Anchor, isDirective, isGuard, sentencesOf } from './anchor.ts';
 
 /** A note that names more paths than this is a map, and about none of them in particular. */
 const FEW_PATHS = 2;
@@ -10,7 +10,7 @@ const FEW_PATHS = 2;
 const SHORT_CHARS = 300;
 const MAX_PATHS = 40;
 const MIN_WEIGHT = 20;
-const WEIGHTS = { chosen: 100, directive: 90, described: 60, folderRule: 70, folderAdvice: 45 };
+const WEIGHTS = { chosen: 100, directive: 90, described: 60, folderGuard: 70, folderAdvice: 45 };
 
 /** Many folders have one, so the bare name means only the one at the top of the project or the package. */
 const COMMON_NAME =
@@ -48,7 +48,11 @@ function weightOf(path: string, sentence: string, context: string): number {
   const isKindOfFile = /^(?:\*\*\/)?\*[^/]*\..*\.|^(?:\*\*\/)?\*[_-]/.test(path);
   const folders = segmentsOf(path.toLowerCase()).filter((segment) => !segment.includes('*'));
   if (!isKindOfFile && folders.every((folder) => BROAD_FOLDER.test(folder))) return 0;
-  return isRule(context) ? WEIGHTS.folderRule : isDirective(context) && /\/$|\*/.test(path) ? WEIGHTS.folderAdvice : 0;
+  return isGuard(context)
+    ? WEIGHTS.folderGuard
+    : isDirective(context) && /\/$|\*/.test(path)
+      ? WEIGHTS.folderAdvice
+      : 0;
 }
 
 /** The last part that has no wildcard, else the extension. Any path that matches has it among its `keysOfFile`. */
