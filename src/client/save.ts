@@ -72,7 +72,7 @@ export async function saveOrQueue(hub: HubClient, route: WriteRoute, draft: Writ
 
 function similarityNote({ relation, uri, title }: SimilarMemory): string {
   const likeness = relation === 'near_duplicate' ? 'It nearly repeats' : 'It seems to replace';
-  return `${likeness} ${uri} ("${title}"). To retire that one, save this again with --supersedes ${uri}`;
+  return `${likeness} ${uri} ("${title}"). If both hold, run \`memhub restore ${uri}\`. To retire that one, save this again with --supersedes ${uri}`;
 }
 
 /** Before the text is queued or sent. */

@@ -25,6 +25,7 @@ import { type Served, Traffic } from './http/traffic.ts';
 import { consolidateAll } from './learning/observations/scheduler.ts';
 import { Enricher } from './memory/index/enricher.ts';
 import { finishRebuild, startRebuild } from './memory/index/rebuild.ts';
+import { Linker } from './memory/links/linker.ts';
 import { Purger, type PurgerOptions } from './memory/purge/purger.ts';
 import type { Writer } from './memory/transaction.ts';
 import { CurrentModel } from './models/local/current-model.ts';
@@ -85,6 +86,9 @@ export async function createHub(database: Database, config: HubConfig): Promise<
   const notifier = new Notifier(replicas, stopping.signal);
   const models = async (): Promise<Models> => modelsFrom(await settings(), deadline.signal);
   const enricher = new Enricher(db, models, log);
+  const linker = new Linker(db, stopping.signal, log);
+  // A small store that was just upgraded is done before its hub serves.
+  await linker.afterWrite();
   const upkeep = startUpkeep(database, purger, log);
   const localModel = new CurrentModel(settings, log);
   const meaning = new Meaning(
@@ -95,7 +99,7 @@ export async function createHub(database: Database, config: HubConfig): Promise<
   );
   function onIndexed(): void {
     meaning.vectoriser.restart();
-    for (const job of [jobs.embed, jobs.enrich]) job.runSoon();
+    for (const job of [jobs.embed, jobs.enrich, jobs.link]) job.runSoon();
     upkeep.onGrowth();
   }
   async function embed(): Promise<void> {
@@ -117,6 +121,7 @@ export async function createHub(database: Database, config: HubConfig): Promise<
     reindex: new BackgroundJob(reindex, JOB_INTERVAL_MS, log),
     embed: new BackgroundJob(() => onOneReplica('embed', embed, replicas), JOB_INTERVAL_MS, log),
     enrich: new BackgroundJob(() => onOneReplica('enrich', () => enricher.catchUp(), replicas), JOB_INTERVAL_MS, log),
+    link: new BackgroundJob(() => linker.inBackground(), JOB_INTERVAL_MS, log),
     consolidate: new BackgroundJob(() => consolidateAll(db, asWriter), JOB_INTERVAL_MS, log),
     // The replica that queued a webhook may be gone, so the others look often.
     deliver: new BackgroundJob(
@@ -139,6 +144,7 @@ export async function createHub(database: Database, config: HubConfig): Promise<
     deferred,
     notifier,
     enricher,
+    linker,
     meaning,
     settings,
     models,

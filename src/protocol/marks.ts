@@ -7,9 +7,11 @@ const OLD_MONTHS = 2;
 const STALE_NAMES_SHOWN = 2;
 
 /** Such as "by mei, in team". Empty for a memory that needs no mark. */
-export function marksText({ author, edited_by, kb_name, stale }: Marks): string {
+export function marksText({ author, edited_by, kb_name, stale, likely_replaced_by: newer }: Marks): string {
   const parts = [author && `by ${author}`, edited_by && `edited by ${edited_by}`, kb_name && `in ${kb_name}`];
-  return oneLine([stale && staleText(stale), ...parts].filter(Boolean).join(', '));
+  return oneLine(
+    [newer && `likely replaced by ${newer}`, stale && staleText(stale), ...parts].filter(Boolean).join(', '),
+  );
 }
 
 function staleText(names: StaleName[]): string {

@@ -65,6 +65,7 @@ export const Marks = z.object({
   kb_name: z.string().optional().describe("Unless it is the caller's default knowledge base"),
   author: z.string().optional().describe('Who saved it, if its knowledge base is shared'),
   edited_by: z.string().optional().describe('Who changed it last, if that was someone else'),
+  likely_replaced_by: z.string().optional().describe('The URI of a newer note that seems to update it'),
   stale: z
     .array(StaleName)
     .optional()

@@ -39,7 +39,7 @@ export type SearchReply = z.infer<typeof SearchReply>;
 export const Phase = z.enum(['prompt', 'error', 'file', 'command']);
 export type Phase = z.infer<typeof Phase>;
 
-export const Verdict = z.enum(['injected', 'weak_match', 'outranked', 'already_shown']);
+export const Verdict = z.enum(['injected', 'weak_match', 'outranked', 'already_shown', 'replaced', 'duplicate']);
 export type Verdict = z.infer<typeof Verdict>;
 
 export const JudgedHit = SearchHit.extend({

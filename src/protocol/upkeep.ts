@@ -11,12 +11,19 @@ export type Backup = z.infer<typeof Backup>;
 export const Apply = z.object({ apply: z.boolean().optional().describe('Without it, nothing is changed') });
 
 export const Finding = MemoryLabel.extend({
-  problem: z.enum(['duplicate', 'expired_handoff', 'unused_automatic']),
-  kept: z.string().optional().describe('For a duplicate: the URI of the copy that stays'),
+  problem: z.enum(['duplicate', 'near_duplicate', 'expired_handoff', 'unused_automatic']),
+  kept: z.string().optional().describe('For a duplicate or a near-duplicate: the URI of the copy that stays'),
 });
 export type Finding = z.infer<typeof Finding>;
 
-export const Hygiene = z.object({ applied: z.boolean(), findings: z.array(Finding) });
+export const Hygiene = z.object({
+  applied: z.boolean(),
+  findings: z.array(Finding),
+  likely_replaced: z
+    .array(MemoryLabel)
+    .optional()
+    .describe('Notes that a newer one seems to update. They are never changed'),
+});
 
 export const Repair = z.object({
   applied: z.boolean(),

@@ -13,6 +13,8 @@ const VERDICTS: Record<Verdict, string> = {
   injected: 'injected',
   weak_match: 'left out: too weak a match',
   outranked: 'left out: others match better',
+  replaced: 'left out: a newer note replaces it',
+  duplicate: 'left out: another note here says the same',
   already_shown: 'left out: already shown in that session',
 };
 

@@ -1,10 +1,11 @@
 import { defineCommand } from '../command.ts';
 import { MEMORY_REF } from '../options.ts';
 import { wholeNumber } from '../parse.ts';
-import { accent, MARKS } from '../style.ts';
+import { accent, indented, lines, MARKS } from '../style.ts';
 
 export const command = defineCommand({
-  purpose: 'Bring back a forgotten or superseded memory, or an earlier version of one.',
+  purpose:
+    'Bring back a forgotten or superseded memory, or an earlier version of one. For a note that a newer one seems to replace or repeat, say that both hold.',
   args: { ...MEMORY_REF, version: { type: 'string', valueHint: 'N', description: 'Make this version the newest' } },
   examples: ['memhub restore project://checkout/refund-webhooks', 'memhub restore preferences://user --version 2'],
   async run({ args: { uri: ref, scope, kb, all, version }, drainedWorkspace }) {
@@ -12,8 +13,8 @@ export const command = defineCommand({
     const { hub, place } = await drainedWorkspace();
     return hub.call('restoreMemory', { ...request, ...place });
   },
-  text: ({ status, uri, version }) =>
+  text: ({ status, uri, version, notes = [] }) =>
     status === 'unchanged'
       ? `${accent(uri)} is unchanged: there is nothing to restore.`
-      : `${MARKS.ok} Restored ${accent(uri)} as version ${version}`,
+      : lines(`${MARKS.ok} Restored ${accent(uri)} as version ${version}`, ...notes.map((note) => indented(note))),
 });

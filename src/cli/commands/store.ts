@@ -5,6 +5,7 @@ import { DATABASE_VARIABLE } from '../../client/settings.ts';
 import { backUpTo, migrateStore, migrateToServer } from '../../client/store-copy.ts';
 import { newestBackupOf, planRestore, type RestorePlan, restoreStore } from '../../client/store-restore.ts';
 import { localStore } from '../../client/target.ts';
+import type { MemoryLabel } from '../../protocol/memories.ts';
 import { ageOf, counted } from '../../protocol/text.ts';
 import type { Backup, Finding } from '../../protocol/upkeep.ts';
 import { quoteForSh } from '../../system/shell-quote.ts';
@@ -164,20 +165,21 @@ const migrate = defineCommand({
 
 const PROBLEMS: Record<Finding['problem'], string> = {
   duplicate: 'repeats',
+  near_duplicate: 'nearly repeats',
   expired_handoff: 'an expired handoff',
   unused_automatic: 'automatic, and unused for 90 days',
 };
 
 const hygiene = defineCommand({
   purpose:
-    'Find duplicates, expired handoffs and unused automatic memories. --apply takes them out of recall, and `memhub restore` brings one back.',
+    'Find duplicates, near-duplicates, expired handoffs and unused automatic memories. --apply merges the copies and takes the rest out of recall, and `memhub restore` brings one back.',
   args: CHANGE_OPTIONS,
   examples: ['memhub store hygiene', 'memhub store hygiene --apply --backup'],
   async run({ args, drainedWorkspace }) {
     const { hub } = await drainedWorkspace();
     return { ...(await backUpIfAsked(hub, args)), ...(await hub.call('tidyStore', { apply: args.apply }, SLOW)) };
   },
-  text: ({ applied, findings, backup: made }) =>
+  text: ({ applied, findings, likely_replaced: replaced = [], backup: made }) =>
     lines(
       backupText(made),
       findings.length === 0
@@ -193,8 +195,21 @@ const hygiene = defineCommand({
           '  ',
         ),
       findings.length > SHOWN_FINDINGS && `  and ${findings.length - SHOWN_FINDINGS} more; --json lists them all`,
+      findings.some(({ kept }) => kept) && dim("A copy's tags, cues and files go to the note that stays."),
+      replaced.length > 0 && replacedText(replaced),
     ),
 });
+
+function replacedText(notes: MemoryLabel[]): string {
+  return lines(
+    `\nLikely replaced, and left as ${notes.length === 1 ? 'it is' : 'they are'}:`,
+    ...notes
+      .slice(0, SHOWN_FINDINGS)
+      .map(({ uri, likely_replaced_by }) => `  ${accent(uri)} ${dim(`by ${likely_replaced_by}`)}`),
+    notes.length > SHOWN_FINDINGS && `  and ${notes.length - SHOWN_FINDINGS} more; --json lists them all`,
+    dim('`memhub forget URI` removes one, and `memhub restore URI` says that both notes hold.'),
+  );
+}
 
 const repairEdges = defineCommand({
   purpose: 'Check the index and the entity graph against the memories. --apply repairs them, and changes no text.',

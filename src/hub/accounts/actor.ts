@@ -1,5 +1,5 @@
 import { v7 as newId } from 'uuid';
-import type { Place } from '../../protocol/fields.ts';
+import type { MemoryFilter } from '../../protocol/memories.ts';
 import { now } from '../../system/time.ts';
 import type { Db, Row } from '../db/tables.ts';
 
@@ -9,8 +9,8 @@ export interface Actor {
   user: Row<'users'>;
   /** With `kb_id`, the key opens only that knowledge base. */
   key: { id: string; name: string; kb_id?: string };
-  /** Where the request says that it comes from. A memory's marks depend on the reader's checkout. */
-  place?: Pick<Place, 'repo' | 'checkout' | 'branch'>;
+  /** Where the request says that it comes from. A memory's marks depend on the reader's checkout, and on what it sees. */
+  place?: MemoryFilter;
 }
 
 /** Resolves once the work is durable. Inside, use only `tx`: SQLite has a single connection. */

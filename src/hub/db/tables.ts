@@ -251,6 +251,18 @@ export interface Tables {
     /** An anchor's `key` for that path. */
     moved_key: string;
   };
+  /** A newer note that repeats or updates an older one. `similarity` is in hundredths. */
+  note_links: {
+    older_passage: number;
+    newer_passage: number;
+    older_id: string;
+    newer_id: string;
+    relation: 'repeats' | 'replaces' | 'updates';
+    announced: 0 | 1;
+    similarity: number;
+  };
+  /** Notes that are not yet compared with the others. */
+  uncompared_passages: { passage_id: number };
   /** Passages whose entities are not yet extracted. */
   unlinked_passages: { passage_id: number };
   mentions: { passage_id: number; key: string; name: string; type: EntityType; mode: Relation['mode'] };

@@ -1,8 +1,8 @@
 import { type Context as Http, Hono, type MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { describeError, HTTP_STATUS, MemhubError, RateLimited } from '../../protocol/errors.ts';
-import type { Place } from '../../protocol/fields.ts';
 import { LIMITS } from '../../protocol/limits.ts';
+import type { MemoryFilter } from '../../protocol/memories.ts';
 import type { Route } from '../../protocol/route.ts';
 import { IDEMPOTENCY_HEADER, type RouteName, ROUTES } from '../../protocol/routes.ts';
 import { CONSOLE_PATH } from '../../protocol/sign-in.ts';
@@ -74,8 +74,7 @@ export function createApp(services: Services, { exposure, program, metrics }: Ap
         writeId: idempotencyKey && sha256(idempotencyKey).slice(0, 32),
       };
       const input = await readInput(route, http.req);
-      const { repo, checkout, branch } = input as Place;
-      const reader = actor && { ...actor, place: { repo, checkout, branch } };
+      const reader = actor && { ...actor, place: input as MemoryFilter };
       const reply = await handlers[name](reader as never, input as never, request);
       if (reader && !COPYING.includes(name)) await addMarks(reader, reply);
       return http.json(reply);

@@ -86,13 +86,17 @@ const CAPABILITIES = [
 ];
 
 export function createHandlers(services: Services): Handlers {
-  const { database, deferred, notifier, enricher, meaning, models, asWriter, jobs, stopping } = services;
+  const { database, deferred, notifier, enricher, linker, meaning, models, asWriter, jobs, stopping } = services;
   const { db } = database;
 
   function writing<Input, Reply>(
     work: (writer: Writer, input: Input) => Promise<Reply>,
   ): (actor: Actor, input: Input) => Promise<Reply> {
-    return (actor, input) => work(asWriter(actor), input);
+    return async (actor, input) => {
+      const reply = await work(asWriter(actor), input);
+      await linker.afterWrite();
+      return reply;
+    };
   }
   function erasing(table: Clear['table'], work: (tx: Actor) => Promise<Cleared>): (actor: Actor) => Promise<Cleared> {
     return async (actor) => {
@@ -106,7 +110,8 @@ export function createHandlers(services: Services): Handlers {
     draft: Parameters<typeof memorize>[1],
     { writeId }: RequestInfo,
   ): Promise<SavedMemory> {
-    return withSimilar(actor, await memorize(asWriter(actor), draft, writeId), draft);
+    const writer = asWriter(actor);
+    return withSimilar(writer, await memorize(writer, draft, writeId), draft, linker);
   }
   async function open(actor: Actor, input: RouteRequest<'getMemory'>): Promise<Memory> {
     const memory = await getMemory(actor, input);
@@ -201,12 +206,13 @@ export function createHandlers(services: Services): Handlers {
     forgetSkill: writing(forgetSkill),
     localModelUse: () => meaning.status(),
     async backfill() {
+      await linker.finish();
       const [local, others] = [await meaning.backfill(), await enricher.backfill()];
       if (!local) return others;
       const [embedded, remaining] = [others.embedded + local.embedded, others.remaining + local.remaining];
       return { ...others, embedded, remaining, has_model: true, problem: others.problem ?? local.problem };
     },
-    tidyStore: writing(tidyStore),
+    tidyStore: writing((writer, input) => linker.finish().then(() => tidyStore(writer, input))),
     repairEdges: writing(repairEdges),
 
     // Recall

@@ -6,6 +6,7 @@ import type { DeferredWrites } from '../db/deferred-writes.ts';
 import type { Notifier } from '../db/notifier.ts';
 import type { UpstreamSettings } from '../llm-proxy/upstreams.ts';
 import type { Enricher } from '../memory/index/enricher.ts';
+import type { Linker } from '../memory/links/linker.ts';
 import type { Writer } from '../memory/transaction.ts';
 import type { LocalModelSettings } from '../models/local/current-model.ts';
 import type { Models, ModelSettings } from '../models/model.ts';
@@ -19,6 +20,7 @@ export interface Services {
   deferred: DeferredWrites;
   notifier: Notifier;
   enricher: Enricher;
+  linker: Linker;
   meaning: Meaning;
   /** As they are now, so that a change needs no restart. */
   settings(): Promise<ModelSettings & LocalModelSettings & UpstreamSettings>;

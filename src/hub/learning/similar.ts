@@ -1,76 +1,72 @@
-// Finds the older notes that a new one repeats, or seems to replace.
+// Tells whoever saves a note which older ones it repeats, or seems to replace.
 import type { MemoryFilter, SavedMemory, SimilarMemory } from '../../protocol/memories.ts';
-import { countShared, overlapOf } from '../../system/collections.ts';
 import type { Actor } from '../accounts/actor.ts';
+import type { Linker } from '../memory/links/linker.ts';
+import { standingsOf } from '../memory/links/standing.ts';
+import { addStamp } from '../memory/links/stated.ts';
 import { isNote } from '../memory/naming.ts';
-import { labelOf } from '../memory/rows.ts';
-import { type View, viewFor } from '../memory/scopes.ts';
-import { retrieve } from '../recall/pipeline.ts';
-import { termSetOf } from '../text/analyser.ts';
-import { isEveryday } from '../text/commonness.ts';
+import { currentMemories, findMemory } from '../memory/read.ts';
+import { toMemory } from '../memory/rows.ts';
+import { viewFor } from '../memory/scopes.ts';
+import { writeMemories, type Writer } from '../memory/transaction.ts';
 
-const MAX_CHARS = 4000;
-const COMPARED = 5;
 const MAX_REPORTED = 3;
-const DUPLICATE_OVERLAP = 0.7;
-const SAME_SUBJECT_OVERLAP = 0.5;
-/** Of the shorter note's words, when the new one says that something changed. */
-const CHANGED_SUBJECT_SHARE = 0.4;
+/** Others may have saved in the same moment. */
+const NEWEST = 3;
 
-const SAYS_CHANGE =
-  /\b(now|no longer|any ?more|instead|(?:moved|switched|changed|migrated|renamed|upgraded)(?: \S+){0,3} (?:to|from)|took over|replace[sd]|deprecated)\b|改[为成用到]|换[成为到]|不再|现在|迁移[到至]|已?废弃|取代|接手/i;
-const NEGATION = /\b(not|never|no|cannot|avoid|without)\b|n['’]t\b|不[要能许准得用再需]|禁止|别|无需/gi;
-
-/** Adds `similar` to the reply for a note that was just created. */
-export async function withSimilar(actor: Actor, saved: SavedMemory, filter: MemoryFilter): Promise<SavedMemory> {
-  const isCompared = saved.status === 'created' && isNote(saved) && saved.text.length <= MAX_CHARS;
-  const similar = isCompared ? await findSimilar(actor, saved, await viewFor(actor, filter)) : [];
-  return similar.length > 0 ? { ...saved, similar } : saved;
+/** Compares a note that was just saved, and adds `similar` to the reply. */
+export async function withSimilar(
+  writer: Writer,
+  saved: SavedMemory,
+  draft: MemoryFilter & { uri?: string },
+  linker: Linker,
+): Promise<SavedMemory> {
+  if (!isNote(saved)) return saved;
+  await linker.afterWrite(NEWEST);
+  // To give a known note other tags is not to say it again.
+  const isSaidAgain = !draft.uri || saved.status !== 'updated';
+  const restated = isSaidAgain ? await restateIfReplaced(writer, saved.id) : undefined;
+  if (restated) await linker.afterWrite(NEWEST);
+  const similar = await similarTo(writer, saved.id, { ...draft, kb: undefined });
+  return { ...saved, ...restated, ...(similar.length > 0 && { similar }) };
 }
 
-async function findSimilar(actor: Actor, saved: SavedMemory, view: View): Promise<SimilarMemory[]> {
-  const candidates = await retrieve(actor, { text: saved.text, view, corpus: 'notes', limit: COMPARED + 1 });
-  return candidates
-    .filter(({ memory }) => memory.uri !== saved.uri && isNote(memory) && memory.text.length <= MAX_CHARS)
-    .flatMap(({ memory }) => {
-      const comparison = compare(saved.text, memory.text);
-      return comparison ? [{ ...labelOf(memory), ...comparison }] : [];
-    })
-    .sort((a, b) => b.similarity - a.similarity)
-    .slice(0, MAX_REPORTED);
-}
-
-function compare(newer: string, older: string): Pick<SimilarMemory, 'relation' | 'similarity'> | undefined {
-  const [newTerms, oldTerms] = [termSetOf(newer), termSetOf(older)];
-  const overlap = overlapOf(newTerms, oldTerms);
-  const similarity = Number(overlap.toFixed(2));
-  // Negations and numbers count for little in the overlap, but they are what reverses a fact.
-  const isContrary = factsOf(newer) !== factsOf(older);
-  const shared = countShared(newTerms, oldTerms);
-  const fewest = Math.min(newTerms.size, oldTerms.size);
-  if (overlap >= DUPLICATE_OVERLAP && !isContrary && !SAYS_CHANGE.test(newer.replace(older, '')))
-    return { relation: 'near_duplicate', similarity };
-  const sharedSubjects = [...newTerms].filter(
-    (term) => oldTerms.has(term) && term.length > 1 && !isEveryday(term),
-  ).length;
-  const announcesChange =
-    SAYS_CHANGE.test(newer) && sharedSubjects >= Math.min(2, fewest - 1) && shared >= CHANGED_SUBJECT_SHARE * fewest;
-  if (sharedSubjects === 0) return undefined;
-  if (announcesChange || (overlap >= SAME_SUBJECT_OVERLAP && isContrary))
-    return { relation: 'likely_replaced', similarity };
-  // One different word is a new value, as pnpm for yarn. Two or more suggest a rule for another case.
-  const swapped = fewest - shared;
-  if (overlap < SAME_SUBJECT_OVERLAP || swapped > 1) return undefined;
-  return {
-    relation: swapped === 1 && newTerms.size === oldTerms.size ? 'likely_replaced' : 'near_duplicate',
-    similarity,
-  };
-}
-
-/** A text's numbers, and the words that it negates. */
-function factsOf(text: string): string {
-  const denied = [...text.matchAll(NEGATION)].map(
-    ({ 0: word, index }) => [...termSetOf(text.slice(index + word.length, index + 40))][0],
+/** After A and then B, to save A again makes it the newer. */
+async function restateIfReplaced(writer: Writer, id: string): Promise<SavedMemory | undefined> {
+  const replaced = writer.db
+    .selectFrom('note_links')
+    .innerJoin('memories', 'memories.id', 'older_id')
+    .select('older_id')
+    .where('older_id', '=', id)
+    .where('relation', '!=', 'repeats')
+    .where('owner_id', '=', writer.user.id);
+  if (!(await replaced.limit(1).executeTakeFirst())) return undefined;
+  const { row, status } = await writeMemories(writer, async (tx) =>
+    addStamp(tx, await findMemory(tx, { ref: id }, 'live'), 'restated'),
   );
-  return JSON.stringify([(text.match(/\d+(?:\.\d+)*/g) ?? []).toSorted(), denied.toSorted()]);
+  return { ...toMemory(row), status };
+}
+
+async function similarTo(actor: Actor, id: string, filter: MemoryFilter): Promise<SimilarMemory[]> {
+  const older = await actor.db
+    .selectFrom('note_links')
+    .innerJoin('memories', 'memories.id', 'older_id')
+    .select(['id', 'uri', 'title', 'relation', 'similarity'])
+    .where('newer_id', '=', id)
+    .orderBy('similarity', 'desc')
+    .execute();
+  if (older.length === 0) return [];
+  const view = await viewFor(actor, filter);
+  const ids = older.map((note) => note.id);
+  const standings = await standingsOf(actor, () => view, ids);
+  const visible = await currentMemories(actor.db, view).select('id').where('id', 'in', ids).execute();
+  return older
+    .filter((note) => visible.some((each) => each.id === note.id))
+    .filter((note) => note.relation === 'repeats' || standings.get(note.id)?.successors.length)
+    .slice(0, MAX_REPORTED)
+    .map(({ relation, similarity, ...label }) => ({
+      ...label,
+      relation: relation === 'repeats' ? 'near_duplicate' : 'likely_replaced',
+      similarity: similarity / 100,
+    }));
 }

@@ -6,6 +6,9 @@ import { requireKb, requireWritable } from '../accounts/access.ts';
 import type { Actor } from '../accounts/actor.ts';
 import { audit } from '../accounts/audit.ts';
 import type { Row } from '../db/tables.ts';
+import { seemsToUpdate } from '../text/claims/compare.ts';
+import { hasLinks } from './links/standing.ts';
+import { addStamp } from './links/stated.ts';
 import { erase } from './purge/erase.ts';
 import { ApprovalNeeded, reasonToAsk } from './approval.ts';
 import { earlierVersions, findMemory } from './read.ts';
@@ -82,12 +85,25 @@ export async function restoreMemory(writer: Writer, request: RouteRequest<'resto
         `${request.ref} has no version ${request.version}.`,
         'See `memhub get URI --history`.',
       );
-    const { row, status } = await revise(tx, current, {
+    const restored = await revise(tx, current, {
       ...contentOf(wanted),
       version: current.version + 1,
       updated_at: now(),
     });
+    const isConfirmed = !request.version && (await isDoubted(tx, current));
+    const { row, status } = isConfirmed ? await addStamp(tx, restored.row, 'confirmed') : restored;
     if (status !== 'unchanged') await audit(tx, 'memory.restored', id, { version: wanted.version });
-    return { ...toMemory(row), status };
+    return {
+      ...toMemory(row),
+      status,
+      ...(isConfirmed && { notes: ['No note saved so far replaces or repeats it now.'] }),
+    };
   });
+}
+
+/** Whether it is taken for a copy or for out of date, or would be once it is back beside its successor. */
+async function isDoubted({ db }: Actor, { id, text, superseded_by }: Row<'memories'>): Promise<boolean> {
+  if (!superseded_by) return hasLinks(db, id);
+  const successor = await db.selectFrom('memories').select('text').where('id', '=', superseded_by).executeTakeFirst();
+  return Boolean(successor && seemsToUpdate(successor.text, text));
 }

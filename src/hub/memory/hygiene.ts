@@ -1,21 +1,21 @@
-// Finds memories that only add noise. It supersedes or forgets them, and `restore` undoes both.
+// Finds memories that only add noise. It merges or forgets them, and `restore` undoes both.
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import { chunk } from 'es-toolkit';
+import { chunk, differenceBy } from 'es-toolkit';
 import { LIMITS } from '../../protocol/limits.ts';
+import type { MemoryLabel } from '../../protocol/memories.ts';
 import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
-import { oneLine } from '../../protocol/text.ts';
 import type { Finding } from '../../protocol/upkeep.ts';
 import { HANDOFF_URI } from '../../protocol/uris.ts';
-import { groupBy } from '../../system/collections.ts';
-import { sha256 } from '../../system/hash.ts';
 import { daysAgo } from '../../system/time.ts';
 import { reachableKbs } from '../accounts/access.ts';
 import type { Actor } from '../accounts/actor.ts';
 import { audit } from '../accounts/audit.ts';
 import { type Row, WAS_INJECTED } from '../db/tables.ts';
-import { markForgotten, supersede } from './forget.ts';
-import { AUTOMATIC_ORIGIN, hasOwnTitle } from './naming.ts';
-import { currentMemories, currentNotes } from './read.ts';
+import { duplicatesAmong, merge, nearDuplicatesAmong, ownNotes, type Seen } from './duplicates.ts';
+import { markForgotten } from './forget.ts';
+import { replacementsOf } from './links/standing.ts';
+import { AUTOMATIC_ORIGIN } from './naming.ts';
+import { currentMemories } from './read.ts';
 import { labelOf } from './rows.ts';
 import { type View, viewFor } from './scopes.ts';
 import { writeMemories, type Writer } from './transaction.ts';
@@ -23,7 +23,6 @@ import { writeMemories, type Writer } from './transaction.ts';
 const UNUSED_DAYS = 90;
 const BATCH = 200;
 
-type Seen = Pick<Row<'memories'>, 'id' | 'uri' | 'title' | 'version'>;
 type Found = Seen & Pick<Finding, 'problem'> & { keeper?: Seen };
 
 export async function tidyStore(
@@ -34,33 +33,59 @@ export async function tidyStore(
   const kbs = (await reachableKbs(writer)).filter(({ visibility }) => visibility === 'private').map(({ id }) => id);
   const view = { ...(await viewFor(writer, { all: true })), kbs };
   const stale = await staleIn(writer, view);
-  const found = [...stale, ...(await duplicatesIn(writer, view, new Set(stale.map(({ id }) => id))))];
-  for (const batch of apply ? chunk(found, BATCH) : []) {
+  const replaced = await replacedIn(writer, view);
+  // A replaced note is not merged: it would pass its age on to a copy that is current.
+  const notes = without(await ownNotes(writer, view), [...stale, ...replaced]);
+  const copies = duplicatesAmong(notes);
+  const nearCopies = await nearDuplicatesAmong(writer, without(notes, copies));
+  const found: Found[] = [...stale, ...copies, ...nearCopies];
+  if (apply) await retire(writer, view, found);
+  return {
+    applied: apply,
+    findings: found.map(({ problem, keeper, ...memory }) => ({ ...labelOf(memory), problem, kept: keeper?.uri })),
+    likely_replaced: without(replaced, stale),
+  };
+}
+
+function without<Item extends { id: string }>(items: Item[], others: { id: string }[]): Item[] {
+  return differenceBy(items, others, ({ id }) => id);
+}
+
+async function retire(writer: Writer, view: View, found: Found[]): Promise<void> {
+  for (const batch of chunk(found, BATCH)) {
     await writeMemories(writer, async (tx) => {
       // Either may have been edited or forgotten since it was read.
-      const isAsSeen = async ({ id, version }: Seen): Promise<boolean> =>
-        Boolean(
-          await currentMemories(tx.db, view)
-            .select('id')
-            .where((where) => where.and({ id, version }))
-            .executeTakeFirst(),
-        );
-      for (const { keeper, ...memory } of batch) {
-        if (!(await isAsSeen(memory)) || (keeper && !(await isAsSeen(keeper)))) continue;
-        if (keeper) await supersede(tx, memory.id, keeper.id);
-        else await markForgotten(tx, memory.id).then(() => audit(tx, 'memory.forgotten', memory.id));
+      const asSeen = ({ id, text_hash }: Seen): Promise<Row<'memories'> | undefined> =>
+        currentMemories(tx.db, view)
+          .selectAll()
+          .where((where) => where.and({ id, text_hash }))
+          .executeTakeFirst();
+      for (const { keeper, ...seen } of batch) {
+        const [memory, kept] = [await asSeen(seen), keeper && (await asSeen(keeper))];
+        if (memory && kept) await merge(tx, memory, kept);
+        else if (memory && !keeper)
+          await markForgotten(tx, memory.id).then(() => audit(tx, 'memory.forgotten', memory.id));
       }
     });
     await yieldToEventLoop();
   }
-  return {
-    applied: apply,
-    findings: found.map(({ problem, keeper, ...memory }) => ({ ...labelOf(memory), problem, kept: keeper?.uri })),
-  };
+}
+
+async function replacedIn(actor: Actor, view: View): Promise<MemoryLabel[]> {
+  const { db, user } = actor;
+  const older = db.selectFrom('note_links').select('older_id').where('relation', '!=', 'repeats');
+  const notes = await currentMemories(db, view)
+    .select(['id', 'uri', 'title'])
+    .where('owner_id', '=', user.id)
+    .where('id', 'in', older)
+    .orderBy('id')
+    .execute();
+  const marks = await replacementsOf(actor, notes);
+  return notes.filter(({ id }) => marks.has(id)).map((note) => ({ ...note, ...marks.get(note.id) }));
 }
 
 async function staleIn({ db, user }: Actor, view: View): Promise<Found[]> {
-  const own = currentMemories(db, view).select(['id', 'uri', 'title', 'version']).where('owner_id', '=', user.id);
+  const own = currentMemories(db, view).select(['id', 'uri', 'title', 'text_hash']).where('owner_id', '=', user.id);
   const handoffs = await own
     .where('uri', '=', HANDOFF_URI)
     .where('updated_at', '<', daysAgo(LIMITS.handoffDays))
@@ -75,32 +100,4 @@ async function staleIn({ db, user }: Actor, view: View): Promise<Found[]> {
     ...handoffs.map((row): Found => ({ ...row, problem: 'expired_handoff' })),
     ...unused.map((row): Found => ({ ...row, problem: 'unused_automatic' })),
   ];
-}
-
-/** Notes in one place that differ only in their case, spacing and final punctuation. The most opened, then the oldest, stays. */
-async function duplicatesIn({ db, user }: Actor, view: View, leaving: Set<string>): Promise<Found[]> {
-  const notes = currentNotes(db, view).selectAll().where('owner_id', '=', user.id).orderBy('id').limit(BATCH);
-  const seen: (Seen & { key: string; use_count: number })[] = [];
-  for (let after: string | undefined = ''; after !== undefined; await yieldToEventLoop()) {
-    const rows: Row<'memories'>[] = await notes.where('id', '>', after).execute();
-    for (const row of rows.filter(({ id }) => !leaving.has(id))) {
-      // Under two titles, one text may say two things.
-      const said = [hasOwnTitle(row) ? row.title : '', row.text].map((text) =>
-        oneLine(text)
-          .toLowerCase()
-          .replace(/[.。!！]$/, ''),
-      );
-      seen.push({
-        ...labelOf(row),
-        version: row.version,
-        use_count: row.use_count,
-        key: sha256(JSON.stringify([row.kb_id, row.repo, row.branch, said])),
-      });
-    }
-    after = rows.at(-1)?.id;
-  }
-  return [...groupBy(seen, ({ key }) => key).values()].flatMap((alike) => {
-    const [keeper, ...copies] = alike.sort((a, b) => b.use_count - a.use_count);
-    return copies.map((copy): Found => ({ ...copy, problem: 'duplicate', keeper }));
-  });
 }

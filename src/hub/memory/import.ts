@@ -10,7 +10,8 @@ import { ensureKnowledgeBase } from '../accounts/knowledge-bases.ts';
 import type { Content } from '../db/tables.ts';
 import { cleanLabel, cleanTags, cleanText } from '../text/clean.ts';
 import { MemoryBatch } from './batch.ts';
-import { isAboutTheUser, titleFrom, uriFrom } from './naming.ts';
+import { addStamp } from './links/stated.ts';
+import { isAboutTheUser, isNote, titleFrom, uriFrom } from './naming.ts';
 import { locate, locateRepo, type Location } from './repos.ts';
 import { toCuesColumn } from './rows.ts';
 import { type CleanDraft, cleanDraft, keepVersion, saveInto, uriChoices } from './save.ts';
@@ -124,6 +125,19 @@ async function importRow(rows: MemoryBatch, tx: MemoryTx, { draft, history, loca
   // If a newer memory here has the same URI, the imported one is kept under a new URI.
   if (draft.id && saved.status === 'unchanged' && saved.row.text_hash !== draft.text_hash)
     saved = await saveInto(rows, tx, { ...draft, uri: undefined }, location, { isImport: true });
+  // A, then B, then A again under a later date.
+  const { id, created_at, text_hash } = draft;
+  if (
+    !id &&
+    created_at &&
+    created_at > saved.row.created_at &&
+    text_hash === saved.row.text_hash &&
+    saved.status === 'unchanged' &&
+    isNote(saved.row) &&
+    !saved.row.superseded_by &&
+    !saved.row.deleted_at
+  )
+    await addStamp(tx, saved.row, 'restated', created_at);
   if (saved.status !== 'unchanged')
     for (const revision of history)
       if (revision.version < saved.row.version) await keepVersion(tx, saved.row.id, revision);

@@ -1,5 +1,5 @@
 // Boot's table of contents. Some notes matter for a reason that no prompt shows, so the agent gets to choose.
-import { countBy, uniqBy } from 'es-toolkit';
+import { countBy, takeWhile, uniq, uniqBy } from 'es-toolkit';
 import { type SelectQueryBuilder, sql, type SqlBool } from 'kysely';
 import { escapeTags } from '../../protocol/injected.ts';
 import { LIMITS } from '../../protocol/limits.ts';
@@ -7,6 +7,7 @@ import { groupBy } from '../../system/collections.ts';
 import type { Actor } from '../accounts/actor.ts';
 import { countRows } from '../db/paging.ts';
 import type { Row, Tables } from '../db/tables.ts';
+import { isRepeat, standingsOf } from '../memory/links/standing.ts';
 import { marksOf } from '../memory/marks.ts';
 import { currentNotes, memoriesNamed } from '../memory/read.ts';
 import type { View } from '../memory/scopes.ts';
@@ -35,7 +36,7 @@ export async function noteList(actor: Actor, view: View, room: number): Promise<
   if (maxBytes <= sizeOf([heading])) return undefined;
   const repos = view.repo ? [...new Set([...view.repos, ...(view.parents ?? [])])] : [''];
   const { notes: sampled, total } = await sampleNotes(actor, view, repos);
-  const ordered = mostUsefulFirst(sampled);
+  const ordered = await withoutOutdated(actor, view, mostUsefulFirst(sampled));
   const refs = await refsOf(actor, view, ordered.slice(0, MAX_LINES));
   const notes = ordered.filter(({ id }) => refs.get(id) !== null);
   const marks = await marksOf(actor, notes.slice(0, MAX_LINES));
@@ -50,7 +51,7 @@ export async function noteList(actor: Actor, view: View, room: number): Promise<
     if (sizeOf([...lines, line]) > maxBytes) break;
     lines.push(line);
   }
-  const unlisted = (): number => total - (ordered.length - notes.length) - (lines.length - 1);
+  const unlisted = (): number => total - (sampled.length - notes.length) - (lines.length - 1);
   if (unlisted() <= 0) return lines.length > 1 ? lines.join('\n') : undefined;
 
   const closingBytes = Math.min(CLOSING_BYTES, maxBytes / 4);
@@ -138,6 +139,19 @@ function mostUsefulFirst(notes: Note[]): Note[] {
   const ranked = newestFirst.toSorted((a, b) => usefulnessOf(b) - usefulnessOf(a) || turns.get(a)! - turns.get(b)!);
   const newest = newestFirst.filter((note) => !isDownVoted(note) && turns.get(note) === 0).slice(0, NEWEST);
   return uniqBy([...ranked.slice(0, LEADING), ...newest, ...ranked], ({ id }) => id);
+}
+
+/** A newer note takes the rank of one that it updates, and near-duplicates take one line. */
+async function withoutOutdated(actor: Actor, view: View, notes: Note[]): Promise<Note[]> {
+  const byId = new Map(notes.map((note) => [note.id, note]));
+  const standings = await standingsOf(actor, () => view, [...byId.keys()]);
+  const ids = uniq(
+    notes.flatMap(({ id }) => {
+      const successors = takeWhile(standings.get(id)?.successors ?? [], ({ effect }) => effect !== 'marks');
+      return [...successors.map(({ note }) => note.id).reverse(), id];
+    }),
+  ).filter((id) => byId.has(id) && standings.get(id)?.successors[0]?.effect !== 'hides');
+  return ids.filter((id) => !isRepeat(id, ids, (each) => standings.get(each)?.twins)).map((id) => byId.get(id)!);
 }
 
 /** An up-vote counts as three uses. Only a down-voted note is below zero, however often it was used. */

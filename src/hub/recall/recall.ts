@@ -7,12 +7,11 @@ import { type Actor, transact } from '../accounts/actor.ts';
 import type { DeferredWrites } from '../db/deferred-writes.ts';
 import { CORPORA, type Corpus } from '../db/tables.ts';
 import { marksOf } from '../memory/marks.ts';
-import { viewFor } from '../memory/scopes.ts';
+import { type View, viewFor } from '../memory/scopes.ts';
 import type { Candidate } from './candidates.ts';
 import { similarityOf } from './features/cosines.ts';
 import { errorTieOf } from './features/error-tie.ts';
 import { matchedWordsOf } from './features/term-matches.ts';
-import { judge } from './gate.ts';
 import { preferPackage } from './in-hand.ts';
 import { injectedOf, logRecall } from './log.ts';
 import type { Meaning } from './meaning/meaning.ts';
@@ -22,6 +21,7 @@ import { hasAnchors, retrieveByAnchors } from './retrievers/anchors.ts';
 import { contextOf, markShown, shownAmong } from './shown.ts';
 import type { Triggered } from './triggers/index.ts';
 import { typedPartOf } from './triggers/prompt.ts';
+import { judgeCurrent } from './updates.ts';
 
 /** A few more than can be injected, so that `memhub recall` can show the near misses. Notes get the places first. */
 const CANDIDATES: Record<Corpus, number> = { notes: 6, documents: 3 };
@@ -32,6 +32,8 @@ interface Judged extends Pick<
   'id' | 'score' | 'matched_terms' | 'evidence' | 'needed' | 'similarity' | 'verdict'
 > {
   candidate: Candidate;
+  /** The shown keys of its near-duplicates. */
+  twinKeys: string[];
 }
 
 export interface RecallOptions {
@@ -97,7 +99,10 @@ export async function previewRecall(
   await markRepeats(actor, hits);
   return {
     prompt,
-    results: hits.map(({ candidate, ...judgement }) => ({ ...toHit(candidate, RECALL_SNIPPET_BYTES), ...judgement })),
+    results: hits.map(({ candidate, twinKeys: _, ...judgement }) => ({
+      ...toHit(candidate, RECALL_SNIPPET_BYTES),
+      ...judgement,
+    })),
     injected: injectedOf(hits).map(({ candidate }) => candidate.memory.uri),
   };
 }
@@ -108,13 +113,11 @@ async function candidatesFor(
   place: Place,
   source: Meaning,
   context?: string,
-): Promise<Candidate[]> {
+): Promise<{ view: View; candidates: Candidate[] }> {
   if ('anchors' in triggered) {
     const view = await viewFor(actor, place);
-    return preferPackage(
-      await retrieveByAnchors(actor, triggered.anchors, { view, limit: CANDIDATES.notes, context }),
-      view.package,
-    );
+    const tied = await retrieveByAnchors(actor, triggered.anchors, { view, limit: CANDIDATES.notes, context });
+    return { view, candidates: preferPackage(tied, view.package) };
   }
   const { text, phase } = triggered;
   const meaning = source.of(text, 'hook');
@@ -123,7 +126,7 @@ async function candidatesFor(
   for (const corpus of CORPORA)
     candidates.push(...(await retrieve(actor, { text, view, meaning, corpus, limit: CANDIDATES[corpus] })));
   if (phase === 'error') for (const each of candidates) each.features.tie = errorTieOf(text, each);
-  return candidates;
+  return { view, candidates };
 }
 
 async function retrieveAndJudge(
@@ -133,12 +136,9 @@ async function retrieveAndJudge(
   meaning: Meaning,
   context?: string,
 ): Promise<Judged[]> {
-  const candidates = await candidatesFor(actor, triggered, request, meaning, context);
-  return judge(
-    candidates.map(({ features }) => features),
-    request.threshold,
-  ).map(({ probability, needed, verdict }, index) => {
-    const candidate = candidates[index]!;
+  const { view, candidates } = await candidatesFor(actor, triggered, request, meaning, context);
+  const judged = await judgeCurrent(actor, view, candidates, request.threshold);
+  return judged.map(({ candidate, twins, probability, needed, verdict }) => {
     const { tie, meaning: { cosines } = {} } = candidate.features;
     return {
       id: candidate.memory.id,
@@ -149,17 +149,21 @@ async function retrieveAndJudge(
       needed: Number(needed.toFixed(3)),
       verdict,
       candidate,
+      twinKeys: twins.map(({ text_hash }) => text_hash),
     };
   });
 }
 
-/** Changes the verdict on each text that the session has seen, or that a better hit has too. */
+/** Changes the verdict on each text that the session has seen, in these words or others, or that a better hit has too. */
 async function markRepeats(actor: Actor, hits: Judged[], sessionId?: string, justShown: string[] = []): Promise<void> {
   const passed = injectedOf(hits);
   const keys = passed.map(({ candidate }) => shownKeyOf(candidate));
-  const shown = new Set([...justShown, ...(await shownAmong(actor, sessionId, keys))]);
+  const wanted = [...keys, ...passed.flatMap(({ twinKeys }) => twinKeys)];
+  const before = new Set([...justShown, ...(await shownAmong(actor, sessionId, wanted))]);
+  const shown = new Set(before);
   for (const [index, key] of keys.entries()) {
-    if (shown.has(key)) passed[index]!.verdict = 'already_shown';
+    const hit = passed[index]!;
+    if (shown.has(key) || hit.twinKeys.some((twin) => before.has(twin))) hit.verdict = 'already_shown';
     shown.add(key);
   }
 }

@@ -16,6 +16,7 @@ import { toHit } from './render.ts';
 import { entityRetriever } from './retrievers/entities.ts';
 import type { Lookup, Retriever } from './retrievers/retriever.ts';
 import { vectorRetriever } from './retrievers/vectors.ts';
+import { withNewerFirst } from './updates.ts';
 
 const SNIPPET_BYTES = 400;
 const RERANKED = 20;
@@ -61,7 +62,8 @@ export async function search(
   if (request.rerank) found = await rerank(actor, lookup, found, (await options.models()).chat);
 
   const { candidates, ...method } = found;
-  const results = candidates.slice(0, limit).map((candidate) => toHit(candidate, SNIPPET_BYTES));
+  const ordered = await withNewerFirst(actor, lookup, candidates.slice(0, limit));
+  const results = ordered.slice(0, limit).map((candidate) => toHit(candidate, SNIPPET_BYTES));
   const id = newId();
   const isAnswered = hasHit || (method.hybrid === 'embeddings' && results.length > 0 && !(await meaning));
   options.deferred.add(actor, (tx) => {

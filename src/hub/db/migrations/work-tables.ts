@@ -12,6 +12,25 @@ export const workTables: Migration = {
       ['passage_id', 'kind', 'name'],
     );
     await createIndex(db, 'anchors', ['key']);
+
+    await createTable(
+      db,
+      'note_links',
+      {
+        older_passage: 'passage',
+        newer_passage: 'passage',
+        older_id: 'text',
+        newer_id: 'text',
+        relation: 'text',
+        announced: 'integer',
+        similarity: 'integer',
+      },
+      ['older_passage', 'newer_passage'],
+    );
+    for (const column of ['newer_passage', 'older_id', 'newer_id']) await createIndex(db, 'note_links', [column]);
+    await createTable(db, 'uncompared_passages', { passage_id: 'passage' }, ['passage_id']);
+    const notes = db.selectFrom('passages').select('id').where('lane', '=', 'notes');
+    await db.insertInto('uncompared_passages').columns(['passage_id']).expression(notes).execute();
     await createTable(
       db,
       'stale_names',

@@ -1,4 +1,5 @@
 // `query` and `synthesize`.
+import { uniqBy } from 'es-toolkit';
 import { v7 as newId } from 'uuid';
 import type { Answer, Source } from '../../../protocol/knowledge.ts';
 import type { MemoryFilter } from '../../../protocol/memories.ts';
@@ -18,6 +19,7 @@ import type { Meaning } from '../../recall/meaning/meaning.ts';
 import { fuseWith, queryText, retrieve } from '../../recall/pipeline.ts';
 import { toHit } from '../../recall/render.ts';
 import { vectorRetriever } from '../../recall/retrievers/vectors.ts';
+import { linesOf, withNewerFirst } from '../../recall/updates.ts';
 import { checkCitations } from './citations.ts';
 import { type Excerpt, excerptsOf } from './excerpts.ts';
 
@@ -96,10 +98,12 @@ async function answer(
     text: subjectOf(words),
     meaning: meaning.of(words, 'request'),
   });
-  let written = extract(words, candidates, form);
+  const lines = await linesOf(actor, lookup, candidates);
+  let written = extract(words, candidates, form, (candidate) => lines[candidates.indexOf(candidate)]!.current);
   if (chat) {
     const widened = embedding && (await attempt(fuseWith(vectorRetriever(embedding), actor, lookup, candidates))).value;
-    const sources = (widened ?? candidates).slice(0, form.sources);
+    const best = await withNewerFirst(actor, lookup, (widened ?? candidates).slice(0, form.sources));
+    const sources = best.slice(0, form.sources);
     const { value, problem } =
       sources.length > 0 ? await attempt(writeWith(chat, words, sources, form)) : { value: written };
     written = value ?? {
@@ -121,15 +125,28 @@ function subjectOf(question: string): string {
   return question.replace(/多[久长大远快](?:时间)?[能会]?|几[天点次个年]|能否/g, ' ');
 }
 
-function extract(words: string, candidates: Candidate[], form: Form): Written {
+/** `currentOf` gives the notes that now stand for a candidate, newest first. */
+function extract(
+  words: string,
+  candidates: Candidate[],
+  form: Form,
+  currentOf = (candidate: Candidate): Candidate[] => [candidate],
+): Written {
   const excerpts = excerptsOf(candidates);
   const byWords = excerpts.filter(({ coverage }) => coverage >= MIN_COVERAGE.answer);
-  const chosen = form.choose(
+  const best = form.choose(
     byWords.length > 0 ? byWords : excerpts.filter(({ candidate }) => saysItOtherwise(candidate)),
+  );
+  const chosen = uniqBy(
+    best.flatMap((excerpt) =>
+      currentOf(excerpt.candidate).flatMap((each) => (each === excerpt.candidate ? excerpt : excerptsOf([each]))),
+    ),
+    ({ candidate }) => candidate.passage.id,
   );
   if (chosen.length === 0) {
     const closest = candidates
       .filter(({ features }) => features.coverage >= MIN_COVERAGE.nearMiss || fitsByMeaning(features))
+      .flatMap((candidate) => currentOf(candidate))
       .filter(atMostEach(1, ({ memory }) => memory.id))
       .slice(0, CLOSEST);
     return { ...nothingFor(words, 'extractive'), ...(closest.length > 0 && { closest: closest.map(sourceOf) }) };

@@ -96,6 +96,8 @@ export class IndexWriter {
     await this.textIndex.add(db, corpus, last?.id ?? 0);
     await addAnchors(db, this.changes[corpus].memories.splice(0));
     await db.insertInto('unlinked_passages').columns(['passage_id']).expression(added).execute();
+    if (corpus === 'notes')
+      await db.insertInto('uncompared_passages').columns(['passage_id']).expression(added).execute();
   }
 }
 
