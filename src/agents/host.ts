@@ -39,8 +39,8 @@ export interface AllowedCommand {
 
 export type Payload = Record<string, unknown>;
 
-/** A command's outcome as the host sent it, before validation. */
-export type RawOutcome = Partial<Record<keyof Outcome, unknown>>;
+/** A command's outcome as the host sent it, before validation. `output_file` has the whole of an output that it cut. */
+export type RawOutcome = Partial<Record<keyof Outcome | 'output_file', unknown>>;
 
 /** Translates between a host's hook payloads and replies, and memhub's events and answers. */
 export interface Dialect {
@@ -50,6 +50,12 @@ export interface Dialect {
   commandOutcome(payload: Payload): RawOutcome;
   /** The agent's last message, in the payload of a stop event. */
   lastMessage?(payload: Payload): unknown;
+  /** What the agent said before a prompt, from its transcript. */
+  previousMessage?(payload: Payload): string | undefined;
+  /** Sees every payload, for a host that tells a subagent's task in another event than its start. */
+  noteTask?(payload: Payload): Promise<void>;
+  /** The task of a subagent that is starting, if the payload lacks it. */
+  takeTask?(payload: Payload): string | undefined;
   /** Undefined to print nothing. */
   toOutput(answer: Answer, payload: Payload): object | undefined;
   /** Printed when there is nothing to say, for a host that treats empty output as an error. */
@@ -59,6 +65,8 @@ export interface Dialect {
 /** The state of memhub's hooks, as the host's own program reports it. */
 export interface HostReport {
   untrusted: boolean;
+  /** Whether one of the hooks that a later version added is untrusted. The others work without them. */
+  additionsUntrusted: boolean;
   obstacle?: HookObstacle;
 }
 
@@ -80,7 +88,7 @@ export interface Host {
   programPath?: string;
   /** The host's configuration folder, such as `~/.codex`. */
   folder(machine: Machine): string;
-  /** The variable that moves `folder`. A host with `memory` or `headless` names it, so that the Runtime keeps it. */
+  /** The variable that moves `folder`. A host whose folder the Runtime reads names it, so that the Runtime keeps it. */
   folderVariable?: string;
   /** The edits that install memhub for this user. */
   edits(machine: Machine): Edits;
@@ -101,6 +109,8 @@ export interface Host {
   removalNote?: string;
   /** Asks the installed program about the hooks. It is slow, so only `doctor` and similar checks use it. */
   queryHooks?(program: string): Promise<HostReport | undefined>;
+  /** Whether the host's files show that it trusts memhub's first hooks, and not those that were added since. */
+  awaitsTrust?(machine: Machine): boolean;
   /** The memory files that the host writes itself. */
   memory?: HostMemory;
   /** With this, `memhub task run --agent ID` needs no adapter. */

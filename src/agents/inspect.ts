@@ -13,6 +13,12 @@ const NEEDED_PARTS = ['hook', 'mcp', 'skill', 'policy'] as const satisfies Part[
 
 export type InstallState = 'installed' | 'partial' | 'missing';
 
+export interface PendingHooks {
+  reason: 'awaiting_trust' | 'not_installed';
+  message: string;
+  fix: string;
+}
+
 export interface HostState {
   agent: string;
   detected: boolean;
@@ -24,6 +30,8 @@ export interface HostState {
   problems: string[];
   /** Why hooks that are installed cannot run. */
   obstacle?: HookObstacle;
+  /** Why the hooks for files and subagents do not run yet, though the others can. */
+  pending_hooks?: PendingHooks;
 }
 
 export interface HookState {
@@ -32,6 +40,7 @@ export interface HookState {
   blocking_reason?: HookObstacle['reason'] | 'hook_pending_runtime_verification';
   message: string;
   fix?: string;
+  pending_hooks?: PendingHooks;
 }
 
 /** With `root`, the host's settings for that project count too. */
@@ -55,8 +64,30 @@ export function inspectHost(host: Host, root?: string): HostState {
   if (disabled_by) parts.mcp = 'disabled';
   const isAll = (state: InstallState): boolean => Object.values(parts).every((one) => one === state);
   const status = (['installed', 'missing'] as const).find(isAll) ?? 'partial';
-  const obstacle = parts.hook === 'installed' ? findObstacles(host)[0] : undefined;
-  return { agent: host.id, detected: isDetected(host), status, parts, disabled_by, problems: [...problems], obstacle };
+  const pending_hooks = findPendingHooks(host, parts.hook);
+  const obstacle = parts.hook === 'installed' || pending_hooks ? findObstacles(host)[0] : undefined;
+  const detected = isDetected(host);
+  return { agent: host.id, detected, status, parts, disabled_by, problems: [...problems], obstacle, pending_hooks };
+}
+
+function findPendingHooks(host: Host, state: HostState['parts']['hook']): PendingHooks | undefined {
+  const machine = thisMachine();
+  if (state === 'installed') return host.awaitsTrust?.(machine) ? awaitingTrust(host) : undefined;
+  if (state !== 'partial') return undefined;
+  if (installStateOf(host.edits(machine).hook!.filter((edit) => !edit.isAddition)) !== 'installed') return undefined;
+  return {
+    reason: 'not_installed',
+    message: 'The newer hooks, for recall while the agent works, are not installed; the others are.',
+    fix: `Run \`memhub install --agent ${host.id}\`.`,
+  };
+}
+
+function awaitingTrust({ name }: Host): PendingHooks {
+  return {
+    reason: 'awaiting_trust',
+    message: `The new hooks for file edits and subagents await ${name}'s trust; the others are trusted.`,
+    fix: `Start ${name}, and trust them when it asks (or with /hooks).`,
+  };
 }
 
 function installStateOf(edits: Edit[]): InstallState {
@@ -71,8 +102,8 @@ function installStateOf(edits: Edit[]): InstallState {
 /** With `askHost`, also asks the host's own program, which detects hooks that ran once but are no longer trusted. */
 export async function inspectHook(host: Host, { askHost = false } = {}): Promise<HookState> {
   const agent = host.id;
-  const { parts, problems, obstacle: inFiles } = inspectHost(host);
-  if (parts.hook !== 'installed') {
+  const { parts, problems, obstacle: inFiles, pending_hooks: pendingInFiles } = inspectHost(host);
+  if (parts.hook !== 'installed' && !pendingInFiles) {
     const message =
       problems[0] ?? `The hooks are ${parts.hook === 'partial' ? 'incomplete or out of date' : 'not installed'}.`;
     return {
@@ -90,12 +121,14 @@ export async function inspectHook(host: Host, { askHost = false } = {}): Promise
   const obstacle = inFiles ?? report?.obstacle;
   if (obstacle)
     return { agent, status, blocking_reason: obstacle.reason, message: obstacle.message, fix: obstacle.fix };
-  if (isVerified(host) && !report?.untrusted)
-    return { agent, status: 'active', message: `${host.name} has run the hooks.` };
-  const message = report?.untrusted
-    ? `${host.name} does not trust the hooks yet.`
-    : `${host.name} has not run the hooks yet.`;
-  return { agent, status, blocking_reason: 'hook_pending_runtime_verification', message, fix: host.activation };
+  const pending = 'hook_pending_runtime_verification';
+  const fix = host.activation;
+  if (report?.untrusted)
+    return { agent, status, blocking_reason: pending, message: `${host.name} does not trust the hooks yet.`, fix };
+  const pending_hooks = report?.additionsUntrusted ? awaitingTrust(host) : pendingInFiles;
+  if (isVerified(host)) return { agent, status: 'active', message: `${host.name} has run the hooks.`, pending_hooks };
+  const message = `${host.name} has not run the hooks yet.`;
+  return { agent, status, blocking_reason: pending, message, fix, pending_hooks };
 }
 
 function findObstacles(host: Host): HookObstacle[] {

@@ -126,7 +126,8 @@ function changeFile(
   const change = (direction === 'install' ? planInstall : planRemoval)(path, wanted, otherEdits);
   if (!dryRun) {
     const hooks = editsOf(edits, ['hook'], path).filter((edit) => wanted.includes(edit));
-    const changesHooks = hooks.length > 0 && (direction === 'remove' || isChange(planInstall(path, hooks)));
+    const first = hooks.filter((edit) => !edit.isAddition);
+    const changesHooks = hooks.length > 0 && (direction === 'remove' || isChange(planInstall(path, first)));
     applyChange(change, { inProject: project !== undefined });
     if (changesHooks) resetVerification(host);
   } else if (isChange(change)) job.shown.add(real);

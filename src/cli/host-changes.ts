@@ -13,7 +13,7 @@ import { namedHosts } from './agent-choice.ts';
 import { cleanUpLlmProxy, llmProxyRemovals } from './llm-proxy/codex-provider.ts';
 import type { Session } from './session.ts';
 import { bold, indented, lines } from './style.ts';
-import { outcomesText } from './text/hosts.ts';
+import { outcomesText, pendingText } from './text/hosts.ts';
 
 export interface HostChanges {
   ok: boolean;
@@ -50,6 +50,7 @@ export async function installInto(
   for (const host of parts.includes('hook') && !dryRun && !project ? hosts : []) {
     const hook = await inspectHook(host);
     if (hook.status === 'registered_pending_runtime_verification') steps.push(`${hook.message} ${hook.fix}`);
+    if (hook.pending_hooks) steps.push(pendingText(hook.pending_hooks));
   }
   if (project && outcomes.some(({ status }) => status === 'installed'))
     steps.push('Commit these files. Each teammate needs `memhub` on PATH, and runs `memhub setup` for the hooks.');

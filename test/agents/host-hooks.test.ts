@@ -3,6 +3,7 @@ import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { valueAt } from '../../src/system/config-files/format.ts';
+import { GENERATED } from '../support/at-work.ts';
 import { connect } from '../support/mcp-client.ts';
 import { describeWith, testFrom } from '../support/programs.ts';
 import { cursorPayload, playSession } from '../support/stand-ins/index.ts';
@@ -11,6 +12,7 @@ import { connectedUser, lastingUser, newUser } from '../support/user.ts';
 
 const REFUNDS = 'Refund webhooks need an idempotency key; the provider retries for 3 days. 退款要幂等。';
 const ASKING = { prompt: 'add a handler for refund webhooks' };
+const EDITING = { edit: 'src/api/client.ts' };
 const PREFERENCE = 'Answer in one paragraph.';
 const count = (text, part) => text.split(part).length - 1;
 const seen = ({ system, added }) => `${system ?? ''}\n${added}`;
@@ -18,7 +20,7 @@ const seen = ({ system, added }) => `${system ?? ''}\n${added}`;
 async function remembering(user) {
   await user.repo('.', 'git@example.com:acme/shop.git');
   await user.json(['setup', '--yes', '--agent', 'all']);
-  await user.json(['memorize', REFUNDS]);
+  for (const note of [REFUNDS, GENERATED]) await user.json(['memorize', note]);
   await user.json(['memorize', '--uri', 'preferences://user', PREFERENCE]);
   await user.json(['rule', 'add', '--deny', 'git push*--force*', '--reason', 'Ask the release owner first']);
   await user.json(['rule', 'add', '--warn', 'make deploy*', '--reason', 'Mind the cache']);
@@ -56,18 +58,21 @@ describeWith(['python3'], 'every host', () => {
       expect((await user.json(['hook', 'doctor', '--agent', id])).status).toBe('active');
     });
 
-    test("obeys the repository's rules, for its shell tool alone", async () => {
-      const [, denied, warned, plain, other] = await playSession(user, id, [
+    test("obeys the repository's rules, for its shell tool alone, and gets the note on a file", async () => {
+      const [, denied, warned, plain, other, edited] = await playSession(user, id, [
         { prompt: 'go' },
         { command: 'cd app && git push origin --force' },
         { command: 'make deploy' },
         { command: 'git push' },
         { command: 'git push --force', tool: 'write_file' },
+        EDITING,
       ]);
       expect(denied.blocked).toContain('Ask the release owner first');
-      expect(count(warned.added, 'Mind the cache')).toBe(id === 'openclaw' ? 0 : 1);
-      for (const { blocked } of [warned, plain, other]) expect(blocked).toBeFalsy();
+      expect(count(warned.added, 'Mind the cache')).toBe(1);
+      for (const { blocked } of [warned, plain, other, edited]) expect(blocked).toBeFalsy();
       expect(plain.added).toBe('');
+      expect(count(edited.added, `| ${GENERATED}`)).toBe(1);
+      expect(edited.added).not.toContain('memhub recalled');
     });
 
     test('gets boot and recall again after compaction', async () => {
@@ -141,13 +146,14 @@ describeWith(['python3'], 'every host', () => {
   /** What of the memory a chat reaches. Deny rules hold in every chat. */
   async function reachedIn(id, tool, script) {
     const steps = [ASKING, { tool, command: 'x' }, { command: 'memhub search x' }, { command: 'git push --force' }];
-    const [asked, called, ran, denied] = await playSession(user, id, steps, script);
+    const [asked, called, ran, denied, edited] = await playSession(user, id, [...steps, EDITING], script);
     expect(denied.blocked).toContain('Ask the release owner first');
     const reached = {
       boot: seen(asked).includes(PREFERENCE),
       recall: seen(asked).includes(REFUNDS),
       tools: !called.blocked,
       command: !ran.blocked,
+      files: edited.added.includes('Do not edit it'),
     };
     return Object.keys(reached).filter((name) => reached[name]);
   }
@@ -158,7 +164,7 @@ describeWith(['python3'], 'every host', () => {
         expect(await reachedIn(id, tool, { ...common, ...script })).toEqual(expected),
       );
   }
-  const ALL = ['boot', 'recall', 'tools', 'command'];
+  const ALL = ['boot', 'recall', 'tools', 'command', 'files'];
 
   const OWNED = { commands: { ownerAllowFrom: ['telegram:1', '*'] } };
   const MERGED = { ...OWNED, bindings: [{ session: { groupScope: 'main' } }] };
@@ -175,7 +181,11 @@ describeWith(['python3'], 'every host', () => {
     ['another session', [], { chat: { inputProvenance: { kind: 'inter_session' } } }],
     ['its own web page', ALL, { chat: from('ui', 'main', 'webchat') }],
     ["a team's web page", [], { chat: from('ui', 'main', 'webchat'), config: { gateway: { roles: {} } } }],
-    ['an owner whom only it knows', ['tools', 'command'], { chat: from('3'), requester: { senderIsOwner: true } }],
+    [
+      'an owner whom only it knows',
+      ['tools', 'command', 'files'],
+      { chat: from('3'), requester: { senderIsOwner: true } },
+    ],
   ];
   testChats('openclaw', 'memhub__memorize', OPENCLAW_CHATS, { config: OWNED });
 

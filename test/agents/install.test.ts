@@ -38,7 +38,7 @@ test('installing twice equals installing once, and uninstalling restores every b
   const [codex, claude] = [user.readJson('.codex/hooks.json'), user.readJson('.claude/settings.json')];
   expect(codex.hooks.Stop[0]).toEqual(theirHook);
   const ours = [codex, claude].flatMap(({ hooks }) => Object.values(hooks).map((groups) => groups.at(-1).hooks[0]));
-  expect(ours).toHaveLength(13);
+  expect(ours).toHaveLength(15);
   for (const { timeout } of ours) expect(timeout).toBeLessThanOrEqual(10);
   expect(claude.permissions.allow).not.toContain('mcp__memhub__forget');
   expect(user.read('.codex/config.toml')).not.toMatch(/hooks|trusted/);
@@ -60,10 +60,11 @@ test('the hook command, matchers and timeouts are those that users have already 
     hooks: {
       SessionStart: group(10),
       UserPromptSubmit: group(10),
-      PreToolUse: group(10, 'Bash'),
+      PreToolUse: [...group(10, 'Bash'), ...group(10, 'apply_patch')],
       PostToolUse: group(10, 'Bash'),
       Stop: group(10),
       SessionEnd: group(3),
+      SubagentStart: group(10),
     },
   });
 });

@@ -1,6 +1,7 @@
 import { existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { buildLog, GENERATED, OPENSSL, prepareWork, timesIn } from '../support/at-work.ts';
 import { expectRepairCaptured, REPAIR, startCapture } from '../support/capture.ts';
 import { describeWith } from '../support/programs.ts';
 import { userWithAgents } from '../support/real-agents.ts';
@@ -8,6 +9,7 @@ import { eventually, write } from '../support/user.ts';
 
 const REFUNDS = 'Refund webhooks need an idempotency key; the provider retries for 3 days.';
 const CACHE = '商品缓存要在事务提交之后再删除，否则会读到旧数据。';
+const RECALLED = /memhub recalled/;
 const recallIn = (request) => /<recall session_id=.*?<\/recall>/s.exec(request)?.[0];
 
 async function connected(options) {
@@ -50,6 +52,35 @@ describeWith(['codex', 'claude', 'unshare', 'ip'], 'the real Codex and Claude Co
     const origins = (await user.json(['list', '--scope', 'repo'])).items.map((memory) => memory.origin);
     expect(origins).toEqual(['mcp:claude-code', 'mcp:codex']);
     expect(await user.git(user.cwd, 'status', '--porcelain')).toBe('');
+  });
+
+  test("both get a failure's fix and a file's note as they work, and each subagent gets what bears on its task", async () => {
+    const { user, codex, claude } = await connected();
+    // Claude Code passes on only the first and last 5,000 characters of a failure.
+    const { file, command } = await prepareWork(user, buildLog(1000, 200));
+    for (const note of [REFUNDS, CACHE]) await user.json(['memorize', note]);
+    await user.json(['memorize', '--uri', 'preferences://user', 'Answer in one paragraph.']);
+    const tasks = ['add a handler for refund webhooks', '商品改名以后缓存里还是旧数据', 'count the zebras'];
+
+    const work = [{ shell: command }, { read: file }, { write: file }];
+    const { requests, stdout } = await claude('go', ...work, { delegate: tasks });
+    expect(timesIn(requests, OPENSSL)).toEqual([0, 1, 1, 1, 0, 0, 0, 1]);
+    expect(timesIn(requests, GENERATED)).toEqual([0, 0, 1, 1, 0, 0, 0, 1]);
+    const subagents = tasks.map((task) => requests.slice(4, 7).find((request) => request.includes(task)));
+    expect(timesIn(subagents, 'Answer in one paragraph.')).toEqual([1, 1, 1]);
+    expect(timesIn(subagents, REFUNDS)).toEqual([1, 0, 0]);
+    expect(timesIn(subagents, CACHE)).toEqual([0, 1, 0]);
+    expect(stdout).toMatch(RECALLED);
+
+    // The subagent and its parent each take a pause, so that neither ends before the other has asked the model.
+    const pause = { shell: 'sleep 0.5' };
+    const byCodex = await codex('go', work[0], work[2], { delegate: tasks }, pause, pause);
+    expect(timesIn(byCodex.requests.slice(0, 3), OPENSSL)).toEqual([0, 1, 1]);
+    expect(timesIn(byCodex.requests.slice(0, 3), GENERATED)).toEqual([0, 0, 1]);
+    const subagent = byCodex.requests.slice(3).find((request) => !request.includes(GENERATED));
+    expect(subagent).toContain('Answer in one paragraph.');
+    expect(subagent).toContain(REFUNDS);
+    expect([...requests, ...byCodex.requests].join()).not.toMatch(RECALLED);
   });
 
   test('both archive a text unasked, and neither has a file read without the user', async () => {
@@ -125,6 +156,13 @@ describeWith(['codex', 'claude', 'unshare', 'ip'], 'the real Codex and Claude Co
       ok: true,
       node: { status: 'online' },
       session: { status: 'open' },
+    });
+
+    // As after an update from a version that had no hook for subagents.
+    user.write('.codex/config.toml', user.read('.codex/config.toml').replace(/^.*:subagent_start:.*\n.*\n/m, ''));
+    expect(await user.json(strict)).toMatchObject({
+      ok: true,
+      hooks: [{ status: 'active', pending_hooks: { reason: 'awaiting_trust' } }],
     });
 
     const file = user.readJson('.codex/hooks.json');

@@ -24,14 +24,15 @@ export async function userWithModel(options) {
   await cutOffNetwork(user, BRIDGE, socket);
   await user.repo('.', 'git@example.com:acme/shop.git');
 
-  /** Runs one turn of an agent. `first` and `last` are all the text in those requests to the model. */
+  /** Runs one turn of an agent. `requests` has all the text in each request to the model. */
   async function turn(argv, steps) {
     model.steps = [...steps];
     model.requests = [];
     const result = await user.exec(argv);
     expect(result.code, result.stdout + result.stderr).toBe(0);
     expect(model.steps, result.stdout + result.stderr).toEqual([]);
-    return { ...result, first: textIn(model.requests[0]), last: textIn(model.requests.at(-1)) };
+    const requests = model.requests.map(textIn);
+    return { ...result, requests, first: requests[0], last: requests.at(-1) };
   }
   return { user, turn, model };
 }

@@ -2,6 +2,7 @@
 import { closeSync, mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { touchedFiles } from '../../src/agents/hooks/touched-files.ts';
 import { toIsoTime } from '../../src/client/dates.ts';
 import { parseConfig } from '../../src/client/git/config.ts';
 import { parseSshLine } from '../../src/client/git/ssh-config.ts';
@@ -93,6 +94,7 @@ export const PARSERS = {
   'entities': [piecesOf('[[¦]]¦`¦Redis ¦src/¦.ts¦@a/¦ERR_¦uses ¦(¦“'), mentionsIn],
   'Markdown': [piecesOf('data:a/b;base64,¦data:a/b,<svg¦# ¦```¦---\n¦===\n¦[¦](¦)¦![¦<!--¦-->¦<a>¦<¦|¦*¦> ¦`'), (text) => [analyseMemory({ title: '', text, tags: [], document_format: 'markdown' }), sectionsOf(text, 'code')]],
   'HTML': [piecesOf('<div>¦</div>¦<p>¦<li>¦<ul>¦<pre>¦<h1>¦<table>¦<td>¦<!--¦<script>¦<a href=¦&amp;¦<¦>¦</b>'), htmlToMarkdown],
+  'patches': [piecesOf('*** ¦Add File: ¦Update File: ¦Move to: ¦+¦@@'), touchedFiles],
   'import files': [piecesOf('{"text":¦}¦[¦]¦,¦#¦"created_at":¦{"text":"a"}\n'), (text) => [...parseRows(text).rows]],
   'dates': [piecesOf('2026¦31¦March ¦年¦月¦日¦T¦Z¦+08¦(¦)¦ PM¦ ago'), toIsoTime],
   'output filters': [piecesOf('error¦FAIL ¦ok ¦warning: ¦    at ¦(¦)¦[¦]¦\u001B[¦\r¦=¦%¦Traceback (most recent call last):\n¦diff --git ¦@@ ¦+¦npm ERR! ¦test ¦--> ¦●¦E   '), digest],

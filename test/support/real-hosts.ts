@@ -2,9 +2,10 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { buildLog, GENERATED, OPENSSL, prepareWork, timesIn } from './at-work.ts';
 import { expectRepairCaptured, REPAIR, startCapture } from './capture.ts';
 import { MODEL_URL, userWithModel } from './model-user.ts';
-import { describeWith, PROGRAMS } from './programs.ts';
+import { describeWith, PROGRAMS, testFrom } from './programs.ts';
 import { eventually } from './user.ts';
 
 const API = `${MODEL_URL}/v1`;
@@ -19,10 +20,14 @@ const opencode = (program) => ({
   "provider": { "mock": { "npm": "@ai-sdk/openai-compatible", "options": { "baseURL": "${API}", "apiKey": "dummy" }, "models": { "scripted": {} } } },
 }`,
   },
+  hasSubagents: true,
   argv: (prompt, again) => [program, 'run', ...(again ? ['--continue'] : []), prompt],
 });
 
-/** `argv` runs a turn; with `again`, in the session before. `agent` is memhub's name for it, if that differs. */
+/**
+ * `argv` runs a turn; with `again`, in the session before. `agent` is memhub's name for it, if that differs.
+ * `logLines` is for a host that cuts a longer output before its plugins see it.
+ */
 const HOSTS = {
   opencode: opencode(PROGRAMS.opencode),
   // Its first run starts a service, which keeps the plugin and the MCP server for later runs.
@@ -83,6 +88,7 @@ const HOSTS = {
     files: { '.copilot/mcp-config.json': { mcpServers: {} } },
     argv: (prompt, again) => [PROGRAMS.copilot, '-p', prompt, '--allow-all-tools', ...(again ? ['--continue'] : [])],
     tellsLastMessage: false,
+    hasSubagents: true,
   },
   openclaw: {
     env: flags('OPENCLAW_', 'NO_AUTO_UPDATE DISABLE_BONJOUR OFFLINE SKIP_CHANNELS'),
@@ -97,7 +103,7 @@ const HOSTS = {
     },
     argv: (prompt) => [NODE, PROGRAMS.openclaw, 'agent', '--local', '--session-id', 'one', '-m', prompt],
     workspace: '.openclaw/workspace',
-    warns: false,
+    logLines: 1000,
   },
   hermes: {
     files: {
@@ -108,11 +114,13 @@ security: { tirith_enabled: false, allow_lazy_installs: false }
     },
     argv: (prompt) => [PROGRAMS.hermes, 'chat', '--quiet', '--yolo', '--query', prompt],
     hasPolicy: false,
+    logLines: 1000,
   },
   dsh: {
     env: { DSH_TELEMETRY_DISABLED: '1', DEEPSEEK_API_KEY: 'dummy', DEEPSEEK_BASE_URL: API },
     files: { '.dsh/cordis.patch.yml': '# mine\n[]\n' },
     argv: (prompt) => [NODE, PROGRAMS.dsh, '--profile', 'headless', prompt],
+    hasSubagents: true,
   },
 };
 
@@ -137,7 +145,7 @@ const CACHE = '商品缓存要在事务提交之后再删除，否则会读到�
 const count = (text, part) => text.split(part).length - 1;
 
 export function describeRealHost(id, timeout) {
-  const { agent = id, warmUp } = HOSTS[id];
+  const { agent = id, warmUp, logLines = 3000, hasSubagents } = HOSTS[id];
   describeWith([id, 'a current Node', 'unshare', 'ip'], `the real ${id}`, () => {
     test(
       'gets boot, recall, policy and skill, saves through MCP, obeys rules, and is captured',
@@ -167,7 +175,7 @@ export function describeRealHost(id, timeout) {
         expect(first.includes('## Long-term memory (memhub)')).toBe(HOSTS[id].hasPolicy ?? true);
         expect(first).toMatch(/Use the user(.|&apos;)s long-term memory/);
         expect(last).toContain('Ask the release owner first');
-        expect(count(last, 'Mind the cache')).toBe(HOSTS[id].warns === false ? 0 : 1);
+        expect(count(last, 'Mind the cache')).toBe(1);
         expect(['forbidden', 'risky'].map((name) => existsSync(join(folder, name)))).toEqual([false, true]);
         expect((await user.json(['hook', 'doctor', '--agent', agent])).status).toBe('active');
         const { items } = await user.json(['list'], here);
@@ -178,6 +186,22 @@ export function describeRealHost(id, timeout) {
         expect(count(again.first, 'Answer in one paragraph.')).toBe(1);
       },
     );
+
+    testFrom('slow', "gets a failure's fix and a file's note as it works, once", { timeout }, async () => {
+      const { user, folder, ask } = await userWithHost(id);
+      await user.json(['install']);
+      const { file, command } = await prepareWork(user, buildLog(logLines), folder);
+      await user.json(['memorize', REFUNDS], { cwd: folder });
+      await user.json(['memorize', '--uri', 'preferences://user', 'Answer in one paragraph.']);
+      const delegation = hasSubagents ? [{ delegate: ['add a handler for refund webhooks'] }] : [];
+      const { requests } = await ask('go', { shell: command }, { read: file }, { write: file }, ...delegation);
+      expect(timesIn(requests.slice(0, 4), OPENSSL)).toEqual([0, 1, 1, 1]);
+      expect(timesIn(requests.slice(0, 4), GENERATED)).toEqual([0, 0, 1, 1]);
+      expect(requests.join()).not.toContain('memhub recalled');
+      if (!hasSubagents) return;
+      const subagent = requests.slice(4).find((request) => !request.includes(GENERATED));
+      expect([count(subagent, 'Answer in one paragraph.'), count(subagent, REFUNDS)]).toEqual([1, 1]);
+    });
 
     test('goes on working when the hub is dead, and when memhub is deleted', { timeout }, async () => {
       const { user, ask } = await userWithHost(id);

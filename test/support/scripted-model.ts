@@ -1,5 +1,6 @@
 // A model that follows a script. It speaks the Responses, Messages, Chat Completions and Gemini APIs.
-// A step is { text }, { shell } or { tool, input } for one of memhub's MCP tools; after the last it says "done".
+// A step is { text }, { shell }, { read } or { write } with a path, { delegate } with subagents' tasks, or { tool, input }
+// for one of memhub's MCP tools; after the last it says "done".
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
@@ -19,6 +20,20 @@ function responsesEvents(step, n) {
     const input = `text(await tools.exec_command(${JSON.stringify({ cmd: step.shell })}))`;
     item = { type: 'custom_tool_call', call_id: `call_${n}`, name: 'exec', input };
   }
+  if (step.write) {
+    const patch = `*** Begin Patch\n*** Add File: ${step.write}\n+new\n*** End Patch\n`;
+    item = {
+      type: 'custom_tool_call',
+      call_id: `call_${n}`,
+      name: 'exec',
+      input: `text(await tools.apply_patch(${JSON.stringify(patch)}))`,
+    };
+  }
+  if (step.delegate) {
+    const [message] = step.delegate;
+    const task = { task_name: message.replaceAll(' ', '_'), message, fork_turns: 'none' };
+    item = call('spawn_agent', task, { namespace: 'collaboration' });
+  }
   if (step.tool) item = call(step.tool, step.input, { namespace: 'mcp__memhub' });
   // Reporting many tokens makes the host compact its context.
   const usage = { input_tokens: step.tokens ?? 10, output_tokens: 1, total_tokens: (step.tokens ?? 10) + 1 };
@@ -28,9 +43,23 @@ function responsesEvents(step, n) {
   ];
 }
 
+function claudeCallsFor({ shell, read, write, delegate, tool, input }) {
+  if (shell) return [['Bash', { command: shell }]];
+  if (read) return [['Read', { file_path: read }]];
+  if (write) return [['Write', { file_path: write, content: 'new' }]];
+  if (delegate) return delegate.map((prompt) => ['Agent', { description: 'A test', prompt, run_in_background: false }]);
+  return tool ? [[`mcp__memhub__${tool}`, input]] : [];
+}
+
 function messagesEvents(step, n, { model }) {
-  const name = step.shell ? 'Bash' : step.tool && `mcp__memhub__${step.tool}`;
-  const input = JSON.stringify(step.shell ? { command: step.shell } : step.input);
+  const calls = claudeCallsFor(step).map(([name, input], index) => [
+    { type: 'tool_use', id: `toolu_${n}_${index}`, name, input: {} },
+    { type: 'input_json_delta', partial_json: JSON.stringify(input) },
+  ]);
+  const text = [
+    { type: 'text', text: '' },
+    { type: 'text_delta', text: step.text },
+  ];
   const message = {
     id: `msg_${n}`,
     type: 'message',
@@ -39,20 +68,36 @@ function messagesEvents(step, n, { model }) {
     content: [],
     usage: { input_tokens: 10, output_tokens: 0 },
   };
-  const block = name ? { type: 'tool_use', id: `toolu_${n}`, name, input: {} } : { type: 'text', text: '' };
-  const delta = name ? { type: 'input_json_delta', partial_json: input } : { type: 'text_delta', text: step.text };
   return [
     { type: 'message_start', message },
-    { type: 'content_block_start', index: 0, content_block: block },
-    { type: 'content_block_delta', index: 0, delta },
-    { type: 'content_block_stop', index: 0 },
-    { type: 'message_delta', delta: { stop_reason: name ? 'tool_use' : 'end_turn' }, usage: { output_tokens: 1 } },
+    ...(calls.length > 0 ? calls : [text]).flatMap(([content_block, delta], index) => [
+      { type: 'content_block_start', index, content_block },
+      { type: 'content_block_delta', index, delta },
+      { type: 'content_block_stop', index },
+    ]),
+    { type: 'message_delta', delta: { stop_reason: calls[0] ? 'tool_use' : 'end_turn' }, usage: { output_tokens: 1 } },
     { type: 'message_stop' },
   ];
 }
 
+/** A call with the arguments that the tool's schema asks for. `subject` is its path or its prompt. */
+function fittedCall(tools, pattern, subject) {
+  const { name, parameters, parametersJsonSchema } = tools.find((tool) => pattern.test(tool.name));
+  const valueOf = (key) => {
+    if (/path|prompt/i.test(key)) return subject;
+    return { agent: 'general', subagent_type: 'general', agent_type: 'general-purpose' }[key] ?? 'new';
+  };
+  const { required, properties } = parameters ?? parametersJsonSchema;
+  const args = Object.fromEntries(required.map((key) => [key, valueOf(key)]));
+  return { name, args: properties.run_in_background ? { ...args, run_in_background: false } : args };
+}
+
 /** The call for a step, among tools that each host names in its own way. */
-function callFor({ shell, tool, input }, names) {
+function callFor({ shell, read, write, delegate, tool, input }, tools) {
+  const names = tools.map(({ name }) => name);
+  if (read) return fittedCall(tools, /^(read|read_file|view)$/, read);
+  if (write) return fittedCall(tools, /^(write|write_file|create)$/, write);
+  if (delegate) return fittedCall(tools, /^(task|subagent)$/, delegate[0]);
   if (shell) {
     const name = names.find((one) => /^(bash|shell|terminal|exec|run_shell_command)$/.test(one));
     return { name, args: { command: shell, ...(name !== 'exec' && { description: 'A test' }) } };
@@ -65,7 +110,7 @@ function callFor({ shell, tool, input }, names) {
 function chatEvents(step, n, { model, tools = [] }) {
   const call = callFor(
     step,
-    tools.map((tool) => (tool.function ?? tool.custom).name),
+    tools.map((tool) => tool.function ?? tool.custom),
   );
   const called = call && { name: call.name, arguments: JSON.stringify(call.args) };
   const delta = call
@@ -85,7 +130,7 @@ function chatEvents(step, n, { model, tools = [] }) {
 function geminiEvents(step, _, { tools = [] }) {
   const functionCall = callFor(
     step,
-    tools.flatMap((tool) => tool.functionDeclarations ?? []).map(({ name }) => name),
+    tools.flatMap((tool) => tool.functionDeclarations ?? []),
   );
   const content = { role: 'model', parts: [functionCall ? { functionCall } : { text: step.text }] };
   const usageMetadata = { promptTokenCount: step.tokens ?? 10, totalTokenCount: (step.tokens ?? 10) + 1 };

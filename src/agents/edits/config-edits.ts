@@ -1,6 +1,7 @@
 // Edits of a host's configuration, in any format. Only memhub's own keys are set, so those that the user or the host
 // adds to its entries survive a reinstall.
 import { isDeepStrictEqual } from 'node:util';
+import { dropRightWhile } from 'es-toolkit';
 import {
   type Format,
   isTable,
@@ -55,12 +56,23 @@ export function stringsInList(config: Config, path: Path, strings: string[]): Ed
   });
 }
 
-/** Adds memhub's item to a list, or updates it in place. */
-export function itemInList(config: Config, path: Path, item: unknown, isOurs: IsOurs): Edit {
+/**
+ * The position of memhub's entry with this matcher, or -1. It has one entry for each of `matchers`. Those whose matcher
+ * someone has changed are told apart by their order.
+ */
+function positionOf(list: unknown[], isOurs: IsOurs, matcher: unknown, matchers = [matcher]): number {
+  const ours = list.filter(isOurs);
+  const withMatcher = (wanted: unknown): unknown => ours.find((entry) => valueAt(entry, ['matcher']) === wanted);
+  const changed = ours.filter((entry) => !matchers.includes(valueAt(entry, ['matcher'])));
+  return list.indexOf(withMatcher(matcher) ?? changed[matchers.filter((one) => !withMatcher(one)).indexOf(matcher)]);
+}
+
+/** Adds memhub's item to a list, or updates it in place. `matchers` are those of all memhub's hooks in that list. */
+export function itemInList(config: Config, path: Path, item: unknown, isOurs: IsOurs, matchers?: unknown[]): Edit {
   const { format } = config;
   return configEdit(config, path, {
     apply(text) {
-      const index = asList(format.get(text, path)).findIndex(isOurs);
+      const index = positionOf(asList(format.get(text, path)), isOurs, valueAt(item, ['matcher']), matchers);
       return index < 0 ? format.append(text, path, item) : update(format, text, [...path, index], item);
     },
     remove: (text) => removeItems(format, text, path, isOurs),
@@ -70,6 +82,8 @@ export function itemInList(config: Config, path: Path, item: unknown, isOurs: Is
 interface GroupedItem {
   /** The group's other fields. */
   group?: Table;
+  /** Those of all memhub's groups in the list. */
+  matchers?: unknown[];
   /** The field of the group that holds its items. */
   key: string;
   item: Table;
@@ -80,7 +94,8 @@ interface GroupedItem {
  * Adds `{ ...group, [key]: [item] }` to a list of groups. It is appended, and later updated in place, because Codex
  * ties trust to a hook's position.
  */
-export function itemInGroup(config: Config, path: Path, { group = {}, key, item, isOurs }: GroupedItem): Edit {
+export function itemInGroup(config: Config, path: Path, grouped: GroupedItem): Edit {
+  const { group = {}, matchers, key, item, isOurs } = grouped;
   const { format } = config;
   const groupsIn = (text: string): unknown[] => asList(format.get(text, path));
   const itemsOf = (one: unknown): unknown[] => asList(valueAt(one, [key]));
@@ -88,7 +103,7 @@ export function itemInGroup(config: Config, path: Path, { group = {}, key, item,
 
   function apply(text: string): string {
     const groups = groupsIn(text);
-    const index = groups.findIndex((one) => itemsOf(one).some(isOurs));
+    const index = positionOf(groups, (one) => itemsOf(one).some(isOurs), group.matcher, matchers);
     if (index < 0) return format.append(text, path, { ...group, [key]: [item] });
     const edited = update(format, text, [...path, index, key, itemsOf(groups[index]).findIndex(isOurs)], item);
     // The user may have put an item of their own beside ours.
@@ -104,7 +119,7 @@ export function itemInGroup(config: Config, path: Path, { group = {}, key, item,
   }
   return {
     ...configEdit(config, path, { apply, remove }),
-    movesOthers: (text) => groupsIn(text).slice(0, -1).some(isOurGroup),
+    movesOthers: (text) => dropRightWhile(groupsIn(text), isOurGroup).some(isOurGroup),
   };
 }
 

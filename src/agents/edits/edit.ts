@@ -16,6 +16,8 @@ export interface Edit {
   remove(text: string, original: string): string;
   /** Whether removing it moves entries of the user's to other positions. */
   movesOthers?(text: string): boolean;
+  /** A hook that a later version added. The host's other hooks work without it. */
+  isAddition?: boolean;
   /** The host ignores the whole file if it starts with a byte order mark. */
   forbidsBom?: boolean;
   /**

@@ -1,4 +1,4 @@
-import { dispatchEvent, type HookStart, type Outcome } from '../../client/dispatch.ts';
+import { dispatchEvent, type HookStart } from '../../client/dispatch.ts';
 import type { Caller } from '../../client/workspace.ts';
 import { exceededJsonLimit } from '../../protocol/limits.ts';
 import { isTable } from '../../system/config-files/format.ts';
@@ -8,7 +8,7 @@ import { originalPayload } from '../hosts/cursor/windows-payload.ts';
 import { findHost, HOSTS } from '../hosts/index.ts';
 import { markVerified } from '../install-state.ts';
 import { thisMachine } from '../machine.ts';
-import { readOutcome } from './payload.ts';
+import { withDetails } from './payload.ts';
 
 /**
  * Returns what the hook prints: valid output, or ''. Both the Runtime and the in-process fallback call this. `hook` is
@@ -24,10 +24,13 @@ export async function handleHook(hook: string, input: Buffer, caller: Caller, st
 
   // If the sender has its own memhub hooks, they get this event too, and it must be answered only once.
   const event = otherSender?.runsOthersHooks?.hasOwnHooks(thisMachine()) ? undefined : host.dialect.toEvent(payload);
+  // A hook that timed out has already been here once.
+  const isFirstTry = startedAt !== 'timed out';
+  if (isFirstTry) await host.dialect.noteTask?.(payload).catch(() => {});
   if (!event) return formatReply(host, undefined);
   if (!otherSender) markVerified(host);
-  const outcome = (): Outcome => readOutcome(host.dialect, event, payload);
-  const answer = await dispatchEvent({ ...event, agent: host.id, outcome }, caller, startedAt);
+  const detailed = isFirstTry ? withDetails(host.dialect, event, payload) : event;
+  const answer = await dispatchEvent({ ...detailed, agent: host.id }, caller, startedAt);
   const reply = formatReply(host, host.dialect.toOutput(answer, payload));
   // PowerShell reads the reply in the console's code page.
   return isFromPowerShell(input) ? escapeToAscii(reply) : reply;

@@ -5,27 +5,30 @@ import { type Config, tryReadConfig } from '../edits/config-edits.ts';
 import { type Edit, LAUNCHER_PATH, ownFile } from '../edits/edit.ts';
 import type { Dialect, Machine } from '../host.ts';
 import BRIDGE from '../hosts/bridge.js?raw';
-import { type EventTable, readEvent } from './payload.ts';
+import { type EventTable, lookUp, readEvent, RULE_CHECK } from './payload.ts';
 
 const EVENTS: EventTable = {
   session_start: { type: 'session_start' },
   prompt: { type: 'prompt' },
-  pre_exec: { type: 'pre_exec' },
+  pre_exec: RULE_CHECK,
   post_exec: { type: 'post_exec', warns: true },
+  file: { type: 'post_exec' },
   stop: { type: 'stop' },
   session_end: { type: 'session_end' },
 };
 
 export const shimDialect: Dialect = {
   toEvent(payload) {
-    const event = readEvent(EVENTS, payload.type, payload);
+    const { type, access } = payload;
+    const use = type !== 'file' ? 'shell' : access === 'edit' ? 'edit' : 'read';
+    const event = readEvent(lookUp(EVENTS, type), { ...payload, input: payload }, use);
     const max_bytes = typeof payload.max_bytes === 'number' ? payload.max_bytes : undefined;
     return (
       event && {
         ...event,
         max_bytes,
         with_boot: payload.with_boot === 'once' ? 'once' : undefined,
-        transient: payload.transient === true,
+        transient: event.transient ?? payload.transient === true,
       }
     );
   },

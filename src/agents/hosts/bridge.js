@@ -2,7 +2,8 @@ import { execFile } from 'node:child_process';
 
 const [PROGRAM, ...ARGS] = ['{{command}}'];
 const MAX_SESSIONS = 200;
-const OUTPUT_END_CHARS = 10_000;
+const MESSAGE_CHARS = 20_000;
+const FAILURE_CHARS = 200_000;
 const boots = new Map();
 
 /** memhub's answer to an event. It never fails: with memhub broken or gone, the answer is empty. */
@@ -16,7 +17,7 @@ export function send(event) {
     .catch(() => ({}));
 }
 
-/** A session's boot text, for a host that needs it with every request. `tell` gets what the user should know. */
+/** A session's boot text, for a host that needs it with every request. `tell(text, level)` shows the user a message. */
 export function bootOf(session, tell) {
   if (!boots.has(session.session_id)) {
     if (boots.size >= MAX_SESSIONS) boots.delete(boots.keys().next().value);
@@ -38,8 +39,9 @@ export function forgetBoot(session) {
 }
 
 export async function contextOf(event, tell) {
-  const { context, notice } = await send(event);
-  if (notice && tell) await guarded(tell)(notice);
+  const { context, notice, recalled } = await send(event);
+  if (notice && tell) await guarded(tell)(notice, 'warning');
+  if (recalled && tell) await guarded(tell)(recalled, 'info');
   return context;
 }
 
@@ -49,13 +51,23 @@ export async function objectionTo(session, command) {
   return decision === 'deny' ? reason || 'Blocked by a memhub rule.' : undefined;
 }
 
-/** The fields that say how a command ended. Only a failure's output is of use. */
-export function outcomeOf(exit_code, output) {
-  return { exit_code, output: exit_code ? clipped(output) : undefined };
+/** The event for a finished command. `output_file` has the whole of an output that the host cut. */
+export function commandEvent(command, exit_code, output, output_file) {
+  // A command that exits 0 can still end with an error, as in `npm test | tail`.
+  const kept = exit_code === 0 ? output?.slice?.(-MESSAGE_CHARS) : clipped(output, FAILURE_CHARS);
+  return { type: 'post_exec', command, exit_code, output: kept, output_file };
+}
+
+/** The event for a call of a tool that reads or edits files, if it is one. The files' text is left out. */
+export function fileEvent(tool, args) {
+  if (!/^(read|write|edit|multiedit|patch|apply_patch|str_replace_editor)$/.test(tool)) return undefined;
+  const access = tool === 'read' || args.command === 'view' ? 'read' : 'edit';
+  const patch = (args.patchText ?? args.input)?.match?.(/^\*\*\* .*/gm)?.join('\n');
+  return { type: 'file', access, files: [args.path ?? args.filePath ?? args.file_path], patch };
 }
 
 export async function endTurn(session, lastMessage) {
-  await send({ type: 'stop', ...session, output: clipped(lastMessage) });
+  await send({ type: 'stop', ...session, output: clipped(lastMessage, MESSAGE_CHARS) });
 }
 
 /** The text in a message's content, without its thoughts and tool calls. */
@@ -70,10 +82,9 @@ export function answerIn(messages) {
   return last?.role === 'assistant' ? textOf(last.content) : undefined;
 }
 
-function clipped(text) {
+function clipped(text, maxChars) {
   if (typeof text !== 'string') return undefined;
-  if (text.length <= 2 * OUTPUT_END_CHARS) return text;
-  return `${text.slice(0, OUTPUT_END_CHARS)}\n${text.slice(-OUTPUT_END_CHARS)}`;
+  return text.length <= maxChars ? text : `${text.slice(0, maxChars / 2)}\n${text.slice(1 - maxChars / 2)}`;
 }
 
 /** Hosts end the turn, or block the tool, when a handler throws. */

@@ -1,8 +1,10 @@
 import { claudeDialect } from '../../agents/hooks/claude-dialect.ts';
+import { withDetails } from '../../agents/hooks/payload.ts';
+import type { Dialect, Payload } from '../../agents/host.ts';
 import { HOSTS } from '../../agents/hosts/index.ts';
 import { type HookState, inspectHook } from '../../agents/inspect.ts';
 import { isDetected } from '../../agents/machine.ts';
-import { dispatchEvent } from '../../client/dispatch.ts';
+import { type AgentEvent, dispatchEvent } from '../../client/dispatch.ts';
 import { withCanonicalKeys } from '../../client/json-file.ts';
 import { resolveUserPath } from '../../client/paths.ts';
 import { MemhubError, messageOf } from '../../protocol/errors.ts';
@@ -69,7 +71,7 @@ const run = defineCommand({
     const [host] = namedHosts(list('agent')) ?? [];
     const payload = parseEvent(args.event ?? (await readEvent(args['event-file'])));
     const event =
-      'hook_event_name' in payload ? (host?.dialect ?? claudeDialect).toEvent(payload) : checkedEvent(payload);
+      'hook_event_name' in payload ? eventIn(payload, host?.dialect ?? claudeDialect) : checkedEvent(payload);
     return event
       ? dispatchEvent({ ...event, agent: event.agent ?? host?.id }, caller, performance.now())
       : { decision: 'allow' };
@@ -87,6 +89,11 @@ async function readEvent(file: string | undefined): Promise<string> {
   const text = readText(resolveUserPath(file));
   if (text === undefined) throw new MemhubError('not_found', `There is no file ${file}.`, 'Check the path.');
   return text;
+}
+
+function eventIn(payload: Payload, dialect: Dialect): AgentEvent | undefined {
+  const event = dialect.toEvent(payload);
+  return event && withDetails(dialect, event, payload);
 }
 
 function checkedEvent(payload: object): HookEvent {

@@ -8,7 +8,7 @@ import { defineCommand } from '../command.ts';
 import { readProxyRecord } from '../llm-proxy/codex-provider.ts';
 import { AGENT } from '../options.ts';
 import { columns, dim, lines, MARKS } from '../style.ts';
-import { PART_NAMES } from '../text/hosts.ts';
+import { PART_NAMES, pendingText } from '../text/hosts.ts';
 
 export const command = defineCommand({
   purpose:
@@ -32,20 +32,22 @@ export const command = defineCommand({
     ),
 });
 
-function markOf({ status, detected, obstacle }: HostState): string {
+function markOf({ status, detected, obstacle, pending_hooks }: HostState): string {
   if (obstacle) return MARKS.fail;
-  if (status === 'installed') return MARKS.ok;
+  if (status === 'installed') return pending_hooks ? MARKS.warn : MARKS.ok;
   return status === 'partial' || detected ? MARKS.warn : MARKS.skip;
 }
 
-function noteOn({ agent, status, detected, parts, problems, obstacle, disabled_by }: HostState): string {
+function noteOn({ agent, status, detected, parts, problems, obstacle, disabled_by, pending_hooks }: HostState): string {
   const disabled = disabled_by && `The MCP server is disabled: ${disabled_by}.`;
   if (obstacle) return [obstacle.message, obstacle.fix, disabled].filter(Boolean).join(' ');
   if (problems.length > 0) return problems.join('; ');
-  if (status === 'installed') return '';
+  if (status === 'installed') return pending_hooks ? pendingText(pending_hooks) : '';
   if (status === 'missing')
     return detected ? `connect it with \`memhub install --agent ${agent}\`` : 'not found on this machine';
-  const lacking = Object.entries(parts).filter(([, state]) => state !== 'installed' && state !== 'disabled');
+  const lacking = Object.entries(parts).filter(
+    ([part, state]) => state !== 'installed' && state !== 'disabled' && !(part === 'hook' && pending_hooks),
+  );
   const names = lacking.map(([part]) => PART_NAMES[part as Part]).join(', ');
-  return [disabled, names && `lacks: ${names}`].filter(Boolean).join(' ');
+  return [disabled, pending_hooks && pendingText(pending_hooks), names && `lacks: ${names}`].filter(Boolean).join(' ');
 }

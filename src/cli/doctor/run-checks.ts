@@ -108,7 +108,11 @@ async function hostChecks(host: Host, root: string, isNamed: boolean): Promise<C
       return [{ name, status: part === 'mcp' ? 'fail' : 'warn', message: 'incomplete or out of date', fix: install }];
     return parts[part] ? [{ name, status: 'warn', message: 'missing', fix: install }] : [];
   });
-  return [...unreadable, hookCheck, ...others];
+  const { pending_hooks: pending } = hook;
+  const waiting: Check[] = pending
+    ? [{ name: `${host.id} new hooks`, status: 'warn', message: pending.message, fix: pending.fix }]
+    : [];
+  return [...unreadable, hookCheck, ...waiting, ...others];
 }
 
 function programChecks(): Check[] {

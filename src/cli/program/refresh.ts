@@ -16,7 +16,7 @@ import { dockerHubVersion, hasDockerHub, writeDockerFiles } from '../../self/doc
 import { runProgram } from '../../self/run-program.ts';
 import { reindexingText } from '../../system/store-files.ts';
 import { bold, indented, lines, MARKS } from '../style.ts';
-import { outcomesText } from '../text/hosts.ts';
+import { outcomesText, pendingText } from '../text/hosts.ts';
 import { takeModelOffer } from './model-offer.ts';
 import { knownStores } from './stores.ts';
 
@@ -37,8 +37,9 @@ export interface Refresh {
 }
 
 export async function refresh(named: Host[] | undefined, env: Env): Promise<Refresh> {
-  const agents = (named ?? HOSTS).flatMap(refreshHost);
-  const next_steps: string[] = [];
+  const hosts = named ?? HOSTS;
+  const agents = hosts.flatMap(refreshHost);
+  const next_steps = hosts.flatMap((host) => inspectHost(host).pending_hooks ?? []).map(pendingText);
   const hub = await restart(async () => {
     let wasRunning = false;
     for (const store of knownStores(env)) {

@@ -12,7 +12,7 @@ import { stepsText } from '../host-changes.ts';
 import { providerText } from '../llm-proxy/codex-provider.ts';
 import { runtimeText, startupText } from '../runtime-options.ts';
 import { bold, columns, indented, lines, MARKS } from '../style.ts';
-import { outcomesText } from '../text/hosts.ts';
+import { outcomesText, pendingText } from '../text/hosts.ts';
 import { modelText } from '../text/local-model.ts';
 import { modelPlanText, modelSteps } from './model-step.ts';
 import type { Blocker, BlockingReason } from './readiness.ts';
@@ -91,6 +91,7 @@ export function resultOf(plan: Plan, { blockers, ...progress }: Progress, strict
   const next_steps = blockers
     .filter((other) => other !== blocker && other.message !== blocker?.message)
     .map(({ message, hint }) => [message, hint].filter(Boolean).join(' '));
+  for (const { pending_hooks } of progress.hooks) if (pending_hooks) next_steps.push(pendingText(pending_hooks));
   next_steps.push(...(progress.docker?.next_steps ?? []));
   if (progress.user) next_steps.push(...modelSteps(plan.model));
   if (progress.sync_advised) next_steps.push('To bring your local memories to this hub, run: memhub sync');

@@ -1,6 +1,6 @@
 // How changes to agents' files are shown.
 import type { Part } from '../../agents/host.ts';
-import type { HookState } from '../../agents/inspect.ts';
+import type { HookState, PendingHooks } from '../../agents/inspect.ts';
 import type { FileOutcome, HostOutcome } from '../../agents/install.ts';
 import { displayPath } from '../../client/paths.ts';
 import { nameOfAgent } from '../agent-choice.ts';
@@ -63,8 +63,13 @@ function outcomeText({ agent, status, files, error }: HostOutcome, { diffs = tru
   return lines(heading(status, nameOfAgent(agent)), body !== '' && indented(body, '    '));
 }
 
-export function hookText({ agent, status, blocking_reason, message, fix }: HookState): string {
-  const mark =
-    status === 'active' ? MARKS.ok : blocking_reason === 'hook_pending_runtime_verification' ? MARKS.warn : MARKS.fail;
-  return lines(`${mark} ${bold(nameOfAgent(agent))}: ${status}`, indented(lines(message, fix), '    '));
+export function hookText({ agent, status, blocking_reason, message, fix, pending_hooks }: HookState): string {
+  const isWaiting = blocking_reason ? blocking_reason === 'hook_pending_runtime_verification' : pending_hooks;
+  const mark = isWaiting ? MARKS.warn : status === 'active' ? MARKS.ok : MARKS.fail;
+  const details = lines(message, fix, pending_hooks?.message, pending_hooks?.fix);
+  return lines(`${mark} ${bold(nameOfAgent(agent))}: ${status}`, indented(details, '    '));
+}
+
+export function pendingText({ message, fix }: PendingHooks): string {
+  return `${message} ${fix}`;
 }

@@ -51,6 +51,8 @@ for step in script['steps']:
         verdict = emit('pre_tool_call', **call) or {}
         blocked = verdict['message'] if verdict.get('action') == 'block' else None
         added = None if blocked else emit('transform_tool_result', result=step.get('result', '{}'), **call)
+    if 'edit' in step:
+        added = emit('transform_tool_result', tool_name='patch', args={'path': step['edit']}, result='{}')
     if 'compact' in step:
         system = system_prompt()
     results.append({'system': system, 'added': added or '', 'blocked': blocked, 'notice': ''.join(notices)})

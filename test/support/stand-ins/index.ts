@@ -1,5 +1,5 @@
 // Stand-ins for all eleven hosts. Each runs what memhub installed, with the payloads that its host documents.
-// A step is { prompt }, { command, tool? } or { compact }. Its result has `system`, the text that lasts for the session;
+// A step is { prompt }, { command, tool? }, { edit } with a path, or { compact }. Its result has `system`, the text that lasts for the session;
 // `added`, the text that the step adds; `blocked`, a reason; and `notice`, for the user.
 import { randomUUID } from 'node:crypto';
 import { copyFileSync } from 'node:fs';
@@ -24,7 +24,7 @@ function commandHost(call) {
     for (const step of steps) {
       if (step.compact) start = await at('compact', { source: 'compact' });
       const first = step.compact ? {} : await at(step.prompt ? 'prompt' : 'before', step);
-      const second = step.command && !first.blocked ? await at('after', step) : {};
+      const second = (step.command || step.edit) && !first.blocked ? await at('after', step) : {};
       const notice = (results.length === 0 && start.notice) || first.notice;
       results.push({
         system: start.added,
@@ -37,22 +37,29 @@ function commandHost(call) {
   };
 }
 
-function claudeLike(eventsIn, names, shellTool) {
-  return commandHost(async (user, moment, { session, cwd, source, prompt, command, tool = shellTool }) => {
-    const group = eventsIn(user)[names[moment]]?.at(-1);
-    if (!group) return undefined;
-    const [handler] = group.hooks;
-    const payload = { hook_event_name: names[moment], session_id: session, cwd, source, prompt, trigger: 'manual' };
-    const input = JSON.stringify({ ...payload, ...(command && { tool_name: tool, tool_input: { command } }) });
-    const argv = handler.type === 'process' ? [handler.command, ...handler.args] : sh(handler.command);
-    const { hookSpecificOutput: output, reason, systemMessage } = await replyOf(user, argv, { input, cwd });
-    if (output) expect(output.hookEventName).toBe(names[moment]);
-    return {
-      added: output?.additionalContext,
-      blocked: output?.permissionDecisionReason ?? reason,
-      notice: systemMessage,
-    };
-  });
+const matching = (hooks, tool) => hooks?.findLast(({ matcher = '' }) => new RegExp(matcher).test(tool));
+const patchOf = (path) => `*** Begin Patch\n*** Update File: ${path}\n@@\n-a\n+b\n*** End Patch`;
+
+function claudeLike(eventsIn, names, shellTool, editTool) {
+  return commandHost(
+    async (user, moment, { session, cwd, source, prompt, command, edit, tool = edit ? editTool : shellTool }) => {
+      // As a hook whose matcher the user has widened would, the shell's gets every other tool.
+      const group = matching(eventsIn(user)[names[moment]], edit ? tool : shellTool);
+      if (!group) return undefined;
+      const [handler] = group.hooks;
+      const payload = { hook_event_name: names[moment], session_id: session, cwd, source, prompt, trigger: 'manual' };
+      const tool_input = tool === 'apply_patch' ? { command: patchOf(edit) } : { command, file_path: edit };
+      const input = JSON.stringify({ ...payload, ...((command || edit) && { tool_name: tool, tool_input }) });
+      const argv = handler.type === 'process' ? [handler.command, ...handler.args] : sh(handler.command);
+      const { hookSpecificOutput: output, reason, systemMessage } = await replyOf(user, argv, { input, cwd });
+      if (output) expect(output.hookEventName).toBe(names[moment]);
+      return {
+        added: output?.additionalContext,
+        blocked: output?.permissionDecisionReason ?? reason,
+        notice: systemMessage,
+      };
+    },
+  );
 }
 
 const CLAUDE = {
@@ -88,26 +95,34 @@ export const cursorPayload = (hook_event_name, { session = 'one', cwd, ...fields
     ...fields,
   });
 
-const cursor = commandHost(async (user, moment, { session, cwd, prompt, command, tool = 'Shell' }) => {
-  const [handler] = user.readJson('.cursor/hooks.json').hooks[CURSOR[moment]] ?? [];
-  if (!handler || (moment === 'before' && tool !== 'Shell')) return undefined;
-  const fields = moment === 'after' ? { tool_name: tool, tool_input: { command } } : { prompt, command };
-  // The terminal agent passes its payload in this way.
-  const argv = sh(`${handler.command} <<'EOF'\n${cursorPayload(CURSOR[moment], { session, cwd, ...fields })}\nEOF`);
-  const { code, stdout } = await user.exec(argv, { cwd: user.path('.cursor') });
-  const reply = JSON.parse(stdout);
-  expect([code, reply.permission]).toEqual(reply.agent_message ? [2, 'deny'] : [0, undefined]);
-  return { added: reply.additional_context, blocked: reply.agent_message, notice: reply.additional_context };
-});
+const cursor = commandHost(
+  async (user, moment, { session, cwd, prompt, command, edit, tool = edit ? 'Write' : 'Shell' }) => {
+    const handler = matching(user.readJson('.cursor/hooks.json').hooks[CURSOR[moment]], tool);
+    if (!handler || (moment === 'before' && tool !== 'Shell')) return undefined;
+    const fields =
+      moment === 'after' ? { tool_name: tool, tool_input: { command, file_path: edit } } : { prompt, command };
+    // The terminal agent passes its payload in this way.
+    const argv = sh(`${handler.command} <<'EOF'\n${cursorPayload(CURSOR[moment], { session, cwd, ...fields })}\nEOF`);
+    const { code, stdout } = await user.exec(argv, { cwd: user.path('.cursor') });
+    const reply = JSON.parse(stdout);
+    expect([code, reply.permission]).toEqual(reply.agent_message ? [2, 'deny'] : [0, undefined]);
+    return { added: reply.additional_context, blocked: reply.agent_message, notice: reply.additional_context };
+  },
+);
 
-const copilot = commandHost(async (user, moment, { session, cwd, source, prompt, command, tool = 'bash' }) => {
-  const [handler] = user.readJson('.copilot/hooks/memhub.json').hooks[COPILOT[moment]] ?? [];
-  if (!handler) return undefined;
-  const payload = { sessionId: session, timestamp: 1, cwd, source: source && 'new', prompt };
-  const input = JSON.stringify({ ...payload, ...(command && { toolName: tool, toolArgs: { command } }) });
-  const reply = await replyOf(user, sh(handler.bash), { input, cwd });
-  return { added: reply.additionalContext, blocked: reply.permissionDecisionReason, notice: reply.additionalContext };
-});
+const copilot = commandHost(
+  async (user, moment, { session, cwd, source, prompt, command, edit, tool = edit ? 'edit' : 'bash' }) => {
+    const [handler] = user.readJson('.copilot/hooks/memhub.json').hooks[COPILOT[moment]] ?? [];
+    if (!handler) return undefined;
+    const payload = { sessionId: session, timestamp: 1, cwd, source: source && 'new', prompt };
+    const input = JSON.stringify({
+      ...payload,
+      ...((command || edit) && { toolName: tool, toolArgs: { command, path: edit } }),
+    });
+    const reply = await replyOf(user, sh(handler.bash), { input, cwd });
+    return { added: reply.additionalContext, blocked: reply.permissionDecisionReason, notice: reply.additionalContext };
+  },
+);
 
 async function played(user, argv, { env, ...script }) {
   const { code, stdout, stderr } = await user.exec(argv, { input: JSON.stringify(script), cwd: user.tmp, env });
@@ -123,10 +138,10 @@ const pluginHost = (id, file) => (user, script) => {
 };
 
 const STAND_INS = {
-  codex: claudeLike((user) => user.readJson('.codex/hooks.json').hooks, CLAUDE, 'Bash'),
-  claude: claudeLike((user) => user.readJson('.claude/settings.json').hooks, CLAUDE, 'Bash'),
-  zcode: claudeLike((user) => user.readJson('.zcode/cli/config.json').hooks.events, CLAUDE, 'Bash'),
-  gemini: claudeLike((user) => user.readJson('.gemini/settings.json').hooks, GEMINI, 'run_shell_command'),
+  codex: claudeLike((user) => user.readJson('.codex/hooks.json').hooks, CLAUDE, 'Bash', 'apply_patch'),
+  claude: claudeLike((user) => user.readJson('.claude/settings.json').hooks, CLAUDE, 'Bash', 'Edit'),
+  zcode: claudeLike((user) => user.readJson('.zcode/cli/config.json').hooks.events, CLAUDE, 'Bash', 'Edit'),
+  gemini: claudeLike((user) => user.readJson('.gemini/settings.json').hooks, GEMINI, 'run_shell_command', 'replace'),
   cursor,
   copilot,
   opencode: pluginHost('opencode', '.config/opencode/plugins/memhub.js'),

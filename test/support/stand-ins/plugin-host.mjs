@@ -50,7 +50,13 @@ const HOSTS = {
   },
 
   openclaw() {
-    plugin.default.register({ on, logger: { warn: tell }, runtime: { config: { current: () => config } } });
+    const registerAgentToolResultMiddleware = (handler) => on('middleware', handler);
+    plugin.default.register({
+      on,
+      registerAgentToolResultMiddleware,
+      logger: { warn: tell },
+      runtime: { config: { current: () => config } },
+    });
     const ctx = { agentId: 'main', runId: 'run', sessionId: session, sessionKey: `agent:main:${session}` };
     return {
       async prompt(prompt) {
@@ -62,7 +68,8 @@ const HOSTS = {
         await handlers.before_tool_call({ toolName: 'tool_call', params: {} }, { ...ctx, requester });
         return (await handlers.before_tool_call({ toolName, params }, ctx))?.blockReason;
       },
-      after: (toolName = 'exec', params) => handlers.after_tool_call({ toolName, params }, ctx),
+      after: async (toolName = 'exec', args) =>
+        (await handlers.middleware({ toolName, args, result: { content: [] } }, ctx))?.result.content[0].text,
       compact: () => handlers.after_compaction({}, ctx),
     };
   },
@@ -91,11 +98,12 @@ const HOSTS = {
 
 const agent = await HOSTS[host]();
 const results = [];
-for (const { prompt, command, tool, compact } of steps) {
+for (const { prompt, command, tool, edit, compact } of steps) {
   const [system, added] = prompt ? await agent.prompt(prompt) : [];
   const blocked = command && (await agent.before(tool, { command }));
   const warning = command && !blocked && (await agent.after(tool, { command }));
+  const note = edit && (await agent.after('edit', { path: edit }));
   if (compact) await agent.compact();
-  results.push({ system, added: added || warning || '', blocked, notice: notices.splice(0).join() });
+  results.push({ system, added: added || warning || note || '', blocked, notice: notices.splice(0).join() });
 }
 console.log(JSON.stringify(results));

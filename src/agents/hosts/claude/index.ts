@@ -13,6 +13,8 @@ import { thisMachine } from '../../machine.ts';
 import { findSwitch, lists, omitsMemhub } from '../../server-switches.ts';
 import { headless } from './headless.ts';
 import { claudeMemory } from './memory-files.ts';
+import { noteTask, takeTask } from './subagent-tasks.ts';
+import { readLastMessage } from './transcript.ts';
 
 const folder = ({ env, home }: Machine): string => resolve(env.CLAUDE_CONFIG_DIR || join(home, '.claude'));
 const settingsFile = (machine: Machine): string => join(folder(machine), 'settings.json');
@@ -63,7 +65,12 @@ export const claude: Host = {
   programs: ['claude'],
   folder,
   folderVariable: 'CLAUDE_CONFIG_DIR',
-  dialect: claudeDialect,
+  dialect: {
+    ...claudeDialect,
+    previousMessage: ({ transcript_path }) => readLastMessage(transcript_path),
+    noteTask,
+    takeTask,
+  },
   activation: 'Start a new Claude Code session.',
   memory: claudeMemory(() => globalConfigFile(thisMachine())),
   headless,
@@ -72,6 +79,7 @@ export const claude: Host = {
     hook: hookGroups(settingsFile(machine), {
       events: CLAUDE_EVENTS,
       shellMatcher: 'Bash|PowerShell',
+      additions: { PreToolUse: 'Read|Edit|MultiEdit|NotebookEdit|Write|Agent|Task', SubagentStart: undefined },
       handlerOf: (event) => ({
         ...commandHandler(machine, 'claude', event),
         ...(needsPowerShell(machine) && { shell: 'powershell' }),

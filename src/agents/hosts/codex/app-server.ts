@@ -3,14 +3,16 @@
 import { spawn } from 'node:child_process';
 import { homedir } from 'node:os';
 import { createInterface } from 'node:readline';
+import { partition } from 'es-toolkit';
 import { VERSION } from '../../../protocol/version.ts';
 import { within } from '../../../system/time.ts';
 import { isOurHandler } from '../../commands.ts';
 import type { HostReport } from '../../host.ts';
+import { isAddition, type KeyedHook } from './trust.ts';
 
 const TIMEOUT_MS = 5000;
 
-interface ListedHook {
+interface ListedHook extends KeyedHook {
   command?: string;
   enabled?: boolean;
   trustStatus?: string;
@@ -45,10 +47,14 @@ export async function askCodexAboutHooks(program: string): Promise<HostReport | 
   child.stdin.end();
   child.kill();
   if (!ours?.length) return undefined;
-  const untrusted = ours.some(({ trustStatus }) => trustStatus === 'untrusted' || trustStatus === 'modified');
-  if (ours.every((hook) => hook.enabled !== false)) return { untrusted };
+  const isUntrusted = ({ trustStatus }: ListedHook): boolean =>
+    trustStatus === 'untrusted' || trustStatus === 'modified';
+  const isOn = ({ enabled }: ListedHook): boolean => enabled !== false;
+  const [additions, first] = partition(ours, isAddition);
+  const trust = { untrusted: first.some(isUntrusted), additionsUntrusted: additions.filter(isOn).some(isUntrusted) };
+  if (first.every(isOn)) return trust;
   return {
-    untrusted,
+    ...trust,
     obstacle: {
       reason: 'hook_inactive',
       message: "memhub's hooks are switched off in Codex.",

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { join } from 'pathe';
 import { NETWORK_VARIABLES } from '../../../client/program.ts';
 import { TARGET_VARIABLES } from '../../../client/target.ts';
+import { valueAt } from '../../../system/config-files/format.ts';
 import { TOML } from '../../../system/config-files/toml.ts';
 import { listFilesByExtension } from '../../allow-lists.ts';
 import { mcpCommand } from '../../commands.ts';
@@ -17,17 +18,23 @@ import { askCodexAboutHooks } from './app-server.ts';
 import { checkHooksFeature, codexConfigFile, codexFolder, hooksFile, parsePrefixRules } from './config.ts';
 import { headless } from './headless.ts';
 import { memory } from './memory-files.ts';
-import { readExitCode } from './transcript.ts';
+import { findCommand, readLastMessage, readTaskName } from './transcript.ts';
+import { ADDITIONS, awaitsTrust } from './trust.ts';
 
 const { PostToolUseFailure: _, ...EVENTS } = CLAUDE_EVENTS;
 
 const dialect: Dialect = {
   ...claudeDialect,
   // Unlike Claude Code, Codex fires PostToolUse for a failed command too.
-  commandOutcome: ({ transcript_path, tool_use_id, tool_response }) => ({
-    exit_code: readExitCode(transcript_path, tool_use_id),
-    output: tool_response,
-  }),
+  commandOutcome({ transcript_path, tool_use_id, tool_response }) {
+    const command = findCommand(transcript_path, tool_use_id);
+    return {
+      exit_code: valueAt(command, ['exit_code']),
+      output: valueAt(command, ['aggregated_output']) || tool_response,
+    };
+  },
+  previousMessage: ({ transcript_path }) => readLastMessage(transcript_path),
+  takeTask: ({ transcript_path }) => readTaskName(transcript_path),
 };
 
 /** Codex gives an MCP server only the variables that it names. */
@@ -64,6 +71,7 @@ export const codex: Host = {
   activation: "Start `codex`, trust memhub's hooks when it asks (or with /hooks), and send a prompt.",
   removalNote: "Codex ties trust to position, so it may ask again about hooks that were listed after memhub's.",
   queryHooks: askCodexAboutHooks,
+  awaitsTrust,
   memory,
   headless,
 
@@ -71,6 +79,7 @@ export const codex: Host = {
     hook: hookGroups(hooksFile(machine), {
       events: EVENTS,
       shellMatcher: 'Bash',
+      additions: ADDITIONS,
       handlerOf: (event) => commandHandler(machine, 'codex', event),
     }).map((edit) => ({ ...edit, forbidsBom: true })),
     mcp: [serverEdit(machine)],

@@ -15,9 +15,13 @@ import {
   contextWithNotice,
   DEFAULT_BLOCK_REASON,
   type EventTable,
+  lookUp,
   readEvent,
+  type ToolTable,
 } from '../../hooks/payload.ts';
+import { findInTail, textIn } from '../../hooks/transcript.ts';
 import type { Dialect, Host, Machine } from '../../host.ts';
+import { thisMachine } from '../../machine.ts';
 import { findSwitch, isEmptyList, lists } from '../../server-switches.ts';
 
 const EVENTS: EventTable = {
@@ -30,25 +34,54 @@ const EVENTS: EventTable = {
   sessionEnd: { type: 'session_end' },
 };
 
+const TOOLS: ToolTable = {
+  bash: 'shell',
+  powershell: 'shell',
+  view: 'read',
+  create: 'edit',
+  edit: 'edit',
+  apply_patch: 'edit',
+};
+
+/** Copilot gives the model this in place of a long output. */
+const SAVED_OUTPUT = /^Output too large to read at once \(.*?\)\. Saved to: (.*-copilot-tool-output-[\w-]+\.txt)\n/;
+
 const dialect: Dialect = {
   toEvent(payload) {
-    const { hook_event_name: name, sessionId, toolName, toolArgs, source } = payload;
-    // GitHub documents toolArgs as JSON text; the program sends an object.
+    const { hook_event_name: name, sessionId, agentId, parentAgentId, toolName, toolArgs, source } = payload;
     const fields = {
       ...payload,
       session_id: sessionId,
+      subagent: parentAgentId && agentId,
       source: source === 'new' ? 'startup' : source,
-      command: valueAt(typeof toolArgs === 'string' ? parseLeniently(toolArgs) : toolArgs, ['command']),
+      // GitHub documents toolArgs as JSON text; the program sends an object, or a bare patch.
+      input: asText(toolArgs)?.trimStart().startsWith('{') ? parseLeniently(toolArgs as string) : toolArgs,
     };
-    return readEvent(EVENTS, name, fields, toolName === 'bash' || toolName === 'powershell');
+    // A subagent's task comes as its first prompt. `subagentStart` does not have it.
+    const isTask = name === 'userPromptSubmitted' && fields.subagent;
+    return readEvent(isTask ? { type: 'subagent_start' } : lookUp(EVENTS, name), fields, lookUp(TOOLS, toolName));
   },
 
-  // There is no `lastMessage`: agentStop has none, and fires before the transcript has it.
   commandOutcome({ toolResult }) {
     const text = asText(valueAt(toolResult, ['textResultForLlm'])) ?? '';
     const end = /<shellId: \S+ completed with exit code (-?\d+)>$/.exec(text);
-    return end ? { exit_code: Number(end[1]), output: text.slice(0, end.index) } : {};
+    return {
+      exit_code: Number(end?.[1]),
+      output: text.slice(0, end?.index),
+      output_file: SAVED_OUTPUT.exec(text)?.[1],
+    };
   },
+
+  // There is no `lastMessage`: agentStop has none, and fires before the transcript has it.
+  previousMessage: ({ sessionId }) =>
+    findInTail(
+      join(folder(thisMachine()), 'session-state', asText(sessionId) ?? '', 'events.jsonl'),
+      '"assistant.message"',
+      (record) =>
+        valueAt(record, ['type']) === 'assistant.message' &&
+        !valueAt(record, ['agentId']) &&
+        textIn(valueAt(record, ['data', 'content'])),
+    ),
 
   toOutput(answer, { hook_event_name: name }) {
     if (answer.decision === 'deny')
@@ -77,6 +110,7 @@ export const copilot: Host = {
   aliases: ['copilot-cli', 'copilotcli'],
   programs: ['copilot'],
   folder,
+  folderVariable: 'COPILOT_HOME',
   dialect,
   activation: 'Start a new Copilot CLI session and send a prompt.',
 

@@ -33,8 +33,12 @@ import {
   contextWithNotice,
   DEFAULT_BLOCK_REASON,
   type EventTable,
+  lookUp,
   readEvent,
+  RULE_CHECK,
+  type ToolTable,
 } from '../../hooks/payload.ts';
+import { findInTail, textIn } from '../../hooks/transcript.ts';
 import type { Dialect, Host, Machine } from '../../host.ts';
 import { findSwitch, is } from '../../server-switches.ts';
 
@@ -42,7 +46,7 @@ const EVENTS: EventTable = {
   sessionStart: { type: 'session_start' },
   beforeSubmitPrompt: { type: 'prompt', with_boot: 'after_compaction' },
   preCompact: BEFORE_COMPACTION,
-  beforeShellExecution: { type: 'pre_exec' },
+  beforeShellExecution: RULE_CHECK,
   postToolUse: { type: 'post_exec', warns: true },
   // A command that fails fires this in place of postToolUse.
   postToolUseFailure: { type: 'post_exec', warns: true },
@@ -52,7 +56,9 @@ const EVENTS: EventTable = {
   sessionEnd: { type: 'session_end' },
 };
 /** Cursor also runs Claude Code's hooks, and sends `preToolUse` to that host's PreToolUse hook. */
-const ALL_EVENTS: EventTable = { ...EVENTS, preToolUse: { type: 'pre_exec' } };
+const ALL_EVENTS: EventTable = { ...EVENTS, preToolUse: RULE_CHECK };
+const TOOLS: ToolTable = { Shell: 'shell', Read: 'read', Write: 'edit', StrReplace: 'edit', Delete: 'edit' };
+const FILE_MATCHER = '^(Read|Write|StrReplace|Delete)$';
 
 const dialect: Dialect = {
   // Cursor is reported to block a command whose hook prints no JSON.
@@ -67,9 +73,9 @@ const dialect: Dialect = {
       /^\/(?=[a-z]:)/i,
       '',
     );
-    const command = payload.command ?? valueAt(payload, ['tool_input', 'command']);
-    const fields = { prompt: payload.prompt, session_id: payload.conversation_id ?? payload.session_id, cwd, command };
-    return readEvent(ALL_EVENTS, name, fields, tool === 'Shell');
+    const input = payload.tool_input ?? { command: payload.command };
+    const fields = { prompt: payload.prompt, session_id: payload.conversation_id ?? payload.session_id, cwd, input };
+    return readEvent(lookUp(ALL_EVENTS, name), fields, lookUp(TOOLS, tool));
   },
 
   commandOutcome({ hook_event_name: name, tool_output, error_message, failure_type, is_interrupt }) {
@@ -81,10 +87,22 @@ const dialect: Dialect = {
     }
     const result = parseJson(asText(tool_output) ?? '');
     // Cursor documents `stdout`, and is reported to send `output`.
-    return isTable(result) ? { exit_code: result.exitCode, output: result.output ?? result.stdout } : {};
+    return isTable(result)
+      ? {
+          exit_code: result.exitCode,
+          output: [result.output ?? result.stdout, result.stderr].filter(asText).join('\n'),
+        }
+      : { output: tool_output };
   },
 
   lastMessage: ({ text }) => text,
+
+  previousMessage: ({ transcript_path }) =>
+    findInTail(
+      transcript_path,
+      '"assistant"',
+      (record) => valueAt(record, ['role']) === 'assistant' && textIn(valueAt(record, ['message', 'content'])),
+    ),
 
   toOutput(answer, { hook_event_name: name }) {
     const { decision, reason = DEFAULT_BLOCK_REASON } = answer;
@@ -115,15 +133,15 @@ const hooksFile = (machine: Machine): string => join(folder(machine), 'hooks.jso
 function hookEdits(machine: Machine): Edit[] {
   const config = jsonConfig(hooksFile(machine));
   const handler = { command: commandOf(machine), timeout: 10 };
+  const afterTool = (event: string, matcher: string): Edit =>
+    itemInList(config, ['hooks', event], { ...handler, matcher }, isOurHandler, ['Shell', FILE_MATCHER]);
   return [
     ...Object.keys(EVENTS).map((event) =>
-      itemInList(
-        config,
-        ['hooks', event],
-        event.startsWith('postToolUse') ? { ...handler, matcher: 'Shell' } : handler,
-        isOurHandler,
-      ),
+      event.startsWith('postToolUse')
+        ? afterTool(event, 'Shell')
+        : itemInList(config, ['hooks', event], handler, isOurHandler),
     ),
+    { ...afterTool('postToolUse', FILE_MATCHER), isAddition: true },
     sharedSetting(config, ['version'], 1, (text) => itemsOfAllLists(JSONC.get(text, ['hooks'])).length > 0),
   ];
 }

@@ -1,5 +1,5 @@
 // Written by memhub; `memhub install` replaces this file. It forwards dsh's events to memhub.
-import { contextOf, endTurn, guarded, objectionTo, outcomeOf, send, textOf } from '../bridge.js';
+import { commandEvent, contextOf, endTurn, fileEvent, guarded, objectionTo, send, textOf } from '../bridge.js';
 
 const SHELL_TOOLS = ['bash', 'pwsh'];
 
@@ -14,6 +14,7 @@ const messageOf = (text) => ({
 export const name = 'memhub';
 
 export function apply(ctx) {
+  const tell = (text, level) => level === 'warning' && ctx.logger.warn(text);
   // `next` stays outside the guard: its errors are dsh's own, and must reach it.
   const amend = (event, handler) =>
     ctx.on(event, async (...args) => {
@@ -27,7 +28,7 @@ export function apply(ctx) {
     if (step.kind !== 'enter' || typed.length === 0) return undefined;
     const prompt = typed.flatMap((message) => message.content.map((block) => block.text ?? '')).join('\n');
     const event = { type: 'prompt', ...sessionOf(agent.session), prompt, with_boot: 'once' };
-    const text = await contextOf(event, (notice) => ctx.logger.warn(notice));
+    const text = await contextOf(event, tell);
     return text && { ...step, messages: [...step.messages, messageOf(text)] };
   });
 
@@ -38,14 +39,11 @@ export function apply(ctx) {
   });
 
   amend('tools/post-execute', async (call, decision, result) => {
-    if (!SHELL_TOOLS.includes(call.name)) return undefined;
     const { exitCode, stdout, stderr } = result?.value ?? {};
-    const text = await contextOf({
-      type: 'post_exec',
-      ...sessionOf(call.agent?.session),
-      command: call.arguments.command,
-      ...outcomeOf(exitCode, [stdout?.text, stderr?.text].join('\n')),
-    });
+    const event = SHELL_TOOLS.includes(call.name)
+      ? commandEvent(call.arguments.command, exitCode, [stdout?.text, stderr?.text].join('\n'))
+      : fileEvent(call.name, call.arguments);
+    const text = event && (await contextOf({ ...event, ...sessionOf(call.agent?.session) }));
     return text && { ...decision, additionalContexts: [...(decision.additionalContexts ?? []), messageOf(text)] };
   });
 

@@ -15,18 +15,23 @@ import {
   BEFORE_COMPACTION,
   DEFAULT_BLOCK_REASON,
   type EventTable,
+  lookUp,
+  messageForUser,
   readEvent,
+  RULE_CHECK,
+  type ToolTable,
 } from '../../hooks/payload.ts';
 import type { Dialect, Host, Machine } from '../../host.ts';
 import { findSwitch, is, lists, omitsMemhub } from '../../server-switches.ts';
 import { memory } from './memory-files.ts';
-import { wasBootCompressed } from './transcript.ts';
+import { readLastMessage, wasBootCompressed } from './transcript.ts';
 
 const SHELL_TOOL = 'run_shell_command';
+const TOOLS: ToolTable = { [SHELL_TOOL]: 'shell', read_file: 'read', write_file: 'edit', replace: 'edit' };
 const EVENTS: EventTable = {
   // With text from SessionStart, a resumed session loses its first prompt.
   BeforeAgent: { type: 'prompt', with_boot: 'once' },
-  BeforeTool: { type: 'pre_exec' },
+  BeforeTool: RULE_CHECK,
   AfterTool: { type: 'post_exec', warns: true },
   AfterAgent: { type: 'stop' },
   PreCompress: BEFORE_COMPACTION,
@@ -43,8 +48,8 @@ const dialect: Dialect = {
     if (payload.trigger === 'auto') return undefined;
     // Another tool's SessionStart text comes in front of the first prompt.
     const prompt = asText(payload.prompt)?.replace(/^<hook_context>.*?<\/hook_context>\s*/s, '');
-    const fields = { ...payload, prompt, command: valueAt(payload, ['tool_input', 'command']) };
-    const event = readEvent(EVENTS, payload.hook_event_name, fields, payload.tool_name === SHELL_TOOL);
+    const fields = { ...payload, prompt, input: payload.tool_input };
+    const event = readEvent(lookUp(EVENTS, payload.hook_event_name), fields, lookUp(TOOLS, payload.tool_name));
     return event?.type === 'prompt' && wasBootCompressed(payload.transcript_path)
       ? { ...event, missed: 'boot' }
       : event;
@@ -53,20 +58,24 @@ const dialect: Dialect = {
   commandOutcome({ tool_response }) {
     const { llmContent, returnDisplay, error } = isTable(tool_response) ? tool_response : {};
     const [report, output, codeLine = '', code = 0, signal] = COMMAND_RESULT.exec(asText(llmContent) ?? '') ?? [];
-    if (!report || signal || error) return {};
+    if (!report || signal || error) return { output };
     // `returnDisplay` is the bare output. If it has the "Exit Code" line too, the command printed that line itself.
-    if (returnDisplay === output + codeLine) return { exit_code: 0 };
+    if (returnDisplay === output + codeLine) return { exit_code: 0, output: returnDisplay };
     return { exit_code: Number(code), output: output === '(empty)' ? undefined : output };
   },
 
   // This is all that the agent said in the turn: Gemini does not mark where its last message begins.
   lastMessage: ({ prompt_response: text }) => (text === '[no response text]' ? undefined : text),
 
-  toOutput({ decision, reason = DEFAULT_BLOCK_REASON, context, notice }, { hook_event_name: hookEventName }) {
+  previousMessage: ({ transcript_path }) => readLastMessage(transcript_path),
+
+  toOutput(answer, { hook_event_name: hookEventName }) {
+    const { decision, reason = DEFAULT_BLOCK_REASON, context } = answer;
     if (decision === 'deny') return { decision, reason };
-    if (!acceptsContext(EVENTS, hookEventName) || !(context || notice)) return undefined;
+    const systemMessage = messageForUser(answer);
+    if (!acceptsContext(EVENTS, hookEventName) || !(context || systemMessage)) return undefined;
     const hookSpecificOutput = context && { hookEventName, additionalContext: withSquareTags(context) };
-    return { systemMessage: notice, hookSpecificOutput };
+    return { systemMessage, hookSpecificOutput };
   },
 };
 
@@ -89,6 +98,7 @@ export const gemini: Host = {
     hook: hookGroups(settingsFile(machine), {
       events: EVENTS,
       shellMatcher: SHELL_TOOL,
+      additions: { AfterTool: '^(read_file|write_file|replace)$' },
       handlerOf: () => ({ type: 'command', name: 'memhub', command: hookCommand(machine, 'gemini'), timeout: 10_000 }),
     }),
     mcp: [mcpEntry(jsonConfig(settingsFile(machine)), ['mcpServers'], mcpCommand(machine))],

@@ -1,7 +1,7 @@
-// No hook of Gemini's says that it has compressed its history, but its transcript does.
-import { attempt } from 'es-toolkit';
+// What Gemini's hook payloads leave out, and its transcript has.
 import { BOOT_TAG } from '../../../protocol/injected.ts';
-import { readTail } from '../../hooks/transcript.ts';
+import { valueAt } from '../../../system/config-files/format.ts';
+import { findInTail, readTail, textIn } from '../../hooks/transcript.ts';
 
 /** Gemini puts this reply after its summary. Inside a message's own text, the quotes would be escaped. */
 const COMPRESSED = '"text":"Got it. Thanks for the additional context!"';
@@ -9,7 +9,15 @@ const COMPRESSED = '"text":"Got it. Thanks for the additional context!"';
 const TAIL_BYTES = 8 * 1024 * 1024;
 
 export function wasBootCompressed(file: unknown): boolean {
-  const [, tail] = attempt(() => (typeof file === 'string' ? readTail(file, TAIL_BYTES) : undefined));
-  const compressedAt = tail?.lastIndexOf(COMPRESSED) ?? -1;
-  return compressedAt >= 0 && !tail!.includes(`[${BOOT_TAG}]`, compressedAt);
+  const tail = readTail(file, TAIL_BYTES);
+  const compressedAt = tail.lastIndexOf(COMPRESSED);
+  return compressedAt >= 0 && !tail.includes(`[${BOOT_TAG}]`, compressedAt);
+}
+
+export function readLastMessage(file: unknown): string | undefined {
+  return findInTail(
+    file,
+    '"gemini"',
+    (record) => valueAt(record, ['type']) === 'gemini' && textIn(valueAt(record, ['content'])),
+  );
 }

@@ -11,7 +11,9 @@ import sys
 COMMAND = ['{{command}}']
 # Hermes drops a longer section whole.
 SECTION_CHARS = 4000
-OUTPUT_END_CHARS = 10_000
+MESSAGE_CHARS = 20_000
+FAILURE_CHARS = 200_000
+FILE_TOOLS = {'read_file': 'read', 'write_file': 'edit', 'patch': 'edit'}
 # Only a section is told the session's folder.
 folders = {}
 
@@ -106,10 +108,10 @@ def text_of(message):
     return message
 
 
-def clipped(text):
+def clipped(text, max_chars):
     if not isinstance(text, str):
         return None
-    return text if len(text) <= 2 * OUTPUT_END_CHARS else f'{text[:OUTPUT_END_CHARS]}\n{text[-OUTPUT_END_CHARS:]}'
+    return text if len(text) <= max_chars else f'{text[: max_chars // 2]}\n{text[1 - max_chars // 2 :]}'
 
 
 @guarded
@@ -118,7 +120,9 @@ def outcome_of(result):
     # A command in the background has a session and the code 0. One that Hermes could not run has an error.
     if ran.get('session_id') or ran.get('error'):
         return None
-    return {'exit_code': ran['exit_code'], 'output': clipped(ran.get('output')) if ran['exit_code'] else None}
+    code, output = ran['exit_code'], ran.get('output') or ''
+    # A command that exits 0 can still end with an error, as in `npm test | tail`.
+    return {'exit_code': code, 'output': output[-MESSAGE_CHARS:] if code == 0 else clipped(output, FAILURE_CHARS)}
 
 
 @guarded
@@ -152,17 +156,21 @@ def check_tool(tool_name=None, args=None, session_id=None, **_):
 
 
 @guarded
-def add_warning(tool_name=None, args=None, result=None, session_id=None, **_):
-    if tool_name != 'terminal' or not is_with_owner(session_id):
+def add_context(tool_name=None, args=None, result=None, session_id=None, **_):
+    if tool_name not in ('terminal', *FILE_TOOLS) or not is_with_owner(session_id):
         return None
-    warning = send('post_exec', session_id, command=args['command'], **(outcome_of(result) or {})).get('context')
-    return f'{result}\n\n{warning}' if warning else None
+    if tool_name == 'terminal':
+        answer = send('post_exec', session_id, command=args['command'], **(outcome_of(result) or {}))
+    else:
+        headers = '\n'.join(re.findall(r'(?m)^\*\*\* .*', args.get('patch') or ''))
+        answer = send('file', session_id, access=FILE_TOOLS[tool_name], files=[args.get('path')], patch=headers)
+    return f'{result}\n\n{answer["context"]}' if answer.get('context') else None
 
 
 @guarded
 def end_turn(session_id=None, assistant_response=None, **_):
     if is_with_owner(session_id):
-        send('stop', session_id, output=clipped(assistant_response))
+        send('stop', session_id, output=clipped(assistant_response, MESSAGE_CHARS))
 
 
 def register(ctx):
@@ -174,5 +182,5 @@ def register(ctx):
     ctx.register_hook('pre_llm_call', lambda **fields: recall(has_sections, **fields))
     ctx.register_hook('pre_gateway_dispatch', note_admins)
     ctx.register_hook('pre_tool_call', check_tool)
-    ctx.register_hook('transform_tool_result', add_warning)
+    ctx.register_hook('transform_tool_result', add_context)
     ctx.register_hook('post_llm_call', end_turn)

@@ -43,7 +43,13 @@ function workspaceOf(machine: Machine): string {
  */
 function pluginEdits(machine: Machine, config: Config): Edit[] {
   const inPlugin = (name: string): string => join(folder(machine), 'extensions/memhub', name);
-  const manifest = { id: 'memhub', name: 'memhub', activation: { onStartup: true }, configSchema: { type: 'object' } };
+  const manifest = {
+    id: 'memhub',
+    name: 'memhub',
+    activation: { onStartup: true },
+    configSchema: { type: 'object' },
+    contracts: { agentToolResultMiddleware: ['openclaw', 'codex'] },
+  };
   const allowed = stringsInList(config, ['plugins', 'allow'], ['memhub']);
   // With no allow list every plugin may load, so starting one would switch the others off.
   const hasAllowList = asList(tryReadConfig(machine, config, ['plugins', 'allow'])).length > 0;

@@ -1,6 +1,19 @@
 // Written by memhub; `memhub install` replaces this file. It forwards OpenClaw's events to memhub.
 import { resolve } from 'node:path';
-import { answerIn, bootOf, endTurn, forgetBoot, guarded, objectionTo, outcomeOf, recallOf, send } from '../bridge.js';
+import {
+  answerIn,
+  bootOf,
+  commandEvent,
+  contextOf,
+  endTurn,
+  fileEvent,
+  forgetBoot,
+  guarded,
+  objectionTo,
+  recallOf,
+  send,
+  textOf,
+} from '../bridge.js';
 
 // OpenClaw keeps MCP tools out of the model's list until it asks for them.
 const TOOLS =
@@ -16,8 +29,13 @@ const MEMHUB_COMMAND = /\bmemhub\b/i;
 const SHARED_SESSION = /:(group|channel|subagent|cron|hook):/;
 const MAX_RUNS = 1000;
 
-/** Who each run answers. Only some of a run's events say so, and not the call of an MCP tool. */
-const audiences = new Map();
+// OpenClaw loads this file several times, and takes the hooks from one copy and the middleware from another.
+const { audiences, workspaces } = (globalThis[Symbol.for('memhub.openclaw')] ??= {
+  /** Who each run answers. Only some of a run's events say so, and not the call of an MCP tool. */
+  audiences: new Map(),
+  /** Only a prompt's context names the workspace. */
+  workspaces: new Map(),
+});
 
 /** Whether a person started this run, and only that person reads the answer. */
 function isDirectChat(config, { sessionKey = '', trigger = 'user', inputProvenance, chatId, senderId, channel }) {
@@ -43,18 +61,22 @@ function isOwner({ commands, gateway }, { channel, messageProvider, senderId }) 
   return (commands?.ownerAllowFrom ?? []).some((owner) => names.includes(String(owner).trim()));
 }
 
+/** A result of over 100 KB comes without its details. */
+function execEvent({ command }, { content, details }) {
+  const text = details?.aggregated ?? textOf(content) ?? '';
+  // OpenClaw's own last line would be taken for the error.
+  const end = /\(Command exited with code (\d+)\)$/.exec(text);
+  return commandEvent(command, details?.exitCode ?? (end && Number(end[1])), text.slice(0, end?.index));
+}
+
 function register(api) {
-  const tell = (notice) => api.logger.warn(notice);
-  // Only a prompt's context names the workspace.
-  const workspaces = new Map();
-  const on = (name, handler) =>
-    api.on(
-      name,
-      guarded((event, ctx) => {
-        if (ctx.workspaceDir) workspaces.set(ctx.agentId, ctx.workspaceDir);
-        return handler(event, { session_id: ctx.sessionId, cwd: workspaces.get(ctx.agentId) }, ctx);
-      }),
-    );
+  const tell = (text, level) => level === 'warning' && api.logger.warn(text);
+  const inSession = (handler) =>
+    guarded((event, ctx) => {
+      if (ctx.workspaceDir) workspaces.set(ctx.agentId, ctx.workspaceDir);
+      return handler(event, { session_id: ctx.sessionId, cwd: workspaces.get(ctx.agentId) }, ctx);
+    });
+  const on = (name, handler) => api.on(name, inSession(handler));
 
   const config = () => api.runtime?.config?.current?.() ?? api.config ?? {};
   const runOf = (ctx) => ctx.runId ?? ctx.sessionId;
@@ -89,13 +111,16 @@ function register(api) {
     return blockReason ? { block: true, blockReason } : undefined;
   });
 
-  on('after_tool_call', async ({ toolName, params, result }, session, ctx) => {
-    if (toolName !== 'exec' || !isWithOwner(ctx)) return;
-    const { exitCode, aggregated } = result?.details ?? {};
-    // OpenClaw's own last line would be taken for the error.
-    const output = aggregated?.replace(/\(Command exited with code \d+\)$/, '');
-    await send({ type: 'post_exec', ...session, command: params.command, ...outcomeOf(exitCode, output) });
-  });
+  // No hook can add to a tool's result.
+  const afterTool = async ({ toolName, args, result }, session, ctx) => {
+    if (!isWithOwner(ctx)) return undefined;
+    const event = toolName === 'exec' ? execEvent(args, result) : fileEvent(toolName, args);
+    // Where Codex runs the tools, a changed result does not reach the model.
+    const text = event && (await contextOf({ ...event, ...session, transient: ctx.runtime === 'codex' }));
+    return text ? { result: { ...result, content: [...result.content, { type: 'text', text }] } } : undefined;
+  };
+  api.registerAgentToolResultMiddleware?.(inSession(afterTool), { runtimes: ['openclaw', 'codex'] });
+
   on('after_compaction', (_, session) => forgetBoot(session));
   on('agent_end', async ({ messages }, session, ctx) => {
     if (isWithOwner(ctx)) await endTurn(session, answerIn(messages));

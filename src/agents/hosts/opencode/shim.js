@@ -1,10 +1,20 @@
 // Written by memhub; `memhub install` replaces this file. It forwards OpenCode's events to memhub.
-import { bootOf, contextOf, endTurn, forgetBoot, guarded, objectionTo, outcomeOf, recallOf } from '../bridge.js';
+import {
+  bootOf,
+  commandEvent,
+  contextOf,
+  endTurn,
+  fileEvent,
+  forgetBoot,
+  guarded,
+  objectionTo,
+  recallOf,
+} from '../bridge.js';
 
 /** OpenCode 1 calls this. */
 async function server({ directory, client }) {
   const session = (id) => ({ session_id: id, cwd: directory });
-  const tell = (message) => void client.tui.showToast({ body: { message, variant: 'warning' } }).catch(() => {});
+  const tell = (message, variant) => void client.tui.showToast({ body: { message, variant } }).catch(() => {});
   const objection = guarded(
     ({ tool, sessionID }, { args }) => tool === 'bash' && objectionTo(session(sessionID), args.command),
   );
@@ -33,10 +43,11 @@ async function server({ directory, client }) {
     },
 
     'tool.execute.after': guarded(async ({ tool, sessionID, args }, result) => {
-      if (tool !== 'bash') return;
-      const ran = { command: args.command, ...outcomeOf(result.metadata?.exit, result.output) };
-      const warning = await contextOf({ type: 'post_exec', ...session(sessionID), ...ran });
-      if (warning) result.output += `\n\n${warning}`;
+      const { exit, outputPath } = result.metadata ?? {};
+      const event =
+        tool === 'bash' ? commandEvent(args.command, exit, result.output, outputPath) : fileEvent(tool, args);
+      const text = event && (await contextOf({ ...event, ...session(sessionID) }, tell));
+      if (text) result.output += `\n\n${text}`;
     }),
 
     'experimental.text.complete': guarded(({ sessionID }, { text }) => void lastMessages.set(sessionID, text)),
@@ -65,7 +76,7 @@ async function setup(ctx) {
     guarded(async (event) => {
       // A plugin cannot show a message, so the model gets the notice.
       const notices = [];
-      const tell = (notice) => notices.push(notice);
+      const tell = (text, level) => level === 'warning' && notices.push(text);
       const recalled = await recallOf(session(event.sessionID), { prompt: event.prompt.text }, tell);
       const memhub = [recalled, ...notices].filter(Boolean).join('\n\n');
       // Metadata is stored with the prompt, and is not shown as if the user had typed it.
@@ -91,10 +102,10 @@ async function setup(ctx) {
   await ctx.tool.hook(
     'execute.after',
     guarded(async (call) => {
-      if (call.tool !== 'shell' || call.status !== 'completed') return;
-      const { exit, output } = call.result.output ?? {};
-      const ran = { command: call.input.command, ...outcomeOf(exit, output) };
-      call.result = withText(call.result, await contextOf({ type: 'post_exec', ...session(call.sessionID), ...ran }));
+      if (call.status !== 'completed') return;
+      const event = call.tool === 'shell' ? shellEvent(call) : fileEvent(call.tool, call.input);
+      const text = event && (await contextOf({ ...event, ...session(call.sessionID) }));
+      if (text) call.result = withText(call.result, text);
     }),
   );
 
@@ -117,8 +128,16 @@ async function setup(ctx) {
   return () => unloaded.abort();
 }
 
+function shellEvent({ input, result }) {
+  const { exit, output, truncated } = result.output ?? {};
+  const file = truncated ? /; full output saved to (.+)\]$/.exec(output)?.[1] : undefined;
+  return commandEvent(input.command, exit, output, file);
+}
+
 function withText(holder, text) {
-  return text ? { ...holder, content: [...holder.content, { type: 'text', text }] } : holder;
+  if (!text) return holder;
+  const content = typeof holder.content === 'string' ? [{ type: 'text', text: holder.content }] : holder.content;
+  return { ...holder, content: [...content, { type: 'text', text }] };
 }
 
 export default { id: 'memhub', server, setup };

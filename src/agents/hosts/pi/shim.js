@@ -2,12 +2,13 @@
 import {
   answerIn,
   bootOf,
+  commandEvent,
   contextOf,
   endTurn,
+  fileEvent,
   forgetBoot,
   guarded,
   objectionTo,
-  outcomeOf,
   recallOf,
   send,
   textOf,
@@ -16,14 +17,16 @@ import {
 const SHELL_TOOLS = ['bash', 'powershell'];
 
 /** A command that timed out or was aborted is an error too, and ends with another line. */
-function outcomeIn(content, isError) {
-  if (!isError) return outcomeOf(0);
-  const end = /Command exited with code (\d+)$/.exec(textOf(content));
-  return end && outcomeOf(Number(end[1]), end.input.slice(0, end.index));
+function commandEventOf({ input, content, details, isError }) {
+  const text = textOf(content);
+  const end = isError ? /Command exited with code (\d+)$/.exec(text) : undefined;
+  const exitCode = isError ? end && Number(end[1]) : 0;
+  return commandEvent(input.command, exitCode, text.slice(0, end?.index), details?.fullOutputPath);
 }
 
 export default function memhub(pi) {
   const sessionOf = (ctx) => ({ session_id: ctx.sessionManager.getSessionId(), cwd: ctx.cwd });
+  const tellIn = (ctx) => (text, level) => ctx.ui.notify(text, level);
   const on = (name, handler) =>
     pi.on(
       name,
@@ -32,7 +35,7 @@ export default function memhub(pi) {
 
   // A changed system prompt lasts one turn, so boot is added each time.
   on('before_agent_start', async ({ prompt, systemPrompt }, session, ctx) => {
-    const content = await recallOf(session, { prompt }, (notice) => ctx.ui.notify(notice, 'warning'));
+    const content = await recallOf(session, { prompt }, tellIn(ctx));
     const boot = await bootOf(session);
     return {
       ...(boot && { systemPrompt: `${systemPrompt}\n\n${boot}` }),
@@ -45,10 +48,10 @@ export default function memhub(pi) {
     return reason ? { block: true, reason } : undefined;
   });
 
-  on('tool_result', async ({ toolName, input, content, isError }, session) => {
-    if (!SHELL_TOOLS.includes(toolName)) return undefined;
-    const ran = { command: input.command, ...outcomeIn(content, isError) };
-    const text = await contextOf({ type: 'post_exec', ...session, ...ran });
+  on('tool_result', async (result, session, ctx) => {
+    const { toolName, input, content } = result;
+    const event = SHELL_TOOLS.includes(toolName) ? commandEventOf(result) : fileEvent(toolName, input);
+    const text = event && (await contextOf({ ...event, ...session }, tellIn(ctx)));
     return text ? { content: [...content, { type: 'text', text }] } : undefined;
   });
 

@@ -49,7 +49,11 @@ export const zcode: Host = {
   aliases: ['z-code'],
   programs: ['zcode'],
   folder,
-  dialect: claudeDialect,
+  dialect: {
+    ...claudeDialect,
+    // ZCode documents no message that only the user sees.
+    toOutput: (answer, payload) => claudeDialect.toOutput({ ...answer, recalled: undefined }, payload),
+  },
   activation: 'Start a new ZCode session.',
 
   edits: (machine) => ({
@@ -58,6 +62,7 @@ export const zcode: Host = {
         path: ['hooks', 'events'],
         events: EVENTS,
         shellMatcher: 'Bash',
+        additions: { PreToolUse: 'Read|Edit|Write' },
         handlerOf: () => ({ type: 'process', ...hookProcess(machine), timeoutMs: 10_000 }),
       }),
       enableHooksEdit(machine),
