@@ -67,11 +67,14 @@ function Newest({ query }: { query: Query }): VNode {
   const memories = useListing('listMemories', {
     limit: 25,
     deleted,
+    pinned: query.show === 'pinned',
     tags: query.tag ? [query.tag] : undefined,
     ...placeIn(query),
   });
   const empty = deleted ? (
     <Empty title="Nothing was forgotten">Forgotten memories stay here until you restore or erase them.</Empty>
+  ) : query.show === 'pinned' ? (
+    <Empty title="Nothing is pinned">A pinned note is shown to agents at the start of every session.</Empty>
   ) : (
     <Empty title="No memories here yet">
       Tell an agent “remember that…”, run `memhub memorize "…"`, or write one with New memory.
@@ -84,6 +87,7 @@ function Newest({ query }: { query: Query }): VNode {
           {items.map((memory) => (
             <Entry key={memory.id} memory={memory} excerpt={memory.text.slice(0, EXCERPT_CHARS)}>
               <span>{placeOf(memory)}</span>
+              {memory.pinned && <Badge text="pinned" />}
               {memory.superseded_by && <Badge text="superseded" />}
               <Tags of={memory} />
             </Entry>
@@ -135,6 +139,7 @@ export function Browse({ query }: Address): VNode {
             query={query}
             choices={[
               ['', 'Current'],
+              ['pinned', 'Pinned'],
               ['forgotten', 'Forgotten'],
             ]}
           />

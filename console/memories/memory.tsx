@@ -29,6 +29,11 @@ function Actions({ memory, reload }: Shown): VNode {
     toast('Forgotten. It can be restored.');
     reload();
   }
+  async function togglePin(): Promise<void> {
+    const { pinned, notes = [] } = await call('editMemory', { ref: memory.id, pinned: !memory.pinned });
+    toast([pinned ? 'Pinned.' : 'Unpinned.', ...notes].join(' '));
+    reload();
+  }
   async function erase(): Promise<void> {
     const { backups } = await call('forgetMemory', { ref: memory.id, purge: true });
     toast(backups?.length ? `Erased. These backups may still hold it: ${backups.join(', ')}` : 'Erased.');
@@ -54,6 +59,11 @@ function Actions({ memory, reload }: Shown): VNode {
       <Button key="edit" look="primary" shortcut="e" onPress={() => changeQuery({ edit: '1' })}>
         Edit
       </Button>
+      {!memory.document_format && (
+        <Button key="pin" onPress={togglePin}>
+          {memory.pinned ? 'Unpin' : 'Pin'}
+        </Button>
+      )}
       <Button key="forget" onPress={forget}>
         Forget
       </Button>
@@ -102,6 +112,7 @@ export function MemoryPage({ id, query }: Address): VNode {
           <Page title={memory.title} actions={canWrite && !query.edit && <Actions memory={memory} reload={reload} />}>
             <p class="facts">
               {memory.deleted_at && <Badge text="forgotten" />}
+              {memory.pinned && <Badge text="pinned" />}
               <code>{memory.uri}</code>
               <span>{placeOf(memory)}</span>
               {kb && (
@@ -132,6 +143,11 @@ export function MemoryPage({ id, query }: Address): VNode {
                 about="When this matters. They help to find it, and are not shown with it in recall."
               >
                 <div class="card text">{memory.cues!.join('\n')}</div>
+              </Section>
+            )}
+            {!query.edit && Boolean(memory.files?.length) && (
+              <Section title="Files" about="An agent that reads or edits one of these is shown this memory.">
+                <div class="card text">{memory.files!.join('\n')}</div>
               </Section>
             )}
             <History memory={memory} reload={reload} canWrite={canWrite && !query.edit} />

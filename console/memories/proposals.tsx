@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { AgentChange, Proposal } from '../../src/protocol/proposals.ts';
-import { CHANGE_VERBS } from '../../src/protocol/change-verbs.ts';
+import { CHANGE_VERBS, pinClause } from '../../src/protocol/change-verbs.ts';
 import { revealHidden } from '../../src/protocol/text.ts';
 import { call } from '../api.ts';
 import { useListing } from '../loading.ts';
@@ -10,13 +10,14 @@ import { Badge, List, Section, Time } from '../ui/layout.tsx';
 import { Empty } from '../ui/messages.tsx';
 
 function Change({ change, text, repo }: Proposal & { change: AgentChange }): VNode {
-  const { action, uri, title, kb_name, origin, supersedes, current = '', is_outdated } = change;
+  const { action, uri, title, kb_name, origin, supersedes, pinned, current = '', is_outdated } = change;
   return (
     <>
       <p>
         An agent ({revealHidden(origin)}) asks to {CHANGE_VERBS[action]} <code>{revealHidden(uri)}</code> for{' '}
         {repo ?? 'every project'}
         {kb_name && `, in ${kb_name}`}
+        {pinClause(pinned)}
         {supersedes && `, and to retire ${supersedes}`}.
         {is_outdated && <strong> It has changed since. Accepting it would undo that change.</strong>}
       </p>

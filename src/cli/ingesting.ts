@@ -85,7 +85,7 @@ export function ingestCommand(name: 'ingest' | 'archive', purpose: string, examp
       const given = await textOrStdin(text, `memhub ${name} --file notes.md`);
       return ingestText(await workspace(), { ...common, text: given });
     },
-    text: (result) => ('files' in result ? reportText(result) : savedText(result)),
+    text: (result) => ('subfolders' in result ? reportText(result) : savedText(result)),
   });
 }
 

@@ -27,12 +27,35 @@ export const TAG_FILTER = {
   tag: { type: 'string', valueHint: 'TAG', description: 'Only memories with this tag; may be repeated' },
 } satisfies ArgsDef;
 
+/** What a memory has beside its text. */
+export const MEMORY_FIELDS = {
+  title: { type: 'string', alias: 't', description: 'A title (default: the first sentence)' },
+  tag: { type: 'string', valueHint: 'TAG', description: 'A tag; may be repeated' },
+  cue: {
+    type: 'string',
+    valueHint: 'TEXT',
+    description: 'What someone would be doing or asking when it matters; may be repeated',
+  },
+  file: {
+    type: 'string',
+    valueHint: 'PATH',
+    description: 'Recall it when an agent touches this file, folder or quoted glob; may be repeated',
+  },
+  pin: { type: 'boolean', description: 'Show it whole at the start of every session in its scope' },
+} satisfies ArgsDef;
+
 /** Names one memory. */
 export const MEMORY_REF = {
   uri: { type: 'positional', required: true, description: "The memory's URI or id" },
   scope: { ...SCOPE.scope, description: 'Which one, if several scopes have this URI (default: the narrowest)' },
   ...KB,
   ...ALL,
+} satisfies ArgsDef;
+
+/** For a command with `takesWords`. */
+export const MEMORY_REFS = {
+  ...MEMORY_REF,
+  uri: { ...MEMORY_REF.uri, description: "The memory's URI or id, or several" },
 } satisfies ArgsDef;
 
 export const LISTING = {

@@ -20,34 +20,66 @@ export async function readStdin(maxBytes: number): Promise<string> {
 /** The argument, or else what is piped in. */
 export async function textOrStdin(text: string | undefined, example: string): Promise<string> {
   if (text !== undefined && text !== '-') return refusePipedText().then(() => text);
-  // UTF-16 takes twice the bytes; the exact limit is checked on the text.
-  const piped =
-    process.stdin.isTTY && text === undefined ? '' : await readStdin(2 * LIMITS.documentBytes + 2).catch(explainLimit);
-  if (piped.trim() === '')
+  const piped = process.stdin.isTTY && text === undefined ? '' : await readMemory(process.stdin);
+  if (piped === '')
     throw usageError('There is no text to save.', `Give it as an argument or on standard input: ${example}`);
-  return withPlainLineEnds(piped).replace(/^\n+/, '').trimEnd();
+  return piped;
+}
+
+/** For a command that also works without a text, and so cannot wait for one. */
+export async function pipedTextIfAny(): Promise<string | undefined> {
+  const chunks = await startOfPipedText();
+  if (!chunks) return undefined;
+  return (await readMemory(chunks)) || undefined;
 }
 
 /** For a command that got its text as an argument, and would otherwise drop what is piped in. */
 export async function refusePipedText(): Promise<void> {
+  if (!(await startOfPipedText())) return;
+  process.stdin.destroy();
+  throw usageError(
+    'There is text both in an argument and on standard input. Nothing was done.',
+    'Give one of them; a title goes after -t. If standard input is not meant for memhub, add </dev/null.',
+  );
+}
+
+export function tidyText(text: string): string {
+  return withPlainLineEnds(text).replace(/^\n+/, '').trimEnd();
+}
+
+async function readMemory(chunks: AsyncIterable<Buffer>): Promise<string> {
+  // UTF-16 takes twice the bytes; the exact limit is checked on the text.
+  const bytes = await readAll(chunks, 2 * LIMITS.documentBytes + 2, 'Standard input').catch(explainLimit);
+  return tidyText(decodeText(bytes, 'Standard input'));
+}
+
+/** All of standard input, if some text arrives there soon. */
+async function startOfPipedText(): Promise<AsyncIterable<Buffer> | undefined> {
   const { stdin } = process;
-  if (stdin.isTTY || isReadByCallingShell()) return;
+  if (stdin.isTTY || isReadByCallingShell()) return undefined;
   // Some of Windows' handles cannot be examined.
   const [, isPipe] = attempt(() => fstatSync(stdin.fd).isFIFO());
-  const firstText = async (): Promise<boolean> => {
-    for await (const chunk of stdin) if (String(chunk).trim() !== '') return true;
+  const start: Buffer[] = [];
+  async function hasText(): Promise<boolean> {
+    for await (const chunk of stdin.iterator({ destroyOnReturn: false })) {
+      start.push(chunk);
+      if (String(chunk).trim() !== '') return true;
+    }
     return false;
-  };
-  const hasText = await within(
-    isPipe ? WAIT_MS.pipe : WAIT_MS.other,
-    firstText().catch(() => false),
-  );
+  }
+  async function* all(): AsyncGenerator<Buffer> {
+    yield* start;
+    yield* stdin;
+  }
+  if (
+    await within(
+      isPipe ? WAIT_MS.pipe : WAIT_MS.other,
+      hasText().catch(() => false),
+    )
+  )
+    return all();
   stdin.destroy();
-  if (hasText)
-    throw usageError(
-      'There is text both in an argument and on standard input. Nothing was done.',
-      'Give one of them; a title goes after -t. If standard input is not meant for memhub, add </dev/null.',
-    );
+  return undefined;
 }
 
 /** As in `while read` or `sh <script`, where reading would eat the shell's own lines. Only Linux can tell. */

@@ -119,11 +119,15 @@ function tidy(object: object): object {
   if (!('text' in row)) throw new Error('has no "text" field');
   if (typeof row.tags === 'string') row.tags = splitList(row.tags);
   if (typeof row.cues === 'string') row.cues = [row.cues];
+  if (typeof row.files === 'string') row.files = [row.files];
+  if ('pinned' in row) row.pinned = /^(true|yes|1)$/i.test(String(row.pinned).trim());
   for (const field of ['scope', 'document_format'])
     if (typeof row[field] === 'string') row[field] = row[field].normalize('NFKC').trim().toLowerCase();
   if (typeof row.version === 'string' && /^\s*\d+\s*$/.test(row.version)) row.version = Number(row.version);
   // Other tools use these names for other things.
   if (typeof row.id !== 'string') delete row.id;
+  if (typeof row.package !== 'string') delete row.package;
+  if (!TransferRow.shape.files.safeParse(row.files).success) delete row.files;
   if (!isTable(row.usage)) delete row.usage;
   for (const field of ['created_at', 'updated_at']) if (field in row) row[field] = timeIn(field, row[field]);
   return row;
@@ -146,8 +150,10 @@ function splitIfLarge(line: number, row: TransferRow): NumberedRow[] {
   if (whole.bytes <= BATCH_BYTES) return [whole];
   const { history = [], ...current } = row;
   const series = [
-    ...history.toSorted((a, b) => a.version - b.version).map((revision) => ({ ...current, cues: [], ...revision })),
-    { cues: [], ...current },
+    ...history
+      .toSorted((a, b) => a.version - b.version)
+      .map((revision) => ({ ...current, cues: [], files: [], ...revision })),
+    { cues: [], files: [], ...current },
   ].map(numbered);
   if (series.some(({ bytes }) => bytes > BATCH_BYTES)) throw new Error('over the limit of 10 MB for one request');
   return series;

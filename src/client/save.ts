@@ -1,34 +1,35 @@
 // Saves a memory, or queues it if the hub is down, and reports anything that was masked or left out.
-import { CUES_CUT_NOTE, fitCues } from '../protocol/cues.ts';
 import { describeError, type ErrorDetail, MemhubError } from '../protocol/errors.ts';
 import { requireRepo } from '../protocol/fields.ts';
-import { withoutInjectedText } from '../protocol/injected.ts';
-import type { SavedMemory, SimilarMemory } from '../protocol/memories.ts';
-import { allPrivateError, splitPrivate, withoutPrivateBlocks } from '../protocol/private-text.ts';
-import { ROUTES } from '../protocol/routes.ts';
-import { maskSecrets } from '../protocol/secrets/mask.ts';
+import type { Memory, SavedMemory, SimilarMemory } from '../protocol/memories.ts';
+import { type RouteInput, ROUTES } from '../protocol/routes.ts';
 import { validate } from '../protocol/validate.ts';
 import { type HubClient, isPermanentFailure } from './hub-client.ts';
 import { NO_CUES_NOTE } from './hub-version.ts';
 import { readOutage } from './outage.ts';
 import { drain, enqueue, newWriteId, rejectedWritesNote, type WriteInput, type WriteRoute } from './outbox.ts';
+import { outgoing } from './outgoing.ts';
 import { isHomeOrAbove } from './paths.ts';
 
-export const MASKED_NOTE = 'Something that looked like a secret is stored as [REDACTED].';
+export { MASKED_NOTE } from './outgoing.ts';
+
 const TIMEOUT_IN_OUTAGE_MS = 2000;
 
-type Queued = Pick<WriteInput, 'text' | 'title' | 'tags' | 'cues' | 'uri' | 'scope'> & {
+type Queued = Pick<WriteInput, 'text' | 'title' | 'tags' | 'cues' | 'files' | 'pinned' | 'uri' | 'scope'> & {
   status: 'queued';
   reason: ErrorDetail;
 };
 export type SaveResult = (SavedMemory | Queued) & { notes?: string[] };
 
 /** A queued write keeps its id, so the hub does not apply it twice if only the reply was lost. */
-export async function saveOrQueue(hub: HubClient, route: WriteRoute, draft: WriteInput): Promise<SaveResult> {
-  const given = validate(ROUTES[route].input, draft);
-  const shareable = withoutPrivate(given);
-  const fitted = shareable.cues && fitCues(shareable.cues);
-  const input = { ...masked(shareable), ...(fitted && { cues: fitted.cues }) };
+export async function saveOrQueue(
+  hub: HubClient,
+  route: WriteRoute,
+  draft: WriteInput,
+  earlierNotes: string[] = [],
+): Promise<SaveResult> {
+  const given: WriteInput = validate(ROUTES[route].input, draft);
+  const { input, notes: omissions } = outgoing(given, given.format);
   // The hub checks this too, but for a queued write its error would come too late.
   if (input.scope && input.scope !== 'global') requireRepo(input, `The scope "${input.scope}"`);
   const writeId = newWriteId();
@@ -40,8 +41,8 @@ export async function saveOrQueue(hub: HubClient, route: WriteRoute, draft: Writ
     // Retrying later would fix neither of these.
     if (reason.code === 'auth_failed' || reason.code === 'sandboxed') throw MemhubError.from(reason);
     enqueue(hub.target, route, input, writeId);
-    const { uri, title, text, tags, cues, scope } = input;
-    return { status: 'queued', uri, title, text, tags, cues, scope, reason };
+    const { uri, title, text, tags, cues, files, pinned, scope } = input;
+    return { status: 'queued', uri, title, text, tags, cues, files, pinned, scope, reason };
   }
   const saved = drained.error
     ? queue(drained.error)
@@ -52,10 +53,8 @@ export async function saveOrQueue(hub: HubClient, route: WriteRoute, draft: Writ
 
   const overridden = 'overrides' in saved && saved.overrides;
   const notes = [
-    input.text !== shareable.text && MASKED_NOTE,
-    shareable.text !== given.text && 'The text marked <private> is left out.',
-    withoutInjectedText(draft.text) !== draft.text && 'Text that memhub itself had injected is left out.',
-    fitted?.isCut && CUES_CUT_NOTE,
+    ...earlierNotes,
+    ...omissions,
     Boolean(input.cues?.length) && 'version' in saved && !saved.cues && NO_CUES_NOTE,
     overridden &&
       `Here it overrides the ${overridden} memory with this URI. To change that one, save with the scope ${overridden}.`,
@@ -70,32 +69,23 @@ export async function saveOrQueue(hub: HubClient, route: WriteRoute, draft: Writ
   return notes.length > 0 ? { ...saved, notes: [...new Set(notes)] } : saved;
 }
 
+/** An edit is never queued, since the memory may change meanwhile. */
+export async function saveEdit(
+  hub: HubClient,
+  { id, document_format }: Memory,
+  edit: Omit<RouteInput<'editMemory'>, 'ref'>,
+  earlierNotes: string[] = [],
+): Promise<SavedMemory> {
+  const { input, notes: omissions } = outgoing(
+    validate(ROUTES.editMemory.input, { ...edit, ref: id }),
+    document_format,
+  );
+  const saved = await hub.call('editMemory', input);
+  const notes = [...earlierNotes, ...omissions, ...(saved.notes ?? [])];
+  return notes.length > 0 ? { ...saved, notes } : saved;
+}
+
 function similarityNote({ relation, uri, title }: SimilarMemory): string {
   const likeness = relation === 'near_duplicate' ? 'It nearly repeats' : 'It seems to replace';
   return `${likeness} ${uri} ("${title}"). If both hold, run \`memhub restore ${uri}\`. To retire that one, save this again with --supersedes ${uri}`;
-}
-
-/** Before the text is queued or sent. */
-function withoutPrivate(input: WriteInput): WriteInput {
-  if (input.format === 'code') return input;
-  const { kept, open } = splitPrivate(input.text);
-  if (open && !input.format) {
-    const hint = 'Close it with </private> or, to keep it as text, put it in backticks.';
-    throw new MemhubError('invalid_input', 'The text has a <private> tag that is not closed. Nothing was saved.', hint);
-  }
-  if ((kept + open).trim() === '') throw allPrivateError();
-  return { ...input, text: kept + open, title: input.title && withoutPrivateBlocks(input.title) };
-}
-
-function masked(input: WriteInput): WriteInput {
-  const { text, title, tags, uri, origin } = input;
-  const mask = (value: string | undefined): string | undefined => value && maskSecrets(value);
-  return {
-    ...input,
-    text: maskSecrets(text),
-    title: mask(title),
-    uri: mask(uri),
-    origin: mask(origin),
-    tags: tags?.map(maskSecrets),
-  };
 }

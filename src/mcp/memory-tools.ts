@@ -3,6 +3,7 @@ import { drain, queuedWrites } from '../client/outbox.ts';
 import { purgingHome } from '../client/purge-home.ts';
 import { saveOrQueue } from '../client/save.ts';
 import { SLOW } from '../client/hub-client.ts';
+import { tieFiles } from '../client/tied-files.ts';
 import { isPausedOrDisabled } from '../client/workspace.ts';
 import { ForgetMemory, GetMemory, HandoffDraft, MemoryDraft, SaveMemory } from '../protocol/memories.ts';
 import { Search } from '../protocol/recall.ts';
@@ -18,8 +19,11 @@ export const MEMORY_TOOLS: Tool[] = [
     input: MemoryDraft.omit({ origin: true }).extend({ supersedes: SaveMemory.shape.supersedes }),
     annotations: ADDS,
     alwaysLoad: true,
-    run: async (draft, { hub, place }, origin) =>
-      withoutText(await saveOrQueue(hub, 'saveMemory', { ...draft, in_place: true, origin, ...place })),
+    async run(draft, workspace, origin) {
+      const { files, notes } = tieFiles(draft.files, workspace);
+      const input = { ...draft, files, in_place: true, origin, ...workspace.place };
+      return withoutText(await saveOrQueue(workspace.hub, 'saveMemory', input, notes));
+    },
   }),
   tool({
     name: 'search',

@@ -1,13 +1,23 @@
 // Routes that were made for the console. Any client may call them.
 import * as z from 'zod';
-import { Name, pageOf, Place, Time } from './fields.ts';
+import { Name, pageOf, Place, Time, Scope } from './fields.ts';
 import { Listing } from './insights.ts';
 import { EntityType } from './knowledge.ts';
-import { Memory, MemoryDraft, MemoryLabel, MemoryRef, SavedMemory } from './memories.ts';
+import { KbRef, Memory, MemoryDraft, MemoryLabel, MemoryRef, SavedMemory } from './memories.ts';
 import { forAnyKey, forUsers } from './route.ts';
 
 const EditMemory = MemoryRef.extend({
-  ...MemoryDraft.pick({ text: true, title: true, tags: true, cues: true, origin: true }).partial().shape,
+  ...MemoryDraft.pick({
+    text: true,
+    title: true,
+    tags: true,
+    cues: true,
+    files: true,
+    pinned: true,
+    origin: true,
+  }).partial().shape,
+  new_scope: Scope.optional().describe("Move it to this scope, of the caller's repository and branch"),
+  new_kb: KbRef.optional().describe('Move it to this knowledge base'),
   version: z
     .int()
     .min(1)
@@ -57,7 +67,7 @@ export type Graph = z.infer<typeof Graph>;
 
 // prettier-ignore
 export const CONSOLE_ROUTES = {
-  editMemory: forAnyKey('PATCH /memories/:ref', 'Change the text, title, tags or cues of a memory', EditMemory, SavedMemory),
+  editMemory: forAnyKey('PATCH /memories/:ref', 'Change, pin or move a memory', EditMemory, SavedMemory),
   listRepos: forAnyKey('GET /repos', 'The repositories that have memories, fullest first', Listing.pick({ kb: true }), pageOf(Repository)),
   previewBoot: forAnyKey('GET /boot', 'What an agent would be told at the start of a session', Place.extend({ agent: Name.optional() }), BootPreview),
   summariseRecalls: forUsers('GET /recalls/summary', "Totals of what the caller's prompts recalled", RecallPeriod, RecallSummary),

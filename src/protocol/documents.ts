@@ -48,7 +48,7 @@ export const ListKnowledgeBases = Paging.extend({
   scope: z.enum(['own', 'all']).optional().describe('all, the default: every one that the caller may read'),
 });
 
-export const DocumentDraft = MemoryDraft.omit({ scope: true, kb: true }).extend({
+export const DocumentDraft = MemoryDraft.omit({ scope: true, kb: true, pinned: true }).extend({
   text: memories.Text.describe('The whole document'),
   format: memories.DocumentFormat.default('markdown'),
   source_sha256: Memory.shape.source_sha256,

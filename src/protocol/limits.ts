@@ -9,6 +9,7 @@ export const LIMITS = {
   importRows: 500,
   cues: 8,
   cueChars: 200,
+  tiedFiles: 50,
   /** Longer command output, or a longer last message, is captured only at its start and end. */
   outputChars: 8000,
   /** Longer prompts are searched by their start and end. */

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { BackupsLeft, Name, Paging, Place, Purged, Scope, Time, WithQuotes } from './fields.ts';
+import { BackupsLeft, Name, Paging, Place, Purged, RepoPath, Scope, Time, WithQuotes } from './fields.ts';
 import { LIMITS } from './limits.ts';
 import { ByAgent } from './proposals.ts';
 import { Usage } from './usage.ts';
@@ -23,6 +23,7 @@ const Title = z.string().trim().max(1000);
 const Tags = z.array(Name).max(50);
 /** Unbounded, since `fitCues` cuts what is too much. */
 const Cues = z.array(z.string());
+const Files = z.array(RepoPath).max(LIMITS.tiedFiles);
 const Ref = z.string().trim().min(1).max(500).describe('An id or a URI');
 export const KbRef = Name.describe('Name or id of a knowledge base');
 const All = z.boolean().describe('Every repository and branch');
@@ -45,6 +46,7 @@ export const Revision = z.object({
   text: Text,
   tags: Tags,
   cues: Cues.optional(),
+  files: Files.optional(),
   origin: Name,
   updated_at: Time,
 });
@@ -80,6 +82,11 @@ export const Memory = z.object({
   text: z.string(),
   tags: z.array(z.string()),
   cues: Cues.optional().describe('Phrases that say when it matters. A hub that keeps no cues leaves this out'),
+  files: Files.optional().describe(
+    "The paths that it was tied to, from the repository's top. A folder ends in a slash",
+  ),
+  pinned: z.boolean().optional().describe('It is in every boot of its scope'),
+  package: RepoPath.optional().describe('In a monorepo, the folder of the package in which it was saved'),
   origin: z.string(),
   scope: Scope,
   repo: z.string().nullable(),
@@ -132,6 +139,8 @@ export const MemoryDraft = z.object({
   cues: Cues.optional().describe(
     "3 or 4 short phrases: what someone would be doing or asking when this matters, in other words than the text's, in the user's language",
   ),
+  files: Files.optional().describe('Paths or globs that bring it up when they are read or edited'),
+  pinned: z.boolean().optional().describe('Show it at the start of every session. Only if the user asks'),
   uri: Uri.optional().describe('Pass the URI of an existing memory to replace it'),
   scope: Scope.optional().describe('Default: repo, which is this project; in the home folder, global'),
   kb: KbRef.optional(),
@@ -180,6 +189,23 @@ export const ForgetMemory = MemoryRef.extend({
   origin: Name.optional(),
   ...ByAgent.shape,
 });
+export const ForgetMemories = MemoryRef.omit({ ref: true }).extend({
+  refs: z.array(Ref).min(1).max(1000),
+  ...ForgetMemory.pick({ purge: true, with_quotes: true }).shape,
+});
+export const RefFailure = z.object({
+  ref: z.string(),
+  code: z.string(),
+  message: z.string(),
+  hint: z.string().optional(),
+});
+export type RefFailure = z.infer<typeof RefFailure>;
+export const ForgottenMemories = z.object({
+  items: z.array(ForgottenMemory),
+  failures: z.array(RefFailure),
+  ...BackupsLeft.shape,
+  ...Purged.shape,
+});
 export const RestoreMemory = MemoryRef.extend({ version: z.int().min(1).optional() });
 
 export const MemoryFilter = z.object({
@@ -194,6 +220,7 @@ export const ListMemories = MemoryFilter.extend({
   scope: Scope.optional(),
   deleted: z.boolean().optional().describe('Forgotten memories instead'),
   stale: z.boolean().optional().describe('Only those that the last check of the checkout marked'),
+  pinned: z.boolean().optional().describe('Only pinned notes'),
   ...Paging.shape,
 });
 
@@ -202,6 +229,7 @@ export const TransferRow = MemoryDraft.extend({
   id: Name.optional(),
   repo: Place.shape.repo,
   branch: Place.shape.branch,
+  package: Memory.shape.package,
   version: z.int().min(1).optional(),
   created_at: Time.optional(),
   updated_at: Time.optional(),

@@ -13,6 +13,7 @@ export const AgentChange = z.object({
   kb_name: z.string().optional().describe("Unless it is the caller's default knowledge base"),
   origin: z.string(),
   supersedes: z.string().optional().describe('The URI of a memory that it retires'),
+  pinned: z.boolean().optional().describe('Whether it pins or unpins the note, if it does either'),
   current: z.string().optional().describe('The text that it replaces or removes'),
   is_outdated: z.boolean().describe('That text has changed since the agent asked'),
 });

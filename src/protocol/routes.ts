@@ -38,6 +38,7 @@ export const ROUTES = {
   listMemories: forAnyKey('GET /memories', 'List memories, newest first', memories.ListMemories, pageOf(memories.Memory)),
   getMemory: forAnyKey('GET /memories/:ref', 'Read a memory', memories.GetMemory, memories.Memory),
   forgetMemory: forAnyKey('DELETE /memories/:ref', 'Forget or purge a memory', memories.ForgetMemory, memories.ForgottenMemory.or(proposals.ProposedChange)),
+  forgetMemories: forAnyKey('POST /memories/forget', 'Forget or purge several memories. One that fails does not stop the others', memories.ForgetMemories, memories.ForgottenMemories),
   restoreMemory: forAnyKey('POST /memories/:ref/restore', 'Bring back a memory or a version', memories.RestoreMemory, memories.SavedMemory),
   saveHandoff: forAnyKey('POST /handoffs', 'Say where the work on a branch stands', memories.SaveHandoff, memories.SavedMemory),
   importMemories: forAnyKey('POST /import', 'Save a batch of memories', memories.ImportBatch, memories.ImportResult),

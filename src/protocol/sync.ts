@@ -1,6 +1,6 @@
 // What two hubs tell a client that syncs them. The client decides; a hub only lists, reads, and compares and sets.
 import * as z from 'zod';
-import { pageOf, Paging, Place, Scope, Time } from './fields.ts';
+import { Name, Nothing, pageOf, Paging, Place, Scope, Time } from './fields.ts';
 import { KbRef, Revision, StoredFormat, Text } from './memories.ts';
 import { forAnyKey } from './route.ts';
 import { Usage } from './usage.ts';
@@ -49,7 +49,8 @@ export const SyncEntry = z.object({
   latest_repo: z.string().describe("The repository's latest identity, under which another hub gets the memory"),
   branch: z.string(),
   in_repo: z.boolean().describe('It belongs to the repository that the request named'),
-  wording: z.string().describe('Equal for the same title, text, tags and cues'),
+  wording: z.string().describe('Equal for the same title, text, tags, cues and files'),
+  moved_at: Time.optional(),
   size: z.int().describe('An estimate, with its history'),
   usage: Usage.optional(),
 });
@@ -60,16 +61,30 @@ export const SyncRevision = Revision.extend({
   text: z.string(),
   tags: z.array(Label).max(1000),
   cues: z.array(Label).max(50).optional(),
+  files: z.array(Label).max(50).optional(),
   origin: Label,
 });
 export type SyncRevision = z.infer<typeof SyncRevision>;
 
-export const SyncState = Marks.extend({
-  id: z.string(),
-  uri: z.string(),
+/** Where a memory lies in its knowledge base. The later move wins. */
+export const Placement = z.object({
   scope: Scope,
   repo: Label,
   branch: Label,
+  package: Label.optional(),
+  moved_at: Time.optional(),
+});
+export type Placement = z.infer<typeof Placement>;
+
+/** At most one is set. The later change wins, whichever version it was made on. */
+const Pin = z.object({ pinned_at: Time.optional(), unpinned_at: Time.optional() });
+export type Pin = z.infer<typeof Pin>;
+
+export const SyncState = Marks.extend({
+  id: z.string(),
+  uri: z.string(),
+  ...Placement.shape,
+  ...Pin.shape,
   created_at: Time,
   purged: z.boolean(),
   tallies: Tallies,
@@ -117,17 +132,48 @@ export const ApplySyncChanges = InKb.extend({
     .describe('To merge. With no changes, a reader may send it'),
 });
 
+const Refused = z.object({ status: z.literal('refused'), message: z.string() });
 export const SyncOutcome = z.discriminatedUnion('status', [
   z.object({ status: z.literal('applied'), hash: z.string() }),
   z.object({ status: z.literal('stale').describe('The memory is not as expected, or its URI is taken') }),
-  z.object({ status: z.literal('refused'), message: z.string() }),
+  Refused,
 ]);
 export type SyncOutcome = z.infer<typeof SyncOutcome>;
 export const SyncOutcomes = z.object({ outcomes: z.array(SyncOutcome).describe('One for each change, in order') });
+
+/** A memory that has left a knowledge base which the caller reads. */
+export const SyncMove = z.object({
+  id: z.string(),
+  left: z.array(z.string()).describe('Those knowledge bases'),
+  left_at: Time.describe('When it last left any'),
+  now: z
+    .object({ kb_id: z.string(), uri: z.string(), placement: Placement })
+    .optional()
+    .describe('Where it is, if the caller may read that'),
+});
+export type SyncMove = z.infer<typeof SyncMove>;
+
+export const MoveOrder = z.object({
+  id: SyncId,
+  from: z.array(Name).max(1000).describe('The ids of the knowledge bases in which it may be'),
+  to: Name.optional().describe('Without one it is forgotten, until a later order brings it back'),
+  left_at: Time,
+  placement: Placement.optional(),
+});
+export type MoveOrder = z.infer<typeof MoveOrder>;
+const MoveOrders = z.object({ moves: z.array(MoveOrder).max(SYNC_BATCH.memories) });
+
+export const MoveOutcome = z.discriminatedUnion('status', [
+  z.object({ status: z.enum(['moved', 'unchanged']) }),
+  Refused,
+]);
+export type MoveOutcome = z.infer<typeof MoveOutcome>;
 
 // prettier-ignore
 export const SYNC_ROUTES = {
   listSyncEntries: forAnyKey('GET /sync/manifest', 'A hash of each memory in a knowledge base, purged ones too', ListSyncEntries, pageOf(SyncEntry)),
   readSyncStates: forAnyKey('POST /sync/read', 'Memories with their versions, as many as fit', ReadSyncStates, SyncStates),
   applySyncChanges: forAnyKey('POST /sync/apply', 'Change each memory that still has the expected hash', ApplySyncChanges, SyncOutcomes),
+  listSyncMoves: forAnyKey('GET /sync/moves', 'The memories that have changed their knowledge base', Nothing, z.object({ moves: z.array(SyncMove) })),
+  applySyncMoves: forAnyKey('POST /sync/moves', "Repeat another hub's moves", MoveOrders, z.object({ outcomes: z.array(MoveOutcome) })),
 };

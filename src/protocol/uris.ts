@@ -1,5 +1,6 @@
 // The URIs that mean something to memhub itself.
 export const GUIDANCE_URI = 'core://guidance';
+export const PREFERENCES_URI = 'preferences://user';
 export const HANDOFF_URI = 'handoff://current';
 export const SKILL_SCHEME = 'skill://';
 

@@ -18,6 +18,12 @@ export function justAfter(isoTime: string): string {
   return new Date(Date.parse(isoTime) + 1).toISOString();
 }
 
+/** Now, or just after `earlier` if the clock is behind that. */
+export function nowAfter(earlier: string | null): string {
+  const time = now();
+  return earlier && earlier >= time ? justAfter(earlier) : time;
+}
+
 export function daysAgo(days: number): string {
   return timeIn(-days * DAY_MS);
 }

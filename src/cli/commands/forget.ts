@@ -1,26 +1,44 @@
 import { SLOW } from '../../client/hub-client.ts';
 import { purgingHome } from '../../client/purge-home.ts';
+import type { ForgottenMemory } from '../../protocol/memories.ts';
 import { defineCommand } from '../command.ts';
 import { addressText, backupWarnings } from '../text/memories.ts';
-import { MEMORY_REF } from '../options.ts';
+import { MEMORY_REFS } from '../options.ts';
+import { refsIn, several, severalText } from '../several.ts';
 import { lines, MARKS } from '../style.ts';
 
 export const command = defineCommand({
-  purpose: 'Take a memory out of search and recall. `memhub restore` brings it back, unless it was purged.',
+  purpose: 'Take memories out of search and recall. `memhub restore` brings one back, unless it was purged.',
   args: {
-    ...MEMORY_REF,
+    ...MEMORY_REFS,
     purge: { type: 'boolean', description: 'Erase every version from disk, with its traces in backups and logs' },
   },
-  examples: ['memhub forget project://checkout/refund-webhooks', 'memhub forget memory://old-note --purge'],
-  async run({ args: { uri: ref, scope, kb, all, purge }, confirm, drainedWorkspace }) {
-    if (purge) await confirm(`Erase ${ref} and all of its versions for good?`);
+  takesWords: true,
+  examples: [
+    'memhub forget project://checkout/refund-webhooks',
+    'memhub forget memory://old-note memory://older-note --purge',
+  ],
+  async run({ args: { uri, scope, kb, all, purge }, confirm, drainedWorkspace }) {
+    const refs = refsIn(uri);
+    if (purge)
+      await confirm(`Erase ${refs.join(', ')} and all of ${refs.length > 1 ? 'their' : 'its'} versions for good?`);
     const { hub, place } = await drainedWorkspace();
-    return purgingHome(hub, (asked) =>
-      hub.call('forgetMemory', { ref, scope, kb, all, purge, ...asked, ...place }, purge ? SLOW : {}),
+    const request = { scope, kb, all, purge, ...place };
+    if (refs.length === 1)
+      return purgingHome(hub, (asked) =>
+        hub.call('forgetMemory', { ref: refs[0], ...request, ...asked }, purge ? SLOW : {}),
+      );
+    const { items, failures, backups } = await purgingHome(hub, (asked) =>
+      hub.call('forgetMemories', { refs, ...request, ...asked }, SLOW),
     );
+    return { ...several(items, failures), backups };
   },
-  text: (memory) =>
-    memory.status === 'purged'
-      ? lines(`${MARKS.ok} Erased ${addressText(memory)}`, ...backupWarnings(memory))
-      : `${MARKS.ok} Forgot ${addressText(memory)}. \`memhub restore\` brings it back.`,
+  text: (result) =>
+    lines('items' in result ? severalText(result, forgottenText) : forgottenText(result), ...backupWarnings(result)),
 });
+
+function forgottenText(memory: ForgottenMemory): string {
+  return memory.status === 'purged'
+    ? `${MARKS.ok} Erased ${addressText(memory)}`
+    : `${MARKS.ok} Forgot ${addressText(memory)}. \`memhub restore\` brings it back.`;
+}

@@ -31,12 +31,13 @@ export const command = defineCommand({
     ),
 });
 
-function revisionText({ title, text, tags, cues = [], version, origin, updated_at }: Revision): string {
+function revisionText({ title, text, tags, cues = [], files = [], version, origin, updated_at }: Revision): string {
   const facts = [`version ${version}`, ageOf(updated_at), `from ${origin}`, ...tags.map((tag) => `#${tag}`)];
   return lines(
     dim(facts.join(' · ')),
     !text.startsWith(title.replace(/…$/, '')) && bold(title),
     text,
     ...cues.map((cue) => dim(`Cue: ${cue}`)),
+    ...files.map((file) => dim(`File: ${file}`)),
   );
 }

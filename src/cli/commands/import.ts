@@ -20,7 +20,7 @@ const SENDING_MS = 5;
 
 export const command = defineCommand({
   purpose:
-    'Read memories from JSON Lines: {"text", "uri"?, "title"?, "tags"?, "cues"?, "created_at"?, …}. Running it again is safe.',
+    'Read memories from JSON Lines: {"text", "uri"?, "title"?, "tags"?, "cues"?, "files"?, "pinned"?, "created_at"?, …}. Running it again is safe.',
   args: {
     file: { type: 'positional', required: true, description: 'A file of up to 500 MB, or - for standard input' },
     scope: { ...SCOPE.scope, description: 'For rows without one (default: repo; in the home folder, global)' },

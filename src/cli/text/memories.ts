@@ -2,7 +2,7 @@
 import { displayPath } from '../../client/paths.ts';
 import type { SaveResult } from '../../client/save.ts';
 import type { Memory, Marks } from '../../protocol/memories.ts';
-import { marksText } from '../../protocol/marks.ts';
+import { marksText, oldAgeOf } from '../../protocol/marks.ts';
 import type { SearchHit } from '../../protocol/recall.ts';
 import { oneLine } from '../../protocol/text.ts';
 import { accent, dim, indented, lines, MARKS } from '../style.ts';
@@ -11,15 +11,16 @@ export function scopeText({
   scope,
   repo,
   branch,
+  pinned,
   ...marks
-}: Pick<Memory, 'scope' | 'repo' | 'branch'> & Marks): string {
+}: Pick<Memory, 'scope' | 'repo' | 'branch' | 'pinned'> & Marks): string {
   const where = { global: 'global', repo: `repo ${repo}`, branch: `branch ${branch} of ${repo}` }[scope];
-  return [where, marksText(marks)].filter(Boolean).join(', ');
+  return [where, pinned && 'pinned', marksText(marks)].filter(Boolean).join(', ');
 }
 
 /** A URI, and whose memory it is if it is not the user's own. */
-export function uriText(memory: Marks & { uri: string }): string {
-  const marks = marksText(memory);
+export function uriText(memory: Marks & { uri: string }, age?: string): string {
+  const marks = [age, marksText(memory)].filter(Boolean).join(', ');
   return accent(memory.uri) + (marks && dim(` (${marks})`));
 }
 
@@ -52,7 +53,7 @@ export function hitText(hit: SearchHit): string {
   const { score, title, heading, snippet } = hit;
   const repeatsText = oneLine(snippet).startsWith(title.replace(/…$/, ''));
   return lines(
-    `${dim(score.toFixed(2))}  ${uriText(hit)}${heading || !repeatsText ? `  ${heading ?? title}` : ''}`,
+    `${dim(score.toFixed(2))}  ${uriText(hit, oldAgeOf(hit.updated_at))}${heading || !repeatsText ? `  ${heading ?? title}` : ''}`,
     indented(oneLine(snippet), '      '),
   );
 }

@@ -1,7 +1,7 @@
 // How proposals are shown.
 import { diffLines } from 'diff';
 import type { AgentChange, Proposal } from '../../protocol/proposals.ts';
-import { CHANGE_VERBS } from '../../protocol/change-verbs.ts';
+import { CHANGE_VERBS, pinClause } from '../../protocol/change-verbs.ts';
 import { ageOf, revealHidden } from '../../protocol/text.ts';
 import { accent, dim, indented, lines, MARKS } from '../style.ts';
 
@@ -15,11 +15,11 @@ export function proposalsText(items: Proposal[]): string {
 
 export function proposalText({ id, uri, repo, text, change, created_at }: Proposal): string {
   if (!change) return `${accent(uri ?? id)} ${dim(`(${repo ?? 'global'})`)}\n${indented(revealHidden(text))}`;
-  const { action, kb_name, origin, supersedes, title, is_outdated } = change;
+  const { action, kb_name, origin, supersedes, title, pinned, is_outdated } = change;
   const where = [repo ?? 'global', kb_name && `in ${kb_name}`].filter(Boolean).join(', ');
   return lines(
     `${accent(id)} ${dim(`(${revealHidden(origin)}, ${ageOf(created_at)})`)}`,
-    `  An agent asks to ${CHANGE_VERBS[action]} ${accent(revealHidden(change.uri))} (${where})${supersedes ? `, and to retire ${revealHidden(supersedes)}` : ''}.`,
+    `  An agent asks to ${CHANGE_VERBS[action]} ${accent(revealHidden(change.uri))} (${where})${pinClause(pinned)}${supersedes ? `, and to retire ${revealHidden(supersedes)}` : ''}.`,
     is_outdated && `  ${MARKS.warn} It has changed since. Accepting it would undo that change.`,
     !text.includes(title.replace(/…$/, '')) && `  Title: ${revealHidden(title)}`,
     indented(changeText(text, change)),

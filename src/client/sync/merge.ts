@@ -1,9 +1,17 @@
 // Merges two hubs' copies of one memory. It compares version histories and change counters (tallies), never clocks or a
-// record of the last sync, so a hub that was restored from a backup is simply behind.
+// record of the last sync, so a hub that was restored from a backup is simply behind. Only pins and moves go by time.
 import { isDeepStrictEqual } from 'node:util';
 import { v5 as idFromName } from 'uuid';
 import { MASK } from '../../protocol/secrets/shapes.ts';
-import { MARK_NAMES, type Marks, type SyncRevision, type SyncState, tally } from '../../protocol/sync.ts';
+import {
+  MARK_NAMES,
+  type Marks,
+  type Pin,
+  type Placement,
+  type SyncRevision,
+  type SyncState,
+  tally,
+} from '../../protocol/sync.ts';
 import { sha256 } from '../../system/hash.ts';
 
 const CONFLICT_SCHEME = 'conflict://';
@@ -18,7 +26,21 @@ export interface Merged {
 export function merge(local: SyncState | undefined, hub: SyncState | undefined): Merged {
   if (!local || !hub) return { state: (local ?? hub)! };
   if (local.purged || hub.purged) return { state: hub.purged ? hub : local };
+  const { state, copy } = mergeVersions(local, hub);
+  const { scope, repo, branch, package: folder, moved_at } = laterMoved(local, hub);
+  const { pinned_at, unpinned_at } = pinTimeOf(local) > pinTimeOf(hub) ? local : hub;
+  return { state: { ...state, scope, repo, branch, package: folder, moved_at, pinned_at, unpinned_at }, copy };
+}
 
+export function laterMoved<Placed extends Pick<Placement, 'moved_at'>>(local: Placed, hub: Placed): Placed {
+  return (local.moved_at ?? '') > (hub.moved_at ?? '') ? local : hub;
+}
+
+function pinTimeOf({ pinned_at, unpinned_at }: Pin): string {
+  return pinned_at ?? unpinned_at ?? '';
+}
+
+function mergeVersions(local: SyncState, hub: SyncState): Merged {
   const uri = isConflictUri(local.uri) && !isConflictUri(hub.uri) ? local.uri : hub.uri;
   const [isLocalKnown, isHubKnown] = [hasCurrentOf(hub, local), hasCurrentOf(local, hub)];
   if (isLocalKnown && isHubKnown) return { state: { ...hub, ...mergeMarks(local, hub), uri } };
@@ -63,9 +85,10 @@ export function hasRevision({ revisions }: SyncState, wanted: SyncRevision): boo
     if (revision.version !== wanted.version || revision.updated_at !== wanted.updated_at) return false;
     // A newer hub may mask more. Taking that for an edit would make another copy at every sync.
     if (masksIn(revision) !== masksIn(wanted)) return true;
-    // Nor is it an edit that an older hub has dropped the cues.
+    // Nor is it an edit that an older hub has dropped the cues or files.
     const cues = revision.cues && wanted.cues ? revision.cues : wanted.cues;
-    return isSameWording({ ...revision, cues }, wanted);
+    const files = revision.files && wanted.files ? revision.files : wanted.files;
+    return isSameWording({ ...revision, cues, files }, wanted);
   });
 }
 
@@ -73,12 +96,18 @@ export function currentOf({ revisions }: SyncState): SyncRevision {
   return revisions.at(-1)!;
 }
 
-function masksIn({ title, text, tags, cues = [] }: SyncRevision): number {
-  return [title, text, ...tags, ...cues].join().split(MASK).length;
+function masksIn({ title, text, tags, cues = [], files = [] }: SyncRevision): number {
+  return [title, text, ...tags, ...cues, ...files].join().split(MASK).length;
 }
 
 function isSameWording(one: SyncRevision, other: SyncRevision): boolean {
-  const wordingOf = ({ text, title, tags, cues = [] }: SyncRevision): unknown[] => [text, title, tags, cues];
+  const wordingOf = ({ text, title, tags, cues = [], files = [] }: SyncRevision): unknown[] => [
+    text,
+    title,
+    tags,
+    cues,
+    files,
+  ];
   return isDeepStrictEqual(wordingOf(one), wordingOf(other));
 }
 
@@ -95,5 +124,5 @@ function mergeMarks(local: SyncState, hub: SyncState): Marks & Pick<SyncState, '
 /** The id is derived from the content, so a repeated sync, or another machine's, makes the same copy. */
 function copyOf(local: SyncState, revisions: SyncRevision[]): SyncState {
   const id = idFromName(sha256(JSON.stringify([local.id, currentOf(local)])), idFromName.URL);
-  return { ...local, id, uri: conflictUri(id, local.uri), revisions };
+  return { ...local, id, uri: conflictUri(id, local.uri), pinned_at: undefined, revisions };
 }

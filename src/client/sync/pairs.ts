@@ -48,6 +48,19 @@ export function privatePairs(local: Account, hub: Account, copies: Copies): (Pai
   );
 }
 
+/** The pairs that a move may lead to or from, whether or not they are synced now. */
+export function knownPairs(local: Account, hub: Account, copies: Copies): Pair[] {
+  const shared = hub.kbs.flatMap((kb): Pair[] => {
+    const copy = local.kbs.find(({ id }) => id === copies[kb.id]);
+    return copy && !isPrivate(kb, hub) ? [{ name: copy.name, local: copy, hub: kb, isShared: true }] : [];
+  });
+  return [...shared, ...(hub.key.kb_id ? [] : privatePairs(local, hub, copies))].filter(isPair);
+}
+
+export function isPair(pair: Pair | Skipped): pair is Pair {
+  return !('reason' in pair);
+}
+
 export function namedPair(wanted: string, local: Account, hub: Account, copies: Copies): Pair {
   const pair = findPair(wanted, local, hub, copies);
   if ('reason' in pair) throw new MemhubError('invalid_input', `"${pair.name}" cannot be synced.`, pair.reason);

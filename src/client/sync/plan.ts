@@ -1,7 +1,7 @@
 // Compares two manifests: which memories differ, and which must give up a URI that another memory has too.
 import type { SyncEntry } from '../../protocol/sync.ts';
 import { groupBy } from '../../system/collections.ts';
-import { isConflictUri } from './merge.ts';
+import { isConflictUri, laterMoved } from './merge.ts';
 
 export interface Difference {
   id: string;
@@ -48,7 +48,7 @@ export function entriesOf({ local, hub }: Difference): SyncEntry[] {
 }
 
 function freesUri({ local, hub, losesUri }: Difference): boolean {
-  return Boolean(losesUri || (local && hub && local.uri !== hub.uri));
+  return Boolean(losesUri || (local && hub && (local.uri !== hub.uri || local.moved_at !== hub.moved_at)));
 }
 
 /** The memory's URI, repository and branch on that side after the sync. No two memories may share these. */
@@ -56,7 +56,9 @@ function slotOf(one: Difference, side: 'local' | 'hub'): string {
   const { local, hub } = one;
   const any = (hub ?? local)!;
   const uri = local && isConflictUri(local.uri) && !isConflictUri(any.uri) ? local.uri : any.uri;
-  return JSON.stringify([uri, one[side]?.repo ?? any.latest_repo, any.branch]);
+  const placed = local && hub ? laterMoved(local, hub) : any;
+  const own = one[side];
+  return JSON.stringify([uri, own && own.moved_at === placed.moved_at ? own.repo : placed.latest_repo, placed.branch]);
 }
 
 /** A live memory wins the URI over a forgotten one. Next, the hub's wins, since other machines may already have it. */

@@ -12,7 +12,7 @@ import { missingUsage } from './usage.ts';
 const MAX_PASSES = 5;
 
 export type Effect = 'created' | 'updated' | 'forgotten' | 'purged';
-type SideName = 'local' | 'hub';
+export type SideName = 'local' | 'hub';
 
 export interface Outcome {
   /** By id, for the side that changed. */
@@ -28,6 +28,8 @@ export interface Outcome {
 export interface Options extends SyncPolicy {
   repo?: string;
   dryRun: boolean;
+  /** The ids of memories to leave alone. */
+  skipped?: Set<string>;
   onProgress(done: number, total: number): void;
 }
 
@@ -70,6 +72,7 @@ export class Reconciler {
   private async pass(): Promise<void> {
     const { sides, options } = this;
     const [local, hub] = await Promise.all([sides.local.manifest(options.repo), sides.hub.manifest(options.repo)]);
+    for (const manifest of [local, hub]) for (const id of options.skipped ?? []) manifest.delete(id);
     const stages = plan(local, hub, options).map((stage) => stage.filter(({ id }) => !this.outcome.failures.has(id)));
     const sizeOf = (one: Difference): number => Math.max(...entriesOf(one).map(({ size }) => size));
     const total = stages.flat().length;

@@ -5,12 +5,14 @@ import { currentOf, hasCurrentOf, hasRevision } from './merge.ts';
 
 export type Step = Omit<SyncChange, 'expected'>;
 
+const UNVERSIONED = ['uri', 'tallies', 'moved_at', 'pinned_at', 'unpinned_at'] as const;
+
 /** A history too long for one request is split into steps, each of which leaves a valid earlier state of the memory. */
 export function stepsTo(wanted: SyncState, held: SyncState | undefined): Step[] {
   if (held?.purged) return [];
   if (wanted.purged) return [{ state: wanted }];
   if (held && hasCurrentOf(held, wanted) && hasCurrentOf(wanted, held)) {
-    const isSame = held.uri === wanted.uri && isDeepStrictEqual(held.tallies, wanted.tallies);
+    const isSame = UNVERSIONED.every((field) => isDeepStrictEqual(held[field], wanted[field]));
     return isSame ? [] : [{ state: { ...wanted, revisions: [] } }];
   }
   const isBehind = !held || hasCurrentOf(wanted, held);

@@ -10,7 +10,17 @@ import { keepsCues, NO_CUES_NOTE } from '../hub-version.ts';
 import { drain, rejectedWritesNote } from '../outbox.ts';
 import { localStore, resolveTarget } from '../target.ts';
 import type { Caller } from '../workspace.ts';
-import { accountAt, type Copies, namedPair, type Pair, privatePairs, type Skipped } from './pairs.ts';
+import { type Carried, carryMoves } from './moves.ts';
+import {
+  accountAt,
+  type Copies,
+  isPair,
+  knownPairs,
+  namedPair,
+  type Pair,
+  privatePairs,
+  type Skipped,
+} from './pairs.ts';
 import { type Effect, type Outcome, Reconciler } from './reconcile.ts';
 import { type RuleCounts, syncRules } from './rules.ts';
 import { Side } from './side.ts';
@@ -76,16 +86,21 @@ export async function sync({ flags = {}, env }: Caller, request: SyncRequest): P
     const copies: Copies = { ...readState<Copies>(copiesFile) };
     const chosen =
       request.kb === undefined ? privatePairs(here, there, copies) : [namedPair(request.kb, here, there, copies)];
-    const reports: KbReport[] = [];
-    for (const pair of chosen) {
-      if ('reason' in pair) continue;
+    const pairs = chosen.filter(isPair);
+    for (const pair of pairs) {
       if (pair.isShared && !request.dryRun) {
         const draft = { name: pair.name, description: pair.hub!.description };
         pair.local ??= await local.call('createKnowledgeBase', draft);
         writeState(copiesFile, { ...copies, [pair.hub!.id]: pair.local.id });
       }
-      reports.push(await syncPair(pair, local, hub, request).catch(explainInterruption));
     }
+    const known = [...pairs, ...knownPairs(here, there, copies)];
+    const carried = (await hub.call('health', {})).capabilities.includes('moves')
+      ? await carryMoves({ local, hub }, { ...request, chosen: pairs, known }).catch(explainInterruption)
+      : [];
+    const reports: KbReport[] = [];
+    for (const pair of pairs)
+      reports.push(await syncPair(pair, local, hub, carried, request).catch(explainInterruption));
     const isWhole = request.kb === undefined && request.repo === undefined;
     const record = join(folder, `rules-${fingerprint(remoteUser.id)}.json`);
     const rules = isWhole ? await syncRules(local, hub, record, request.dryRun).catch(explainInterruption) : undefined;
@@ -114,7 +129,13 @@ async function takeLock(folder: string): Promise<OwnerLock> {
   throw new MemhubError('store_in_use', 'Another sync of this store is running.', 'Run this again when it has ended.');
 }
 
-async function syncPair(pair: Pair, local: HubClient, hub: HubClient, request: SyncRequest): Promise<KbReport> {
+async function syncPair(
+  pair: Pair,
+  local: HubClient,
+  hub: HubClient,
+  carried: Carried[],
+  request: SyncRequest,
+): Promise<KbReport> {
   const { name, isShared } = pair;
   const { description } = (pair.hub ?? pair.local)!;
   const sides = {
@@ -127,8 +148,13 @@ async function syncPair(pair: Pair, local: HubClient, hub: HubClient, request: S
     repo: request.repo,
     onlyThisRepo: request.repo !== undefined,
     dryRun: request.dryRun,
+    skipped: new Set(carried.filter(({ skippedIn }) => skippedIn.includes(pair)).map(({ id }) => id)),
     onProgress: (done, total) => request.onProgress(name, done, total),
   }).run();
+  for (const { id, uri, side, effect, failure } of carried.filter((move) => move.pair === pair)) {
+    if (effect) effects[side].set(id, effect);
+    if (failure) failures.set(id, { id, uri, message: failure });
+  }
   if (sides.hub.hasSentCues && !keepsCues(await hub.call('health', {}))) request.onWarning(NO_CUES_NOTE);
   return {
     name,

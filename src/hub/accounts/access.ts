@@ -8,6 +8,8 @@ import type { Actor } from './actor.ts';
 /** A knowledge base, with the actor's role in it. */
 export type Kb = Row<'knowledge_bases'> & { role: MemberRole };
 
+type Booted = Pick<Row<'memories'>, 'uri' | 'pinned_at'>;
+
 /** A batch sets `cachedKbs` inside its transaction, so that access is not looked up again for each row. */
 export type CachingActor = Actor & { cachedKbs?: Kb[] };
 
@@ -87,12 +89,18 @@ export async function writableKb(actor: Actor, wanted = defaultKbOf(actor)): Pro
 /** Call it before any change to a memory. Erasing another user's memory cannot be undone, so only an owner may. */
 export async function requireWritable(
   actor: Actor,
-  { kb_id, uri, owner_id }: Pick<Row<'memories'>, 'kb_id' | 'uri' | 'owner_id'>,
+  memory: Booted & Pick<Row<'memories'>, 'kb_id' | 'owner_id'>,
   { erases = false } = {},
 ): Promise<void> {
+  const { kb_id, owner_id } = memory;
   if (isOwnDefault(actor, kb_id)) return;
   const kb = await requireKb(actor, kb_id, erases && owner_id !== actor.user.id ? 'owner' : 'writer');
-  if (kb.visibility !== 'private' && isBootUri(uri)) requireMaySetBoot(actor, uri);
+  if (kb.visibility !== 'private' && isBooted(memory)) requireMaySetBoot(actor, memory);
+}
+
+/** Whether it goes into sessions that did not ask for it. */
+export function isBooted({ uri, pinned_at }: Booted): boolean {
+  return pinned_at !== null || isBootUri(uri);
 }
 
 /** Call it before a knowledge base is opened to more people. */
@@ -103,13 +111,18 @@ export async function requireShareable(actor: Actor, kb: Kb): Promise<void> {
   }
   const booting = await actor.db
     .selectFrom('memories')
-    .select('uri')
+    .select(['uri', 'pinned_at'])
     .where('kb_id', '=', kb.id)
     .where('deleted_at', 'is', null)
-    .where((where) => where.or(BOOT_SCHEMES.map((scheme) => where('uri', 'like', `${scheme}%`))))
+    .where((where) =>
+      where.or([
+        where('pinned_at', 'is not', null),
+        ...BOOT_SCHEMES.map((scheme) => where('uri', 'like', `${scheme}%`)),
+      ]),
+    )
     .limit(1)
     .executeTakeFirst();
-  if (booting) requireMaySetBoot(actor, booting.uri);
+  if (booting) requireMaySetBoot(actor, booting);
 }
 
 export function requireAdmin({ user }: Pick<Actor, 'user'>): void {
@@ -117,9 +130,10 @@ export function requireAdmin({ user }: Pick<Actor, 'user'>): void {
     throw new MemhubError('forbidden', 'Only an admin may do this.', 'Ask one: `memhub user list` names them.');
 }
 
-function requireMaySetBoot({ user }: Actor, uri: string): void {
+function requireMaySetBoot({ user }: Actor, { uri, pinned_at }: Booted): void {
   if (user.role === 'admin') return;
-  const message = `In a shared knowledge base, ${uri} goes into other people's sessions, so only an admin may set it.`;
+  const name = pinned_at ? `the pinned note ${uri}` : uri;
+  const message = `In a shared knowledge base, ${name} goes into other people's sessions, so only an admin may set it.`;
   throw new MemhubError('forbidden', message, 'Keep it in your private one, or ask an admin.');
 }
 

@@ -41,6 +41,8 @@ export interface Content {
   tags: string;
   /** JSON */
   cues: string;
+  /** JSON: the paths that it was tied to by hand, from the repository's top. */
+  files: string;
   origin: string;
   version: number;
   updated_at: string;
@@ -108,11 +110,16 @@ export interface Tables {
       document_format: StoredFormat | null;
       source_sha256: string | null;
       superseded_by: string | null;
-      /** JSON: the paths that it was tied to by hand, from the repository's top. */
-      files: string;
       /** In a monorepo, the folder of the package in which it was saved. Else empty. */
       package: string;
+      /** At most one of these two is set. A sync goes by the later time. */
+      pinned_at: string | null;
+      unpinned_at: string | null;
+      /** When its scope or knowledge base last changed. */
+      moved_at: string | null;
     };
+  /** The knowledge bases that a memory has left, so that no sync brings it back there. */
+  departures: { memory_id: string; kb_id: string; left_at: string };
   /** Versions that were replaced. */
   memory_versions: Content & { id: string; owner_id: string; memory_id: string };
   /** The version of a handoff that each session wrote last. */

@@ -51,7 +51,7 @@ import { allowKb } from '../memory/approval.ts';
 import { ingest, listDocuments, listIngested } from '../memory/documents.ts';
 import { editMemory } from '../memory/edit.ts';
 import { exportMemories } from '../memory/export.ts';
-import { forgetMemory, restoreMemory } from '../memory/forget.ts';
+import { forgetMemories, forgetMemory, restoreMemory } from '../memory/forget.ts';
 import { tidyStore } from '../memory/hygiene.ts';
 import { importMemories } from '../memory/import.ts';
 import { repairEdges } from '../memory/index/repair.ts';
@@ -71,6 +71,7 @@ import { previewRecall } from '../recall/recall.ts';
 import { search } from '../recall/search.ts';
 import { applySyncChanges } from '../sync/apply.ts';
 import { listSyncEntries } from '../sync/manifest.ts';
+import { applySyncMoves, listSyncMoves } from '../sync/moves.ts';
 import { readSyncStates } from '../sync/read.ts';
 import { dispatch } from './dispatch.ts';
 import { type Handlers, inTransaction, type RequestInfo } from './handler.ts';
@@ -82,7 +83,7 @@ const CAPABILITIES = [
   'memories', 'search', 'hooks', 'rules', 'audit', 'keys', 'runtime-gateway', 'installer',
   'documents', 'answers', 'entities', 'review', 'skills', 'observations',
   'llm-gateway', 'tasks', 'event-rules', 'connections',
-  'users', 'browser-login', 'device-login', 'console', 'sync', 'approvals', 'cues',
+  'users', 'browser-login', 'device-login', 'console', 'sync', 'approvals', 'cues', 'moves',
 ];
 
 export function createHandlers(services: Services): Handlers {
@@ -182,6 +183,7 @@ export function createHandlers(services: Services): Handlers {
     editMemory: writing(editMemory),
     forgetMemory: (actor, input) =>
       orPropose(actor, { ...input, action: input.purge ? 'purge' : 'forget' }, forgetMemory(asWriter(actor), input)),
+    forgetMemories: writing(forgetMemories),
     restoreMemory: writing(restoreMemory),
     importMemories: writing(importMemories),
     exportMemories,
@@ -283,6 +285,8 @@ export function createHandlers(services: Services): Handlers {
     // Sync
     listSyncEntries,
     readSyncStates,
+    listSyncMoves,
+    applySyncMoves: writing(applySyncMoves),
     applySyncChanges: writing(applySyncChanges),
   };
 }

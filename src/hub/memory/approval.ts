@@ -3,9 +3,9 @@ import { MemhubError } from '../../protocol/errors.ts';
 import { requireRepo } from '../../protocol/fields.ts';
 import type { ApprovalReason } from '../../protocol/proposals.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
-import { GUIDANCE_URI, HANDOFF_URI, isBootUri } from '../../protocol/uris.ts';
+import { GUIDANCE_URI, HANDOFF_URI } from '../../protocol/uris.ts';
 import { quoteForSh } from '../../system/shell-quote.ts';
-import { requireKb } from '../accounts/access.ts';
+import { isBooted, requireKb } from '../accounts/access.ts';
 import type { Actor } from '../accounts/actor.ts';
 import { audit } from '../accounts/audit.ts';
 import type { Row } from '../db/tables.ts';
@@ -35,21 +35,21 @@ export async function reasonToAsk(
   view: View,
   row: Row<'memories'>,
   change: 'add' | 'correct' | 'remove',
+  isUnpinned = false,
 ): Promise<ApprovalReason | undefined> {
-  if (await isStandingOrder(actor, view, row)) return 'standing_orders';
+  if (await isStandingOrder(actor, view, row, isUnpinned)) return 'standing_orders';
   const isPublished = change !== 'correct' && !(await mayPublish(actor, view, row.kb_id));
   return isPublished ? 'shared' : undefined;
 }
 
-/** It boots in every project or for other people, or here takes the place of one that does. */
-async function isStandingOrder(actor: Actor, view: View, row: Row<'memories'>): Promise<boolean> {
-  if (!isBootUri(row.uri)) return false;
-  if (view.sharedKbs.includes(row.kb_id) || row.uri === GUIDANCE_URI) return true;
-  if (row.uri === HANDOFF_URI) return false;
+/** It boots in every project or for other people, or here overrides or adds to one that does. */
+async function isStandingOrder(actor: Actor, view: View, row: Row<'memories'>, isUnpinned: boolean): Promise<boolean> {
+  if (row.uri === GUIDANCE_URI) return true;
+  if (row.uri === HANDOFF_URI && !row.pinned_at) return view.sharedKbs.includes(row.kb_id);
+  const isWide = ({ scope, kb_id }: Row<'memories'>): boolean => scope === 'global' || view.sharedKbs.includes(kb_id);
+  if (isUnpinned && isWide(row)) return true;
   const namesakes = await memoriesNamed(actor, view, row.uri);
-  return [row, ...namesakes.filter(({ deleted_at }) => !deleted_at)].some(
-    ({ scope, kb_id }) => scope === 'global' || view.sharedKbs.includes(kb_id),
-  );
+  return [row, ...namesakes.filter(({ deleted_at }) => !deleted_at)].some((each) => isBooted(each) && isWide(each));
 }
 
 async function mayPublish(actor: Actor, { repos }: Location, kb_id: string): Promise<boolean> {

@@ -8,7 +8,7 @@ import { defaultKbOf, readableKbs } from '../accounts/access.ts';
 import type { Actor } from '../accounts/actor.ts';
 import { earlierVersions } from './read.ts';
 import { latestIdentities } from './repo-links.ts';
-import { cuesIfAny, toMemory, toRevision } from './rows.ts';
+import { listsIfAny, toMemory, toRevision } from './rows.ts';
 import { usageOf } from './usage.ts';
 
 export async function exportMemories(
@@ -42,10 +42,11 @@ export async function exportMemories(
   const usages = await usageOf(actor, rows);
   for (const [index, row] of rows.entries()) {
     const usage = usages[index];
-    const { kb_id, deleted_at: _, cues: _cues, repo, branch, ...memory } = toMemory(row);
+    const { kb_id, deleted_at: _, cues: _cues, files: _files, pinned, repo, branch, ...memory } = toMemory(row);
     items.push({
       ...memory,
-      ...cuesIfAny(row.cues),
+      ...listsIfAny(row),
+      ...(pinned && { pinned }),
       ...(repo && { repo: latestOf(repo) }),
       ...(branch && { branch }),
       ...(kb_id !== defaultKbOf(actor) && { kb: row.kb, ...(row.description && { kb_description: row.description }) }),

@@ -1,6 +1,6 @@
-import { MemhubError } from '../../protocol/errors.ts';
-import type { ForgottenMemory, SavedMemory } from '../../protocol/memories.ts';
-import type { RouteRequest } from '../../protocol/routes.ts';
+import { describeError, MemhubError } from '../../protocol/errors.ts';
+import type { ForgottenMemory, RefFailure, SavedMemory } from '../../protocol/memories.ts';
+import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
 import { now } from '../../system/time.ts';
 import { requireKb, requireWritable } from '../accounts/access.ts';
 import type { Actor } from '../accounts/actor.ts';
@@ -9,7 +9,7 @@ import type { Row } from '../db/tables.ts';
 import { seemsToUpdate } from '../text/claims/compare.ts';
 import { hasLinks } from './links/standing.ts';
 import { addStamp } from './links/stated.ts';
-import { erase } from './purge/erase.ts';
+import { erase, type Purge } from './purge/erase.ts';
 import { ApprovalNeeded, reasonToAsk } from './approval.ts';
 import { earlierVersions, findMemory } from './read.ts';
 import { contentOf, toMemory } from './rows.ts';
@@ -17,33 +17,84 @@ import { revise } from './save.ts';
 import { viewFor } from './scopes.ts';
 import { type MemoryTx, writeMemories, type Writer } from './transaction.ts';
 
-export async function forgetMemory(writer: Writer, request: RouteRequest<'forgetMemory'>): Promise<ForgottenMemory> {
-  const row = await findMemory(writer, request, request.purge ? 'any' : 'live');
-  if (request.ref.includes('://') && !request.kb && !writer.key.kb_id) await refuseIfShared(writer, row);
+type Request = RouteRequest<'forgetMemory'>;
+
+export async function forgetMemory(writer: Writer, request: Request): Promise<ForgottenMemory> {
+  const { memory, purges } = await forget(writer, await findForgettable(writer, request), request);
+  return { ...memory, ...(await finish(writer, purges, request)) };
+}
+
+export async function forgetMemories(
+  writer: Writer,
+  { refs, ...request }: RouteRequest<'forgetMemories'>,
+): Promise<RouteOutput<'forgetMemories'>> {
+  const failures: RefFailure[] = [];
+  const failed =
+    (ref: string) =>
+    (error: unknown): undefined => {
+      if (!(error instanceof MemhubError)) throw error;
+      failures.push({ ref, ...describeError(error) });
+    };
+  // All are found first. Else a memory that is named twice would take a wider one with its URI along.
+  const found = new Map<string, { ref: string; row: Row<'memories'> }>();
+  for (const ref of new Set(refs)) {
+    const row = await findForgettable(writer, { ...request, ref }).catch(failed(ref));
+    if (row) found.set(row.id, { ref, row });
+  }
+  const done: Forgotten[] = [];
+  for (const { ref, row } of found.values()) {
+    const forgotten = await forget(writer, row, request).catch(failed(ref));
+    if (forgotten) done.push(forgotten);
+  }
+  const left = await finish(
+    writer,
+    done.flatMap(({ purges }) => purges),
+    request,
+  );
+  return { items: done.map(({ memory }) => memory), failures, ...left };
+}
+
+async function findForgettable(actor: Actor, request: Request): Promise<Row<'memories'>> {
+  const row = await findMemory(actor, request, request.purge ? 'any' : 'live');
+  if (request.ref.includes('://') && !request.kb && !actor.key.kb_id) await refuseIfShared(actor, row);
   if (request.by_agent) {
-    await requireWritable(writer, row, { erases: request.purge });
-    const reason = await reasonToAsk(writer, await viewFor(writer, { ...request, kb: undefined }), row, 'remove');
+    await requireWritable(actor, row, { erases: request.purge });
+    const reason = await reasonToAsk(actor, await viewFor(actor, { ...request, kb: undefined }), row, 'remove');
     if (reason) throw new ApprovalNeeded(reason, row);
   }
+  return row;
+}
+
+interface Forgotten {
+  memory: ForgottenMemory;
+  /** Its purge, if any, which has yet to be finished. */
+  purges: Purge[];
+}
+
+function forget(writer: Writer, row: Row<'memories'>, { purge }: Pick<Request, 'purge'>): Promise<Forgotten> {
   const deleted_at = row.deleted_at ?? now();
-  const purge = await writeMemories(writer, async (tx) => {
-    if (request.purge) await requireWritable(tx, row, { erases: true });
+  return writeMemories(writer, async (tx): Promise<Forgotten> => {
+    if (purge) await requireWritable(tx, row, { erases: true });
     await markForgotten(tx, row.id, deleted_at);
-    await audit(tx, request.purge ? 'memory.purged' : 'memory.forgotten', row.id);
-    return request.purge && erase(tx, row.id);
+    await audit(tx, purge ? 'memory.purged' : 'memory.forgotten', row.id);
+    const memory = { ...toMemory(row), deleted_at };
+    if (!purge) return { memory: { ...memory, status: 'forgotten' }, purges: [] };
+    const blank = { title: '', text: '', tags: [], cues: [], files: [], pinned: false, package: undefined };
+    return { memory: { ...memory, ...blank, status: 'purged' }, purges: [await erase(tx, row.id)] };
   });
-  if (!purge) return { ...toMemory(row), deleted_at, status: 'forgotten' };
-  const backups = await writer.purger.finish(writer, [purge]);
+}
+
+/** Rewrites the database and its backups once, however many memories were erased. */
+async function finish(
+  writer: Writer,
+  purges: Purge[],
+  { with_quotes }: Pick<Request, 'with_quotes'>,
+): Promise<Pick<ForgottenMemory, 'backups' | 'quotes'>> {
+  if (purges.length === 0) return {};
+  const backups = await writer.purger.finish(writer, purges);
   return {
-    ...toMemory(row),
-    title: '',
-    text: '',
-    tags: [],
-    cues: [],
-    deleted_at,
-    status: 'purged',
     ...(backups.length > 0 && writer.user.role === 'admin' && { backups }),
-    ...(request.with_quotes && { quotes: purge.phrases }),
+    ...(with_quotes && { quotes: purges.flatMap(({ phrases = [] }) => phrases) }),
   };
 }
 
@@ -67,7 +118,7 @@ export async function supersede(tx: MemoryTx, id: string, successorId: string): 
 
 async function removeFromIndex(tx: MemoryTx, id: string, mark: Partial<Row<'memories'>>): Promise<void> {
   const { db, index } = tx;
-  const memory = db.selectFrom('memories').select(['kb_id', 'uri', 'owner_id']).where('id', '=', id);
+  const memory = db.selectFrom('memories').select(['kb_id', 'uri', 'owner_id', 'pinned_at']).where('id', '=', id);
   await requireWritable(tx, await memory.executeTakeFirstOrThrow());
   await db.updateTable('memories').set(mark).where('id', '=', id).execute();
   await index.remove(id);

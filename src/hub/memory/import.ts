@@ -8,7 +8,7 @@ import type { Actor } from '../accounts/actor.ts';
 import { audit } from '../accounts/audit.ts';
 import { ensureKnowledgeBase } from '../accounts/knowledge-bases.ts';
 import type { Content } from '../db/tables.ts';
-import { cleanLabel, cleanTags, cleanText } from '../text/clean.ts';
+import { cleanFiles, cleanLabel, cleanTags, cleanText } from '../text/clean.ts';
 import { MemoryBatch } from './batch.ts';
 import { addStamp } from './links/stated.ts';
 import { isAboutTheUser, isNote, titleFrom, uriFrom } from './naming.ts';
@@ -79,8 +79,9 @@ function draftOf(row: TransferRow, batch: Batch): CleanDraft {
   const ownScope = row.scope ?? (row.repo ? (row.branch ? 'branch' : 'repo') : undefined);
   return cleanDraft({
     ...row,
-    // An export leaves out an empty list, so only the history shows that the cues were cleared.
+    // An export leaves out an empty list, so only the history shows that it was cleared.
     cues: row.cues ?? (row.history?.some(({ cues }) => cues) ? [] : undefined),
+    files: row.files ?? (row.history?.some(({ files }) => files) ? [] : undefined),
     kb: row.kb ?? batch.kb,
     origin: row.origin ?? 'import',
     scope: ownScope ?? (isAboutTheUser(row.uri ?? '') ? undefined : batch.scope),
@@ -91,12 +92,13 @@ function draftOf(row: TransferRow, batch: Batch): CleanDraft {
 }
 
 function historyOf({ history = [], document_format }: TransferRow): Content[] {
-  return history.map(({ version, title, text, tags, cues = [], origin, updated_at }) => ({
+  return history.map(({ version, title, text, tags, cues = [], files = [], origin, updated_at }) => ({
     version,
     title: cleanLabel(title),
     text: cleanText(text, document_format),
     tags: cleanTags(tags),
     cues: toCuesColumn(cues),
+    files: cleanFiles(files),
     origin: cleanLabel(origin),
     updated_at: inUtc(updated_at),
   }));

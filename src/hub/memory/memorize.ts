@@ -4,7 +4,7 @@ import { MemhubError } from '../../protocol/errors.ts';
 import type { Scope } from '../../protocol/fields.ts';
 import type { SavedMemory, TransferRow } from '../../protocol/memories.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
-import { HANDOFF_URI, isBootUri, SKILL_SCHEME } from '../../protocol/uris.ts';
+import { HANDOFF_URI, isBootUri, PREFERENCES_URI, SKILL_SCHEME } from '../../protocol/uris.ts';
 import { requireKb } from '../accounts/access.ts';
 import { type Actor, newRow } from '../accounts/actor.ts';
 import { audit } from '../accounts/audit.ts';
@@ -49,10 +49,20 @@ export async function memorize(writer: Writer, given: Draft, writeId?: string): 
     isInherited && !isBootUri(target.uri)
       ? { repo: target.repo, repos: [target.repo], branch: target.branch, until: view.until }
       : view;
+  const resolved = {
+    ...draft,
+    title,
+    scope,
+    kb,
+    cues: given.cues,
+    files: given.files,
+    pinned: given.pinned ?? (outdated?.pinned_at && !given.format ? true : undefined),
+    package: location === view ? given.package : undefined,
+  };
   const { row, status } = await writeMemories(writer, async (tx) => {
     const earlier = writeId && (await findApplied(tx, writeId));
     if (earlier) return earlier;
-    const saved = await saveMemory(tx, { ...draft, title, cues: given.cues, scope, kb }, location);
+    const saved = await saveMemory(tx, resolved, location);
     const { id, version, origin } = saved.row;
     if (saved.status !== 'unchanged') await audit(tx, `memory.${saved.status}`, id, { version, origin });
     if (outdated?.id === id) {
@@ -71,22 +81,27 @@ export async function memorize(writer: Writer, given: Draft, writeId?: string): 
     }
     return saved;
   });
-  const isOverride =
+  const isNarrower =
     existing &&
     row.uri !== HANDOFF_URI &&
     (existing.kb_id === row.kb_id || !view.sharedKbs.includes(row.kb_id)) &&
     SCOPE_ORDER[existing.scope] > SCOPE_ORDER[row.scope];
+  const isAddition = isNarrower && row.uri === PREFERENCES_URI;
   const twin =
     status === 'created' &&
     isNote(row) &&
     namesakes.find(({ kb_id }) => kb_id !== row.kb_id && view.sharedKbs.includes(kb_id));
-  const notes = [note, lostCues(given, row) && CUES_CUT_NOTE, twin && (await twinNote(writer, twin))].filter(
-    (each) => typeof each === 'string',
-  );
+  const notes = [
+    note,
+    lostCues(given, row) && CUES_CUT_NOTE,
+    twin && (await twinNote(writer, twin)),
+    isAddition &&
+      `Here it adds to the ${existing.scope} memory with this URI. To change that one, save with the scope ${existing.scope}.`,
+  ].filter((each) => typeof each === 'string');
   return {
     ...toMemory(row),
     status,
-    ...(isOverride && { overrides: existing.scope }),
+    ...(isNarrower && !isAddition && { overrides: existing.scope }),
     ...(outdated && { supersedes: labelOf(outdated) }),
     ...(notes.length > 0 && { notes }),
   };
@@ -111,11 +126,12 @@ async function twinNote(actor: Actor, { kb_id }: Row<'memories'>): Promise<strin
 async function requireNoApproval(
   tx: Actor,
   view: View,
-  { row, status }: Saved,
+  { row, status, isUnpinned }: Saved,
   outdated?: Row<'memories'>,
 ): Promise<void> {
+  const change = status === 'created' ? 'add' : 'correct';
   const reason =
-    (status === 'unchanged' ? undefined : await reasonToAsk(tx, view, row, status === 'created' ? 'add' : 'correct')) ??
+    (status === 'unchanged' ? undefined : await reasonToAsk(tx, view, row, change, isUnpinned)) ??
     (outdated && (await reasonToAsk(tx, view, outdated, 'remove')));
   if (reason) throw new ApprovalNeeded(reason, row, outdated);
 }

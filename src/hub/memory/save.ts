@@ -7,9 +7,10 @@ import { justAfter, now } from '../../system/time.ts';
 import { requireWritable, writableKb } from '../accounts/access.ts';
 import type { Actor } from '../accounts/actor.ts';
 import type { Content, Row, Scoped } from '../db/tables.ts';
-import { cleanLabel, cleanTags, cleanText, hashText } from '../text/clean.ts';
+import { cleanFiles, cleanLabel, cleanTags, cleanText, hashText } from '../text/clean.ts';
 import { MemoryBatch, type Placed } from './batch.ts';
 import { canonicalUri, hasOwnTitle, isAboutTheUser, titleFrom, uriFrom } from './naming.ts';
+import { type PinColumns, pinColumns, refusePinnedDocument } from './pins.ts';
 import { isInRepos, type Location } from './repos.ts';
 import { contentOf, toCuesColumn } from './rows.ts';
 import { scopeAt } from './scopes.ts';
@@ -18,10 +19,12 @@ import type { MemoryTx } from './transaction.ts';
 export interface Saved {
   row: Row<'memories'>;
   status: SaveStatus;
+  /** The save took its pin away. */
+  isUnpinned?: boolean;
 }
 
 /** What a memory has beside its versions. */
-type Extras = Pick<Row<'memories'>, 'document_format' | 'source_sha256' | 'superseded_by'>;
+type Extras = Pick<Row<'memories'>, 'document_format' | 'source_sha256' | 'superseded_by'> & PinColumns;
 
 /** One scope of one knowledge base. A URI is unique within it. */
 interface Namespace extends Scoped, Pick<Location, 'repos' | 'until'> {
@@ -76,14 +79,17 @@ export async function saveInto(
   if (existing && draft.updated_at && draft.updated_at < existing.updated_at)
     return { row: existing, status: 'unchanged' };
 
-  const keptTags: string[] = existing ? JSON.parse(existing.tags) : [];
-  const keptCues: string[] = existing ? JSON.parse(existing.cues) : [];
+  // Saving the same text again can add to these lists; only a save by URI replaces them.
+  const listOf = (field: 'tags' | 'cues' | 'files'): string[] => {
+    const kept: string[] = existing ? JSON.parse(existing[field]) : [];
+    return uri ? (draft[field] ?? kept) : [...kept, ...(draft[field] ?? [])];
+  };
   const content: Content = {
     text: existing && !uri ? existing.text : text,
     title: title || (existing && hasOwnTitle(existing) ? existing.title : titleFrom(text)),
-    // Saving the same text again can add tags and cues; only a save by URI replaces them.
-    tags: cleanTags(uri ? (draft.tags ?? keptTags) : [...keptTags, ...(draft.tags ?? [])]),
-    cues: toCuesColumn(uri ? (draft.cues ?? keptCues) : [...keptCues, ...(draft.cues ?? [])]),
+    tags: cleanTags(listOf('tags')),
+    cues: toCuesColumn(listOf('cues')),
+    files: cleanFiles(listOf('files')),
     origin: cleanLabel(draft.origin ?? 'api'),
     version: Math.max(draft.version ?? 1, (existing?.version ?? 0) + 1),
     updated_at: draft.updated_at ?? (existing ? undefined : draft.created_at) ?? now(),
@@ -94,6 +100,8 @@ export async function saveInto(
       (existing && !uri ? existing.document_format : (draft.document_format ?? existing?.document_format)) ?? null,
     source_sha256: draft.source_sha256 ?? existing?.source_sha256 ?? null,
     superseded_by: (isImport ? (draft.superseded_by ?? existing?.superseded_by) : undefined) ?? null,
+    // Only `restore` brings a forgotten note's pin back.
+    ...pinColumns(draft.pinned ?? (existing?.deleted_at ? false : undefined), existing),
   };
   if (existing) {
     const revised = await revise(tx, existing, content, extras);
@@ -122,13 +130,17 @@ export async function saveInto(
     document_format: extras.document_format,
     source_sha256: extras.source_sha256,
     superseded_by: extras.superseded_by,
-    files: '[]',
-    package: '',
+    files: content.files,
+    package: namespace.repo && !extras.document_format ? cleanLabel(draft.package ?? '') : '',
+    pinned_at: extras.pinned_at,
+    unpinned_at: null,
+    moved_at: null,
     use_count: 0,
     deleted_at: null,
     purged_at: null,
   };
   await requireWritable(tx, row);
+  refusePinnedDocument(row);
   rows.add(row);
   await tx.index.add(row);
   return { row, status: 'created' };
@@ -141,16 +153,20 @@ export async function revise(
   content: Content,
   given: Partial<Extras> = {},
 ): Promise<Saved> {
-  await requireWritable(tx, existing);
-  const { document_format, source_sha256 } = existing;
-  const extras: Extras = { document_format, source_sha256, superseded_by: null, ...given };
-  const isSame = (['text', 'title', 'tags', 'cues'] as const).every((field) => content[field] === existing[field]);
+  const { document_format, source_sha256, pinned_at, unpinned_at } = existing;
+  const extras: Extras = { document_format, source_sha256, pinned_at, unpinned_at, superseded_by: null, ...given };
+  await requireWritable(tx, { ...existing, pinned_at: pinned_at ?? extras.pinned_at });
+  refusePinnedDocument({ ...existing, ...extras });
+  const isSame = (['text', 'title', 'tags', 'cues', 'files'] as const).every(
+    (field) => content[field] === existing[field],
+  );
   // Repeating a handoff says that it still holds, so it starts its 14 days again.
   const isRenewed = existing.uri === HANDOFF_URI && content.updated_at > existing.updated_at;
   const changed = !isSame || isRenewed;
   const isMoved = extras.document_format !== document_format || extras.superseded_by !== existing.superseded_by;
   const needsIndexing = changed || isMoved || existing.deleted_at !== null;
-  if (!needsIndexing && extras.source_sha256 === source_sha256) return { row: existing, status: 'unchanged' };
+  const isUpdated = needsIndexing || extras.pinned_at !== pinned_at;
+  if (!isUpdated && extras.source_sha256 === source_sha256) return { row: existing, status: 'unchanged' };
 
   if (changed) await keepVersion(tx, existing.id, existing);
   // Import and sync go by this time, so a clock that was set back must not make an edit look the older.
@@ -162,10 +178,13 @@ export async function revise(
   };
   await tx.db.updateTable('memories').set(update).where('id', '=', existing.id).execute();
   const row = { ...existing, ...update };
-  if (!needsIndexing) return { row, status: 'unchanged' };
-  await tx.index.remove(row.id);
-  await tx.index.add(row);
-  return { row, status: existing.deleted_at ? 'created' : 'updated' };
+  if (!isUpdated) return { row, status: 'unchanged' };
+  if (needsIndexing) {
+    await tx.index.remove(row.id);
+    await tx.index.add(row);
+  }
+  if (existing.deleted_at) return { row, status: 'created' };
+  return { row, status: 'updated', isUnpinned: pinned_at !== null && !row.pinned_at };
 }
 
 export async function keepVersion({ db, user }: Actor, memoryId: string, content: Content): Promise<void> {

@@ -8,14 +8,12 @@ import { audit } from '../accounts/audit.ts';
 import type { Content, Row } from '../db/tables.ts';
 import { markForgotten } from '../memory/forget.ts';
 import { erase, type Purge } from '../memory/purge/erase.ts';
-import { contentOf } from '../memory/rows.ts';
 import { keepVersion } from '../memory/save.ts';
-import { scopeAt } from '../memory/scopes.ts';
 import { type MemoryTx, writeMemories, type Writer } from '../memory/transaction.ts';
 import { addUsage } from '../memory/usage.ts';
 import { hashText } from '../text/clean.ts';
-import { findRow, freeRowId, successorRowId } from './ids.ts';
-import { cleanRevision, cleanUri, hashOf, marksOf, recordedTallies, recordTallies } from './state.ts';
+import { findRow, freeRowId, hasLeft, successorRowId } from './ids.ts';
+import { cleanRevision, cleanUri, hashOf, marksOf, placementColumns, recordedTallies, recordTallies } from './state.ts';
 
 type Memory = Row<'memories'>;
 
@@ -52,7 +50,7 @@ export async function applySyncChanges(
 }
 
 /** A change is refused before it writes anything, so the others are still applied. */
-function asRefusal(error: unknown): SyncOutcome {
+export function asRefusal(error: unknown): Extract<SyncOutcome, { status: 'refused' }> {
   if (error instanceof MemhubError) return { status: 'refused', message: error.message };
   throw error;
 }
@@ -86,24 +84,28 @@ async function update(tx: MemoryTx, kb: string, change: SyncChange, existing?: M
   const { state, discard_from } = change;
   const hash = existing ? hashOf(existing, (await recordedTallies(db, [existing]))[0]!) : null;
   if (hash !== change.expected || existing?.purged_at) return STALE;
+  if (!existing && (await hasLeft(db, kb, state.id)))
+    throw new MemhubError('conflict', 'It was moved out of this knowledge base.');
 
   const added = state.revisions.map(cleanRevision);
   requireInOrder(added, existing, discard_from);
   const current = added.at(-1);
-  const row: Memory = {
-    ...(existing ?? (await blankRow(tx, kb, change))),
+  const isMoved = existing && (state.moved_at ?? '') > (existing.moved_at ?? '');
+  const columns = {
+    ...(isMoved && placementColumns(state)),
     ...(current && { ...current, text_hash: hashText(current.text) }),
     uri: cleanUri(state.uri),
     deleted_at: state.deleted_at && inUtc(state.deleted_at),
     superseded_by: state.superseded_by && (await successorRowId(tx, kb, state.superseded_by)),
     document_format: state.document_format,
     source_sha256: state.source_sha256,
+    ...(state.pinned_at && { pinned_at: inUtc(state.pinned_at), unpinned_at: null }),
+    ...(state.unpinned_at && { pinned_at: null, unpinned_at: inUtc(state.unpinned_at) }),
   };
+  const row: Memory = { ...(existing ?? (await blankRow(tx, kb, change))), ...columns };
   if (existing) await requireWritable(tx, existing, { erases: discard_from !== undefined });
-  if (row.uri !== existing?.uri) {
-    await requireWritable(tx, row);
-    if (await isUriTaken(tx, row)) return STALE;
-  }
+  await requireWritable(tx, row);
+  if ((isMoved || row.uri !== existing?.uri) && (await isUriTaken(tx, row))) return STALE;
 
   if (existing) {
     if (discard_from)
@@ -113,14 +115,9 @@ async function update(tx: MemoryTx, kb: string, change: SyncChange, existing?: M
         .where('version', '>=', discard_from)
         .execute();
     if (current && existing.version < (discard_from ?? Infinity)) await keepVersion(tx, row.id, existing);
-    const { uri, text_hash, deleted_at, superseded_by, document_format, source_sha256 } = row;
-    await db
-      .updateTable('memories')
-      .set({ ...contentOf(row), uri, text_hash, deleted_at, superseded_by, document_format, source_sha256 })
-      .where('id', '=', row.id)
-      .execute();
+    await db.updateTable('memories').set(columns).where('id', '=', row.id).execute();
     await index.remove(row.id);
-    await audit(tx, 'memory.synced', row.id, { version: row.version, forgotten: deleted_at !== null });
+    await audit(tx, 'memory.synced', row.id, { version: row.version, forgotten: row.deleted_at !== null });
   } else {
     await db.insertInto('memories').values(row).execute();
   }
@@ -139,10 +136,11 @@ function requireInOrder(added: Content[], existing: Memory | undefined, discardF
     throw new MemhubError('invalid_input', 'Each version must be higher than the one before it.');
 }
 
-async function isUriTaken({ db }: Actor, { uri, kb_id, repo, branch }: Memory): Promise<boolean> {
+async function isUriTaken({ db }: Actor, { id, uri, kb_id, repo, branch }: Memory): Promise<boolean> {
   const holder = db
     .selectFrom('memories')
     .select('id')
+    .where('id', '!=', id)
     .where((where) => where.and({ uri, kb_id, repo, branch }));
   return (await holder.executeTakeFirst()) !== undefined;
 }
@@ -155,7 +153,7 @@ async function blankRow({ db, user }: Actor, kb: string, { state }: SyncChange):
     id,
     owner_id: user.id,
     kb_id: kb,
-    ...scopeAt(state, state.scope),
+    ...placementColumns(state),
     created_at,
     updated_at: created_at,
     uri: '',
@@ -167,7 +165,8 @@ async function blankRow({ db, user }: Actor, kb: string, { state }: SyncChange):
     origin: 'sync',
     version: 1,
     files: '[]',
-    package: '',
+    pinned_at: null,
+    unpinned_at: null,
     use_count: 0,
     deleted_at: null,
     purged_at: null,

@@ -25,6 +25,15 @@ export async function findRow(db: Db, kb: string, id: string): Promise<Row<'memo
   return here.find((row) => row.id !== id) ?? here[0];
 }
 
+export async function hasLeft(db: Db, kb: string, id: string): Promise<boolean> {
+  const departure = db
+    .selectFrom('departures')
+    .select('left_at')
+    .where('memory_id', 'in', [id, aliasOf(id, kb)])
+    .where('kb_id', '=', kb);
+  return (await departure.executeTakeFirst()) !== undefined;
+}
+
 export async function freeRowId(db: Db, kb: string, id: string): Promise<string | undefined> {
   const choices = [id, aliasOf(id, kb)];
   const taken = await db.selectFrom('memories').select('id').where('id', 'in', choices).execute();

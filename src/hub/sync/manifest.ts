@@ -18,7 +18,15 @@ export async function listSyncEntries(
   const kb = (await requireKb(actor, wanted)).id;
   const found = await actor.db
     .selectFrom('memories')
-    .select([...SUMMARY_COLUMNS, 'text_hash', 'purged_at', 'use_count', sql<number>`length(text)`.as('length')])
+    .select([
+      ...SUMMARY_COLUMNS,
+      'text_hash',
+      'purged_at',
+      'unpinned_at',
+      'moved_at',
+      'use_count',
+      sql<number>`length(text)`.as('length'),
+    ])
     .where('kb_id', '=', kb)
     .where('id', '>', cursor)
     .orderBy('id')
@@ -39,6 +47,7 @@ export async function listSyncEntries(
     branch: row.branch,
     in_repo: isInRepos(location, row),
     wording: contentDigestOf(row),
+    moved_at: row.moved_at ?? undefined,
     size: Number(row.length) * Math.min(row.version, 1000),
     usage: row.purged_at ? undefined : usages[index],
   }));

@@ -7,7 +7,16 @@ import type { Content, Db, Row } from '../db/tables.ts';
 import { toRevision } from '../memory/rows.ts';
 import { findRow } from './ids.ts';
 import { latestIdentities } from '../memory/repo-links.ts';
-import { cleanRevision, cleanUri, hashOf, marksOf, recordedTallies, recordTallies } from './state.ts';
+import {
+  cleanRevision,
+  cleanUri,
+  hashOf,
+  marksOf,
+  pinOf,
+  placementOf,
+  recordedTallies,
+  recordTallies,
+} from './state.ts';
 
 type Reply = RouteOutput<'readSyncStates'>;
 
@@ -32,9 +41,9 @@ export function readSyncStates(actor: Actor, request: RouteRequest<'readSyncStat
       const tallies = row.purged_at ? {} : tally(marks, recorded);
       if (!request.dry_run && !isDeepStrictEqual(tallies, recorded)) await recordTallies(db, row, tallies);
 
-      const { scope, branch, created_at } = row;
+      const { created_at } = row;
       const revisions: SyncRevision[] = [];
-      const place = { uri: cleanUri(row.uri), scope, repo: latestOf(row.repo), branch };
+      const place = { uri: cleanUri(row.uri), ...placementOf(row), repo: latestOf(row.repo), ...pinOf(row) };
       const purged = row.purged_at !== null;
       states.push({ id, hash: hashOf(row, tallies), ...place, created_at, purged, ...marks, tallies, revisions });
       let after_version = index === 0 ? request.after_version : 0;

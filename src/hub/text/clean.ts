@@ -1,6 +1,7 @@
 // What happens to text on its way into the store.
 import { MemhubError } from '../../protocol/errors.ts';
 import { withoutInjectedText } from '../../protocol/injected.ts';
+import { LIMITS } from '../../protocol/limits.ts';
 import type { StoredFormat } from '../../protocol/memories.ts';
 import { allPrivateError, withoutPrivateBlocks } from '../../protocol/private-text.ts';
 import { maskSecrets } from '../../protocol/secrets/mask.ts';
@@ -37,6 +38,17 @@ export function cleanLabel(label: string): string {
 /** As the JSON that the `tags` column holds. */
 export function cleanTags(tags: string[]): string {
   return JSON.stringify([...new Set(tags.map(cleanLabel))]);
+}
+
+/** As the JSON that the `files` column holds. */
+export function cleanFiles(files: string[]): string {
+  const paths = files.map((path) =>
+    path
+      .trim()
+      .replaceAll('\\', '/')
+      .replace(/^(?:\.\/)+/, ''),
+  );
+  return JSON.stringify([...new Set(paths.map(cleanLabel).filter(Boolean))].slice(0, LIMITS.tiedFiles));
 }
 
 /** Equal for texts that differ only in line endings or in the space around them. */

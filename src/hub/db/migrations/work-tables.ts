@@ -1,10 +1,16 @@
+import { sql } from 'kysely';
 import { addColumns, createIndex, createTable, type Migration } from './schema-builder.ts';
 
 /** An older hub can go on with the store: it leaves the new columns as they are, and anchors go with their passages. */
 export const workTables: Migration = {
   oldestReader: '0.1.0',
   async apply(db) {
-    await addColumns(db, 'memories', { files: '[]', package: '' });
+    for (const table of ['memories', 'memory_versions']) await addColumns(db, table, { files: '[]' });
+    await addColumns(db, 'memories', { package: '', pinned_at: null, unpinned_at: null, moved_at: null });
+    // Partial, so that most saves write to neither.
+    await sql`create index memories_pinned on memories (pinned_at) where pinned_at is not null`.execute(db);
+    await sql`create index memories_in_packages on memories (package, updated_at) where package != ''`.execute(db);
+    await createTable(db, 'departures', { memory_id: 'text', kb_id: 'text', left_at: 'text' }, ['memory_id', 'kb_id']);
     await createTable(
       db,
       'anchors',

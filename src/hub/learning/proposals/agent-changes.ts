@@ -27,6 +27,10 @@ interface StoredChange {
   branch: string;
   tags: string[];
   cues?: string[];
+  files?: string[];
+  package?: string;
+  /** Only if it pins or unpins the note. */
+  pinned?: boolean;
   origin: string;
   format: StoredFormat | null;
   supersedes?: { id: string; uri: string };
@@ -75,7 +79,12 @@ async function propose(actor: Actor, request: Request, { reason, row, outdated }
     scope,
     branch,
     tags: JSON.parse(row.tags),
-    cues: action === 'save' ? JSON.parse(row.cues) : undefined,
+    ...(action === 'save' && {
+      cues: JSON.parse(row.cues),
+      files: JSON.parse(row.files),
+      package: row.package || undefined,
+      pinned: Boolean(row.pinned_at) === Boolean(target?.pinned_at) ? undefined : Boolean(row.pinned_at),
+    }),
     origin: action === 'save' ? row.origin : origin,
     format,
     supersedes: outdated && { id: outdated.id, uri: outdated.uri },
@@ -104,7 +113,7 @@ async function propose(actor: Actor, request: Request, { reason, row, outdated }
 
 export async function describeChange(actor: Actor, { repo, title, change }: Row<'proposals'>): Promise<AgentChange> {
   const stored: StoredChange = JSON.parse(change!);
-  const { action, uri, scope, origin, kb, keepsUri, base, supersedes } = stored;
+  const { action, uri, scope, origin, kb, keepsUri, base, supersedes, pinned } = stored;
   const current = keepsUri ? await currentAt(actor, repo, stored) : undefined;
   const kb_name = kb === actor.user.default_kb_id ? undefined : ((await findKb(actor, kb))?.name ?? kb);
   const is_outdated = (current?.text_hash ?? null) !== base;
@@ -116,6 +125,7 @@ export async function describeChange(actor: Actor, { repo, title, change }: Row<
     kb_name,
     origin,
     supersedes: supersedes?.uri,
+    pinned,
     current: current?.text,
     is_outdated,
   };
@@ -128,9 +138,16 @@ export async function applyChange(
   { force, with_quotes }: RouteRequest<'decideProposal'>,
 ): Promise<{ id: string; uri: string; quotes?: string[] }> {
   const { id, repo, project, title, text, memory_id } = proposal;
-  const { action, uri, keepsUri, kb, scope, branch, tags, cues, origin, format, supersedes }: StoredChange = JSON.parse(
-    proposal.change!,
-  );
+  const {
+    action,
+    uri,
+    keepsUri,
+    branch,
+    format,
+    supersedes,
+    base: _,
+    ...fields
+  }: StoredChange = JSON.parse(proposal.change!);
   const { is_outdated, current } = await describeChange(writer, proposal);
   if (is_outdated && current !== text && !force) {
     const hint = `\`memhub proposal\` shows what it would replace now. To go ahead: memhub proposal accept ${id} --force`;
@@ -138,7 +155,7 @@ export async function applyChange(
   }
   if (action !== 'save') return forgetMemory(writer, { ref: memory_id!, purge: action === 'purge', with_quotes });
   const place = { ...placeOf(repo, branch), project: project ?? undefined };
-  const draft = { text, title, tags, cues, origin, kb, scope, format: format ?? undefined, supersedes: supersedes?.id };
+  const draft = { ...fields, text, title, format: format ?? undefined, supersedes: supersedes?.id };
   return memorize(writer, { ...draft, ...place, uri: keepsUri ? uri : undefined }, id);
 }
 

@@ -43,18 +43,19 @@ export async function erase({ db, user }: Actor, id: string): Promise<Purge> {
   const memory = db.selectFrom('memories').where('id', '=', id);
   const row = await memory.select(TOMBSTONE_COLUMNS).executeTakeFirstOrThrow();
   const versions = [
-    ...(await memory.select(['title', 'text', 'tags', 'cues', 'updated_at']).execute()),
+    ...(await memory.select(['title', 'text', 'tags', 'cues', 'files', 'updated_at']).execute()),
     ...(await db
       .selectFrom('memory_versions')
-      .select(['title', 'text', 'tags', 'cues', 'updated_at'])
+      .select(['title', 'text', 'tags', 'cues', 'files', 'updated_at'])
       .where('memory_id', '=', id)
       .execute()),
   ];
-  const texts = versions.flatMap(({ text, title, tags, cues }): string[] => [
+  const texts = versions.flatMap(({ text, title, tags, cues, files }): string[] => [
     text,
     title,
     ...JSON.parse(tags),
     ...JSON.parse(cues),
+    ...JSON.parse(files),
   ]);
   // A secret that was masked here may be in the clear in the prompt that led to the save.
   for (const { text, cues, updated_at } of versions)
@@ -119,6 +120,7 @@ async function eraseRows(db: Db, format: number, { tombstone, owners, phrases }:
     purged_at,
     ...(format > 1 && { source_sha256: null }),
     ...(format > 5 && { cues: '[]' }),
+    ...(format > 6 && { files: '[]', package: '', pinned_at: null }),
   };
   await db.updateTable('memories').set(blank).where('id', '=', id).execute();
   await db.deleteFrom('memory_versions').where('memory_id', '=', id).execute();

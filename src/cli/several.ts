@@ -1,0 +1,36 @@
+// A command that names several memories. One that fails hides nothing of the others.
+import type { RefFailure } from '../protocol/memories.ts';
+import { counted } from '../protocol/text.ts';
+import { indented, lines, MARKS } from './style.ts';
+
+export interface Several<Item> {
+  ok: boolean;
+  items: Item[];
+  failures: RefFailure[];
+  error?: Omit<RefFailure, 'ref'>;
+}
+
+/** No URI or id has a space in it. */
+export function refsIn(words: string): [string, ...string[]] {
+  return words.trim().split(/\s+/) as [string, ...string[]];
+}
+
+export function several<Item>(items: Item[], failures: RefFailure[]): Several<Item> {
+  const [first] = failures;
+  const total = counted(items.length + failures.length, 'memory', 'memories');
+  const error = first && {
+    code: first.code,
+    message: `${failures.length} of ${total} failed. ${first.message}`,
+    hint: first.hint,
+  };
+  return { ok: !error, items, failures, ...(error && { error }) };
+}
+
+export function severalText<Item>({ items, failures }: Several<Item>, textOf: (item: Item) => string): string {
+  return lines(
+    ...items.map(textOf),
+    ...failures.map(({ ref, message, hint }) =>
+      lines(`${MARKS.fail} ${message.includes(ref) ? '' : `${ref}: `}${message}`, hint && indented(hint)),
+    ),
+  );
+}
