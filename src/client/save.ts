@@ -11,8 +11,6 @@ import { drain, enqueue, newWriteId, rejectedWritesNote, type WriteInput, type W
 import { outgoing } from './outgoing.ts';
 import { isHomeOrAbove } from './paths.ts';
 
-export { MASKED_NOTE } from './outgoing.ts';
-
 const TIMEOUT_IN_OUTAGE_MS = 2000;
 
 type Queued = Pick<WriteInput, 'text' | 'title' | 'tags' | 'cues' | 'files' | 'pinned' | 'uri' | 'scope'> & {

@@ -1,20 +1,36 @@
+import { describeError } from '../../protocol/errors.ts';
+import type { RefFailure, SavedMemory } from '../../protocol/memories.ts';
 import { defineCommand } from '../command.ts';
-import { MEMORY_REF } from '../options.ts';
-import { wholeNumber } from '../parse.ts';
+import { MEMORY_REFS } from '../options.ts';
+import { usageError, wholeNumber } from '../parse.ts';
+import { refsIn, several, severalText } from '../several.ts';
 import { accent, indented, lines, MARKS } from '../style.ts';
 
 export const command = defineCommand({
   purpose:
-    'Bring back a forgotten or superseded memory, or an earlier version of one. For a note that a newer one seems to replace or repeat, say that both hold.',
-  args: { ...MEMORY_REF, version: { type: 'string', valueHint: 'N', description: 'Make this version the newest' } },
+    'Bring back forgotten or superseded memories, or an earlier version of one. For a note that a newer one seems to replace or repeat, say that both hold.',
+  args: { ...MEMORY_REFS, version: { type: 'string', valueHint: 'N', description: 'Make this version the newest' } },
+  takesWords: true,
   examples: ['memhub restore project://checkout/refund-webhooks', 'memhub restore preferences://user --version 2'],
-  async run({ args: { uri: ref, scope, kb, all, version }, drainedWorkspace }) {
-    const request = { ref, scope, kb, all, version: wholeNumber(version, 'version') };
+  async run({ args: { uri, scope, kb, all, version }, drainedWorkspace }) {
+    const refs = refsIn(uri);
+    if (version && refs.length > 1) throw usageError('--version is for one memory.', 'Restore each by itself.');
+    const request = { scope, kb, all, version: wholeNumber(version, 'version') };
     const { hub, place } = await drainedWorkspace();
-    return hub.call('restoreMemory', { ...request, ...place });
+    const restore = (ref: string): Promise<SavedMemory> => hub.call('restoreMemory', { ref, ...request, ...place });
+    if (refs.length === 1) return restore(refs[0]);
+    const [items, failures]: [SavedMemory[], RefFailure[]] = [[], []];
+    for (const ref of new Set(refs))
+      await restore(ref).then(
+        (memory) => items.push(memory),
+        (error) => failures.push({ ref, ...describeError(error) }),
+      );
+    return several(items, failures);
   },
-  text: ({ status, uri, version, notes = [] }) =>
-    status === 'unchanged'
-      ? `${accent(uri)} is unchanged: there is nothing to restore.`
-      : lines(`${MARKS.ok} Restored ${accent(uri)} as version ${version}`, ...notes.map((note) => indented(note))),
+  text: (result) => ('items' in result ? severalText(result, restoredText) : restoredText(result)),
 });
+
+function restoredText({ status, uri, version, notes = [] }: SavedMemory): string {
+  if (status === 'unchanged') return `${accent(uri)} is unchanged: there is nothing to restore.`;
+  return lines(`${MARKS.ok} Restored ${accent(uri)} as version ${version}`, ...notes.map((note) => indented(note)));
+}

@@ -65,7 +65,7 @@ import { listNoteReferences, listSourcedDocuments, summariseReferences } from '.
 import { reportStale } from '../memory/stale/stale-names.ts';
 import type { Writer } from '../memory/transaction.ts';
 import type { Clear } from '../memory/purge/clear.ts';
-import { previewBoot } from '../recall/boot.ts';
+import { previewBoot, withOverflowNote } from '../recall/boot.ts';
 import { clearRecalls, listRecalls, markUsed } from '../recall/log.ts';
 import { previewRecall } from '../recall/recall.ts';
 import { search } from '../recall/search.ts';
@@ -112,7 +112,8 @@ export function createHandlers(services: Services): Handlers {
     { writeId }: RequestInfo,
   ): Promise<SavedMemory> {
     const writer = asWriter(actor);
-    return withSimilar(writer, await memorize(writer, draft, writeId), draft, linker);
+    const saved = await withSimilar(writer, await memorize(writer, draft, writeId), draft, linker);
+    return withOverflowNote(actor, saved, draft);
   }
   async function open(actor: Actor, input: RouteRequest<'getMemory'>): Promise<Memory> {
     const memory = await getMemory(actor, input);
@@ -180,11 +181,11 @@ export function createHandlers(services: Services): Handlers {
     saveHandoff: (actor, input, { writeId }) => handOff(asWriter(actor), input, writeId),
     listMemories,
     getMemory: open,
-    editMemory: writing(editMemory),
+    editMemory: async (actor, input) => withOverflowNote(actor, await editMemory(asWriter(actor), input), input),
     forgetMemory: (actor, input) =>
       orPropose(actor, { ...input, action: input.purge ? 'purge' : 'forget' }, forgetMemory(asWriter(actor), input)),
     forgetMemories: writing(forgetMemories),
-    restoreMemory: writing(restoreMemory),
+    restoreMemory: async (actor, input) => withOverflowNote(actor, await restoreMemory(asWriter(actor), input), input),
     importMemories: writing(importMemories),
     exportMemories,
     listRepos,

@@ -6,10 +6,11 @@ import { sha256 } from '../../system/hash.ts';
 import { now } from '../../system/time.ts';
 import type { Actor } from '../accounts/actor.ts';
 import type { Row } from '../db/tables.ts';
-import { cleanTags } from '../text/clean.ts';
+import { cleanFiles, cleanTags } from '../text/clean.ts';
 import { supersede } from './forget.ts';
 import { isStamp, MAX_TAGS } from './links/stated.ts';
 import { hasOwnTitle } from './naming.ts';
+import { pinColumns } from './pins.ts';
 import { currentNotes } from './read.ts';
 import { contentOf, labelOf, toCuesColumn } from './rows.ts';
 import { revise } from './save.ts';
@@ -86,20 +87,26 @@ export async function ownNotes({ db, user }: Actor, view: View): Promise<Note[]>
   return notes;
 }
 
-/** The keeper gains the copy's tags, cues, votes and any title of its own. The copy is superseded, and unchanged. */
+/** The keeper gains the copy's tags, cues, files, pin, votes and any title of its own. The copy is superseded, and unchanged. */
 export async function merge(tx: MemoryTx, copy: Row<'memories'>, keeper: Row<'memories'>): Promise<void> {
-  const both = (field: 'tags' | 'cues'): string[] => [
+  const both = (field: 'tags' | 'cues' | 'files'): string[] => [
     ...JSON.parse(keeper[field]),
     ...(JSON.parse(copy[field]) as string[]).filter((item) => !isStamp(item)),
   ];
-  await revise(tx, keeper, {
-    ...contentOf(keeper),
-    title: hasOwnTitle(copy) && !hasOwnTitle(keeper) ? copy.title : keeper.title,
-    tags: cleanTags([...new Set(both('tags'))].slice(0, MAX_TAGS)),
-    cues: toCuesColumn(both('cues')),
-    version: keeper.version + 1,
-    updated_at: now(),
-  });
+  await revise(
+    tx,
+    keeper,
+    {
+      ...contentOf(keeper),
+      title: hasOwnTitle(copy) && !hasOwnTitle(keeper) ? copy.title : keeper.title,
+      tags: cleanTags([...new Set(both('tags'))].slice(0, MAX_TAGS)),
+      cues: toCuesColumn(both('cues')),
+      files: cleanFiles(both('files')),
+      version: keeper.version + 1,
+      updated_at: now(),
+    },
+    pinColumns(copy.pinned_at ? true : undefined, keeper),
+  );
   const [usage] = await usageOf(tx, [copy]);
   if (usage) await addUsage(tx, keeper, usage);
   await supersede(tx, copy.id, keeper.id);

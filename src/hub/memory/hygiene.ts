@@ -92,6 +92,7 @@ async function staleIn({ db, user }: Actor, view: View): Promise<Found[]> {
     .execute();
   const unused = await own
     .where((where) => where.and({ origin: AUTOMATIC_ORIGIN, use_count: 0 }))
+    .where('pinned_at', 'is', null)
     .where('updated_at', '<', daysAgo(UNUSED_DAYS))
     .where('id', 'not in', db.selectFrom('recall_hits').select('memory_id').where('detail', 'like', WAS_INJECTED))
     .where('id', 'not in', db.selectFrom('feedback').select('memory_id').where('votes', '>', 0))

@@ -1,39 +1,34 @@
-// What an agent is told when a session starts, and again after compaction.
+// What an agent is told when a session or a subagent starts, and again after compaction.
 import { sum } from 'es-toolkit';
-import { sql, type SqlBool } from 'kysely';
-import { isPlaceless } from '../../protocol/fields.ts';
+import type { Place } from '../../protocol/fields.ts';
 import { BOOT_TAG, escapeTags } from '../../protocol/injected.ts';
 import { LIMITS } from '../../protocol/limits.ts';
+import type { SavedMemory } from '../../protocol/memories.ts';
 import type { HookEvent } from '../../protocol/recall.ts';
 import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
-import { ageOf, clipBytes } from '../../protocol/text.ts';
-import { GUIDANCE_URI, HANDOFF_URI, SKILL_SCHEME } from '../../protocol/uris.ts';
-import { atMostEach } from '../../system/collections.ts';
-import { daysAgo } from '../../system/time.ts';
+import { clipBytes } from '../../protocol/text.ts';
+import { GUIDANCE_URI, isBootUri } from '../../protocol/uris.ts';
 import type { Actor } from '../accounts/actor.ts';
 import type { DeferredWrites } from '../db/deferred-writes.ts';
-import type { Row } from '../db/tables.ts';
-import { parallelHandoffs } from '../memory/handoffs.ts';
-import { canonicalUri } from '../memory/naming.ts';
-import { marksOf } from '../memory/marks.ts';
-import { currentMemories, isUnder, memoriesNamed } from '../memory/read.ts';
 import { toMemory } from '../memory/rows.ts';
-import { precedenceIn, type View, viewFor } from '../memory/scopes.ts';
+import { type View, viewFor } from '../memory/scopes.ts';
+import {
+  guidance,
+  handoffs,
+  type Section,
+  skills,
+  SKILLS_HEADING,
+  standingOrders,
+  standingOrderUris,
+} from './boot-sections.ts';
 import DEFAULT_GUIDANCE from './guidance.md';
 import { noteList } from './note-list.ts';
-import { markOf } from './render.ts';
-import { BOOT_PENDING, BOOTED, forgetShown, markShown, shownAmong } from './shown.ts';
+import { fitPinned, type Pinned, pinnedNotes, sizeOf } from './pinned-notes.ts';
+import { BOOT_PENDING, BOOTED, contextOf, forgetShown, markShown, shownAmong } from './shown.ts';
 
-const MAX_SKILLS = 20;
-const SKILLS_HEADING = '## Skills: when one fits the task, open it with the memhub tool `skill`';
 const TAG_BYTES = 40;
-
-interface Section {
-  text: string;
-  memory?: Row<'memories'>;
-  /** It holds an earlier version of the memory. */
-  isEarlier?: boolean;
-}
+const SUBAGENT_GUIDANCE =
+  "From memhub, the user's long-term memory. What follows holds for your task too. A text marked [by NAME, in BASE] holds that person's words.";
 
 export interface Boot {
   text: string;
@@ -41,21 +36,35 @@ export interface Boot {
   shown: string[];
 }
 
-export async function needsBoot(actor: Actor, { type, with_boot, missed, session_id }: HookEvent): Promise<boolean> {
+interface Composed extends Boot {
+  sections: Section[];
+  pinned: Pinned;
+  /** The other sections would be whole but for the pinned notes. */
+  isCrowded: boolean;
+}
+
+interface Reader extends Pick<HookEvent, 'agent' | 'max_bytes'> {
+  isSubagent?: boolean;
+}
+
+export async function needsBoot(actor: Actor, event: HookEvent): Promise<boolean> {
+  const { type, with_boot, missed } = event;
   if (type === 'prompt' && missed === 'boot') return true;
-  if (type !== 'prompt' || !with_boot) return type === 'session_start';
-  const marks = await shownAmong(actor, session_id, [BOOTED, BOOT_PENDING]);
+  if (type !== 'prompt' || !with_boot) return type === 'session_start' || type === 'subagent_start';
+  const marks = await shownAmong(actor, contextOf(event), [BOOTED, BOOT_PENDING]);
   // A host may run its start hook and its first prompt's at the same time, so a missing mark alone proves nothing there.
   return !marks.has(BOOTED) && (with_boot === 'once' || marks.has(BOOT_PENDING));
 }
 
 export async function boot(actor: Actor, event: HookEvent, deferred: DeferredWrites): Promise<Boot> {
-  const view = await viewFor(actor, event);
-  const block = await compose(actor, view, await gather(actor, view, event.agent), event.max_bytes);
+  const isSubagent = event.type === 'subagent_start' || event.subagent !== undefined;
+  const block = await compose(actor, await viewFor(actor, event), { ...event, isSubagent });
+  // What a subagent with no name was shown must not count as its session's.
+  const context = isSubagent && !event.subagent ? undefined : contextOf(event);
   deferred.add(actor, async (tx) => {
     // A resumed session still holds what it was shown.
-    if (event.type === 'session_start' && event.source !== 'resume') await forgetShown(tx, event.session_id);
-    await markShown(tx, event.session_id, event.transient ? [BOOT_PENDING] : [BOOTED, ...block.shown]);
+    if (event.type === 'session_start' && event.source !== 'resume') await forgetShown(tx, context);
+    await markShown(tx, context, event.transient ? [BOOT_PENDING] : [BOOTED, ...block.shown]);
   });
   return block;
 }
@@ -64,94 +73,62 @@ export async function previewBoot(
   actor: Actor,
   { agent, ...place }: RouteRequest<'previewBoot'>,
 ): Promise<RouteOutput<'previewBoot'>> {
-  const view = await viewFor(actor, place);
-  const sections = await gather(actor, view, agent);
+  const { text, sections } = await compose(actor, await viewFor(actor, place), { agent });
   const slots = [GUIDANCE_URI, ...standingOrderUris(agent)].map((uri) => {
-    const memory = sections.find((section) => section.memory?.uri === uri)?.memory;
+    const memory = sections.findLast((section) => section.memory?.uri === uri)?.memory;
     return { uri, memory: memory ? toMemory(memory) : null };
   });
-  return { text: (await compose(actor, view, sections)).text, default_guidance: DEFAULT_GUIDANCE.trim(), slots };
+  return { text, default_guidance: DEFAULT_GUIDANCE.trim(), slots };
 }
 
-async function compose(actor: Actor, view: View, sections: Section[], maxBytes = Infinity): Promise<Boot> {
-  const budget = Math.min(LIMITS.bootBytes, maxBytes) - TAG_BYTES;
-  const shares = fairShares(
-    sections.map(({ text }) => Buffer.byteLength(text) + 2),
-    budget,
-  );
+/** Adds a note to the reply for a change after which boot has no room for all that is pinned. */
+export async function withOverflowNote(actor: Actor, saved: SavedMemory, caller: Place): Promise<SavedMemory> {
+  if (!saved.pinned && !isBootUri(saved.uri)) return saved;
+  const isElsewhere = saved.repo && saved.repo !== caller.repo;
+  const place = isElsewhere ? { repo: saved.repo!, branch: saved.branch ?? undefined } : caller;
+  const view = await viewFor(actor, { ...place, kb: undefined, all: false });
+  const { pinned, isCrowded } = await compose(actor, view, {});
+  const refs = pinned.leftOut.map(({ id, ref }) => (id === saved.id ? 'this one' : ref));
+  if (refs.length === 0 && !isCrowded) return saved;
+  const effect =
+    refs.length > 0
+      ? `It has no room for ${refs.length > 3 ? `${refs.length} pinned notes` : refs.join(', ')}, and tells the agent to open ${refs.length > 1 ? 'them' : 'it'}`
+      : 'Its other parts are cut short';
+  const note = `Pinned notes overflow the ${LIMITS.bootBytes} bytes of a session's boot. ${effect}. Shorten or unpin some: memhub list --pinned`;
+  return { ...saved, notes: [...(saved.notes ?? []), note] };
+}
+
+async function compose(
+  actor: Actor,
+  view: View,
+  { agent, max_bytes = Infinity, isSubagent }: Reader,
+): Promise<Composed> {
+  const orders = await standingOrders(actor, view, agent);
+  const opening = [isSubagent ? { text: SUBAGENT_GUIDANCE } : await guidance(actor, view), ...orders];
+  const closing = isSubagent ? [] : [...(await handoffs(actor, view)), ...(await skills(actor, view))];
+  const sections = [...opening, ...closing].map((section) => ({ ...section, text: escapeTags(section.text) }));
+  const pins = (await pinnedNotes(actor, view)).filter(({ id }) => !sections.some(({ memory }) => memory?.id === id));
+
+  const budget = Math.min(LIMITS.bootBytes, max_bytes) - TAG_BYTES;
+  const sizes = sections.map(({ text }) => sizeOf(text));
+  // Pinned notes are never cut, so they choose first: half of the room, and whatever the rest does not need.
+  const pinned = fitPinned(pins, budget - Math.min(sum(sizes), budget / 2));
+  const room = budget - sizeOf(pinned.text);
+  const shares = fairShares(sizes, room);
   const texts = sections.map((section, index) => fit(section, shares[index]! - 2));
-  const shown = sections.flatMap(({ text, memory, isEarlier }, index) =>
-    memory && !isEarlier && texts[index] === text ? memory.text_hash : [],
+  const whole = sections.flatMap(({ text, memory, isEarlier }, index) =>
+    memory && !isEarlier && texts[index] === text ? memory : [],
   );
   // The list gets only what the rest leaves.
-  const list = await noteList(actor, view, budget - sum(shares));
-  return { text: `<${BOOT_TAG}>\n${[...texts, list].filter(Boolean).join('\n\n')}\n</${BOOT_TAG}>`, shown };
-}
-
-function standingOrderUris(agent: string | undefined): string[] {
-  const own = agent ? [canonicalUri(`core://agent/${agent.toLowerCase()}`)] : [];
-  return ['core://agent', 'core://soul', 'preferences://user', ...own];
-}
-
-async function gather(actor: Actor, view: View, agent: string | undefined): Promise<Section[]> {
-  const read = async (uri: string): Promise<Row<'memories'>[]> =>
-    (await memoriesNamed(actor, view, uri)).filter((row) => !row.deleted_at && !row.superseded_by);
-  const markFor = async (memory: Row<'memories'>): Promise<string> =>
-    markOf((await marksOf(actor, [memory])).get(memory.id));
-  const [guidance] = await read(GUIDANCE_URI);
-  const sections: Section[] = [
-    { text: guidance ? (await markFor(guidance)) + guidance.text.trim() : DEFAULT_GUIDANCE.trim(), memory: guidance },
-  ];
-
-  for (const uri of standingOrderUris(agent)) {
-    const [memory] = await read(uri);
-    if (memory) sections.push({ text: `## ${memory.uri}\n${await markFor(memory)}${memory.text.trim()}`, memory });
-  }
-
-  // A folder's handoff is also for its subfolders, but not for a repository in it.
-  const handoffRepos = view.repo ? [...view.repos, ...((!view.branch && view.parents) || [])] : [''];
-  const handoff = (await read(HANDOFF_URI)).find((row) => isPlaceless(view) || handoffRepos.includes(row.repo));
-  if (handoff && handoff.updated_at > daysAgo(LIMITS.handoffDays)) {
-    const heading = `## Handoff${handoff.branch && ` on ${handoff.branch}`}, left ${ageOf(handoff.updated_at)}`;
-    sections.push({ text: `${heading}\n${await markFor(handoff)}${handoff.text.trim()}`, memory: handoff });
-    for (const { text, updated_at } of await parallelHandoffs(actor, handoff))
-      sections.push({
-        text: `## Another session's handoff, left ${ageOf(updated_at)}\n${text.trim()}`,
-        memory: handoff,
-        isEarlier: true,
-      });
-  }
-
-  const skills = await skillList(actor, view);
-  if (skills.length > 0)
-    sections.push({
-      text: [SKILLS_HEADING, ...skills].join('\n'),
-    });
-  return sections.map((section) => ({ ...section, text: escapeTags(section.text) }));
-}
-
-async function skillList(actor: Actor, view: View): Promise<string[]> {
-  // In a subquery, or the database would read the whole repository in place of the index on `uri`.
-  const isCurrent = currentMemories(actor.db, view)
-    .select('id')
-    .where(sql<SqlBool>`memories.id = skill.id`);
-  const rows = await actor.db
-    .selectFrom('memories as skill')
-    .select(['id', 'uri', 'title', 'scope', 'repo', 'kb_id'])
-    .where(isUnder(SKILL_SCHEME))
-    .where(({ exists }) => exists(isCurrent))
-    .orderBy('uri')
-    .limit(MAX_SKILLS + 1)
-    .execute();
-  const marks = await marksOf(actor, rows);
-  const lines = rows
-    .slice(0, MAX_SKILLS)
-    .sort((a, b) => precedenceIn(view, a) - precedenceIn(view, b))
-    .filter(atMostEach(1, ({ uri }) => uri))
-    .map(
-      ({ id, uri, title }) => `- ${uri.slice(SKILL_SCHEME.length)}: ${markOf(marks.get(id))}${clipBytes(title, 160)}`,
-    );
-  return rows.length > MAX_SKILLS ? [...lines, '`skill` with no name lists the rest.'] : lines;
+  const list = isSubagent ? undefined : await noteList(actor, view, room - sum(shares));
+  const body = [...texts.toSpliced(opening.length, 0, pinned.text), list].filter(Boolean).join('\n\n');
+  return {
+    text: body === SUBAGENT_GUIDANCE ? '' : `<${BOOT_TAG}>\n${body}\n</${BOOT_TAG}>`,
+    shown: [...whole, ...pinned.whole].map(({ text_hash }) => text_hash),
+    sections,
+    pinned,
+    isCrowded: sum(sizes) > room && sum(sizes) <= budget,
+  };
 }
 
 /** Small sections get all they need, and the large ones share what is left. */
@@ -165,9 +142,9 @@ function fairShares(sizes: number[], budget: number): number[] {
   return shares;
 }
 
-function fit({ text, memory, isEarlier }: Section, maxBytes: number): string {
+function fit({ text, memory, ref = memory?.uri, isEarlier }: Section, maxBytes: number): string {
   if (Buffer.byteLength(text) <= maxBytes) return text;
-  const pointer = memory ? `\n(Cut short. \`get\` ${memory.uri}${isEarlier ? ' with history' : ''} for the rest.)` : '';
+  const pointer = memory ? `\n(Cut short. \`get\` ${ref}${isEarlier ? ' with history' : ''} for the rest.)` : '';
   const clipped = clipBytes(text, maxBytes - Buffer.byteLength(pointer));
   // A list, which has no memory to point to, loses whole lines.
   return text.startsWith(SKILLS_HEADING) ? clipped.replace(/\n.*$/, '') : clipped + pointer;

@@ -1,5 +1,5 @@
 // Boot's table of contents. Some notes matter for a reason that no prompt shows, so the agent gets to choose.
-import { countBy, takeWhile, uniq, uniqBy } from 'es-toolkit';
+import { partition, takeWhile, uniq, uniqBy } from 'es-toolkit';
 import { type SelectQueryBuilder, sql, type SqlBool } from 'kysely';
 import { escapeTags } from '../../protocol/injected.ts';
 import { LIMITS } from '../../protocol/limits.ts';
@@ -9,9 +9,11 @@ import { countRows } from '../db/paging.ts';
 import type { Row, Tables } from '../db/tables.ts';
 import { isRepeat, standingsOf } from '../memory/links/standing.ts';
 import { marksOf } from '../memory/marks.ts';
-import { currentNotes, memoriesNamed } from '../memory/read.ts';
+import { currentNotes } from '../memory/read.ts';
 import type { View } from '../memory/scopes.ts';
+import { pathsIn } from '../text/paths.ts';
 import { gistOf, topicsOf } from './note-gists.ts';
+import { refsOf } from './note-refs.ts';
 import { markOf } from './render.ts';
 
 /** Each query reads at most this many notes, in the order of an index, so a large store boots as fast as a small one. */
@@ -22,12 +24,11 @@ const MAX_COUNTED = 2000;
 const OPENING_CHARS = 2000;
 /** The newest notes have had no time to be used, so they follow the most useful few. */
 const [LEADING, NEWEST] = [10, 5];
-const MAX_URI_BYTES = 120;
 const CLOSING_BYTES = 220;
 
-type Note = Pick<Row<'memories'>, 'id' | 'uri' | 'title' | 'text' | 'tags' | 'kb_id' | 'use_count' | 'updated_at'> & {
-  votes: number | null;
-};
+const COLUMNS = ['id', 'uri', 'title', 'tags', 'files', 'package', 'kb_id', 'use_count', 'updated_at'] as const;
+
+type Note = Pick<Row<'memories'>, (typeof COLUMNS)[number] | 'text'> & { votes: number | null };
 
 /** Whole lines within `room` bytes, or nothing if no note fits. */
 export async function noteList(actor: Actor, view: View, room: number): Promise<string | undefined> {
@@ -36,7 +37,8 @@ export async function noteList(actor: Actor, view: View, room: number): Promise<
   if (maxBytes <= sizeOf([heading])) return undefined;
   const repos = view.repo ? [...new Set([...view.repos, ...(view.parents ?? [])])] : [''];
   const { notes: sampled, total } = await sampleNotes(actor, view, repos);
-  const ordered = await withoutOutdated(actor, view, mostUsefulFirst(sampled));
+  const packageFirst = partition(sampled, (note) => isOfPackage(note, view) && !isDownVoted(note));
+  const ordered = await withoutOutdated(actor, view, packageFirst.flatMap(mostUsefulFirst));
   const refs = await refsOf(actor, view, ordered.slice(0, MAX_LINES));
   const notes = ordered.filter(({ id }) => refs.get(id) !== null);
   const marks = await marksOf(actor, notes.slice(0, MAX_LINES));
@@ -70,16 +72,17 @@ function sizeOf(lines: string[]): number {
   return Buffer.byteLength(lines.join('\n'));
 }
 
-/** The most used, the newest and the up-voted notes, each with only the start of its text. */
+/** The most used, the newest, the up-voted and the package's notes, each with only the start of its text. */
 async function sampleNotes(
   { db, user }: Actor,
   view: View,
   repos: string[],
 ): Promise<{ notes: Note[]; total: number }> {
-  const visible = currentNotes(db, view);
+  // Boot shows pinned notes apart.
+  const visible = currentNotes(db, view).where('pinned_at', 'is', null);
   const read = (query: typeof visible): SelectQueryBuilder<Tables, 'memories', Note> =>
     query
-      .select(['id', 'uri', 'title', 'tags', 'kb_id', 'use_count', 'updated_at'])
+      .select(COLUMNS)
       .select(({ selectFrom }) => [
         sql<string>`substr(text, 1, ${sql.lit(OPENING_CHARS)})`.as('text'),
         selectFrom('feedback')
@@ -114,21 +117,38 @@ async function sampleNotes(
   if (total === notes.length) return { notes, total };
 
   // By id and from the votes' side, or the database would read the whole repository.
-  const isListable = visible
-    .select('id')
-    .where(sql<SqlBool>`memories.id = voted.memory_id`)
-    .where('repo', 'in', repos);
+  const listable = (id: string): typeof visible =>
+    visible
+      .select('id')
+      .where(sql<SqlBool>`memories.id = ${sql.ref(id)}`)
+      .where('repo', 'in', repos);
   const upVoted = db
     .selectFrom('feedback as voted')
     .select('memory_id')
     .where('voted.owner_id', '=', user.id)
     .where('votes', '>', 0)
-    .where(({ exists }) => exists(isListable))
+    .where(({ exists }) => exists(listable('voted.memory_id')))
     .orderBy('votes', 'desc')
     .orderBy('voted.created_at', 'desc')
     .limit(MAX_LINES);
-  notes.push(...(await read(db.selectFrom('memories').where('id', 'in', upVoted)).execute()));
+  const inPackage = db
+    .selectFrom('memories as saved')
+    .select('saved.id')
+    // The second condition is that of the partial index, which is used only if the query spells it out.
+    .where(sql<SqlBool>`saved.package = ${view.package ?? ''} and saved.package != ''`)
+    .where(({ exists }) => exists(listable('saved.id')))
+    .orderBy('saved.updated_at', 'desc')
+    .limit(MAX_LINES);
+  for (const ids of view.package ? [upVoted, inPackage] : [upVoted])
+    notes.push(...(await read(db.selectFrom('memories').where('id', 'in', ids)).execute()));
   return { notes: uniqBy(notes, ({ id }) => id), total };
+}
+
+/** It was saved in the package in hand, or names a path there. */
+function isOfPackage(note: Note, { package: folder }: View): boolean {
+  if (!folder) return false;
+  const named = note.text.includes(folder) ? pathsIn(note.text) : [];
+  return [note.package, ...JSON.parse(note.files), ...named].some((path) => `${path}/`.startsWith(`${folder}/`));
 }
 
 function mostUsefulFirst(notes: Note[]): Note[] {
@@ -161,25 +181,4 @@ function usefulnessOf({ use_count, votes }: Note): number {
 
 function isDownVoted(note: Note): boolean {
   return usefulnessOf(note) < 0;
-}
-
-/** By id, what `get` takes for each note: its URI, unless that is long or opens another. Null for an overridden note. */
-async function refsOf(actor: Actor, view: View, notes: Note[]): Promise<Map<string, string | null>> {
-  const holders = await actor.db
-    .selectFrom('memories')
-    .select(['uri', 'kb_id', 'repo'])
-    .where('uri', 'in', ['', ...notes.map(({ uri }) => uri)])
-    .execute();
-  const repos = new Set(['', ...view.repos, ...(view.parents ?? [])]);
-  const counts = countBy(
-    holders.filter(({ kb_id, repo }) => view.kbs.includes(kb_id) && repos.has(repo)),
-    ({ uri }) => uri,
-  );
-  const refs = new Map<string, string | null>();
-  for (const { id, uri, kb_id } of notes) {
-    const opened = counts[uri]! > 1 && (await memoriesNamed(actor, view, uri)).find((row) => !row.deleted_at);
-    if (!opened || opened.id === id) refs.set(id, Buffer.byteLength(uri) > MAX_URI_BYTES ? id : uri);
-    else refs.set(id, opened.kb_id === kb_id && !opened.superseded_by ? null : id);
-  }
-  return refs;
 }
