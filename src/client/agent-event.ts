@@ -12,8 +12,6 @@ import { packageOf } from './packages.ts';
 import type { SessionState } from './session-states.ts';
 import type { Workspace } from './workspace.ts';
 
-const LAST_MESSAGE_CHARS = 2000;
-
 export type Outcome = Pick<HookEvent, 'exit_code' | 'output'>;
 
 export interface AgentEvent extends HookEvent {
@@ -59,7 +57,7 @@ function takeLastMessage(event: AgentEvent, state: SessionState): string | undef
   const message = event.last_message ?? kept ?? event.previousMessage?.();
   // Masked before the last cut, since half of a secret would not be recognised.
   const masked = message && maskSecrets(withoutPrivateText(message).slice(-LIMITS.outputChars));
-  return masked?.slice(-LAST_MESSAGE_CHARS).toWellFormed();
+  return masked?.slice(-LIMITS.lastMessageChars).toWellFormed();
 }
 
 /** That of the file being touched, else that of the working folder, else that of the file touched last. */

@@ -16,6 +16,8 @@ export const LIMITS = {
   promptChars: 8000,
   /** A hook sends only the start and the end of a longer prompt or shell command. */
   eventChars: 200_000,
+  /** A follow-up is read with this much of the end of the agent's last message. */
+  lastMessageChars: 2000,
   /** Of the files that one tool call touches, recall looks at this many. */
   eventFiles: 20,
   recalledMemories: 3,

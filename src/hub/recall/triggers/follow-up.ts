@@ -1,5 +1,6 @@
 // "Yes, do it" is read with what the agent had just proposed.
 import { isFollowUp } from '../../../protocol/follow-ups.ts';
+import { LIMITS } from '../../../protocol/limits.ts';
 import { sentencesOf } from '../../text/anchors/anchor.ts';
 import { isEveryday } from '../../text/commonness.ts';
 import { parseTerms } from '../query/terms.ts';
@@ -8,6 +9,7 @@ import { parseTerms } from '../query/terms.ts';
 const MAX_OWN_SUBJECTS = 1;
 /** Sentences are taken from the message's end until they name this many subjects. "Shall I go ahead?" names none. */
 const ENOUGH_SUBJECTS = 6;
+const MAX_SENTENCES = 12;
 const MAX_CHARS = 600;
 
 const CHOICE =
@@ -19,7 +21,7 @@ const ASSENTING =
 
 export function withProposal(prompt: string, message: string): string {
   if (!isFollowUp(prompt) || subjectsIn(prompt) > MAX_OWN_SUBJECTS) return prompt;
-  const prose = message.replace(/```.*?(?:```|$)/gs, '\n');
+  const prose = message.slice(-LIMITS.lastMessageChars).replace(/```.*?(?:```|$)/gs, '\n');
   return `${(chosenItem(prompt, prose) ?? endOf(prose)).slice(-MAX_CHARS)}\n${prompt}`.trim();
 }
 
@@ -34,7 +36,7 @@ function chosenItem(prompt: string, message: string): string | undefined {
 }
 
 function endOf(message: string): string {
-  const sentences = sentencesOf(message.trim());
+  const sentences = sentencesOf(message.trim()).slice(-MAX_SENTENCES);
   let end = '';
   while (sentences.length > 0 && subjectsIn(end) < ENOUGH_SUBJECTS) end = `${sentences.pop()}\n${end}`;
   return end.trim();
