@@ -1,4 +1,5 @@
-import type { AgentEvent, Answer, Outcome } from '../client/dispatch.ts';
+import type { AgentEvent, Outcome } from '../client/agent-event.ts';
+import type { Answer } from '../client/dispatch.ts';
 import type { Env } from '../client/paths.ts';
 import type { Edit } from './edits/edit.ts';
 import type { Adapter } from './headless/adapter.ts';

@@ -30,7 +30,6 @@ const RUN_ADVICE =
   'For tests, builds and installs that print a lot, run `memhub run COMMAND…`: it prints a digest with the failures, ' +
   'and `memhub log` has the rest. Never pipe or redirect it, and never use it for a command that would otherwise be refused.';
 
-export type { AgentEvent, Outcome } from './agent-event.ts';
 export type Answer = Omit<HookReply, 'rules_digest'>;
 
 /** When the hook began, on the clock of `performance.now()`. One that has timed out gets only the cached rules. */

@@ -5,7 +5,7 @@ import { commandsIn } from './shell-commands.ts';
 const READ_ONLY = new RegExp(
   '^(?:(?:ls|ll|cd|pwd|cat|head|tail|less|more|wc|echo|printf|grep|egrep|rg|ag|find|fd|tree|which|type|file|stat|du|df|ps|top|env|printenv' +
     '|date|whoami|id|sleep|true|false|test|\\[|diff|sort|uniq|cut|tr|awk|jq|nl|xargs|tee|clear|exit|realpath|dirname|basename|uname|lsof|dir|Get-\\w+|Select-\\w+)' +
-    '|sed(?!.* -i)|git (?:status|diff|log|show|blame|branch|grep|ls-files|rev-parse|remote)|memhub(?! run)|\\S+ (?:--version|--help|-v|-h)$)(?: |$)',
+    '|sed(?!.* -i)|git (?:status|diff|log|show|blame|branch|grep|ls-files|rev-parse|remote)|memhub(?! run)|\\S+ (?:--version|--help|-h)$|(?:node|npm|pnpm|yarn|bun|ruby|php|docker|gcc) -v$)(?: |$)',
   'i',
 );
 const WRITES_FILE = /(?<![\d&])>{1,2} ?(?!&|\/dev\/null)[^\s>]/;

@@ -16,6 +16,10 @@ import { slugOf, titleFrom } from '../../src/hub/memory/naming.ts';
 import { errorSignatureOf, normaliseCommand } from '../../src/hub/learning/observations/commands.ts';
 import { analyseMemory } from '../../src/hub/text/analyser.ts';
 import { gistOf } from '../../src/hub/recall/note-gists.ts';
+import { errorLinesOf } from '../../src/digest/error-lines.ts';
+import { withProposal } from '../../src/hub/recall/triggers/follow-up.ts';
+import { commandAnchorsOf } from '../../src/hub/text/anchors/commands.ts';
+import { fileAnchorsOf } from '../../src/hub/text/anchors/files.ts';
 import { fitCues } from '../../src/protocol/cues.ts';
 import { parseTerms } from '../../src/hub/recall/query/terms.ts';
 import { datesIn } from '../../src/hub/recall/query/dates.ts';
@@ -84,6 +88,9 @@ const editing = (format) => (text) =>
 export const PARSERS = {
   'shell commands': [piecesOf('git push¦ --force¦$(¦)¦`¦(¦{¦}¦;¦&&¦|¦<<E\n¦E\n¦sh -c ¦sudo ¦env ¦A=1 ¦eval ¦xargs ¦>¦#¦${¦$\''), (text) => matchingRules(RULES, text, {})],
   'observed commands': [piecesOf('cd a && ¦|¦;¦error¦Error: ¦npm ¦2>&1¦0x¦at '), (text) => [normaliseCommand(text), errorSignatureOf(text)]],
+  'anchors': [piecesOf('`¦src/¦.ts¦*¦**/¦[id]¦never run ¦not npm/¦use pnpm ¦git commit ¦A=1 ¦ --force¦。¦不要¦- ¦https://'), (text) => [fileAnchorsOf(text, []), commandAnchorsOf(text)]],
+  'errors': [piecesOf('Error: ¦ERR_A¦E_¦/a/b¦C:¦error TS2307: ¦FAIL ¦    at ¦\u001B[¦\r'), (output) => errorLinesOf({ command: 'make', exit_code: 1, output })],
+  'follow-ups': [piecesOf('```¦1. ¦2) ¦- ¦Shall I?¦。'), (text) => [withProposal('2', text), withProposal(text, 'Shall I?')]],
   'secrets': [piecesOf('password¦token¦密码¦=¦ is ¦ for ¦sk-¦eyJ¦://¦@¦curl ¦mysql ¦ -p¦Bearer ¦-----BEGIN PRIVATE KEY-----¦key¦`¦(¦|¦<password>¦aB3¦hvs.¦xoxb-¦EAAA¦%¦+¦user ¦identified by ¦Cookie: ¦sid=¦@tcp(¦name: ¦value¦postgres://a:¦_KEY='), maskSecrets],
   'injected text': [piecesOf('<recall¦>¦</recall>¦<¦[¦0.50 | a://b | ¦`'), (text) => escapeTags(withoutInjectedText(text))],
   'private text': [piecesOf('<private>¦</private>¦<PRIVATE >¦`¦<'), splitPrivate],

@@ -1,6 +1,7 @@
 // Helpers for dialects: they validate the fields of a host's payload, and turn them into an event.
 import { attempt } from 'es-toolkit';
-import type { AgentEvent, Answer, Outcome } from '../../client/dispatch.ts';
+import type { AgentEvent, Outcome } from '../../client/agent-event.ts';
+import type { Answer } from '../../client/dispatch.ts';
 import { valueAt } from '../../system/config-files/format.ts';
 import type { Dialect, Payload } from '../host.ts';
 import { touchedFiles } from './touched-files.ts';

@@ -16,6 +16,8 @@ const MAX_DOCUMENT_ODDS = 12;
 /** Matches by chance also grow with the number of passages, past the size of the stores that the fit has seen. */
 const MANY_PASSAGES = { from: 300, maxOdds: 12 };
 
+/** An agent's prose has more of the project's words than the prompts that the gate was fitted on. */
+const FOLLOW_UP_ODDS = 2;
 const TIE_THRESHOLD = 0.4;
 
 /** Where the user asked, and so nothing is injected unasked, coverage alone decides. */
@@ -51,7 +53,10 @@ export function judge(candidates: Features[], threshold?: number): Judgement[] {
 }
 
 function neededFor(features: Features, threshold: number): number {
-  const raised = threshold * (features.corpus === 'documents' ? documentOddsOf(features) : 1);
+  const raised =
+    threshold *
+    (features.corpus === 'documents' ? documentOddsOf(features) : 1) *
+    (features.isFollowUp ? FOLLOW_UP_ODDS : 1);
   return raised / (raised + 1 - threshold);
 }
 

@@ -3,7 +3,7 @@ import { v7 as newId } from 'uuid';
 import type { Place } from '../../protocol/fields.ts';
 import type { HookEvent, JudgedHit, RecallReport } from '../../protocol/recall.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
-import { type Actor, transact } from '../accounts/actor.ts';
+import type { Actor } from '../accounts/actor.ts';
 import type { DeferredWrites } from '../db/deferred-writes.ts';
 import { CORPORA, type Corpus } from '../db/tables.ts';
 import { marksOf } from '../memory/marks.ts';
@@ -17,8 +17,9 @@ import { injectedOf, logRecall } from './log.ts';
 import type { Meaning } from './meaning/meaning.ts';
 import { queryText, retrieve } from './pipeline.ts';
 import { RECALL_SNIPPET_BYTES, renderBlock, roundScore, summaryOf, toHit } from './render.ts';
+import { claim, type Hit, markRepeats, shownKeyOf } from './repeats.ts';
 import { hasAnchors, retrieveByAnchors } from './retrievers/anchors.ts';
-import { contextOf, markShown, shownAmong } from './shown.ts';
+import { contextOf, markShown } from './shown.ts';
 import type { Triggered } from './triggers/index.ts';
 import { typedPartOf } from './triggers/prompt.ts';
 import { judgeCurrent } from './updates.ts';
@@ -27,14 +28,7 @@ import { judgeCurrent } from './updates.ts';
 const CANDIDATES: Record<Corpus, number> = { notes: 6, documents: 3 };
 
 /** With no snippet yet: cutting one takes longer than finding the candidate, and most are never shown. */
-interface Judged extends Pick<
-  JudgedHit,
-  'id' | 'score' | 'matched_terms' | 'evidence' | 'needed' | 'similarity' | 'verdict'
-> {
-  candidate: Candidate;
-  /** The shown keys of its near-duplicates. */
-  twinKeys: string[];
-}
+type Judged = Hit & Pick<JudgedHit, 'id' | 'score' | 'matched_terms' | 'evidence' | 'needed' | 'similarity'>;
 
 export interface RecallOptions {
   maxBytes: number;
@@ -119,13 +113,16 @@ async function candidatesFor(
     const tied = await retrieveByAnchors(actor, triggered.anchors, { view, limit: CANDIDATES.notes, context });
     return { view, candidates: preferPackage(tied, view.package) };
   }
-  const { text, phase } = triggered;
+  const { text, typed = text, phase } = triggered;
   const meaning = source.of(text, 'hook');
   const view = await viewFor(actor, place);
   const candidates: Candidate[] = [];
   for (const corpus of CORPORA)
     candidates.push(...(await retrieve(actor, { text, view, meaning, corpus, limit: CANDIDATES[corpus] })));
-  if (phase === 'error') for (const each of candidates) each.features.tie = errorTieOf(text, each);
+  for (const each of candidates) {
+    if (phase === 'error') each.features.tie = errorTieOf(text, each);
+    each.features.isFollowUp = typed !== text;
+  }
   return { view, candidates };
 }
 
@@ -152,32 +149,4 @@ async function retrieveAndJudge(
       twinKeys: twins.map(({ text_hash }) => text_hash),
     };
   });
-}
-
-/** Changes the verdict on each text that the session has seen, in these words or others, or that a better hit has too. */
-async function markRepeats(actor: Actor, hits: Judged[], sessionId?: string, justShown: string[] = []): Promise<void> {
-  const passed = injectedOf(hits);
-  const keys = passed.map(({ candidate }) => shownKeyOf(candidate));
-  const wanted = [...keys, ...passed.flatMap(({ twinKeys }) => twinKeys)];
-  const before = new Set([...justShown, ...(await shownAmong(actor, sessionId, wanted))]);
-  const shown = new Set(before);
-  for (const [index, key] of keys.entries()) {
-    const hit = passed[index]!;
-    if (shown.has(key) || hit.twinKeys.some((twin) => before.has(twin))) hit.verdict = 'already_shown';
-    shown.add(key);
-  }
-}
-
-/** An agent runs tools in parallel, so their hooks take each text at once. If the store cannot be written, all get it. */
-async function claim(actor: Actor, hits: Judged[], context?: string): Promise<void> {
-  const passed = injectedOf(hits);
-  if (passed.length === 0) return;
-  const keys = passed.map(({ candidate }) => shownKeyOf(candidate));
-  const claimed = await transact(actor, (tx) => markShown(tx, context, keys)).catch(() => keys);
-  for (const [index, key] of keys.entries()) if (!claimed.includes(key)) passed[index]!.verdict = 'already_shown';
-}
-
-/** A note counts as shown whole, a document passage by passage. */
-function shownKeyOf({ memory, passage }: Candidate): string {
-  return memory.document_format && passage.start > 0 ? `${memory.text_hash} ${passage.start}` : memory.text_hash;
 }

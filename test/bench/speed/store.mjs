@@ -5,6 +5,7 @@ import { inTurns, median, ms, quantile, report, seconds, timed, times } from '..
 import { promptsAbout, queriesAbout } from './memories.mjs';
 import { miniSearch, plainFts5 } from './peers.mjs';
 
+const COMMAND = 'git diff src/orders/totals.ts && make check';
 const HOOK_ROUNDS = 100;
 const QUERIES = 200;
 /** At 100,000 memories, each takes it seconds. */
@@ -54,7 +55,20 @@ async function benchHooks(user, memories) {
     'prompt hook': async () => (await user.recalled(prompts.pop())) && recalled++,
     node: () => emptyNode(user),
     'prompt hook without curl': () => user.recalled(prompts.pop(), { env: { PATH: user.bin } }),
-    'hook before a shell command': () => user.shell('npm test && git push'),
+    'hook before a shell command': () => user.shell(COMMAND),
+    'hook after a passing one': () =>
+      user.hook({
+        hook_event_name: 'PostToolUse',
+        tool_name: 'Bash',
+        tool_input: { command: COMMAND },
+        tool_response: { stdout: 'ok' },
+      }),
+    'hook before a file is read': () =>
+      user.hook({
+        hook_event_name: 'PreToolUse',
+        tool_name: 'Read',
+        tool_input: { file_path: 'src/orders/totals.ts' },
+      }),
   });
   report('an empty Node', ms(median(node)));
   for (const [name, each] of Object.entries(hooks))

@@ -79,6 +79,8 @@ export interface Features extends WordFeatures, QueryFeatures {
   meaning?: MeaningFeatures;
   /** Set if the event decides, and not the words: it touches a file or runs a command that the note is tied to, or has its error. */
   tie?: Tie;
+  /** The words are mostly the agent's, from before a prompt such as "yes". */
+  isFollowUp?: boolean;
 }
 
 export interface Found<Passage> {
