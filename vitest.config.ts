@@ -9,6 +9,7 @@ import { runsAt } from './test/support/levels.ts';
 const ON_POSTGRES_TOO = [
   'cli/ingest',
   'cli/store',
+  ...(runsAt('slow') ? ['client/checkout'] : []),
   'client/remote-changes',
   'client/repositories',
   'client/sync',

@@ -101,11 +101,16 @@ export function cleanEnvironment(): Env {
   return { ...pickVariables(process.env, INHERITED), MEMHUB_HOME: homePath('home') };
 }
 
-export function spawnDetached(args: string[], env: Env, entry = activeProgram().file): ChildProcess {
+/** For work in the background: with little memory, and from the code cache if this process was started from it. */
+export function leanCommandToRun(args: string[], entry = activeProgram().file): CommandLine {
   const starter = entry === RUNNING_FILE ? globalThis.memhubStarter : undefined;
   const [command, words] = commandToRun(args, { file: entry });
   const nodeWords = command === process.execPath ? [...LOW_MEMORY_FLAGS, ...(starter ? [starter] : [])] : [];
-  const child = spawn(command, [...nodeWords, ...words], {
+  return [command, [...nodeWords, ...words]];
+}
+
+export function spawnDetached(args: string[], env: Env, entry = activeProgram().file): ChildProcess {
+  const child = spawn(...leanCommandToRun(args, entry), {
     env: { ...cleanEnvironment(), ...LOW_MEMORY_VARIABLES, ...env, [DAEMON_VARIABLE]: '1' },
     cwd: parse(process.execPath).root,
     detached: true,

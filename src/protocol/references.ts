@@ -35,9 +35,10 @@ export type StaleReport = z.infer<typeof StaleReport>;
 
 const Summary = z.object({ memories: z.int(), updated_at: z.string().nullable(), marks: z.int() });
 
-const FollowFile = DocumentDraft.pick({ text: true, format: true, uri: true, source_sha256: true }).extend(
-  Version.shape,
-);
+const FollowFile = DocumentDraft.pick({ text: true, format: true, uri: true }).extend({
+  ...Version.shape,
+  source_sha256: z.hash('sha256'),
+});
 
 // prettier-ignore
 export const REFERENCE_ROUTES = {

@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import { attempt } from 'es-toolkit';
 import type { CheckResult } from '../client/checkout/check.ts';
 import { HubClient } from '../client/hub-client.ts';
-import { commandToRun } from '../client/program.ts';
+import { leanCommandToRun } from '../client/program.ts';
 import { type Caller, isPausedOrDisabled, openWorkspace, type Workspace } from '../client/workspace.ts';
 import { messageOf } from '../protocol/errors.ts';
 import type { HookEvent } from '../protocol/recall.ts';
@@ -59,7 +59,7 @@ export class CheckoutChecks {
       if (!(await hasMemories(checkout.workspace))) return;
       const args = ['runtime', 'check', folder, `--unless=${checkout.stamp ?? 'new'}`, '--json'];
       const options = { signal: this.stopping, timeout: MAX_CHECK_MS, windowsHide: true };
-      const { stdout } = await promisify(execFile)(...commandToRun(args), options);
+      const { stdout } = await promisify(execFile)(...leanCommandToRun(args), options);
       const { stamp, followed } = JSON.parse(stdout) as CheckResult;
       Object.assign(checkout, { stamp, problem: undefined });
       if (followed > 0) this.log(`check of ${folder}: ${counted(followed, 'document')} updated`);

@@ -2,8 +2,9 @@ import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, symlinkSync } fro
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { placeOf } from '../../src/client/repository.ts';
+import { testFrom } from '../support/programs.ts';
 import { newTeam } from '../support/team.ts';
-import { newUser, write } from '../support/user.ts';
+import { connectedUser, eventually, newUser, write } from '../support/user.ts';
 
 async function newProject(files, user = newUser(), flags = []) {
   const cwd = await user.repo('shop', 'https://example.com/acme/shop.git');
@@ -148,7 +149,7 @@ describe('files that a note names', () => {
     expect(await marks()).toEqual([]);
   });
 
-  test("are checked without running the repository's programs, and not at all without git", async () => {
+  testFrom('ci', "are checked without running the repository's programs, and not at all without git", async () => {
     const { user, cwd, note, git, put, remove, marks } = await newProject({
       'a.ts': 'export function oldName() {}\n',
       'b.ts': 'b',
@@ -213,7 +214,7 @@ describe('an ingested file', () => {
     expect(await checked(id)).toMatchObject({ deleted_at: null, stale: [{ name: 'docs/new guide.md' }] });
   });
 
-  test('is not rolled back by an old commit or another branch', async () => {
+  testFrom('ci', 'is not rolled back by an old commit or another branch', async () => {
     const { json, git, commit, checked } = await newProject(guide(1));
     await json('ingest', '--file', 'docs/guide.md');
     const portOn = async (...where) => (await git('checkout', '-q', ...where), portOf(await checked(URI)));
@@ -236,31 +237,51 @@ describe('an ingested file', () => {
     const [{ uri }] = (await user.json(['ingest', '--file', file], { cwd })).files;
     write(file, '# Two\n\npassword = hunter2Xk93');
     expect(await checked(uri)).toMatchObject({ title: 'Two', text: expect.stringContaining('[REDACTED]') });
+    write(file, '---\ntitle: Three\n---\nthird');
+    expect((await checked(uri)).title).toBe('Three');
     rmSync(file);
     expect((await checked(uri)).stale).toEqual([{ name: 'guide.md' }]);
     write(join(user.home, 'private.md'), 'not to be read');
     symlinkSync(join(user.home, 'private.md'), file);
-    expect((await checked(uri)).version).toBe(2);
+    expect((await checked(uri)).version).toBe(3);
   });
 
-  test("reaches a shared base only from the default branch's commits, and marks are each reader's own", async () => {
-    const { user, url, one, two } = await newTeam();
-    const as = ({ key }) => ['--base-url', url, '--api-key', key];
-    const { cwd, json, note, put, git, remove, commit, checked } = await newProject(guide(1), user, as(one));
-    await json('kb', 'create', 'team', '--visibility', 'team');
-    await json('ingest', '--file', 'docs/guide.md', '--kb', 'team');
-    const { id } = await note('Read docs/guide.md first.', '--kb', 'team');
-    await git('checkout', '-qb', 'feature');
-    await commit(guide(2));
-    expect(portOf(await checked(URI))).toBe(1);
-    await git('checkout', '-q', 'main');
-    await git('merge', '-q', 'feature');
-    expect(portOf(await checked(URI))).toBe(2);
-    put(guide(3));
-    expect(portOf(await checked(URI))).toBe(2);
+  testFrom(
+    'ci',
+    "reaches a shared base only from the default branch's commits, and marks are each reader's own",
+    async () => {
+      const { user, url, one, two } = await newTeam();
+      const as = ({ key }) => ['--base-url', url, '--api-key', key];
+      const { cwd, json, note, put, git, remove, commit, checked } = await newProject(guide(1), user, as(one));
+      await json('kb', 'create', 'team', '--visibility', 'team');
+      await json('ingest', '--file', 'docs/guide.md', '--kb', 'team');
+      const { id } = await note('Read docs/guide.md first.', '--kb', 'team');
+      await git('checkout', '-qb', 'feature');
+      await commit(guide(2));
+      expect(portOf(await checked(URI))).toBe(1);
+      await git('checkout', '-q', 'main');
+      await git('merge', '-q', 'feature');
+      expect(portOf(await checked(URI))).toBe(2);
+      put(guide(3));
+      expect(portOf(await checked(URI))).toBe(2);
 
-    remove('docs');
-    expect((await checked(id)).stale).toEqual([{ name: 'docs/guide.md' }]);
-    expect(await user.json(['get', id, ...as(two)], { cwd })).not.toHaveProperty('stale');
-  });
+      remove('docs');
+      expect((await checked(id)).stale).toEqual([{ name: 'docs/guide.md' }]);
+      expect(await user.json(['get', id, ...as(two)], { cwd })).not.toHaveProperty('stale');
+    },
+  );
+});
+
+testFrom('ci', 'the Runtime checks the checkout of a hook, unless it is paused', async () => {
+  const { user, cwd, json, note, remove, commit } = await newProject(['a.ts'], await connectedUser());
+  const { uri } = await note('Refunds are in a.ts.');
+  remove('a.ts');
+  await commit();
+  await json('pause');
+  await user.hook({ hook_event_name: 'SessionStart' }, { cwd });
+  expect(await user.json(['runtime', 'check', cwd])).toEqual({ followed: 0 });
+  expect(await json('get', uri)).not.toHaveProperty('stale');
+  await json('resume');
+  await user.hook({ hook_event_name: 'Stop' }, { cwd });
+  await eventually(async () => expect((await json('get', uri)).stale).toEqual([{ name: 'a.ts' }]));
 });

@@ -20,6 +20,8 @@ export interface CheckResult {
   followed: number;
   /** Stands for all that the check went by. */
   stamp?: string;
+  /** Without git's history, no note can be proved stale. */
+  hasHistory?: boolean;
 }
 
 /** It does nothing more if all is as it was at the check that gave the stamp `unless`. */
@@ -53,7 +55,7 @@ export async function checkCheckout(workspace: Workspace, unless?: string): Prom
   }
   const is_default_branch = history?.isOnDefaultBranch() ?? !tree;
   const kept = await hub.call('reportStale', { ...place, is_default_branch, names: names.slice(0, MAX_STALE_NAMES) });
-  return { followed, stamp: fingerprint(state + kept.marks) };
+  return { followed, stamp: fingerprint(state + kept.marks), hasHistory: history !== undefined };
 }
 
 function dirtyFiles(history: History): string[] {

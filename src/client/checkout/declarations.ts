@@ -13,6 +13,9 @@ const DECLARATIONS = [
   // A method, a C or shell function: its parameters lead to a body.
   String.raw`^\s*(?:[\w$<>[\],.*&:?@]+\s+){0,6}[*&]?(?:\w+::)?${NAME}\s*(?:<[^()]*>)?\([^()'"]*\)\s*(?::[^=;()]+|throws [\w, ]+|const|async)?\s*\{`,
   String.raw`^\s*(?:public|private|protected|internal)\s+(?:[\w<>[\],.?]+\s+){0,5}${NAME}\s*[({=;<]`,
+  String.raw`^\s*async\s+${NAME}\s*[(<]`,
+  // C's, with the brace on the next line.
+  String.raw`^(?:[\w:*]+ ){1,4}\*?${NAME}\([^()'"]*\)$`,
   // A property that holds a function.
   String.raw`^\s*${NAME}\s*[:=]\s*(?:async\s*)?(?:function\b|\([^()]*\)\s*=>)`,
 ].map((pattern) => new RegExp(pattern, 'g'));

@@ -112,8 +112,13 @@ export class History {
   }
 
   /** Where HEAD was at `time`. Undefined if that is not known, or was on another line. */
-  depthAt(time: number): Depth | undefined {
+  private depthAt(time: number): Depth | undefined {
     return this.depthOf(this.reflog().findLast((entry) => this.isBy(time, entry))?.id ?? '');
+  }
+
+  hasHeadStayedSince(time: number): boolean {
+    const isElsewhereLater = (entry: Commit): boolean => this.depthOf(entry.id) !== 0 && !this.isBy(time, entry);
+    return this.depthAt(time) === 0 && !this.reflog().some(isElsewhereLater);
   }
 
   /** Whether a change to `path` came after `time`. */

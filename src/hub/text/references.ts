@@ -5,6 +5,7 @@ import { pathsIn } from './paths.ts';
 
 const MAX_TEXT_CHARS = 50_000;
 const MAX_NAMES = 200;
+const MAX_MENTIONS = 10;
 
 /** What `pathsIn` would cut up: a quoted name with spaces, and a Chinese one with no quotes. */
 const SPACED_PATH = /[`"'「“]([^\s`"'「」“”][^\n`"'「」“”]{0,200}(?:\.[a-z][a-z\d]{0,9}|\/))(?=[`"'」”])/g;
@@ -23,7 +24,7 @@ const REMOVED_ZH = '删除|刪除|删掉|删|移除|去掉|改名|重命名|移�
 const QUOTES = '[`"\'*「」“”() ]*';
 const SAID_BEFORE = new RegExp(
   `(?:\\b(?:${REMOVED}|replaces|formerly|previously|no more|no longer ha(?:s|ve))\\b:?` +
-    `(?: (?:the|old|legacy|unused|file|folder|and|${KIND}|\\S+[./_,]\\w*\\W*))*` +
+    `(?: (?:the|old|legacy|unused|file|folder|and|${KIND}|(?=\\S*[./_,])\\S+))*` +
     `|(?:${REMOVED_ZH})了|已经?(?:${REMOVED_ZH})|原来的)${QUOTES}$`,
   'i',
 );
@@ -50,6 +51,7 @@ export function referencesIn(whole: string): { paths: string[]; symbols: string[
 function symbolsIn(text: string): string[] {
   const quoted = (text.match(CODE_SPAN) ?? []).flatMap((span) => span.match(IDENTIFIER) ?? []);
   const plain = [...text.matchAll(IDENTIFIER)].filter(({ 0: word, index }) => {
+    if (/^(?:the|this|that|each|every|any|our|one)$/i.test(word)) return false;
     const [before, after] = around(text, index, word);
     return SHAPED_LIKE_CODE.test(word) || KIND_AFTER.test(after) || (/^[A-Z]/.test(word) && KIND_BEFORE.test(before));
   });
@@ -57,7 +59,7 @@ function symbolsIn(text: string): string[] {
 }
 
 function isSaidToBeGone(name: string, text: string): boolean {
-  return [...text.matchAll(new RegExp(escapeRegExp(name), 'g'))].some(({ index }) => {
+  return [...text.matchAll(new RegExp(escapeRegExp(name), 'g'))].slice(0, MAX_MENTIONS).some(({ index }) => {
     const [before, after] = around(text, index, name);
     return SAID_BEFORE.test(before) || SAID_AFTER.test(after);
   });

@@ -1,5 +1,6 @@
 // A document takes its file's new text or path, and keeps its id, place, tags, cues and any title that it was given.
 import { MemhubError } from '../../../protocol/errors.ts';
+import type { TransferRow } from '../../../protocol/memories.ts';
 import type { RouteOutput, RouteRequest } from '../../../protocol/routes.ts';
 import { now } from '../../../system/time.ts';
 import { audit } from '../../accounts/audit.ts';
@@ -19,14 +20,13 @@ export function followFile(
     const stored = await findMemory(tx, { ref: id }, 'live');
     if (stored.version !== version || !stored.source_sha256 || stored.superseded_by)
       throw new MemhubError('conflict', `${stored.uri} has changed since it was listed, or was not read from a file.`);
-    const given = { uri: stored.uri, title: givenTitleOf(stored), tags: JSON.parse(stored.tags) };
-    const { text, title, tags, uri, ...draft } = cleanDraft(readDocument({ ...given, ...file }).draft);
+    const { text, title, tags, uri, ...draft } = cleanDraft(draftOf(stored, file));
     const content = { ...contentOf(stored), version: version + 1, updated_at: now() };
     let { row, status } = await revise(
       tx,
       stored,
       { ...content, text, title: title || stored.title, tags: cleanTags(tags ?? []) },
-      { document_format: draft.document_format, source_sha256: file.source_sha256 ?? stored.source_sha256 },
+      { document_format: draft.document_format, source_sha256: file.source_sha256 },
     );
     if (uri && uri !== row.uri && !(await isTaken(tx, { ...row, uri }))) {
       // A sync goes by versions, so a rename alone makes one too.
@@ -42,10 +42,21 @@ export function followFile(
   });
 }
 
-/** Undefined for a title that came from the first heading or the file's name, and so follows them. */
-function givenTitleOf({ title, text, uri, document_format, source_sha256 }: Row<'memories'>): string | undefined {
-  const { draft } = readDocument({ text, uri, format: document_format ?? 'text', source_sha256: source_sha256! });
-  return cleanLabel(draft.title ?? '') === title ? undefined : title;
+function draftOf(stored: Row<'memories'>, file: Omit<RouteRequest<'followFile'>, 'id' | 'version'>): TransferRow {
+  const { uri = stored.uri, text, source_sha256 } = file;
+  const was = stored.document_format ?? file.format;
+  // It may have been ingested in another format than its name implies. HTML is stored as Markdown.
+  const format = uri !== stored.uri || (file.format === 'html' && was === 'markdown') ? file.format : was;
+  const { draft } = readDocument({ uri, text, format, source_sha256, tags: JSON.parse(stored.tags) });
+  // Front matter and HTML give a title that is not in the stored text.
+  const isTitledByFile = draft.title !== impliedTitle({ ...draft, format: draft.document_format! });
+  const before = impliedTitle({ uri: stored.uri, text: stored.text, format: was, source_sha256 });
+  return isTitledByFile || cleanLabel(before ?? '') === stored.title ? draft : { ...draft, title: stored.title };
+}
+
+/** From the first heading, or else the file's name. */
+function impliedTitle(document: Parameters<typeof readDocument>[0]): string | undefined {
+  return readDocument({ ...document, title: undefined }).draft.title;
 }
 
 async function isTaken({ db }: MemoryTx, { uri, kb_id, repo, branch }: Row<'memories'>): Promise<boolean> {
