@@ -126,7 +126,8 @@ function isNextVersion(
   if (isNewWork && has(commitsOf('--full-history', 'HEAD'), source_sha256)) return true;
 
   // The document has an edit that this line lacks. It was thrown away here if the file changed and HEAD did not move.
-  const wasUndone = history.hasHeadStayedSince(since) && history.isAfter(since, { depth: UNCOMMITTED, path: names[0]! });
+  const wasUndone =
+    history.hasHeadStayedSince(since) && history.isAfter(since, { depth: UNCOMMITTED, path: names[0]! });
   if (!isNewWork && !(wasUndone && isOwnCopy)) return false;
   // It was never committed, or is another branch's. Only the default branch overrules that, unless it is itself behind.
   const everywhere = ['--full-history', '--branches', '--remotes'];
