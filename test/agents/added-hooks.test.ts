@@ -59,7 +59,7 @@ test('Codex stays active through the update, and is said to await trust for the 
   expect(await hookState()).toMatchObject({ status: 'active', pending_hooks: { reason: 'not_installed' } });
 
   const AWAITS = /await Codex's trust.*\/hooks/s;
-  expect((await user.json(['self', 'refresh'])).next_steps.join()).toMatch(AWAITS);
+  expect((await user.run(['self', 'refresh'])).stdout).toMatch(AWAITS);
   expect(await hookState()).toMatchObject({ status: 'active', pending_hooks: { reason: 'awaiting_trust' } });
   for (const command of [['status'], ['doctor'], ['hook', 'doctor'], ['setup', '--yes', '--strict']])
     expect(await user.run([...command, '--agent', 'codex'])).toMatchObject({

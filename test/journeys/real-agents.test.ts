@@ -72,8 +72,8 @@ describeWith(['codex', 'claude', 'unshare', 'ip'], 'the real Codex and Claude Co
     expect(timesIn(subagents, CACHE)).toEqual([0, 1, 0]);
     expect(stdout).toMatch(RECALLED);
 
-    // The subagent and its parent each take a pause, so that neither ends before the other has asked the model.
-    const pause = { shell: 'sleep 0.5' };
+    // The subagent and its parent each run this, and whichever is first waits for the other.
+    const pause = { shell: 'mkdir first || touch both; until [ -e both ]; do sleep 0.05; done' };
     const byCodex = await codex('go', work[0], work[2], { delegate: tasks }, pause, pause);
     expect(timesIn(byCodex.requests.slice(0, 3), OPENSSL)).toEqual([0, 1, 1]);
     expect(timesIn(byCodex.requests.slice(0, 3), GENERATED)).toEqual([0, 0, 1]);

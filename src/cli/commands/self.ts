@@ -114,7 +114,7 @@ const refreshAfterSwitch = defineCommand({
     const changes = changelogText(takeUnshownChanges())?.trim();
     return changes ? { ...refreshed, next_steps: [...refreshed.next_steps, changes] } : refreshed;
   },
-  text: (result) => refreshText(result) ?? '',
+  text: (result) => lines(refreshText(result), stepsText(result.next_steps)),
 });
 
 export const command: Group = {

@@ -42,12 +42,10 @@ function noteOn({ agent, status, detected, parts, problems, obstacle, disabled_b
   const disabled = disabled_by && `The MCP server is disabled: ${disabled_by}.`;
   if (obstacle) return [obstacle.message, obstacle.fix, disabled].filter(Boolean).join(' ');
   if (problems.length > 0) return problems.join('; ');
-  if (status === 'installed') return pending_hooks ? pendingText(pending_hooks) : '';
   if (status === 'missing')
     return detected ? `connect it with \`memhub install --agent ${agent}\`` : 'not found on this machine';
-  const lacking = Object.entries(parts).filter(
-    ([part, state]) => state !== 'installed' && state !== 'disabled' && !(part === 'hook' && pending_hooks),
-  );
+  const trust = pending_hooks?.reason === 'awaiting_trust' && pendingText(pending_hooks);
+  const lacking = Object.entries(parts).filter(([, state]) => state !== 'installed' && state !== 'disabled');
   const names = lacking.map(([part]) => PART_NAMES[part as Part]).join(', ');
-  return [disabled, pending_hooks && pendingText(pending_hooks), names && `lacks: ${names}`].filter(Boolean).join(' ');
+  return [disabled, trust, names && `lacks: ${names}`].filter(Boolean).join(' ');
 }
