@@ -1,5 +1,6 @@
 // Compares the newest notes that wait for it with their neighbours, and stores the links.
 import { sql } from 'kysely';
+import { overlapOf } from '../../../system/collections.ts';
 import type { Db, Row } from '../../db/tables.ts';
 import { compare, MAX_COMPARED_CHARS, type Statement, statementOf } from '../../text/claims/compare.ts';
 import { CHANGE } from '../../text/claims/markers.ts';
@@ -8,11 +9,12 @@ import { type Effort, inChunks, neighboursOf } from './neighbours.ts';
 import { isStamp, stampOf, statedTimes } from './stated.ts';
 
 const EFFORTS = {
-  thorough: { postings: 3000, seen: 200, compared: 16, minShare: 0, withSynonyms: true },
+  thorough: { terms: 24, postings: 3000, seen: 200, compared: 16, minShare: 0, withSynonyms: true },
   /** For a long backlog. A note that announces a change shares few words with the one that it replaces. */
-  announcing: { postings: 300, seen: 16, compared: 4, minShare: 0, withSynonyms: false },
-  quick: { postings: 300, seen: 8, compared: 3, minShare: 0.7, withSynonyms: false },
+  announcing: { terms: 6, postings: 300, seen: 8, compared: 3, minShare: 0, withSynonyms: false },
+  quick: { terms: 4, postings: 300, seen: 4, compared: 2, minShare: 0.7, withSynonyms: false },
 } satisfies Record<string, Effort>;
+const MIN_QUICK_OVERLAP = 0.5;
 const COLUMNS = [
   'memories.id',
   'uri',
@@ -33,6 +35,7 @@ type Note = Pick<
 > & {
   passage_id: number;
   terms: string;
+  announces?: boolean;
   statement?: Statement;
 };
 
@@ -48,8 +51,7 @@ export async function compareBatch(db: Db, size: number, isThorough: boolean): P
   const ids = queued.map(({ passage_id }) => passage_id);
   await db.deleteFrom('uncompared_passages').where('passage_id', 'in', ids).execute();
   const seekers = await readNotes(db, ids);
-  const effortFor = ({ text }: Note): Effort =>
-    EFFORTS[isThorough ? 'thorough' : text.search(CHANGE) >= 0 ? 'announcing' : 'quick'];
+  const effortFor = (note: Note): Effort => EFFORTS[isThorough ? 'thorough' : announces(note) ? 'announcing' : 'quick'];
   const neighbours = await neighboursOf(
     db,
     seekers.map((note) => ({ ...note, id: note.passage_id, effort: effortFor(note) })),
@@ -65,7 +67,9 @@ export async function compareBatch(db: Db, size: number, isThorough: boolean): P
   const times = await statedTimes(db, notes);
 
   const links = seekers.flatMap((note, index) =>
-    neighbours[index]!.flatMap((id) => (byPassage.has(id) && linkOf(note, byPassage.get(id)!, times)) || []),
+    neighbours[index]!.flatMap(
+      (id) => (byPassage.has(id) && linkOf(note, byPassage.get(id)!, times, isThorough)) || [],
+    ),
   );
   if (links.length > 0)
     await db
@@ -81,15 +85,19 @@ async function readNotes(db: Db, passageIds: number[]): Promise<Note[]> {
     .selectFrom('passages')
     .innerJoin('memories', 'memories.id', 'passages.memory_id')
     .select([...COLUMNS, 'passages.id as passage_id', 'terms'])
-    .where('document_format', 'is', null)
     .where(sql`length(memories.text)`, '<=', MAX_COMPARED_CHARS);
   return (await inChunks(passageIds, (ids) => notes.where('passages.id', 'in', ids).execute())).filter(isNote);
 }
 
-function linkOf(one: Note, other: Note, times: Map<string, string>): Row<'note_links'> | undefined {
-  if (areTiedApart(one, other)) return undefined;
+function linkOf(
+  one: Note,
+  other: Note,
+  times: Map<string, string>,
+  isThorough: boolean,
+): Row<'note_links'> | undefined {
+  if (areTiedApart(one, other) || !areAlikeEnough(one, other, isThorough)) return undefined;
   // Of two notes with one date, one that announces a change is the later.
-  const orderOf = (note: Note): string => `${times.get(note.id)} ${Number(note.text.search(CHANGE) >= 0)} ${note.id}`;
+  const orderOf = (note: Note): string => `${times.get(note.id)} ${Number(announces(note))} ${note.id}`;
   const [older, newer] = orderOf(one) < orderOf(other) ? [one, other] : [other, one];
   const comparison = compare(read(newer), read(older));
   if (!comparison) return undefined;
@@ -105,6 +113,16 @@ function linkOf(one: Note, other: Note, times: Map<string, string>): Row<'note_l
     announced: isAnnounced ? 1 : 0,
     similarity: Math.round(100 * similarity),
   };
+}
+
+/** By their index terms, since to read a note's claims costs ten times as much. Notes in two languages share few. */
+function areAlikeEnough(one: Note, other: Note, isThorough: boolean): boolean {
+  if (isThorough || announces(one) || announces(other)) return true;
+  return overlapOf(new Set(one.terms.split(/\s/)), new Set(other.terms.split(/\s/))) >= MIN_QUICK_OVERLAP;
+}
+
+function announces(note: Note): boolean {
+  return (note.announces ??= note.text.search(CHANGE) >= 0);
 }
 
 /** Each is about a package, or about files, of its own. */

@@ -5,11 +5,11 @@ import { textIndexOf } from '../../db/text-index.ts';
 import { isUnspaced } from '../../text/commonness.ts';
 import { synonymsOf } from '../../text/synonyms.ts';
 
-const MAX_TERMS = 24;
 const VALUES_PER_QUERY = 5000;
 
 export interface Effort {
-  /** For one note: how many postings are read, how many of those passages are looked at, and how many are compared. */
+  /** For one note: how many terms and postings are read, and how many of those passages are looked at, and compared. */
+  terms: number;
   postings: number;
   seen: number;
   compared: number;
@@ -77,7 +77,7 @@ function rarest(terms: string[], frequencies: Map<string, number>, seeker: Seeke
   return terms
     .filter((term) => (frequencies.get(term) ?? 0) > Number(own.has(term)))
     .sort((a, b) => frequencies.get(a)! - frequencies.get(b)!)
-    .slice(0, MAX_TERMS)
+    .slice(0, seeker.effort.terms)
     .filter((term) => (postings += frequencies.get(term)!) <= seeker.effort.postings);
 }
 

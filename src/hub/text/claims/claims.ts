@@ -146,10 +146,13 @@ function wordsOf(clause: string, isRejectedAt: (index: number) => boolean): Word
     // "On Windows" at the start, and "in Go" after "use tabs", limit the claim.
     const limits = lead === 'at' && (index === 0 || (role === 'use' && isJoined && !isChinese));
     if (lead) role = limits ? 'for' : lead;
-    const key = RELATIONS.get(lower) ?? LISTED.get(lower) ?? LISTED.get(lower.replace(/s$/, ''));
     const stem = keyOf(lower);
+    const listed = isName || !FILLER.has(stem) ? (LISTED.get(lower) ?? LISTED.get(lower.replace(/s$/, ''))) : undefined;
+    const key = RELATIONS.get(lower) ?? listed;
     if (key) add(index, key, ALTERNATIVES.linesOf(key).length > 0 && (isName || role) ? 'name' : 'plain');
     else if (lead || (!isName && (STOP_WORDS.has(lower) || FILLER.has(stem) || !stem))) isJoined = false;
+    // Force-push is force push.
+    else if (!isName && lower.includes('-')) for (const part of lower.split('-')) read(index, part, false);
     else add(index, stem || lower, isName ? 'name' : 'plain');
   }
   for (const { 0: typed, index, groups } of clause.matchAll(TOKEN)) {

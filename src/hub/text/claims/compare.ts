@@ -53,14 +53,12 @@ export function compare(newer: Statement, older: Statement): Comparison | undefi
   const isLoose = similarity >= MIN_SHARED || older.claims.length <= FEW_CLAIMS;
 
   const [newClaims, oldClaims] = [newer.claims.slice(0, MAX_CLAIMS), older.claims.slice(0, MAX_CLAIMS)];
+  // A clause with words of its own may be the subject of those that follow: "**Uploads** — the limit is 10".
+  const [newOpening, oldOpening] = [firstUnshared(newClaims, oldWords), firstUnshared(oldClaims, newWords)];
   const verdicts = oldClaims.map((old, oldPlace) =>
     newClaims.map((claim, place) => {
-      // What comes before a claim may be its subject: "**Uploads** — the limit is 10".
-      const isIntroduced = (claims: Claim[], end: number, others: Word[]): boolean =>
-        lacking(wordsIn(claims.slice(0, end)), others).length > 0;
-      const isApart = !claim.saysChange && isIntroduced(oldClaims, oldPlace, newWords);
-      const isTail =
-        !isAnnounced && isIntroduced(newClaims, place, oldWords) && !claim.words.every(({ isRejected }) => isRejected);
+      const isApart = !claim.saysChange && oldPlace > oldOpening;
+      const isTail = !isAnnounced && place > newOpening && !claim.words.every(({ isRejected }) => isRejected);
       const verdict = isApart || isTail ? undefined : contradiction(claim, old);
       return isLoose || verdict === 'exact' ? verdict : undefined;
     }),
@@ -71,6 +69,12 @@ export function compare(newer: Statement, older: Statement): Comparison | undefi
   );
   const isSure = isWhole && verdicts.flat().includes('exact');
   return { relation: isSure ? 'replaces' : 'updates', isAnnounced, similarity };
+}
+
+function firstUnshared(claims: Claim[], others: Word[]): number {
+  const isShared = holder(others);
+  const place = claims.findIndex(({ words }) => !words.every(isShared));
+  return place < 0 ? Infinity : place;
 }
 
 export function seemsToUpdate(newer: string, older: string): boolean {

@@ -1,4 +1,5 @@
 // The ways in which a newer claim takes the place of an older one.
+import { isCommon, isUnspaced } from '../commonness.ts';
 import { holder, lacking, narrows, qualifyDifferently } from './alignment.ts';
 import { ALTERNATIVES, type Claim, type Word } from './claims.ts';
 
@@ -16,6 +17,8 @@ const kept = ({ words }: Claim): Word[] => words.filter(({ isRejected }) => !isR
 const rejected = ({ words }: Claim): Word[] => words.filter(({ isRejected }) => isRejected);
 const isValue = ({ role }: Word): boolean => role !== undefined && role !== 'for';
 const isSpecific = ({ kind }: Word): boolean => kind !== 'plain';
+/** Such as a tool whose name has no capital. */
+const isRare = ({ key }: Word): boolean => !isUnspaced(key) && !isCommon(key);
 
 /** "Use yarn", and then "We moved from yarn to pnpm". */
 function rejects(newer: Claim, older: Claim): Contradiction {
@@ -33,7 +36,10 @@ function rejects(newer: Claim, older: Claim): Contradiction {
   const subject = rest.filter((word) => !successors.includes(word) && (!isValue(word) || newer.isNegative));
   const isShared = holder(older.words);
   const unshared = subject.filter((word) => !isShared(word));
-  if (unshared.length > 0 && (unshared.length === subject.length || unshared.some(({ role }) => role === 'for')))
+  if (
+    unshared.length > 0 &&
+    ((unshared.length === subject.length && !rest.some(isShared)) || unshared.some(({ role }) => role === 'for'))
+  )
     return undefined;
   const isNamed = names.some(({ kind }) => kind === 'name');
   const hasSubject = rest.some(isShared);
@@ -52,10 +58,12 @@ function isListed({ key }: Word): boolean {
 
 /** "Use semicolons", and then "Do not use semicolons", or the reverse. */
 function reverses(newer: Claim, older: Claim): Contradiction {
-  if (newer.isNegative === older.isNegative || lacking(newer.words, kept(older)).length > 0) return undefined;
-  if (rejected(newer).length > 0) return undefined;
-  const more = lacking(older.words, newer.words);
-  if (more.length === 0) return 'exact';
+  if (newer.isNegative === older.isNegative || rejected(newer).length > 0) return undefined;
+  const [added, more] = [lacking(newer.words, kept(older)), lacking(older.words, newer.words)];
+  // "No longer triggered by tags" may have another verb than "by pushing a tag".
+  const spare = newer.saysChange && newer.words.length > 3 ? 1 : 0;
+  if (added.length > spare || added.some((word) => narrows(word, newer, holder(older.words)))) return undefined;
+  if (added.length + more.length === 0) return 'exact';
   const isShared = holder(newer.words);
   const isCovered = newer.saysChange || (newer.isNegative && !more.some((word) => narrows(word, older, isShared)));
   return isCovered && more.length <= newer.words.length ? 'likely' : undefined;
@@ -87,7 +95,7 @@ function changesValue(newer: Claim, older: Claim): Contradiction {
   if (newer.saysChange) {
     if (
       newRest.length > shared ||
-      (shared < 2 && !newValue.some(isSpecific)) ||
+      (shared < 2 && ![newValue, oldValue].every((value) => value.some(isSpecific))) ||
       (newRest.some(({ role }) => !role) && oldRest.some(({ role }) => !role))
     )
       return undefined;
@@ -117,7 +125,9 @@ function valueAmong(differing: Word[], claim: Claim, mayBePlain: boolean): Word[
     word.kind === 'number' && (word.key.includes(' ') || (word === words.at(-1) && word.role !== 'for'));
   const first =
     differing.find((word) => isMeasure(word) || (isValue(word) && isSpecific(word))) ??
-    differing.find((word) => isValue(word) && (mayBePlain || isChineseName(word, claim)));
+    differing.find(
+      (word) => isValue(word) && (mayBePlain || (isRare(word) && word === words.at(-1)) || isChineseName(word, claim)),
+    );
   if (!first) return [];
   const value = [first];
   for (const word of words.slice(words.indexOf(first) + 1)) {
@@ -137,10 +147,14 @@ function rivalryOf([newer]: Word[], [older]: Word[], claim: Claim): Contradictio
   if (!newer || !older || (newer.kind === 'number') !== (older.kind === 'number')) return undefined;
   if (newer.kind === 'number' || ALTERNATIVES.shareLine(newer.key, older.key)) return 'exact';
   if (isListed(newer) && isListed(older)) return undefined;
-  if (claim.saysChange) return newer.kind === older.kind || newer.role === 'is' ? 'likely' : undefined;
+  if (claim.saysChange)
+    return newer.kind === older.kind || newer.role === 'is' || newer.role === older.role ? 'likely' : undefined;
+  const isPath = ({ key }: Word): boolean => key.includes('/');
   // A project uses many things, but only one for a purpose.
   const hasPurpose = claim.words.at(-1)!.role !== 'use';
   // A thing is in one place, but it may work or sell in many.
   const isInOneOfMany = /\bin\b/.test(claim.text) && !/\b(?:is|are|lives?)\b/.test(claim.text);
-  return newer.role === older.role && newer.kind === older.kind && hasPurpose && !isInOneOfMany ? 'likely' : undefined;
+  return newer.role === older.role && isPath(newer) === isPath(older) && hasPurpose && !isInOneOfMany
+    ? 'likely'
+    : undefined;
 }

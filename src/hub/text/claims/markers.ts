@@ -9,7 +9,7 @@ const ENDED = words(
   'replaced, removed, retired, deprecated, dropped, abandoned, ditched, discontinued, decommissioned, superseded, obsolete, gone, shut down, phased out',
 );
 const MOVED_ZH =
-  '(?:改|换|切换|替换|更换|变更|调整|迁移?|升级|降级|回退|更新|缩短|延长|提高|降低)(?:为|成|用|到|至|回|由)';
+  '(?:改|换|切换?|替换|更换|变更|调整|迁移?|升级|降级|回退|更新|缩短|延长|提高|降低)(?:为|成|用|到|至|回|由)';
 const ENDED_ZH = '(?:废弃|弃用|停用|下线|移除|放弃|淘汰|作废)';
 /** A thing's name: up to the next word that starts another part of the sentence. */
 const THING = String.raw`(?<old>[^:()]{1,60}?)(?= (?:to|with|by|for|in|on|as|and|since)\b|\s*[:()]|\s*$)`;
@@ -22,7 +22,7 @@ export const CHANGE = new RegExp(
   any(
     MOVED,
     words(
-      'from now on, now, no longer, any ?more, as of, going forward, stop(?:ped)? using, used to be, replaces, in favou?r of',
+      'from now on, now, these days, nowadays, got rid of, to drop, no longer, any ?more, as of, going forward, stop(?:ped)? using, used to be, replaces, in favou?r of',
     ),
     String.raw`(?<=\b(?:is|are|was|were|been|we|i|have) (?:now )?|^\s*)${ENDED}`,
     String.raw`^\s*(?:update|correction):|(?<=\bwe )left\b`,
@@ -35,7 +35,7 @@ export const CHANGE = new RegExp(
 
 /** Each finds, as `old`, what a clause rejects in favour of something else. */
 export const REJECTIONS = [
-  String.raw`\b(?:instead of|rather than|in place of|stop(?:ped)? using|away from|replaces|used to be(?: in| on)?) ${THING}`,
+  String.raw`\b(?:instead of|rather than|in place of|stop(?:ped)? using|away from|got rid of|to drop|replaces|used to be(?: in| on)?) ${THING}`,
   String.raw`${MOVED}.{0,60}?\bfrom ${THING}`,
   String.raw`${MOVED} to .{1,40}?\((?:was|previously) ${THING}`,
   String.raw`^\s*(?:(?:we|i)(?: have|'ve)? )?(?:${ENDED}|left) ${THING}`,
