@@ -27,15 +27,15 @@ export async function textOrStdin(text: string | undefined, example: string): Pr
 }
 
 /** For a command that also works without a text, and so cannot wait for one. */
-export async function pipedTextIfAny(): Promise<string | undefined> {
-  const chunks = await startOfPipedText();
+export async function pipedTextIfAny({ isOnlyInput }: { isOnlyInput: boolean }): Promise<string | undefined> {
+  const chunks = (isOnlyInput || !isReadByCallingShell()) && (await startOfPipedText());
   if (!chunks) return undefined;
   return (await readMemory(chunks)) || undefined;
 }
 
 /** For a command that got its text as an argument, and would otherwise drop what is piped in. */
 export async function refusePipedText(): Promise<void> {
-  if (!(await startOfPipedText())) return;
+  if (isReadByCallingShell() || !(await startOfPipedText())) return;
   process.stdin.destroy();
   throw usageError(
     'There is text both in an argument and on standard input. Nothing was done.',
@@ -56,7 +56,7 @@ async function readMemory(chunks: AsyncIterable<Buffer>): Promise<string> {
 /** All of standard input, if some text arrives there soon. */
 async function startOfPipedText(): Promise<AsyncIterable<Buffer> | undefined> {
   const { stdin } = process;
-  if (stdin.isTTY || isReadByCallingShell()) return undefined;
+  if (stdin.isTTY) return undefined;
   // Some of Windows' handles cannot be examined.
   const [, isPipe] = attempt(() => fstatSync(stdin.fd).isFIFO());
   const start: Buffer[] = [];

@@ -144,7 +144,7 @@ export const SyncOutcomes = z.object({ outcomes: z.array(SyncOutcome).describe('
 /** A memory that has left a knowledge base which the caller reads. */
 export const SyncMove = z.object({
   id: z.string(),
-  left: z.array(z.string()).describe('Those knowledge bases'),
+  left: z.array(z.string()).describe('Those knowledge bases. Empty if it left one that was since removed'),
   left_at: Time.describe('When it last left any'),
   now: z
     .object({ kb_id: z.string(), uri: z.string(), placement: Placement })

@@ -20,7 +20,7 @@ export const command = defineCommand({
     text: { type: 'string', description: 'The same, as an option' },
     ...MEMORY_FIELDS,
     title: { ...MEMORY_FIELDS.title, description: 'A new title' },
-    unpin: { type: 'boolean', alias: 'no-pin', description: 'Take its pin away' },
+    'no-pin': { type: 'boolean', alias: 'unpin', description: 'Take its pin away' },
     tags: { type: 'boolean', default: true, description: 'Remove its tags. Any --tag replaces them' },
     cues: { type: 'boolean', default: true, description: 'Remove its cues. Any --cue replaces them' },
     files: { type: 'boolean', default: true, description: 'Untie it from its files. Any --file replaces them' },
@@ -36,7 +36,9 @@ export const command = defineCommand({
     'memhub edit project://checkout/refund-webhooks --kb team',
   ],
   async run({ args, list, values, drainedWorkspace }) {
-    if (args.pin && args.unpin) throw usageError('--pin and --no-pin contradict each other.', 'Give one of them.');
+    // citty would read --no-pin as a value for --pin.
+    const [pin, unpin] = [values('pin').length > 0, values('no-pin').length > 0];
+    if (pin && unpin) throw usageError('--pin and --no-pin contradict each other.', 'Give one of them.');
     if (args.text && args['new-text']) throw usageError('There are two texts.', `Quote the text: ${EXAMPLE}`);
     const { hub, place, settings, ...folders } = await drainedWorkspace();
     const { files, notes } = tieFiles(args.file || !args.files ? values('file') : undefined, folders);
@@ -45,17 +47,17 @@ export const command = defineCommand({
       tags: args.tag || !args.tags ? list('tag') : undefined,
       cues: args.cue || !args.cues ? values('cue') : undefined,
       files,
-      pinned: args.pin || (args.unpin ? false : undefined),
+      pinned: pin || unpin ? pin : undefined,
       new_scope: args.scope,
       new_kb: args.kb,
     };
     const hasChanges = Object.values(changes).some((value) => value !== undefined);
-    const text = await givenText(args.text ?? args['new-text'], hasChanges);
+    const editor = hasChanges ? undefined : findEditor();
+    const text = await givenText(args.text ?? args['new-text'], hasChanges, editor);
     const memory = await hub.call('getMemory', { ref: args.uri, all: args.all, ...place });
     const edit = { origin: settings.agent_id ? `cli:${settings.agent_id}` : 'cli', ...place };
     if (hasChanges || text !== undefined) return saveEdit(hub, memory, { ...edit, ...changes, text }, notes);
 
-    const editor = findEditor();
     if (!editor)
       throw usageError(
         'There is nothing to change, and no terminal to open an editor on.',
@@ -83,9 +85,13 @@ export const command = defineCommand({
     ),
 });
 
-async function givenText(argument: string | undefined, hasChanges: boolean): Promise<string | undefined> {
+async function givenText(
+  argument: string | undefined,
+  hasChanges: boolean,
+  editor?: string,
+): Promise<string | undefined> {
   if (argument !== undefined) return textOrStdin(argument, EXAMPLE);
-  const piped = await pipedTextIfAny();
+  const piped = await pipedTextIfAny({ isOnlyInput: !hasChanges && !editor });
   // Only Linux can tell it from the lines that a `while read` loop has yet to read.
   if (piped && hasChanges && process.platform !== 'linux')
     throw usageError(

@@ -71,7 +71,8 @@ function planFor(moves: Partial<Record<SideName, SyncMove>>, { chosen, known, re
   const own = moves[side];
   const pairOf = (on: SideName, kb?: string): Pair | undefined => known.find((pair) => kb && pair[on]?.id === kb);
   const [target, current] = [pairOf(leader, now?.kb_id), pairOf(side, own?.now?.kb_id)];
-  const sources = compact([...left.map((kb) => pairOf(leader, kb)), current]);
+  const former = left.length > 0 ? left.map((kb) => pairOf(leader, kb)) : known.filter(({ isShared }) => !isShared);
+  const sources = compact([...former, current]);
   const pair = [target, ...sources].find((each) => each && chosen.includes(each));
   if (!pair) return undefined;
 

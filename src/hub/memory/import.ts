@@ -3,11 +3,11 @@ import { MemhubError } from '../../protocol/errors.ts';
 import type { ImportResult, SaveStatus, TransferRow } from '../../protocol/memories.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
 import { inUtc } from '../../system/time.ts';
-import { findKb, reachableKbs } from '../accounts/access.ts';
+import { findKb, reachableKbs, readableKbs } from '../accounts/access.ts';
 import type { Actor } from '../accounts/actor.ts';
 import { audit } from '../accounts/audit.ts';
 import { ensureKnowledgeBase } from '../accounts/knowledge-bases.ts';
-import type { Content } from '../db/tables.ts';
+import type { Content, Row } from '../db/tables.ts';
 import { cleanFiles, cleanLabel, cleanTags, cleanText } from '../text/clean.ts';
 import { MemoryBatch } from './batch.ts';
 import { addStamp } from './links/stated.ts';
@@ -122,7 +122,9 @@ async function prefetch({ db }: Actor, incoming: Incoming[]): Promise<MemoryBatc
 }
 
 async function importRow(rows: MemoryBatch, tx: MemoryTx, { draft, history, location }: Incoming): Promise<SaveStatus> {
-  if (draft.id && (await rows.exists('id', draft.id))) draft.id = undefined;
+  const [stored] = draft.id ? await rows.find('id', draft.id, () => true) : [];
+  if (stored && (await hasMovedSince(tx, stored, draft))) return 'unchanged';
+  if (stored) draft.id = undefined;
   let saved = await saveInto(rows, tx, draft, location, { isImport: true });
   // If a newer memory here has the same URI, the imported one is kept under a new URI.
   if (draft.id && saved.status === 'unchanged' && saved.row.text_hash !== draft.text_hash)
@@ -148,4 +150,10 @@ async function importRow(rows: MemoryBatch, tx: MemoryTx, { draft, history, loca
     await addUsage(tx, saved.row, draft.usage);
   }
   return saved.status;
+}
+
+/** An export from before a move would put a copy where the memory used to be. */
+async function hasMovedSince(actor: Actor, row: Row<'memories'>, { updated_at }: CleanDraft): Promise<boolean> {
+  if (!row.moved_at || row.deleted_at || !updated_at || updated_at > row.updated_at) return false;
+  return (await readableKbs(actor)).includes(row.kb_id);
 }

@@ -86,7 +86,7 @@ export async function listMemories(actor: Actor, request: RouteRequest<'listMemo
     .where('purged_at', 'is', null);
   if (request.scope) query = query.where('scope', '=', request.scope);
   if (request.stale) query = query.where(isStale(actor));
-  if (request.pinned) query = query.where('id', 'in', pinnedIds(actor.db));
+  if (request.pinned) query = query.where('pinned_at', 'is not', null);
   for (const tag of request.tags ?? []) query = query.where(hasTag(tag));
   return mapPage(await newestFirst(query, 'updated_at', request), toMemory);
 }
@@ -115,11 +115,6 @@ export function currentNotes(db: Db, view: View): SelectQueryBuilder<Tables, 'me
   return currentMemories(db, view)
     .where('document_format', 'is', null)
     .where((where) => where.and(BOOT_SCHEMES.map((scheme) => where('uri', 'not like', `${scheme}%`))));
-}
-
-/** For a subquery. Beside other conditions, the database might read a whole repository in place of the pins' index. */
-export function pinnedIds(db: Db): SelectQueryBuilder<Tables, 'memories', { id: string }> {
-  return db.selectFrom('memories').select('id').where('pinned_at', '>', '');
 }
 
 /** As a range, which the index on `uri` serves. */

@@ -19,7 +19,9 @@ export async function listSyncMoves(actor: Actor): Promise<RouteOutput<'listSync
   const departed = actor.db
     .selectFrom('departures')
     .select('memory_id')
-    .where('kb_id', 'in', ['', ...kbs]);
+    .where(({ eb, selectFrom }) =>
+      eb('kb_id', 'in', ['', ...kbs]).or('kb_id', 'not in', selectFrom('knowledge_bases').select('id')),
+    );
   const rows = await actor.db
     .selectFrom('departures')
     .innerJoin('memories', 'memories.id', 'departures.memory_id')
@@ -39,7 +41,7 @@ export async function listSyncMoves(actor: Actor): Promise<RouteOutput<'listSync
       ...(kbs.includes(last.kb_id) && { now: { kb_id: last.kb_id, uri: cleanUri(last.uri), placement } }),
     };
   });
-  return { moves };
+  return { moves: moves.filter(({ left, now }) => left.length > 0 || now) };
 }
 
 export function applySyncMoves(

@@ -12,6 +12,7 @@ test('a moved memory keeps its id, versions and votes, and is found only in its 
   const { id, uri } = await hub.save('It docks at ten.', { ...SHOP, package: 'apps/web' });
   await hub.save(TEXT, { ...SHOP, uri });
   await hub.call('POST', '/feedback', { ref: id, signal: 'positive' });
+  const { items: rows } = await hub.call('GET', '/export');
   const { id: kb_id } = await hub.call('POST', '/knowledge-bases', { name: 'air' });
   expect(await edit(hub, id, { new_kb: 'air' })).toMatchObject({ status: 'updated', kb_id, package: 'apps/web' });
   expect(await edit(hub, id, { ...SHOP, new_scope: 'repo', new_kb: 'air' })).toMatchObject({ status: 'unchanged' });
@@ -20,6 +21,7 @@ test('a moved memory keeps its id, versions and votes, and is found only in its 
   await edit(hub, id, { new_scope: 'global' });
   expect(await hub.find('zeppelin', { kb: 'air' })).toMatchObject([{ id, scope: 'global' }]);
   expect(await hub.find('zeppelin', { ...SHOP, kb: 'private' })).toEqual([]);
+  expect(await hub.call('POST', '/import', { rows })).toMatchObject({ unchanged: 1 });
   const { items } = await hub.call('GET', '/export');
   expect(items).toMatchObject([{ id, uri, version: 2, history: { length: 1 }, usage: { feedback: { votes: 1 } } }]);
 });
@@ -87,6 +89,21 @@ describe('with a team', () => {
     expect(await laptop.find('zeppelin', SHOP)).toMatchObject([{ id, scope: 'branch' }]);
     for (const { pushed, pulled } of await sync())
       expect(Object.values({ ...pushed, ...pulled })).toEqual([0, 0, 0, 0]);
+  });
+
+  test('a move is carried though the knowledge base that it left was removed', async () => {
+    const { laptop, hub, sync } = await newPerson();
+    await laptop.call('POST', '/knowledge-bases', { name: 'air' });
+    const { id } = await laptop.save(TEXT, { kb: 'air' });
+    await sync();
+    await edit(laptop, id, { new_kb: 'private' });
+    await laptop.call('DELETE', '/knowledge-bases/air');
+    await sync();
+    expect([await laptop.list(), await hub.list('private'), await hub.list('air')]).toMatchObject([
+      [{ id }],
+      [{ id }],
+      [],
+    ]);
   });
 
   test('a memory is published only by name, stays private once it is taken back, and can return', async () => {

@@ -29,7 +29,6 @@ interface StoredChange {
   cues?: string[];
   files?: string[];
   package?: string;
-  /** Only if it pins or unpins the note. */
   pinned?: boolean;
   origin: string;
   format: StoredFormat | null;
@@ -83,7 +82,7 @@ async function propose(actor: Actor, request: Request, { reason, row, outdated }
       cues: JSON.parse(row.cues),
       files: JSON.parse(row.files),
       package: row.package || undefined,
-      pinned: Boolean(row.pinned_at) === Boolean(target?.pinned_at) ? undefined : Boolean(row.pinned_at),
+      pinned: row.pinned_at !== null,
     }),
     origin: action === 'save' ? row.origin : origin,
     format,
@@ -125,7 +124,7 @@ export async function describeChange(actor: Actor, { repo, title, change }: Row<
     kb_name,
     origin,
     supersedes: supersedes?.uri,
-    pinned,
+    pinned: pinned === Boolean(current?.pinned_at) ? undefined : pinned,
     current: current?.text,
     is_outdated,
   };
