@@ -23,6 +23,8 @@ const ON_POSTGRES_TOO = [
   'hub/http/operations',
   'hub/knowledge/commands',
   'hub/memory/cues',
+  'hub/memory/moves',
+  'hub/recall/pins',
   'hub/recall/note-list',
   'hub/learning/observations',
   'hub/llm-proxy/relay',

@@ -17,13 +17,24 @@ export const command = defineCommand({
       type: 'boolean',
       description: 'Check this checkout, and list those whose file or symbol is gone or has moved',
     },
+    pinned: { type: 'boolean', description: 'Only pinned notes' },
     ...TAG_FILTER,
     ...KB,
     ...ALL,
   },
   examples: ['memhub list', 'memhub list --all --tag ops', 'memhub list --stale'],
-  async run({ args: { limit, cursor, scope, deleted, stale, kb, all }, list, drainedWorkspace }) {
-    const request = { limit: wholeNumber(limit, 'limit'), cursor, scope, deleted, stale, tags: list('tag'), kb, all };
+  async run({ args: { limit, cursor, scope, deleted, stale, pinned, kb, all }, list, drainedWorkspace }) {
+    const request = {
+      limit: wholeNumber(limit, 'limit'),
+      cursor,
+      scope,
+      deleted,
+      stale,
+      pinned,
+      tags: list('tag'),
+      kb,
+      all,
+    };
     const workspace = await drainedWorkspace();
     const { hub, place } = workspace;
     if (stale && !cursor) await check(workspace);

@@ -125,7 +125,7 @@ test('an agent pins in its project, and a global pin, or any change to one, wait
     ['forget', { uri }],
   ])
     expect([input, await call(tool, input)]).toMatchObject([input, { status: 'proposed' }]);
-  expect((await user.json(['list'])).items).toMatchObject([{ text: PIN, pinned: true }]);
+  expect((await user.json(['list', '--pinned'], { cwd })).items).toMatchObject([{ text: PIN }, { text: 'Use pnpm.' }]);
 });
 
 test('in a shared knowledge base only an admin pins, changes a pinned note, or shares one', async () => {
