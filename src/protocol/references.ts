@@ -13,6 +13,7 @@ const Version = z.object({ id: Name, version: z.int() });
 export const NoteReferences = Version.extend({
   written_at: z.string().describe('When it got its text. What was removed before then does not make it stale'),
   package: z.string().describe('The folder that its paths may start from, beside the top'),
+  files: z.array(z.string()).describe("The paths that it was tied to by hand, from the repository's top"),
   paths: z.array(z.string()),
   symbols: z.array(z.string()),
 });

@@ -169,6 +169,15 @@ describe('files that a note names', () => {
   });
 });
 
+test('a file that a note was tied to by hand is followed by its exact path, also through a pin', async () => {
+  const { json, note, move, commit, marks } = await newProject(['index.ts']);
+  const { uri } = await note('Keep the exports sorted.', '--file', 'index.ts');
+  move('index.ts', 'src/index.ts');
+  await commit();
+  await json('edit', uri, '--pin');
+  expect(await marks()).toEqual(['index.ts > src/index.ts']);
+});
+
 test('a symbol is gone when its declaration was removed and only prose still names it', async () => {
   const { note, commit, marks } = await newProject({
     'a.ts': "import { useEffect } from 'react';\nexport function chargeCard() {\n  useEffect();\n}\nclass Ledger {}\n",

@@ -11,6 +11,8 @@ import { sectionsOf } from '../../src/hub/text/documents/sections.ts';
 import { htmlToMarkdown } from '../../src/hub/text/documents/html.ts';
 import { savePromptFor } from '../../src/hub/learning/save-prompts.ts';
 import { mentionsIn } from '../../src/hub/text/entities/mentions.ts';
+import { declaredIn } from '../../src/client/checkout/declarations.ts';
+import { referencesIn } from '../../src/hub/text/references.ts';
 import { cleanLabel } from '../../src/hub/text/clean.ts';
 import { slugOf, titleFrom } from '../../src/hub/memory/naming.ts';
 import { errorSignatureOf, normaliseCommand } from '../../src/hub/learning/observations/commands.ts';
@@ -98,6 +100,7 @@ export const PARSERS = {
   'prompts': [piecesOf('remember ¦记住¦archive ¦2026¦May ¦年¦月¦的¦?¦aB¦\u0301'), (text) => [parseTerms(text), datesIn(text), savePromptFor(text)]],
   'notes': [piecesOf('aB¦++¦#¦。¦---\n¦```¦\u0301¦’'), (text) => [analyseMemory({ title: '', text, tags: [] }), slugOf(titleFrom(text)), cleanLabel(text)]],
   'gists': [piecesOf('---\n¦```¦**¦[¦](¦)¦。¦，¦the ¦# '), (text) => [gistOf({ title: titleFrom(text), text, tags: '[]' }, `a://${slugOf(titleFrom(text))}`, false), fitCues([text])]],
+  'references': [piecesOf('removed ¦the ¦, ¦`¦aB¦a.ts¦src/¦删除了¦class ¦def ¦public ¦(¦)¦{¦=¦<¦A_B'), (text) => [referencesIn(text), declaredIn(text)]],
   'entities': [piecesOf('[[¦]]¦`¦Redis ¦src/¦.ts¦@a/¦ERR_¦uses ¦(¦“'), mentionsIn],
   'Markdown': [piecesOf('data:a/b;base64,¦data:a/b,<svg¦# ¦```¦---\n¦===\n¦[¦](¦)¦![¦<!--¦-->¦<a>¦<¦|¦*¦> ¦`'), (text) => [analyseMemory({ title: '', text, tags: [], document_format: 'markdown' }), sectionsOf(text, 'code')]],
   'HTML': [piecesOf('<div>¦</div>¦<p>¦<li>¦<ul>¦<pre>¦<h1>¦<table>¦<td>¦<!--¦<script>¦<a href=¦&amp;¦<¦>¦</b>'), htmlToMarkdown],

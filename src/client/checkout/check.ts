@@ -1,4 +1,5 @@
 // Checks a project's memories against its checkout: marks those whose files or symbols are gone, and updates documents.
+import { union } from 'es-toolkit';
 import { join } from 'pathe';
 import { describeError } from '../../protocol/errors.ts';
 import { MAX_STALE_NAMES, type NoteReferences, type StaleReport } from '../../protocol/references.ts';
@@ -42,7 +43,7 @@ export async function checkCheckout(workspace: Workspace, unless?: string): Prom
     ? await allItems((page) => hub.call('listNoteReferences', { ...place, ...page, limit: NOTES_PER_PAGE }, SLOW))
     : [];
   const times = [
-    ...notes.flatMap((note) => (note.paths.length > 0 ? note.written_at : [])),
+    ...notes.flatMap((note) => (note.files.length + note.paths.length > 0 ? note.written_at : [])),
     ...documents.map((document) => document.created_at),
   ];
   const checkout = history && { history, files: new Files(history, earliestOf(times)) };
@@ -70,10 +71,12 @@ function lostNames({ history, files }: Checkout, notes: NoteReferences[]): Stale
     new Set(withSymbols.flatMap(({ symbols }) => symbols)),
     earliestOf(withSymbols.map((note) => note.written_at)),
   );
-  return notes.flatMap(({ id, version, written_at, paths, symbols, package: folder }) => {
+  return notes.flatMap(({ id, version, written_at, files: tied, paths, symbols, package: folder }) => {
     const since = Date.parse(written_at);
-    const lost = paths.flatMap((name) => {
-      const fate = files.fateOfName(name, folder, since);
+    const lost = union(tied, paths).flatMap((name) => {
+      const fate = tied.includes(name)
+        ? files.fateOfPath(name.replace(/\/$/, ''), since)
+        : files.fateOfName(name, folder, since);
       return fate ? { name, moved_to: fate.movedTo } : [];
     });
     const removed = symbols.filter((name) => gone.has(name) && history.isAfter(since, gone.get(name)!));

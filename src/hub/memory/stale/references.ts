@@ -45,7 +45,8 @@ export async function listNoteReferences(
       version: note.version,
       written_at: note.first_written ?? note.updated_at,
       package: note.package,
-      paths: [...new Set<string>([...JSON.parse(note.files), ...paths])],
+      files: JSON.parse(note.files),
+      paths,
       symbols,
     };
   });
