@@ -121,7 +121,7 @@ export function MemoryPage({ id, query }: Address): VNode {
                   {!canWrite && ', which you can only read'}
                 </span>
               )}
-              {memory.author && <span>{marksText({ ...memory, kb_name: undefined })}</span>}
+              {(memory.author || memory.stale) && <span>{marksText({ ...memory, kb_name: undefined })}</span>}
               <span>from {memory.origin}</span>
               <Time of={memory.updated_at} />
               <Tags of={memory} />
