@@ -34,6 +34,7 @@ const ON_POSTGRES_TOO = [
   'hub/models/models',
   'hub/recall/dispatch',
   'hub/recall/meaning',
+  'hub/recall/updates',
   'runtime/task-faults',
   'runtime/tasks',
 ].map((name) => `test/${name}.test.ts`);

@@ -44,12 +44,22 @@ test("the newer note answers in the older one's words, everywhere, until it is e
 });
 
 test('an older note that says more follows the newer with a mark', async () => {
-  const { note, prompt, boot } = await shop();
+  const { note, prompt, boot, call } = await shop();
   await note('old', `${port(5433)} Reach it through the bastion.`);
   await note('new', port(6543));
   const reply = await prompt(ABOUT_PORT);
   expect(urisIn(reply)).toEqual(['note://new', 'note://old']);
   for (const shown of [reply.context, await boot()]) expect(shown).toContain('[likely replaced by note://new]');
+  const { answer } = await call('POST', '/query', { question: ABOUT_PORT, ...SHOP });
+  expect(answer).toMatch(/^The .* 6543.*\(Likely replaced\) The .* 5433/s);
+});
+
+test("a command in the older note's words brings the newer", async () => {
+  const { note, dispatch } = await shop();
+  await note('old', 'Use yarn, not npm.');
+  await note('new', PNPM);
+  const reply = await dispatch({ type: 'pre_exec', command: 'npm install', ...SHOP });
+  expect(urisIn(reply)[0]).toBe('note://new');
 });
 
 test('a chain ends at what was said last, and a new tag says nothing', async () => {

@@ -138,9 +138,7 @@ function extract(
     byWords.length > 0 ? byWords : excerpts.filter(({ candidate }) => saysItOtherwise(candidate)),
   );
   const chosen = uniqBy(
-    best.flatMap((excerpt) =>
-      currentOf(excerpt.candidate).flatMap((each) => (each === excerpt.candidate ? excerpt : excerptsOf([each]))),
-    ),
+    best.flatMap((excerpt) => withSuccessors(excerpt, currentOf(excerpt.candidate))),
     ({ candidate }) => candidate.passage.id,
   );
   if (chosen.length === 0) {
@@ -161,6 +159,13 @@ function extract(
     sources: chosen.map(({ candidate }) => sourceOf(candidate)),
     ...(byWords.length === 0 && { notice: 'This was found by its meaning, not by the words of the question.' }),
   };
+}
+
+/** The answer's text is read without its sources' marks, so it says itself what may be out of date. */
+function withSuccessors(excerpt: Excerpt, line: Candidate[]): Excerpt[] {
+  return line
+    .flatMap((candidate) => (candidate === excerpt.candidate ? excerpt : excerptsOf([candidate])))
+    .map((each, place) => (place === 0 ? each : { ...each, text: `(Likely replaced) ${each.text}` }));
 }
 
 /**

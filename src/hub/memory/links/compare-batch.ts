@@ -11,8 +11,8 @@ import { isStamp, stampOf, statedTimes } from './stated.ts';
 const EFFORTS = {
   thorough: { terms: 24, postings: 3000, seen: 200, compared: 16, minShare: 0, withSynonyms: true },
   /** For a long backlog. A note that announces a change shares few words with the one that it replaces. */
-  announcing: { terms: 6, postings: 300, seen: 8, compared: 3, minShare: 0, withSynonyms: false },
-  quick: { terms: 4, postings: 300, seen: 4, compared: 2, minShare: 0.7, withSynonyms: false },
+  announcing: { terms: 4, postings: 150, seen: 4, compared: 2, minShare: 0.2, withSynonyms: false },
+  quick: { terms: 3, postings: 100, seen: 3, compared: 2, minShare: 0.6, withSynonyms: false },
 } satisfies Record<string, Effort>;
 const MIN_QUICK_OVERLAP = 0.5;
 const COLUMNS = [
@@ -117,7 +117,7 @@ function linkOf(
 
 /** By their index terms, since to read a note's claims costs ten times as much. Notes in two languages share few. */
 function areAlikeEnough(one: Note, other: Note, isThorough: boolean): boolean {
-  if (isThorough || announces(one) || announces(other)) return true;
+  if (isThorough || announces(one)) return true;
   return overlapOf(new Set(one.terms.split(/\s/)), new Set(other.terms.split(/\s/))) >= MIN_QUICK_OVERLAP;
 }
 

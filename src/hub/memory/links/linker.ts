@@ -10,12 +10,16 @@ import { compareBatch } from './compare-batch.ts';
 /** Hooks wait for a batch. */
 const BATCH = { thorough: 12, quick: 100 };
 const MAX_THOROUGH_BACKLOG = 2000;
-const BEFORE_REPLY_MS = 2000;
+/** Replies wait this long in all, and then for only a share of the time, so a bulk write in small batches is not slowed. */
+const WAITING = { maxMs: 2000, share: 0.05 };
 /** So long after a write, an import may still be going on. */
 const QUIET_MS = 1500;
 
 export class Linker {
   private lastWrite = -Infinity;
+  /** From when the backlog grows long until it is empty. */
+  private isInBulk = false;
+  private creditMs = WAITING.maxMs;
 
   constructor(
     private readonly db: Db,
@@ -23,12 +27,17 @@ export class Linker {
     private readonly log: Log,
   ) {}
 
-  /** Finishes a short backlog. Behind a long one, it takes only the `newest` few. The write has succeeded, so this never throws. */
+  /** Compares the `newest` few, or else finishes a short backlog. The write has succeeded, so this never throws. */
   async afterWrite(newest = 0): Promise<void> {
-    this.lastWrite = performance.now();
+    const start = performance.now();
+    this.creditMs = Math.min(WAITING.maxMs, this.creditMs + WAITING.share * (start - this.lastWrite));
+    this.lastWrite = start;
     try {
-      if ((await this.backlog(LIMITS.importRows)) < LIMITS.importRows) await this.finish(BEFORE_REPLY_MS);
-      else if (newest > 0) await this.db.transaction().execute((db) => compareBatch(db, newest, true));
+      if (newest > 0) await this.db.transaction().execute((db) => compareBatch(db, newest, true));
+      else if ((await this.backlog(LIMITS.importRows)) < LIMITS.importRows) {
+        await this.finish(this.creditMs);
+        this.creditMs -= performance.now() - start;
+      }
     } catch (error) {
       this.log(`comparing notes: ${messageOf(error)}`);
     }
@@ -51,8 +60,9 @@ export class Linker {
 
   private async step(): Promise<number> {
     const backlog = await this.backlog(MAX_THOROUGH_BACKLOG + 1);
+    this.isInBulk = backlog > (this.isInBulk ? 0 : MAX_THOROUGH_BACKLOG);
     if (backlog === 0) return 0;
-    const isThorough = backlog <= MAX_THOROUGH_BACKLOG;
+    const isThorough = !this.isInBulk;
     return this.db
       .transaction()
       .execute((db) => compareBatch(db, BATCH[isThorough ? 'thorough' : 'quick'], isThorough));
