@@ -20,7 +20,9 @@ const MESSAGE =
   /^(?:E )?\W{0,12}(?:[\w.$]{0,80}(?:Error|Exception)(?: \[\w+\])?: |(?:error|fatal|panic)(?:\[\w+\])?: |npm (?:error|ERR!) |ERR_\w+ )|\berror [A-Z]{2,6}\d{4}: |: (?:fatal )?error: |: command not found$/im;
 /** It says that something failed, and not what. */
 const SUMMARY =
-  /^\W*(?:exit (?:code|status)|npm (?:error|ERR!) (?:A complete log|errno|path|workspace|location|command|Lifecycle)|(?:error:? )?(?:script|command) .{0,80}(?:exited with|failed with)|ELIFECYCLE|Traceback|make\b.*\*\*\*|throw |raise |(?:tests?|test (?:files|suites)):? +\d|(?:found )?\d+ (?:errors?|fail|problems?))/i;
+  /^\W*(?:exit (?:code|status)|npm (?:error|ERR!) (?:A complete log|errno|path|workspace|location|command|Lifecycle)|(?:error:? )?(?:script |command |").{0,80}(?:exited with|failed with)|ELIFECYCLE|Traceback|make\b.*\*\*\*|throw |raise |(?:tests?|test (?:files|suites)):? +\d|(?:found )?\d+ (?:errors?|fail|problems?))/i;
+/** A package manager prints the script that it runs. */
+const ECHO = /^\$ /;
 const FRAME = /^\s+(?:at |File ")/;
 /** A path's folders match whatever names the project. A quoted one may be a module's name, so it stays unless absolute. */
 const FOLDERS =
@@ -40,7 +42,7 @@ export function errorLinesOf({ command = '', exit_code, output }: Ran): string |
   if (!isFailure || (command && isReadOnly(command))) return undefined;
 
   const entries = rankLines(sampleOf(read), command).filter(
-    ({ text }) => !isBlank(text) && !SUMMARY.test(text) && !FRAME.test(text),
+    ({ text }) => !isBlank(text) && ![SUMMARY, ECHO, FRAME].some((pattern) => pattern.test(text)),
   );
   const telling = entries.filter((entry) => tellingOf(entry) > 0);
   // Many causes have no error word, such as "Address already in use".

@@ -121,9 +121,10 @@ async function candidatesFor(
     candidates.push(...(await retrieve(actor, { text, view, meaning, corpus, limit: CANDIDATES[corpus] })));
   for (const each of candidates) {
     if (phase === 'error') each.features.tie = errorTieOf(text, each);
+    each.score = each.features.tie?.strength ?? each.score;
     each.features.isFollowUp = typed !== text;
   }
-  return { view, candidates };
+  return { view, candidates: phase === 'error' ? candidates.sort((a, b) => b.score - a.score) : candidates };
 }
 
 async function retrieveAndJudge(

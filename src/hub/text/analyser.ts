@@ -5,7 +5,7 @@ import { cutEvenly, type Section, sectionsOf } from './documents/sections.ts';
 import { termsOfWord, tokensOf } from './tokens.ts';
 
 /** Raise this when the same memory would get other terms or anchors, so that existing indexes are rebuilt. */
-export const ANALYSER_VERSION: number = 4;
+export const ANALYSER_VERSION: number = 5;
 
 /** In `title_terms`. No other sentence is empty. */
 export const BEFORE_CUES = '\n\n';

@@ -1,4 +1,5 @@
 // Import, hooks and search, on one store of a given size.
+import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { User } from '../../support/scratch-user.mjs';
 import { inTurns, median, ms, quantile, report, seconds, timed, times } from '../measure.mjs';
@@ -49,6 +50,7 @@ async function benchImport(user, memories, fts5) {
 
 async function benchHooks(user, memories) {
   await user.json(['rule', 'add', '--deny', 'git push*--force*', '--reason', 'no']);
+  assert.equal(await user.shell(COMMAND), undefined, 'The command is meant to recall nothing.');
   const prompts = promptsAbout(memories, 2 * HOOK_ROUNDS);
   let recalled = 0;
   const { node, ...hooks } = await inTurns(HOOK_ROUNDS, {

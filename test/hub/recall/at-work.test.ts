@@ -53,6 +53,8 @@ describe('a failed command', () => {
       'The invoice renderer rounds half up',
       'ModuleNotFoundError for psycopg2: install libpq-dev first',
       'pg_config executable not found: brew install libpq',
+      'The upload route runs tsc --noEmit on each script, and rejects it on errors',
+      'If signing fails or the tests do not run, do a clean build',
     );
     const cases = [
       ['sqlite3.OperationalError: database is locked', ['note://0']],
@@ -63,6 +65,11 @@ describe('a failed command', () => {
       ["ModuleNotFoundError: No module named 'psycopg2'", ['note://4']],
       ["ModuleNotFoundError: No module named 'yaml'", []],
       ['Error: pg_config executable not found.', ['note://5']],
+      [
+        `$ bun tsc --noEmit\nmain.ts(4,15): error TS2300: Duplicate identifier 'Args'.\nerror: "tsc" exited with code 2`,
+        [],
+      ],
+      ['Testing cancelled because the build failed.', []],
     ];
     for (const [output, uris] of cases) expect([output, await recalled({ ...failed, output })]).toEqual([output, uris]);
   });

@@ -95,6 +95,8 @@ test.each([
   ['不要在本地执行 terraform apply', ['terraform apply'], ['terraform plan']],
   ['Do not `git commit --no-verify`.', ['git commit -m x --no-verify'], ['git commit -m x']],
   ['Never use `git add .`', ['git add .'], ['git add src/a.ts']],
+  ['`git` takes two more cases as a globstar', [], ['git diff']],
+  ['Never use `git` here; the project is on jj', ['git diff'], ['jj diff']],
   ['`make reset` wipes the local database', ['make reset'], ['make build']],
   [
     'Always run pytest with --no-cov, or breakpoints are skipped',

@@ -24,9 +24,11 @@ const keysOf = ({ keys }: AnchorLookup): string[] => [...new Set(keys)].slice(0,
 /** One indexed query, before any work on who may see what. */
 export async function hasAnchors({ db }: Actor, lookup: AnchorLookup): Promise<boolean> {
   const keys = sql.join(keysOf(lookup));
-  const any = sql`select 1 from anchors where key in (${keys})
-    union all select 1 from stale_names where moved_key in (${keys}) limit 1`;
-  return (await any.execute(db)).rows.length > 0;
+  const named = sql<Anchor>`select kind, name from anchors where key in (${keys})
+    union select 'file', '' from stale_names where moved_key in (${keys}) limit ${MAX_ANCHORS}`;
+  const { rows } = await named.execute(db);
+  // A file's fit depends on the note's package.
+  return rows.length === MAX_ANCHORS || rows.some((anchor) => anchor.kind === 'file' || lookup.fitOf(anchor, '') > 0);
 }
 
 /** The strongest first, without the notes that `context` has been shown. */

@@ -19,6 +19,9 @@ const PROGRAM = /^(?:\.?\/)?(?:[\w.-]+\/)*[a-z][\w-]*(?:\.sh|\.py)?$/;
 /** Their second word names a script, and so the command has three. */
 const RUNNERS = /^(?:run|exec|compose|mod|pr|-m)$/;
 
+/** What a note says of one of these alone seldom holds for all that it can do. */
+const HAS_SUBCOMMANDS = /^(?:git|gh|docker|kubectl|cargo|dotnet)$/;
+
 const WARNS_BEFORE =
   /(?:\b(?:never|not|avoid|before|after|when|whenever|instead of|rather than)\b|n['’]t\b)(?: (?:you|ever|run|running|use|using|do|doing|call|a|any|every|bare|plain)\b){0,3}[\s*(]{0,4}$|(?:不要|不能|不得|不许|别|勿|禁止|严禁|而不是)\S{0,12}? ?$/i;
 const WARNS_AFTER =
@@ -61,10 +64,11 @@ function speltIn(sentence: string): Anchor[] {
     ];
     const variables = words.filter((word) => VARIABLE.test(word));
     const anchorOf = (kind: 'warning' | 'usage', parts: string[]): Anchor[] => [
-      { kind, name: parts.join(' '), key: `$ ${parts.find((part) => !VARIABLE.test(part))}`, weight: WEIGHTS[kind] },
+      { kind, name: parts.join(' '), key: keyOf(parts.filter((part) => !VARIABLE.test(part))), weight: WEIGHTS[kind] },
     ];
     const option = OPTION_NEARBY.exec(sentence)?.[1];
     const options = [...variables, ...args.filter(isFlag), ...(option ? [option] : [])];
+    if (args.length === 0 && HAS_SUBCOMMANDS.test(program) && !WARNS_BEFORE.test(before)) return [];
     const isWarned = WARNS_BEFORE.test(before) || (WARNS_AFTER.test(after) && !option);
     if (isWarned)
       return args.length > 0 || rivalsOf(program).length === 0 ? anchorOf('warning', [program, ...args]) : [];
@@ -110,7 +114,12 @@ export function normalised([path = '', ...args]: string[]): string[] {
 }
 
 export function keysOfCommand(words: string[]): string[] {
-  return [`$ ${words[0]}`, ...activitiesOf(words).map((name) => `@ ${name}`)];
+  return [keyOf(words.slice(0, 1)), keyOf(words), ...activitiesOf(words).map((name) => `@ ${name}`)];
+}
+
+/** With the subcommand, since many notes name git or npm. */
+function keyOf(words: string[]): string {
+  return ['$', ...words.filter((word) => !isFlag(word)).slice(0, 2)].join(' ');
 }
 
 /** `words` are normalised, and `line` is the whole command line, with the variables that it sets. */
