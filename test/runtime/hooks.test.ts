@@ -33,6 +33,7 @@ describeWith(['curl'], 'a hook', () => {
       );
       expect(await user.prompt(`${QUESTION} %s \\n $(false) 端口`)).toEqual({
         hookSpecificOutput: { hookEventName: 'UserPromptSubmit', additionalContext: expect.stringContaining(MEMORY) },
+        systemMessage: 'memhub recalled: staging DB is on port 6543',
       });
       expect(await user.prompt('thanks')).toBeUndefined();
       expect(await user.shell('git push --force')).toEqual({
@@ -74,6 +75,7 @@ describeWith(['curl'], 'a hook', () => {
       if (output)
         expect(output).toEqual({
           hookSpecificOutput: expect.objectContaining({ hookEventName: payload.hook_event_name }),
+          ...(payload.prompt && { systemMessage: 'memhub recalled: We deploy with make ship' }),
         });
       if (output) answered.push(name.replace(/(\.compact|\.resume)?\.json/, ''));
     }

@@ -131,7 +131,10 @@ test('endless output is cut at its limit, and the task goes on', async () => {
   const { run } = await userWithNode();
   const { output } = await run('yes "$(printf %0999d 7)" | head -n 7000');
   expect(output.length).toBeLessThan(5 * 2 ** 20 + 100);
-  expect(output).toMatch(/^(0{998}7\n){5000,}! Output past 5 MB is not kept. The task goes on.\n$/);
+  expect(output.length).toBeGreaterThan(5_000_000);
+  expect(output.replaceAll(`${'7'.padStart(999, '0')}\n`, '')).toMatch(
+    /^! Output past 5 MB is not kept. The task goes on.\n$/,
+  );
 });
 
 test("a task goes to the caller's machine, or to the one that is named", async () => {

@@ -70,7 +70,9 @@ describe('the gate', () => {
   ])('gives documents the places that %i notes leave, and two at most', async (notes, documents, verdicts) => {
     const hub = await newHub();
     for (let n = 0; n < notes + documents; n++)
-      await hub.save(`Refund webhooks need an idempotency key ${n}`, { format: n < notes ? undefined : 'markdown' });
+      await hub.save(`Refund webhooks need an idempotency key in ${['Adyen', 'Stripe', 'Klarna', 'Mollie'][n]}`, {
+        format: n < notes ? undefined : 'markdown',
+      });
     expect(await verdictsOf(hub)).toEqual(verdicts);
   });
 
