@@ -4,6 +4,7 @@ import type { Env } from '../client/paths.ts';
 import type { Edit } from './edits/edit.ts';
 import type { Adapter } from './headless/adapter.ts';
 import type { HostMemory } from './memory-files/memory-file.ts';
+import type { HostTranscripts } from './transcripts/transcript.ts';
 
 export const PARTS = ['hook', 'mcp', 'permissions', 'skill', 'policy'] as const;
 /** What memhub installs into a host. `gateway` is the LLM proxy, which changes only when a job asks for it. */
@@ -114,6 +115,8 @@ export interface Host {
   awaitsTrust?(machine: Machine): boolean;
   /** The memory files that the host writes itself. */
   memory?: HostMemory;
+  /** The host's own records of its sessions, from which the `sessions` connector draws the history. */
+  transcripts?: HostTranscripts;
   /** With this, `memhub task run --agent ID` needs no adapter. */
   headless?: Headless;
 }

@@ -6,6 +6,7 @@ import { CONSOLE_ROUTES } from './console-routes.ts';
 import * as documents from './documents.ts';
 import { Delivery, EventRule, EventRuleDraft, NewEventRule } from './event-rules.ts';
 import { ById, Cleared, Nothing, Ok, pageOf, Paging, Place } from './fields.ts';
+import { HISTORY_ROUTES } from './history.ts';
 import * as insights from './insights.ts';
 import * as knowledge from './knowledge.ts';
 import { LlmCall, LlmProxyStatus } from './llm-proxy.ts';
@@ -124,6 +125,7 @@ export const ROUTES = {
 
   ...ACCOUNT_ROUTES,
   ...CONSOLE_ROUTES,
+  ...HISTORY_ROUTES,
   ...REFERENCE_ROUTES,
   ...SYNC_ROUTES,
 };

@@ -1,7 +1,7 @@
 // What differs between kinds of database. Everything else is written once, with kysely.
 import { PostgresAdapter } from 'kysely';
 import type { Backups } from './backups.ts';
-import type { Corpus, Db } from './tables.ts';
+import type { Corpus, Db, TermTable } from './tables.ts';
 
 export function isPostgres(db: Db): boolean {
   return db.getExecutor().adapter instanceof PostgresAdapter;
@@ -22,9 +22,20 @@ export interface TextIndex {
   remove(db: Db, corpus: Corpus, memoryId: string): Promise<void>;
   clear(db: Db, corpus: Corpus): Promise<void>;
   /** Adds each change to that term's count of passages. */
-  countTerms(db: Db, corpus: Corpus, changes: [term: string, change: number][]): Promise<void>;
+  countTerms(db: Db, table: TermTable, changes: [term: string, change: number][]): Promise<void>;
   /** One entry for each term, in order. `inTitle` is empty unless it is asked for. */
   postings(db: Db, corpus: Corpus, terms: { term: string; withTitles?: boolean }[]): Promise<Postings[]>;
+}
+
+/** The same over `past_passages`, whose terms are stored nowhere else. */
+export interface SessionIndex {
+  create(db: Db): Promise<void>;
+  /** Each passage's distinct terms, separated by spaces. */
+  add(db: Db, passages: [id: number, terms: string][]): Promise<void>;
+  remove(db: Db, ids: number[]): Promise<void>;
+  clear(db: Db): Promise<void>;
+  /** For each term in order, the ids of the passages that hold it. */
+  postings(db: Db, terms: string[]): Promise<number[][]>;
 }
 
 /** The other hub processes on one database. */

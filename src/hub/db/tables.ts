@@ -4,6 +4,7 @@ import type { MemberRole } from '../../protocol/accounts.ts';
 import type { Connection } from '../../protocol/connections.ts';
 import type { Delivery, EventRule } from '../../protocol/event-rules.ts';
 import type { Scope } from '../../protocol/fields.ts';
+import type { EntryKind } from '../../protocol/history.ts';
 import type { EntityType, Relation } from '../../protocol/knowledge.ts';
 import type { LlmCall } from '../../protocol/llm-proxy.ts';
 import type { StoredFormat } from '../../protocol/memories.ts';
@@ -19,6 +20,7 @@ export const CORPUS_TABLES = {
   documents: { terms: 'document_terms', totals: 'document_totals' },
 } as const;
 export type Corpus = keyof typeof CORPUS_TABLES;
+export type TermTable = (typeof CORPUS_TABLES)[Corpus]['terms'] | 'past_terms';
 export const CORPORA = Object.keys(CORPUS_TABLES) as Corpus[];
 
 interface Owned {
@@ -182,6 +184,8 @@ export interface Tables {
       memory_id: string | null;
       /** JSON: what an agent asked for, apart from the title and text. Null for a finding from observations. */
       change: string | null;
+      /** JSON: the cues, files and evidence of a lesson from a past session. */
+      lesson: Generated<string | null>;
     };
 
   nodes: Owned & {
@@ -222,6 +226,31 @@ export interface Tables {
       synced_at: string | null;
     };
   llm_calls: Owned & LlmCall;
+
+  /** `created_at` is when it started. Its id is made from its owner, agent and `session_id`. */
+  past_sessions: Owned & {
+    /** Counts up, and is never reused. Its passages' ids start with it. */
+    number: number;
+    agent: string;
+    session_id: string;
+    repo: string;
+    branch: string;
+    ended_at: string;
+    turns: number;
+    learnt_turns: number;
+    passages: number;
+    /** What some of its passages lack. Vectors come after terms. */
+    pending: 'terms' | 'vectors' | null;
+    cwd: string;
+    resume: string;
+    title: string;
+  };
+  past_files: { session: number; path: string; edited: number };
+  /** `hash` is of the text as it arrived, so that a passage which a purge has blanked stays so when it is sent again. */
+  past_passages: { id: number; turn: number; at: string; kind: EntryKind; hash: string; text: string };
+  /** By the passage's id. */
+  past_vectors: { id: number; seq: number; vector: string };
+  past_terms: Tables['terms'];
 
   // The search index, which is derived from `memories`.
   passages: Scoped & {

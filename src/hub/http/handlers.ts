@@ -52,6 +52,9 @@ import { ingest, listDocuments, listIngested } from '../memory/documents.ts';
 import { editMemory } from '../memory/edit.ts';
 import { exportMemories } from '../memory/export.ts';
 import { forgetMemories, forgetMemory, restoreMemory } from '../memory/forget.ts';
+import { forgetPastSession } from '../memory/history/forget.ts';
+import { readPastSession, summariseHistory } from '../memory/history/read.ts';
+import { saveSessions } from '../memory/history/save.ts';
 import { tidyStore } from '../memory/hygiene.ts';
 import { importMemories } from '../memory/import.ts';
 import { repairEdges } from '../memory/index/repair.ts';
@@ -66,6 +69,7 @@ import { reportStale } from '../memory/stale/stale-names.ts';
 import type { Writer } from '../memory/transaction.ts';
 import type { Clear } from '../memory/purge/clear.ts';
 import { previewBoot, withOverflowNote } from '../recall/boot.ts';
+import { searchHistory } from '../recall/history/search.ts';
 import { clearRecalls, listRecalls, markUsed } from '../recall/log.ts';
 import { previewRecall } from '../recall/recall.ts';
 import { search } from '../recall/search.ts';
@@ -83,7 +87,7 @@ const CAPABILITIES = [
   'memories', 'search', 'hooks', 'rules', 'audit', 'keys', 'runtime-gateway', 'installer',
   'documents', 'answers', 'entities', 'review', 'skills', 'observations',
   'llm-gateway', 'tasks', 'event-rules', 'connections',
-  'users', 'browser-login', 'device-login', 'console', 'sync', 'approvals', 'cues', 'moves',
+  'users', 'browser-login', 'device-login', 'console', 'sync', 'approvals', 'cues', 'moves', 'history',
 ];
 
 export function createHandlers(services: Services): Handlers {
@@ -225,6 +229,16 @@ export function createHandlers(services: Services): Handlers {
     previewBoot,
     listRecalls,
     clearRecalls: erasing('recalls', clearRecalls),
+
+    // History
+    async saveHistory(actor, { sessions }) {
+      const items = await saveSessions(actor, sessions);
+      return { items };
+    },
+    summariseHistory,
+    searchHistory,
+    readPastSession,
+    forgetPastSession: (actor, input) => forgetPastSession(asWriter(actor), input),
 
     // Learning
     giveFeedback,

@@ -99,6 +99,8 @@ async function copyTables(
     if (counts[table] !== wanted) throw new Error(`Of ${wanted} rows of ${table}, ${counts[table]} were copied.`);
   }
   for (const corpus of CORPORA) await textIndexOf(target).add(target, corpus, 0);
+  // The next hub builds the index of past sessions from their texts.
+  await target.deleteFrom('meta').where('key', '=', 'history_analyser').execute();
   return counts;
 }
 

@@ -1,8 +1,7 @@
 import { type RawBuilder, sql } from 'kysely';
-import type { Postings, TextIndex } from '../database.ts';
-import { CORPUS_TABLES } from '../tables.ts';
+import type { Postings, SessionIndex, TextIndex } from '../database.ts';
 
-export const INDEX_TABLES = { notes: 'passage_index', documents: 'document_index' };
+export const INDEX_TABLES = { notes: 'passage_index', documents: 'document_index', sessions: 'past_index' };
 
 const distinctTerms = (text: RawBuilder<string>): RawBuilder<string[]> =>
   sql`array(select distinct term from unnest(string_to_array(translate(${text}, chr(10), ' '), ' ')) term where term <> '')`;
@@ -31,8 +30,8 @@ export const gin: TextIndex = {
     await sql`delete from ${sql.id(INDEX_TABLES[corpus])}`.execute(db);
   },
 
-  async countTerms(db, corpus, changes) {
-    const terms = sql.id(CORPUS_TABLES[corpus].terms);
+  async countTerms(db, table, changes) {
+    const terms = sql.id(table);
     await sql`insert into ${terms} as counted (term, passages)
       select * from unnest(${changes.map(([term]) => term)}::text[], ${changes.map(([, change]) => change)}::bigint[])
       on conflict (term) do update set passages = counted.passages + excluded.passages`.execute(db);
@@ -50,5 +49,34 @@ export const gin: TextIndex = {
         from ${sql.id(INDEX_TABLES[corpus])} where terms @> array[wanted.term]
       ) as found order by place`.execute(db);
     return rows;
+  },
+};
+
+export const sessionGin: SessionIndex = {
+  async create(db) {
+    await sql`create table past_index (id bigint primary key, terms text[] collate "C" not null)`.execute(db);
+    await sql`create index on past_index using gin (terms) with (gin_pending_list_limit = 128)`.execute(db);
+  },
+
+  async add(db, passages) {
+    await sql`insert into past_index select id, string_to_array(terms, ' ')
+      from unnest(${passages.map(([id]) => id)}::bigint[], ${passages.map(([, terms]) => terms)}::text[]) as given (id, terms)`.execute(
+      db,
+    );
+  },
+
+  async remove(db, ids) {
+    await sql`delete from past_index where id = any(${ids}::bigint[])`.execute(db);
+  },
+
+  async clear(db) {
+    await sql`delete from past_index`.execute(db);
+  },
+
+  async postings(db, terms) {
+    const { rows } = await sql<{ ids: number[] }>`select
+      (select coalesce(json_agg(id order by id), '[]') from past_index where terms @> array[wanted.term]) as ids
+      from unnest(${terms}::text[]) with ordinality as wanted (term, place) order by place`.execute(db);
+    return rows.map(({ ids }) => ids);
   },
 };

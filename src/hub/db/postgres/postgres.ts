@@ -25,6 +25,7 @@ const SCRUBBED = [
   'activities',
   'tasks',
   'task_output',
+  ...['sessions', 'files', 'passages', 'vectors', 'terms'].map((name) => `past_${name}`),
   ...Object.values(INDEX_TABLES),
 ];
 

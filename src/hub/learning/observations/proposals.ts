@@ -28,6 +28,7 @@ export async function propose(tx: Actor, finding: Finding): Promise<Proposal | u
     status: 'proposed' as const,
     memory_id: earlier?.memory_id ?? null,
     change: null,
+    lesson: null,
   };
   if (earlier) await db.deleteFrom('proposals').where('id', '=', earlier.id).execute();
   await db.insertInto('proposals').values(row).execute();

@@ -72,7 +72,7 @@ export class IndexWriter {
       if (terms.size === 0 && passages === 0) continue;
       await this.textIndex.countTerms(
         this.db,
-        corpus,
+        CORPUS_TABLES[corpus].terms,
         [...terms].map(([term, { change }]) => [term, change]),
       );
       await this.db

@@ -5,14 +5,16 @@ import { Quotes } from '../../../system/quotes.ts';
 import { now } from '../../../system/time.ts';
 import type { Actor } from '../../accounts/actor.ts';
 import { formatOf } from '../../db/migrate.ts';
-import type { Db, Row } from '../../db/tables.ts';
+import type { Content, Db, Row } from '../../db/tables.ts';
 import { textIndexOf } from '../../db/text-index.ts';
 import { termSetOf } from '../../text/analyser.ts';
+import { blankQuotes, eraseSession } from '../history/erase.ts';
 import { IndexWriter } from '../index/index-writer.ts';
-import { dropQuotingRecords } from './records.ts';
+import { dropQuotingRecords, dropRecordsOfSession } from './records.ts';
 import { tellingPhrases } from './telling-phrases.ts';
 
 const PROMPT_TO_SAVE_MS = 10 * 60_000;
+const VERSION_COLUMNS = ['title', 'text', 'tags', 'cues', 'files', 'updated_at'] as const;
 
 export const TOMBSTONE_COLUMNS = [
   'id',
@@ -36,40 +38,40 @@ export interface Purge {
   owners: string[];
   /** Known only while the purge is under way, and never stored. Without them, any record may be a quote. */
   phrases?: string[];
+  /** Set if a past session is erased, and not a memory. */
+  session_id?: string;
 }
 
 /** Call it once the memory is marked as forgotten, and has left the index. */
 export async function erase({ db, user }: Actor, id: string): Promise<Purge> {
-  const memory = db.selectFrom('memories').where('id', '=', id);
-  const row = await memory.select(TOMBSTONE_COLUMNS).executeTakeFirstOrThrow();
-  const versions = [
-    ...(await memory.select(['title', 'text', 'tags', 'cues', 'files', 'updated_at']).execute()),
-    ...(await db
-      .selectFrom('memory_versions')
-      .select(['title', 'text', 'tags', 'cues', 'files', 'updated_at'])
-      .where('memory_id', '=', id)
-      .execute()),
-  ];
-  const texts = versions.flatMap(({ text, title, tags, cues, files }): string[] => [
-    text,
-    title,
-    ...JSON.parse(tags),
-    ...JSON.parse(cues),
-    ...JSON.parse(files),
-  ]);
+  const row = await db.selectFrom('memories').select(TOMBSTONE_COLUMNS).where('id', '=', id).executeTakeFirstOrThrow();
+  const versions = await versionsOf(db, id);
+  const texts = versions.flatMap(textsOf);
   // A secret that was masked here may be in the clear in the prompt that led to the save.
   for (const { text, cues, updated_at } of versions)
-    if (text.includes(MASK) || cues.includes(MASK)) texts.push(await promptBefore(db, row.owner_id, updated_at));
+    if (text.includes(MASK) || cues.includes(MASK))
+      texts.push((await promptBefore(db, row.owner_id, updated_at)).replaceAll(MASK, '\n'));
   const purge = {
     tombstone: { ...row, purged_at: now() },
     owners: [...new Set([row.owner_id, user.id])],
-    phrases: await tellingPhrases(
-      db,
-      texts.map((text) => text.replaceAll(MASK, '\n')),
-    ),
+    phrases: await tellingPhrases(db, texts),
   };
   await eraseRows(db, await formatOf(db), purge);
   return purge;
+}
+
+type Version = Pick<Content, (typeof VERSION_COLUMNS)[number]>;
+
+async function versionsOf(db: Db, id: string): Promise<Version[]> {
+  return [
+    ...(await db.selectFrom('memories').select(VERSION_COLUMNS).where('id', '=', id).execute()),
+    ...(await db.selectFrom('memory_versions').select(VERSION_COLUMNS).where('memory_id', '=', id).execute()),
+  ];
+}
+
+function textsOf({ text, title, tags, cues, files }: Version): string[] {
+  const texts: string[] = [text, title, ...JSON.parse(tags), ...JSON.parse(cues), ...JSON.parse(files)];
+  return texts.map((each) => each.replaceAll(MASK, '\n'));
 }
 
 async function promptBefore(db: Db, owner: string, savedAt: string): Promise<string> {
@@ -112,8 +114,17 @@ function blankOf(id: string): Pick<Row<'memories'>, 'uri' | 'title' | 'text' | '
   return { uri: `purged://${id}`, title: '', text: '', tags: '[]', text_hash: '' };
 }
 
-async function eraseRows(db: Db, format: number, { tombstone, owners, phrases }: Purge): Promise<void> {
+async function eraseRows(db: Db, format: number, { tombstone, owners, phrases, session_id }: Purge): Promise<void> {
   const { id, deleted_at, purged_at } = tombstone;
+  if (tombstone.kb_id === '') {
+    if (format > 7) await eraseSession(db, id);
+    return dropRecordsOfSession(db, format, tombstone.owner_id, session_id);
+  }
+  if (format > 7) {
+    // History may be the only record left of a session, so it loses only what is known to be a quote.
+    const known = phrases ?? (await tellingPhrases(db, (await versionsOf(db, id)).flatMap(textsOf)));
+    await blankQuotes(db, owners, new Quotes(known));
+  }
   const blank = {
     ...blankOf(id),
     deleted_at,

@@ -103,7 +103,7 @@ export class Purger {
       if (existsSync(this.store))
         addToLedger(
           this.store,
-          purges.map(({ tombstone, owners }): Entry => ({ tombstone, owners, is_finished })),
+          purges.map(({ tombstone, owners, session_id }): Entry => ({ tombstone, owners, session_id, is_finished })),
         );
     } catch (error) {
       if (!this.database.replicas) throw error;

@@ -23,12 +23,41 @@ export async function dropQuotingRecords(db: Db, format: number, owners: string[
   if (format < 2) return;
   for (const ids of await find('observations', ['command', 'output']))
     await db.deleteFrom('observations').where('id', 'in', ids).execute();
-  for (const ids of await find('proposals', ['title', 'text', 'change']))
+  for (const ids of await find('proposals', ['title', 'text', 'change', 'lesson']))
     await db.deleteFrom('proposals').where('id', 'in', ids).where('status', '=', 'proposed').execute();
   if (format < 3) return;
   for (const ids of await find('deliveries', ['body']))
     await db.deleteFrom('deliveries').where('id', 'in', ids).execute();
   await blankEndedTasks(db, owners, isQuoted);
+}
+
+/** What the hooks recorded of a session, and the proposals from it that wait. Those that were accepted are memories. */
+export async function dropRecordsOfSession(
+  db: Db,
+  format: number,
+  owner_id: string,
+  session_id?: string,
+): Promise<void> {
+  if (!session_id) return;
+  const same = { owner_id, session_id };
+  const recalls = db
+    .selectFrom('recalls')
+    .select('id')
+    .where((where) => where.and(same));
+  await db.deleteFrom('recall_hits').where('recall_id', 'in', recalls).execute();
+  await db
+    .deleteFrom('recalls')
+    .where((where) => where.and(same))
+    .execute();
+  if (format < 2) return;
+  await db
+    .deleteFrom('observations')
+    .where((where) => where.and(same))
+    .execute();
+  await db
+    .deleteFrom('proposals')
+    .where((where) => where.and({ ...same, status: 'proposed' }))
+    .execute();
 }
 
 /** Their ids, in batches. */

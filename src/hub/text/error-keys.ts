@@ -1,0 +1,21 @@
+// Keys that are equal for two runs that failed in the same way, wherever the line numbers and addresses have moved.
+import { errorCodesIn, looksLikeError } from '../../digest/error-words.ts';
+import { fingerprint } from '../../system/hash.ts';
+import { analyseText } from './analyser.ts';
+import { isEveryday } from './commonness.ts';
+
+const LINES = 3;
+const MIN_TERMS = 2;
+const POSITION = /[:(]\d+(?:[:,]\d+)?\)?/g;
+const CHANGING = /\b(?:0x[\da-f]+|[\da-f]{7,}|\d+(?:\.\d+)? ?m?s|\d\d:\d\d\S*)\b/gi;
+
+/** For the first lines of an error that say what went wrong. A key is a term that no text gives. */
+export function errorKeysOf(error: string): string[] {
+  const lines = error.split('\n').slice(0, LINES);
+  return lines.flatMap((line) => {
+    const terms = analyseText(line.replace(POSITION, ' ').replace(CHANGING, ' ')).terms.split(/\s/);
+    const telling = terms.filter((term) => /\D/.test(term) && !isEveryday(term) && !looksLikeError(term));
+    const isTelling = telling.length >= MIN_TERMS || errorCodesIn(line).length > 0;
+    return isTelling ? `#${fingerprint(terms.join(' '))}` : [];
+  });
+}
