@@ -9,9 +9,11 @@ import { Account } from './pages/account.tsx';
 import { Audit } from './pages/audit.tsx';
 import { Boot } from './pages/boot.tsx';
 import { Graph } from './pages/graph.tsx';
+import { History } from './pages/history.tsx';
 import { Install } from './pages/install.tsx';
 import { Keys } from './pages/keys.tsx';
 import { KnowledgeBasePage, KnowledgeBases } from './pages/knowledge-bases.tsx';
+import { PastSessionPage } from './pages/past-session.tsx';
 import { Recall } from './pages/recall.tsx';
 import { Review } from './pages/review.tsx';
 import { Rules } from './pages/rules.tsx';
@@ -27,6 +29,7 @@ type Entry = [page: string, name: string, view: View, ofOne?: View];
 const MENU: Record<string, Entry[]> = {
   Memory: [
     ['memories', 'Memories', Browse, MemoryPage],
+    ['history', 'History', History, PastSessionPage],
     ['boot', 'Boot', Boot],
     ['recall', 'Recall', Recall],
     ['graph', 'Graph', Graph],

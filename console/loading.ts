@@ -50,25 +50,33 @@ export interface Listing<Item> extends Loading<Item[]> {
   more?(): void;
 }
 
+/** `read` gives the page at a cursor. `last` is its latest reply, for what that has beside the items. */
+export function usePages<Reply extends Page<unknown>>(
+  question: unknown,
+  read: (cursor?: string) => Promise<Reply>,
+  everyMs?: number,
+): Listing<Reply['items'][number]> & Reloadable & { last?: Reply } {
+  const key = JSON.stringify(question);
+  const [wanted, setWanted] = useState({ key, pages: 1 });
+  const pages = wanted.key === key ? wanted.pages : 1;
+
+  async function readPages(): Promise<Reply[]> {
+    const replies = [await read()];
+    for (let cursor; replies.length < pages && (cursor = replies.at(-1)!.next_cursor);)
+      replies.push(await read(cursor));
+    return replies;
+  }
+
+  const { data, error, reload } = useAnswer(question, readPages, everyMs);
+  const last = data?.at(-1);
+  const more = (): void => (setWanted({ key, pages: pages + 1 }), reload());
+  return { data: data?.flatMap(({ items }) => items), last, error, reload, more: last?.next_cursor ? more : undefined };
+}
+
 export function useListing<Name extends PagedRoute>(
   name: Name,
   input: RouteInput<Name>,
   everyMs?: number,
 ): Listing<ItemOf<Name>> & Reloadable {
-  const key = JSON.stringify(input);
-  const [wanted, setWanted] = useState({ key, pages: 1 });
-  const pages = wanted.key === key ? wanted.pages : 1;
-
-  async function readPages(): Promise<Page<ItemOf<Name>>> {
-    const read: Page<ItemOf<Name>> = { items: [], next_cursor: null };
-    for (let page = 0; page === 0 || (page < pages && read.next_cursor); page++) {
-      const { items, next_cursor } = await call(name, { ...input, cursor: read.next_cursor ?? undefined });
-      Object.assign(read, { items: [...read.items, ...items], next_cursor });
-    }
-    return read;
-  }
-
-  const { data, error, reload } = useAnswer([name, input], readPages, everyMs);
-  const more = (): void => (setWanted({ key, pages: pages + 1 }), reload());
-  return { data: data?.items, error, reload, more: data?.next_cursor ? more : undefined };
+  return usePages<Page<ItemOf<Name>>>([name, input], (cursor) => call(name, { ...input, cursor }), everyMs);
 }

@@ -1,8 +1,9 @@
 // Filters that several pages share. Their values are kept in the URL.
 import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
 import { changeQuery, type Query } from '../address.ts';
 import { useListing } from '../loading.ts';
-import { type Choice, Select } from './controls.tsx';
+import { type Choice, Field, Select } from './controls.tsx';
 
 const EVERY_ONE = { limit: 1000 };
 
@@ -14,6 +15,30 @@ export function Filter(props: { label: string; name: string; query: Query; choic
       choices={choices}
       value={query[name] ?? ''}
       onChoose={(value) => changeQuery({ [name]: value })}
+    />
+  );
+}
+
+/** Applies on Enter, on leaving the field, and when it is emptied. */
+export function TextFilter(props: { label: string; name: string; query: Query; example: string }): VNode {
+  const { label, name, query, example } = props;
+  const value = query[name] ?? '';
+  const [typed, setTyped] = useState(value);
+  useEffect(() => setTyped(value), [value]);
+
+  function type(text: string): void {
+    setTyped(text);
+    if (!text) changeQuery({ [name]: '' });
+  }
+
+  return (
+    <Field
+      label={label}
+      name={name}
+      value={typed}
+      placeholder={example}
+      onInput={(event) => type(event.currentTarget.value)}
+      onChange={(event) => changeQuery({ [name]: event.currentTarget.value.trim() })}
     />
   );
 }

@@ -130,6 +130,7 @@ const HistorySummary = z.object({
   sessions: z.int(),
   sessions_here: z.int(),
   projects: z.int(),
+  repos: z.array(z.string()).describe('Those projects, without the home folder'),
   agents: z.record(z.string(), z.int()).describe('How many sessions each had'),
   since: z.string().nullable(),
 });

@@ -7,9 +7,8 @@ import { UNTIL_GO, userWithNode } from '../support/tasks.ts';
 import { callerOf, newTeam } from '../support/team.ts';
 import { eventually, newUser, write } from '../support/user.ts';
 
-const MENU = 'memories boot recall graph review rules audit tasks knowledge-bases users keys install account'.split(
-  ' ',
-);
+const MENU =
+  'memories history boot recall graph review rules audit tasks knowledge-bases users keys install account'.split(' ');
 
 describeWith(['chromium', 'playwright'], "the console's pages", () => {
   const open = suiteBrowser();

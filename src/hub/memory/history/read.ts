@@ -52,10 +52,12 @@ export async function summariseHistory(actor: Actor, place: Place): Promise<Hist
     .execute();
   const agents = new Map<string, number>();
   for (const { agent, count } of groups) agents.set(agent, (agents.get(agent) ?? 0) + Number(count));
+  const repos = new Set(groups.map(({ repo }) => repo));
   return {
     sessions: sum([...agents.values()]),
     sessions_here: await countRows(ownSessions(actor).where(isOfProject(location))),
-    projects: new Set(groups.map(({ repo }) => repo)).size,
+    projects: repos.size,
+    repos: [...repos].filter(Boolean).sort(),
     agents: Object.fromEntries(agents),
     since: groups[0]?.since ?? null,
   };
