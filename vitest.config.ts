@@ -18,6 +18,8 @@ const ON_POSTGRES_TOO = [
   'hub/accounts/team',
   'hub/accounts/team-routes',
   'hub/automation/event-rules',
+  'hub/history/recall',
+  'hub/history/store',
   'hub/http/api',
   'hub/http/console-routes',
   'hub/http/operations',

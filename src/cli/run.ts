@@ -81,11 +81,12 @@ function descend(entry: Command | Group, argv: string[], path: string): Promise<
   const [subcommand, rest] = takeCommandName(argv);
   const byDefault = entry.commands[entry.defaultCommand ?? ''];
   // In `review --limit 5`, the first word is an option's value.
+  const followsOption = isOwnOption(argv[argv.indexOf(subcommand ?? '') - 1]);
+  const takesWords = byDefault && !isGroup(byDefault) && byDefault.takesWords;
   const isValue =
     byDefault &&
     subcommand &&
-    !Object.hasOwn(entry.commands, subcommand) &&
-    isOwnOption(argv[argv.indexOf(subcommand) - 1]);
+    (Object.hasOwn(entry.commands, subcommand) ? takesWords && followsOption : takesWords || followsOption);
   const names = listedIn(entry).map(([name]) => name);
   if (subcommand && !isValue) {
     if (!Object.hasOwn(entry.commands, subcommand)) throw unknownCommand(subcommand, names, path);

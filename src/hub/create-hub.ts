@@ -23,6 +23,7 @@ import { createMetrics } from './http/metrics.ts';
 import type { Services } from './http/services.ts';
 import { type Served, Traffic } from './http/traffic.ts';
 import { consolidateAll } from './learning/observations/scheduler.ts';
+import { indexSessions } from './memory/history/pending.ts';
 import { Enricher } from './memory/index/enricher.ts';
 import { finishRebuild, startRebuild } from './memory/index/rebuild.ts';
 import { Linker } from './memory/links/linker.ts';
@@ -111,6 +112,7 @@ export async function createHub(database: Database, config: HubConfig): Promise<
   async function reindex(): Promise<void> {
     if (reindexing)
       await finishRebuild(db, stopping.signal, (progress) => ((reindexing = progress), config.onReindexed?.(progress)));
+    await indexSessions(db, () => stopping.signal.aborted);
   }
   const authenticate: Authenticate = async (authorization, permission) => {
     const actor = await checkKey(authorization, permission);

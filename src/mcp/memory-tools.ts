@@ -1,10 +1,12 @@
 import * as z from 'zod';
+import { searchHistory } from '../client/history.ts';
 import { drain, queuedWrites } from '../client/outbox.ts';
 import { purgingHome } from '../client/purge-home.ts';
 import { saveOrQueue } from '../client/save.ts';
 import { SLOW } from '../client/hub-client.ts';
 import { tieFiles } from '../client/tied-files.ts';
 import { isPausedOrDisabled } from '../client/workspace.ts';
+import { ReadSession, SearchHistory } from '../protocol/history.ts';
 import { ForgetMemory, GetMemory, HandoffDraft, MemoryDraft, SaveMemory } from '../protocol/memories.ts';
 import { Search } from '../protocol/recall.ts';
 import { ADDS, DESTROYS, READS, tool, type Tool, withoutText } from './tool.ts';
@@ -43,6 +45,19 @@ export const MEMORY_TOOLS: Tool[] = [
     input: GetMemory.pick({ query_id: true, history: true }).extend({ uri }),
     annotations: READS,
     run: ({ uri: ref, ...request }, { hub, place }) => hub.call('getMemory', { ref, ...request, ...place }),
+  }),
+  tool({
+    name: 'history',
+    description:
+      "Search this project's past sessions, of any agent: what was asked, planned, concluded and fixed. With `session_id`, read one.",
+    input: SearchHistory.pick({ query: true, when: true, file: true, agent: true, all: true }).extend({
+      limit: z.int().min(1).max(20).default(5),
+      session_id: ReadSession.shape.session_id.optional(),
+      from_turn: ReadSession.shape.from_turn,
+    }),
+    annotations: READS,
+    run: ({ session_id, from_turn, ...request }, workspace) =>
+      session_id ? workspace.hub.call('readPastSession', { session_id, from_turn }) : searchHistory(workspace, request),
   }),
   tool({
     name: 'forget',

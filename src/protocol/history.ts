@@ -3,6 +3,9 @@ import * as z from 'zod';
 import { BackupsLeft, Name, Place, RepoPath, Time } from './fields.ts';
 import { forUsers } from './route.ts';
 
+/** Before its id, where a past session stands among memories. */
+export const SESSION_SCHEME = 'session://';
+
 export const HISTORY_LIMITS = {
   /** In one request. Hooks wait while the hub indexes it. */
   sessions: 100,

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { Name, Paging, Place, Scope } from './fields.ts';
+import { PastSession } from './history.ts';
 import { LIMITS } from './limits.ts';
 import { MemoryFilter, Marks } from './memories.ts';
 import { CaptureMode } from './observations.ts';
@@ -51,6 +52,11 @@ export const JudgedHit = SearchHit.extend({
 });
 export type JudgedHit = z.infer<typeof JudgedHit>;
 
+export const JudgedSession = PastSession.pick({ session_id: true, agent: true, title: true, ended_at: true }).extend(
+  JudgedHit.pick({ evidence: true, needed: true, verdict: true }).shape,
+);
+export type JudgedSession = z.infer<typeof JudgedSession>;
+
 const Threshold = z.number().min(0).max(1).describe("The probability that a memory needs, in place of the gate's own");
 
 export const PreviewRecall = Place.extend({ prompt: z.string(), threshold: Threshold.optional() });
@@ -59,6 +65,7 @@ export const RecallReport = z.object({
   prompt: z.string(),
   results: z.array(JudgedHit),
   injected: z.array(z.string()).describe('The URIs that passed the gate'),
+  past_session: JudgedSession.optional().describe('The one that came closest'),
 });
 export type RecallReport = z.infer<typeof RecallReport>;
 

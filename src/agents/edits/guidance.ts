@@ -12,7 +12,7 @@ export const POLICY_FILE = POLICY + FOOTER;
 
 /** The MCP tools that destroy nothing, so that a host need not ask before each call. */
 export const HARMLESS_TOOLS = (
-  'memorize search get handoff status ' +
+  'memorize search get history handoff status ' +
   'ingest query entity relations stats review review_mark synthesize topics daily gaps feedback skill'
 ).split(' ');
 

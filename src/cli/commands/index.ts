@@ -20,6 +20,7 @@ export const COMMANDS: Record<string, Record<string, Entry>> = {
     edit: entry('Change, pin or move a memory', () => import('./edit.ts')),
     forget: entry('Forget memories, or erase them for good', () => import('./forget.ts')),
     restore: entry('Bring back a memory or an earlier version', () => import('./restore.ts')),
+    history: entry("Search your agents' past sessions", () => import('./history.ts')),
     handoff: entry('Tell the next session where the work stands', () => import('./handoff.ts')),
     proposal: entry("Accept or reject an agent's change", () => import('./proposal.ts')),
     recall: entry('Show which memories a prompt recalls, and why', () => import('./recall.ts')),
@@ -93,7 +94,7 @@ export const COMMANDS: Record<string, Record<string, Entry>> = {
 /** What `memhub --help` shows, by heading. `memhub help all` shows all of `COMMANDS`. */
 export const EVERYDAY_COMMANDS: Record<string, string[]> = {
   'Set up': ['setup', 'login', 'doctor', 'update'],
-  Memory: ['memorize', 'search', 'get', 'list', 'forget', 'ingest', 'query', 'console'],
+  Memory: ['memorize', 'search', 'history', 'get', 'list', 'forget', 'ingest', 'query', 'console'],
   Agents: ['recall', 'proposal', 'handoff', 'rule', 'run'],
 };
 

@@ -1,12 +1,20 @@
 import { SLOW } from '../../client/hub-client.ts';
 import { isPausedOrDisabled } from '../../client/workspace.ts';
 import type { Cleared } from '../../protocol/fields.ts';
-import { type JudgedHit, type LoggedRecall, Phase, type RecallReport, type Verdict } from '../../protocol/recall.ts';
+import {
+  type JudgedHit,
+  type JudgedSession,
+  type LoggedRecall,
+  Phase,
+  type RecallReport,
+  type Verdict,
+} from '../../protocol/recall.ts';
+import { SESSION_SCHEME } from '../../protocol/history.ts';
 import { ageOf, clipBytes, counted, oneLine } from '../../protocol/text.ts';
 import { defineCommand } from '../command.ts';
 import { backupWarnings, hitText } from '../text/memories.ts';
 import { oneOf, usageError } from '../parse.ts';
-import { bold, dim, lines, MARKS } from '../style.ts';
+import { accent, bold, dim, lines, MARKS } from '../style.ts';
 import { messages } from '../terminal.ts';
 
 const VERDICTS: Record<Verdict, string> = {
@@ -65,16 +73,21 @@ export const command = defineCommand({
       : reportText(result),
 });
 
-function reportText({ prompt, results, injected, created_at, agent, phase = 'prompt' }: Report): string {
+function reportText({ prompt, results, injected, past_session, created_at, agent, phase = 'prompt' }: Report): string {
   if (!prompt && !created_at)
     return phase === 'prompt' ? 'No prompt has been seen yet.' : `No ${phase} has recalled anything yet.`;
   const verb = created_at ? 'injected' : 'would be injected';
-  const summary = `${injected.length > 0 ? counted(injected.length, 'memory', 'memories') : 'Nothing'} ${verb}.`;
+  const parts = [
+    injected.length > 0 && counted(injected.length, 'memory', 'memories'),
+    past_session?.verdict === 'injected' && '1 past session',
+  ];
+  const summary = `${parts.filter(Boolean).join(' and ') || 'Nothing'} ${verb}.`;
   return lines(
     created_at &&
       `${dim(`${agent ?? 'A prompt'}, ${ageOf(created_at)}:`)} ${clipBytes(oneLine(prompt), 300) || dim(phase === 'prompt' ? NOT_KEPT : `(The ${phase} is not kept.)`)}`,
     bold(results.length > 0 ? summary : `${summary} No global memory, and none of this repository, comes close.`),
     ...results.map(verdictText),
+    past_session && sessionVerdictText(past_session),
   );
 }
 
@@ -83,6 +96,14 @@ function verdictText(hit: JudgedHit): string {
   const near = hit.similarity === undefined ? '' : `similarity ${hit.similarity}; `;
   const why = `${matched}${near}${percent(hit.evidence)} likely to fit, needs ${percent(hit.needed)}`;
   return lines(hitText(hit), `      ${VERDICTS[hit.verdict]} ${dim(`(${why})`)}`);
+}
+
+function sessionVerdictText({ session_id, title, agent, ended_at, evidence, needed, verdict }: JudgedSession): string {
+  return lines(
+    `${dim(evidence.toFixed(2))}  ${accent(SESSION_SCHEME + session_id)} ${dim(`(${agent}, ${ageOf(ended_at)})`)}`,
+    `      ${title}`,
+    `      ${VERDICTS[verdict]} ${dim(`(${percent(evidence)} likely to help, needs ${percent(needed)})`)}`,
+  );
 }
 
 function percent(share: number): string {

@@ -233,10 +233,11 @@ export function createHandlers(services: Services): Handlers {
     // History
     async saveHistory(actor, { sessions }) {
       const items = await saveSessions(actor, sessions);
+      jobs.embed.runSoon();
       return { items };
     },
     summariseHistory,
-    searchHistory,
+    searchHistory: (actor, input) => searchHistory(actor, input, meaning),
     readPastSession,
     forgetPastSession: (actor, input) => forgetPastSession(asWriter(actor), input),
 

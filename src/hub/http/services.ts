@@ -26,7 +26,7 @@ export interface Services {
   settings(): Promise<ModelSettings & LocalModelSettings & UpstreamSettings>;
   models(): Promise<Models>;
   asWriter(actor: Actor): Writer;
-  jobs: Record<'enrich' | 'consolidate' | 'deliver', { runSoon(): void }>;
+  jobs: Record<'embed' | 'enrich' | 'consolidate' | 'deliver', { runSoon(): void }>;
   requestStop(): void;
   /** Fires when the hub begins to stop. */
   stopping: AbortSignal;

@@ -1,6 +1,7 @@
 import { type Expression, type SelectQueryBuilder, sql, type SqlBool } from 'kysely';
 import { MemhubError } from '../../protocol/errors.ts';
 import type { Page } from '../../protocol/fields.ts';
+import { SESSION_SCHEME } from '../../protocol/history.ts';
 import type { Memory, MemoryRef } from '../../protocol/memories.ts';
 import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
 import { BOOT_SCHEMES } from '../../protocol/uris.ts';
@@ -43,8 +44,12 @@ export async function findMemory(
   const here = await inScope({ ...view, everyScope: false });
   const rows = here.length > 0 ? here : await inScope({ ...view, everyScope: true });
   const ids = rows.map((row) => row.id).join(', ');
-  if (rows.length === 0)
-    throw new MemhubError('not_found', `No memory is called ${ref}.`, 'Find it with `memhub search` or `memhub list`.');
+  if (rows.length === 0) {
+    const hint = ref.startsWith(SESSION_SCHEME)
+      ? 'A past session is opened by the tool `history`, with its `session_id`, or by `memhub history show`.'
+      : 'Find it with `memhub search` or `memhub list`.';
+    throw new MemhubError('not_found', `No memory is called ${ref}.`, hint);
+  }
   if (here.length === 0 && (!request.all || rows.length > 1)) {
     throw new MemhubError('not_found', `${ref} belongs to another repository or branch.`, `Name it by its id: ${ids}.`);
   }

@@ -22,6 +22,7 @@ import {
   standingOrderUris,
 } from './boot-sections.ts';
 import DEFAULT_GUIDANCE from './guidance.md';
+import { lastSession } from './history/last-session.ts';
 import { noteList } from './note-list.ts';
 import { fitPinned, type Pinned, pinnedNotes, sizeOf } from './pinned-notes.ts';
 import { BOOT_PENDING, BOOTED, contextOf, forgetShown, markShown, shownAmong } from './shown.ts';
@@ -43,7 +44,7 @@ interface Composed extends Boot {
   isCrowded: boolean;
 }
 
-interface Reader extends Pick<HookEvent, 'agent' | 'max_bytes'> {
+interface Reader extends Pick<HookEvent, 'agent' | 'max_bytes' | 'session_id' | 'source'> {
   isSubagent?: boolean;
 }
 
@@ -101,11 +102,19 @@ export async function withOverflowNote(actor: Actor, saved: SavedMemory, caller:
 async function compose(
   actor: Actor,
   view: View,
-  { agent, max_bytes = Infinity, isSubagent }: Reader,
+  { agent, max_bytes = Infinity, isSubagent, session_id, source }: Reader,
 ): Promise<Composed> {
   const orders = await standingOrders(actor, view, agent);
   const opening = [isSubagent ? { text: SUBAGENT_GUIDANCE } : await guidance(actor, view), ...orders];
-  const closing = isSubagent ? [] : [...(await handoffs(actor, view)), ...(await skills(actor, view))];
+  const left = isSubagent ? [] : await handoffs(actor, view);
+  // A session that goes on has its own past.
+  const isNew = !isSubagent && source !== 'resume' && source !== 'compact';
+  const last = isNew && (await lastSession(actor, view, session_id, left[0]?.memory?.updated_at));
+  const closing: Section[] = [
+    ...left,
+    ...(last ? [{ text: last }] : []),
+    ...(isSubagent ? [] : await skills(actor, view)),
+  ];
   const sections = [...opening, ...closing].map((section) => ({ ...section, text: escapeTags(section.text) }));
   const pins = (await pinnedNotes(actor, view)).filter(({ id }) => !sections.some(({ memory }) => memory?.id === id));
 

@@ -126,6 +126,15 @@ export async function listRecalls(
     .where('kb_id', 'in', await readableKbs(actor))
     .orderBy('position')
     .execute();
+  const sessions = await db
+    .selectFrom('recall_hits')
+    .innerJoin('past_sessions', 'past_sessions.id', 'recall_hits.memory_id')
+    .select(['recall_id', 'detail', 'session_id', 'agent', 'title', 'ended_at'])
+    .where('recall_id', 'in', ['', ...page.items.map((recall) => recall.id)])
+    .execute();
+  const pastSessions = new Map(
+    sessions.map(({ recall_id, detail, ...session }) => [recall_id, { ...session, ...JSON.parse(detail) }]),
+  );
   return mapPage(page, ({ id: query_id, prompt, agent, session_id, created_at }) => {
     const own = hits.filter((hit) => hit.recall_id === query_id);
     const results = own.map(({ id, uri, title, text, scope, updated_at, detail }): JudgedHit => {
@@ -141,6 +150,7 @@ export async function listRecalls(
       created_at,
       results,
       injected: injectedOf(results).map((hit) => hit.uri),
+      past_session: pastSessions.get(query_id),
       used,
     };
   });

@@ -1,6 +1,7 @@
 // Recall for a hook event: retrieve, gate, drop what the session has seen, render, and log.
 import { v7 as newId } from 'uuid';
 import type { Place } from '../../protocol/fields.ts';
+import { LIMITS } from '../../protocol/limits.ts';
 import type { HookEvent, JudgedHit, RecallReport } from '../../protocol/recall.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
 import type { Actor } from '../accounts/actor.ts';
@@ -12,11 +13,18 @@ import type { Candidate } from './candidates.ts';
 import { similarityOf } from './features/cosines.ts';
 import { errorTieOf } from './features/error-tie.ts';
 import { matchedWordsOf } from './features/term-matches.ts';
+import {
+  type RecalledSession,
+  rowOfSession,
+  sessionForError,
+  sessionForPrompt,
+  toJudgedSession,
+} from './history/recall.ts';
 import { preferPackage } from './in-hand.ts';
 import { injectedOf, logRecall } from './log.ts';
 import type { Meaning } from './meaning/meaning.ts';
 import { queryText, retrieve } from './pipeline.ts';
-import { RECALL_SNIPPET_BYTES, renderBlock, roundScore, summaryOf, toHit } from './render.ts';
+import { RECALL_SNIPPET_BYTES, renderBlock, roundScore, rowOf, summaryOf, toHit } from './render.ts';
 import { claim, type Hit, markRepeats, shownKeyOf } from './repeats.ts';
 import { hasAnchors, retrieveByAnchors } from './retrievers/anchors.ts';
 import { contextOf, markShown } from './shown.ts';
@@ -28,7 +36,12 @@ import { judgeCurrent } from './updates.ts';
 const CANDIDATES: Record<Corpus, number> = { notes: 6, documents: 3 };
 
 /** With no snippet yet: cutting one takes longer than finding the candidate, and most are never shown. */
-type Judged = Hit & Pick<JudgedHit, 'id' | 'score' | 'matched_terms' | 'evidence' | 'needed' | 'similarity'>;
+type Judged = Hit & { candidate: Candidate } & Pick<
+    JudgedHit,
+    'id' | 'score' | 'matched_terms' | 'evidence' | 'needed' | 'similarity'
+  >;
+
+type Request = Place & Pick<HookEvent, 'threshold' | 'session_id'>;
 
 export interface RecallOptions {
   maxBytes: number;
@@ -55,10 +68,12 @@ export async function recall(
   const { phase } = triggered;
   const context = contextOf(event);
   if ('anchors' in triggered && !(await hasAnchors(actor, triggered.anchors))) return undefined;
-  const hits = await retrieveAndJudge(actor, triggered, event, meaning, context);
-  await markRepeats(actor, hits, context, justShown);
-  if (phase !== 'prompt') await claim(actor, hits, context);
-  const injected = injectedOf(hits).map(({ candidate }) => candidate);
+  const { hits, past } = await retrieveAndJudge(actor, triggered, event, meaning, context);
+  const all = [...hits, ...past];
+  await markRepeats(actor, all, context, justShown);
+  leaveNotesTheirPlaces(all);
+  if (phase !== 'prompt') await claim(actor, all, context);
+  const injected = injectedOf(all);
   // Tool calls are many, so only those that recall something are logged, and none with its command or its output.
   if (phase !== 'prompt' && injected.length === 0) return undefined;
 
@@ -67,19 +82,36 @@ export async function recall(
   // Matched words are logged only if they are the user's own, or a note's.
   const isTyped = 'anchors' in triggered || prompt === triggered.text;
   deferred.add(actor, async (tx) => {
-    if (phase === 'prompt' && !event.transient) await markShown(tx, context, injected.map(shownKeyOf));
+    if (phase === 'prompt' && !event.transient)
+      await markShown(
+        tx,
+        context,
+        injected.map(({ shownKey }) => shownKey),
+      );
     const logged = isTyped ? hits : hits.map((hit) => ({ ...hit, matched_terms: [] }));
-    await logRecall(tx, { id: query_id, phase, prompt, repo, agent, session_id }, logged);
+    await logRecall(tx, { id: query_id, phase, prompt, repo, agent, session_id }, [
+      ...logged,
+      ...past.map(({ row, ...judgement }) => ({ id: row.id, ...judgement })),
+    ]);
   });
   if (injected.length === 0) return undefined;
+  const [notes, sessions] = [injectedOf(hits).map(({ candidate }) => candidate), injectedOf(past)];
   const marks = await marksOf(
     actor,
-    injected.map(({ memory }) => memory),
+    notes.map(({ memory }) => memory),
   );
+  const rows = [...notes.map((note) => rowOf(note, marks.get(note.memory.id))), ...sessions.map(rowOfSession)];
   return {
-    block: renderBlock(injected, marks, { session_id, query_id, phase }, maxBytes),
-    summary: summaryOf(injected),
+    block: renderBlock(rows, { session_id, query_id, phase }, maxBytes),
+    summary: summaryOf([
+      ...notes.map(({ memory }) => memory.title),
+      ...sessions.map(({ row }) => `past session: ${row.title}`),
+    ]),
   };
+}
+
+function leaveNotesTheirPlaces(notesFirst: Hit[]): void {
+  for (const hit of injectedOf(notesFirst).slice(LIMITS.recalledMemories)) hit.verdict = 'outranked';
 }
 
 /** What a prompt would get in a new session. Nothing is recorded. */
@@ -89,25 +121,27 @@ export async function previewRecall(
   meaning: Meaning,
 ): Promise<RecallReport> {
   const prompt = queryText(typedPartOf(typed) ?? '');
-  const hits = await retrieveAndJudge(actor, { phase: 'prompt', text: prompt }, place, meaning);
+  const { hits, past } = await retrieveAndJudge(actor, { phase: 'prompt', text: prompt }, place, meaning);
   await markRepeats(actor, hits);
+  leaveNotesTheirPlaces([...hits, ...past]);
   return {
     prompt,
-    results: hits.map(({ candidate, twinKeys: _, ...judgement }) => ({
+    results: hits.map(({ candidate, shownKey: _key, twinKeys: _twins, ...judgement }) => ({
       ...toHit(candidate, RECALL_SNIPPET_BYTES),
       ...judgement,
     })),
     injected: injectedOf(hits).map(({ candidate }) => candidate.memory.uri),
+    past_session: past.map(toJudgedSession)[0],
   };
 }
 
 async function candidatesFor(
   actor: Actor,
   triggered: Triggered,
-  place: Place,
+  place: Request,
   source: Meaning,
   context?: string,
-): Promise<{ view: View; candidates: Candidate[] }> {
+): Promise<{ view: View; candidates: Candidate[]; past?: RecalledSession }> {
   if ('anchors' in triggered) {
     const view = await viewFor(actor, place);
     const tied = await retrieveByAnchors(actor, triggered.anchors, { view, limit: CANDIDATES.notes, context });
@@ -124,19 +158,27 @@ async function candidatesFor(
     each.score = each.features.tie?.strength ?? each.score;
     each.features.isFollowUp = typed !== text;
   }
-  return { view, candidates: phase === 'error' ? candidates.sort((a, b) => b.score - a.score) : candidates };
+  if (phase === 'error') candidates.sort((a, b) => b.score - a.score);
+  // History is in no knowledge base. A follow-up is about the session that it is in.
+  if (actor.key.kb_id || typed !== text) return { view, candidates };
+  const occasion = { view, meaning, session_id: place.session_id, threshold: place.threshold };
+  return {
+    view,
+    candidates,
+    past: await (phase === 'error' ? sessionForError : sessionForPrompt)(actor, text, occasion),
+  };
 }
 
 async function retrieveAndJudge(
   actor: Actor,
   triggered: Triggered,
-  request: Place & { threshold?: number },
+  request: Request,
   meaning: Meaning,
   context?: string,
-): Promise<Judged[]> {
-  const { view, candidates } = await candidatesFor(actor, triggered, request, meaning, context);
+): Promise<{ hits: Judged[]; past: RecalledSession[] }> {
+  const { view, candidates, past } = await candidatesFor(actor, triggered, request, meaning, context);
   const judged = await judgeCurrent(actor, view, candidates, request.threshold);
-  return judged.map(({ candidate, twins, probability, needed, verdict }) => {
+  const hits = judged.map(({ candidate, twins, probability, needed, verdict }) => {
     const { tie, meaning: { cosines } = {} } = candidate.features;
     return {
       id: candidate.memory.id,
@@ -147,7 +189,9 @@ async function retrieveAndJudge(
       needed: Number(needed.toFixed(3)),
       verdict,
       candidate,
+      shownKey: shownKeyOf(candidate),
       twinKeys: twins.map(({ text_hash }) => text_hash),
     };
   });
+  return { hits, past: past ? [past] : [] };
 }

@@ -43,25 +43,23 @@ export function roundScore({ score }: Candidate): number {
 }
 
 export function renderBlock(
-  candidates: Candidate[],
-  marks: Map<string, Marks>,
+  rows: string[],
   { session_id = '', query_id, phase }: BlockAttributes,
   maxBytes: number,
 ): string {
-  const rowBytes = Math.floor((maxBytes - TAG_BYTES) / candidates.length) - 1;
+  const rowBytes = Math.floor((maxBytes - TAG_BYTES) / rows.length) - 1;
   const session = session_id.replace(/[^\w.:@/-]/g, '_');
   return [
     `<${RECALL_TAG} session_id="${session}" query_id="${query_id}" phase="${phase}">`,
-    ...candidates.map((candidate) => clipBytes(escapeTags(rowOf(candidate, marks.get(candidate.memory.id))), rowBytes)),
+    ...rows.map((row) => clipBytes(escapeTags(row), rowBytes)),
     `</${RECALL_TAG}>`,
   ].join('\n');
 }
 
 /** One line, of which a terminal shows all and obeys nothing. */
-export function summaryOf(candidates: Candidate[]): string {
-  const titleBytes = Math.floor(SUMMARY_BYTES / candidates.length);
-  const titles = candidates.map(({ memory }) => clipBytes(revealHidden(oneLine(memory.title)), titleBytes));
-  return `memhub recalled: ${titles.join(' · ')}`;
+export function summaryOf(titles: string[]): string {
+  const titleBytes = Math.floor(SUMMARY_BYTES / titles.length);
+  return `memhub recalled: ${titles.map((title) => clipBytes(revealHidden(oneLine(title)), titleBytes)).join(' · ')}`;
 }
 
 /** Stands before a memory's text, wherever an agent is shown it. A private knowledge base's name would tell it nothing. */
@@ -71,7 +69,7 @@ export function markOf(marks: Marks = {}, age?: string): string {
   return text && `[${text.replace(/(\[[\w.-]+\])|[[\]|]/g, (_, pair = ' ') => pair)}] `;
 }
 
-function rowOf(candidate: Candidate, marks?: Marks): string {
+export function rowOf(candidate: Candidate, marks?: Marks): string {
   const { score, uri, heading, snippet } = toHit(candidate, RECALL_SNIPPET_BYTES);
   const prefix = heading ? `[${clipBytes(heading, 160)}] ` : prefixOf(candidate.memory);
   // One line each, so that no text can pose as another row.

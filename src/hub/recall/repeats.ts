@@ -6,10 +6,10 @@ import { injectedOf } from './log.ts';
 import { markShown, shownAmong } from './shown.ts';
 
 export interface Hit {
-  candidate: Candidate;
   verdict: Verdict;
+  shownKey: string;
   /** The shown keys of its near-duplicates. */
-  twinKeys: string[];
+  twinKeys?: string[];
 }
 
 /** Changes the verdict on each text that the session has seen, in these words or others, or that a better hit has too. */
@@ -20,13 +20,13 @@ export async function markRepeats(
   justShown: string[] = [],
 ): Promise<void> {
   const passed = injectedOf(hits);
-  const keys = passed.map(({ candidate }) => shownKeyOf(candidate));
-  const wanted = [...keys, ...passed.flatMap(({ twinKeys }) => twinKeys)];
+  const keys = passed.map(({ shownKey }) => shownKey);
+  const wanted = [...keys, ...passed.flatMap(({ twinKeys = [] }) => twinKeys)];
   const before = new Set([...justShown, ...(await shownAmong(actor, sessionId, wanted))]);
   const shown = new Set(before);
   for (const [index, key] of keys.entries()) {
     const hit = passed[index]!;
-    if (shown.has(key) || hit.twinKeys.some((twin) => before.has(twin))) hit.verdict = 'already_shown';
+    if (shown.has(key) || hit.twinKeys?.some((twin) => before.has(twin))) hit.verdict = 'already_shown';
     shown.add(key);
   }
 }
@@ -35,7 +35,7 @@ export async function markRepeats(
 export async function claim(actor: Actor, hits: Hit[], context?: string): Promise<void> {
   const passed = injectedOf(hits);
   if (passed.length === 0) return;
-  const keys = passed.map(({ candidate }) => shownKeyOf(candidate));
+  const keys = passed.map(({ shownKey }) => shownKey);
   const claimed = await transact(actor, (tx) => markShown(tx, context, keys)).catch(() => keys);
   for (const [index, key] of keys.entries()) if (!claimed.includes(key)) passed[index]!.verdict = 'already_shown';
 }

@@ -1,7 +1,7 @@
 import { type Expression, expressionBuilder, type SelectQueryBuilder, type SqlBool } from 'kysely';
 import { v5 as idFrom } from 'uuid';
 import { MemhubError } from '../../../protocol/errors.ts';
-import type { PastSession } from '../../../protocol/history.ts';
+import { type PastSession, SESSION_SCHEME } from '../../../protocol/history.ts';
 import type { Actor } from '../../accounts/actor.ts';
 import type { Db, Row, Tables } from '../../db/tables.ts';
 import type { Location } from '../repos.ts';
@@ -37,7 +37,7 @@ export function passagesIn(db: Db, session: number): SelectQueryBuilder<Tables, 
 }
 
 export async function findSession(actor: Actor, ref: { session_id: string; agent?: string }): Promise<SessionRow> {
-  const wanted = ref.session_id.replace(/^session:\/\//, '');
+  const wanted = ref.session_id.replace(SESSION_SCHEME, '');
   const own = ownSessions(actor)
     .selectAll()
     .$if(Boolean(ref.agent), (query) => query.where('agent', '=', ref.agent!));

@@ -45,9 +45,6 @@ async function saveSession(
   const number = stored?.number ?? (await nextNumber(db));
   const given = turns.flatMap((turn, index) => passagesOfTurn(turn, from_turn + index));
   const { passages, hasChanged, keepsRest } = await replacePassages(db, writer, number, stored, draft, given);
-  const hasMoved = stored !== undefined && stored.repo !== repo;
-  // The vectors in memory are filed by repository.
-  if (hasMoved) await db.deleteFrom('past_vectors').where('id', 'in', passagesIn(db, number).select('id')).execute();
   const ended_at = new Date(draft.ended_at).toISOString();
   const turnCount =
     keepsRest && has_more ? Math.max(stored?.turns ?? 0, from_turn + turns.length) : from_turn + turns.length;
@@ -65,7 +62,7 @@ async function saveSession(
     // A turn that has grown may hold a new lesson.
     learnt_turns: Math.min(stored?.learnt_turns ?? 0, hasChanged?.turn ?? turnCount),
     passages,
-    pending: stored?.pending ?? (hasChanged || hasMoved ? 'vectors' : null),
+    pending: stored?.pending ?? (hasChanged ? 'vectors' : null),
     cwd: cleaned(draft.cwd),
     resume: cleaned(draft.resume),
     title: titleOf(draft, given, stored, hasChanged !== undefined),

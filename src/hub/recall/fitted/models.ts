@@ -59,11 +59,11 @@ export function scoresOf(pool: Features[]): number[] {
   });
 }
 
-function sigmoid(logit: number): number {
+export function sigmoid(logit: number): number {
   return 1 / (1 + Math.exp(-logit));
 }
 
-function weigh(coefficients: Inputs, inputs: Inputs): number {
+export function weigh(coefficients: Inputs, inputs: Inputs): number {
   let logit = 0;
   for (const name in coefficients) logit += coefficients[name]! * inputs[name]!;
   return logit;
