@@ -20,7 +20,8 @@ export type TranscriptEvent = Setting &
     | { kind: 'setting' }
     /** What the user typed, without the host's own wrappers. It begins a turn, and `read` can start again at `offset`. */
     | { kind: 'prompt'; text: string; offset?: number }
-    | { kind: 'plan' | 'message'; text: string }
+    /** An `aside` is what the user typed within a turn, such as the answer to a question. */
+    | { kind: 'plan' | 'message' | 'aside'; text: string }
     /** Once it has ended. `exit_code` is absent if the host does not record it. */
     | { kind: 'command'; command: string; exit_code?: number; output?: string }
     | { kind: 'file'; path: string; access: 'read' | 'edit' }

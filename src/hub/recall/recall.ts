@@ -29,7 +29,7 @@ import { claim, type Hit, markRepeats, shownKeyOf } from './repeats.ts';
 import { hasAnchors, retrieveByAnchors } from './retrievers/anchors.ts';
 import { contextOf, markShown } from './shown.ts';
 import type { Triggered } from './triggers/index.ts';
-import { typedPartOf } from './triggers/prompt.ts';
+import { typedPartOf } from '../../protocol/typed-prompt.ts';
 import { judgeCurrent } from './updates.ts';
 
 /** A few more than can be injected, so that `memhub recall` can show the near misses. Notes get the places first. */

@@ -1,4 +1,5 @@
 // The interface that a connector implements, what a sync passes to it, and the report of that sync.
+import type { HubClient } from '../../client/hub-client.ts';
 import type { Repository } from '../../client/repository.ts';
 import type { Settings } from '../../client/settings.ts';
 import type { ErrorDetail } from '../../protocol/errors.ts';
@@ -39,6 +40,7 @@ export interface Outcome {
 }
 
 export interface SyncRun {
+  hub: HubClient;
   account: string;
   settings: Settings;
   /** Also read the items before the saved position. */
@@ -51,6 +53,8 @@ export interface SyncRun {
   /** What was last given to `checkpoint`, on this hub. */
   position: unknown;
   checkpoint(position: unknown): Promise<void>;
+  /** Throws once the sync is interrupted, or a scheduled one is paused or turned off. */
+  throwIfCancelled(): void;
   hasLearned(key: string): boolean;
   /** Stores it if it is new or changed, and reports the outcome. */
   learn(item: Item): Promise<Outcome['status']>;

@@ -5,6 +5,7 @@ import type { Connector } from './connector.ts';
 const CONNECTORS: Record<string, () => Promise<{ connector: Connector }>> = {
   'lark-minutes': () => import('./lark-minutes/index.ts'),
   'local-memory': () => import('./local-memory.ts'),
+  sessions: () => import('./sessions/index.ts'),
 };
 
 export const CONNECTOR_NAMES = Object.keys(CONNECTORS);

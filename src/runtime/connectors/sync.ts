@@ -129,6 +129,8 @@ function createRun(destination: Destination, options: RunOptions): SyncRun {
 
   return {
     ...options,
+    hub: destination.hub,
+    throwIfCancelled,
     position: connection.position,
     async checkpoint(position) {
       connection.position = position;

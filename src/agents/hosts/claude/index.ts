@@ -13,6 +13,7 @@ import { thisMachine } from '../../machine.ts';
 import { findSwitch, lists, omitsMemhub } from '../../server-switches.ts';
 import { headless } from './headless.ts';
 import { claudeMemory } from './memory-files.ts';
+import { transcripts } from './sessions.ts';
 import { noteTask, takeTask } from './subagent-tasks.ts';
 import { readLastMessage } from './transcript.ts';
 
@@ -73,6 +74,7 @@ export const claude: Host = {
   },
   activation: 'Start a new Claude Code session.',
   memory: claudeMemory(() => globalConfigFile(thisMachine())),
+  transcripts,
   headless,
 
   edits: (machine) => ({

@@ -13,7 +13,7 @@ import type { DeferredWrites } from '../../db/deferred-writes.ts';
 import { mapPage, newestFirst } from '../../db/paging.ts';
 import { withoutSecrets } from '../../text/clean.ts';
 import { clearRecords } from '../../memory/purge/clear.ts';
-import { errorSignatureOf, normaliseCommand } from './commands.ts';
+import { errorSignatureOf, normaliseCommand } from '../../../digest/commands.ts';
 import { getObservationConfig } from './config.ts';
 
 const KINDS: Partial<Record<HookEvent['type'], Observation['kind']>> = {

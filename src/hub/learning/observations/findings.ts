@@ -5,7 +5,7 @@ import { clipBytes, clipMiddle, oneLine } from '../../../protocol/text.ts';
 import type { Row } from '../../db/tables.ts';
 import { termSetOf } from '../../text/analyser.ts';
 import { isEveryday } from '../../text/commonness.ts';
-import { errorLineOf, isVariantOf, isWorthRemembering, normaliseCommand } from './commands.ts';
+import { errorLineOf, isVariantOf, isWorthRemembering, normaliseCommand } from '../../../digest/commands.ts';
 
 export const RECURRING_SESSIONS = 3;
 const MAX_STEPS = 3;

@@ -1,5 +1,5 @@
 // What a captured command and its output say.
-import { clipBytes, oneLine } from '../../../protocol/text.ts';
+import { clipBytes, oneLine } from '../protocol/text.ts';
 
 const MAX_COMMAND_CHARS = 300;
 const ERROR_BYTES = 240;
