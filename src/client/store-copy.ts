@@ -8,7 +8,7 @@ import { listFolder, makePrivateFolder, moveDurably, readText, realPath, writePr
 import { addToLedger, readLedger } from '../system/purge-ledger.ts';
 import { databaseFile, hubOf, identityFile } from '../system/store-files.ts';
 import { HubClient, SLOW } from './hub-client.ts';
-import { inBatches, parseRows } from './import-file.ts';
+import { inBatches, parseRows } from './import/rows.ts';
 import { findLocalHub, stopLocalHub } from './local-hub.ts';
 import { addRules, missingRules, rulesAt } from './rule-copy.ts';
 import { resolveTarget } from './target.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { inBatches, parseRows } from '../../src/client/import-file.ts';
+import { inBatches, parseRows } from '../../src/client/import/rows.ts';
 import { holds } from '../support/properties.ts';
 
 const rowsOf = (text) => [...parseRows(text).rows].map(({ row }) => row);

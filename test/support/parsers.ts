@@ -6,7 +6,8 @@ import { touchedFiles } from '../../src/agents/hooks/touched-files.ts';
 import { toIsoTime } from '../../src/client/dates.ts';
 import { parseConfig } from '../../src/client/git/config.ts';
 import { parseSshLine } from '../../src/client/git/ssh-config.ts';
-import { parseRows } from '../../src/client/import-file.ts';
+import { recogniseExport } from '../../src/client/import/recognise.ts';
+import { parseRows } from '../../src/client/import/rows.ts';
 import { sectionsOf } from '../../src/hub/text/documents/sections.ts';
 import { htmlToMarkdown } from '../../src/hub/text/documents/html.ts';
 import { savePromptFor } from '../../src/hub/learning/save-prompts.ts';
@@ -105,6 +106,10 @@ export const PARSERS = {
   'Markdown': [piecesOf('data:a/b;base64,¦data:a/b,<svg¦# ¦```¦---\n¦===\n¦[¦](¦)¦![¦<!--¦-->¦<a>¦<¦|¦*¦> ¦`'), (text) => [analyseMemory({ title: '', text, tags: [], document_format: 'markdown' }), sectionsOf(text, 'code')]],
   'HTML': [piecesOf('<div>¦</div>¦<p>¦<li>¦<ul>¦<pre>¦<h1>¦<table>¦<td>¦<!--¦<script>¦<a href=¦&amp;¦<¦>¦</b>'), htmlToMarkdown],
   'patches': [piecesOf('*** ¦Add File: ¦Update File: ¦Move to: ¦+¦@@'), touchedFiles],
+  "other tools' exports": [
+    piecesOf('---\nid: a\n¦confidence: 1\ncategories: a\n¦---\n¦{"memory":"a"}\n¦{"results"¦:[¦]}¦{"from":"a","relationType":1}\n'),
+    recogniseExport,
+  ],
   'import files': [piecesOf('{"text":¦}¦[¦]¦,¦#¦"created_at":¦{"text":"a"}\n'), (text) => [...parseRows(text).rows]],
   'dates': [piecesOf('2026¦31¦March ¦年¦月¦日¦T¦Z¦+08¦(¦)¦ PM¦ ago'), toIsoTime],
   'output filters': [piecesOf('error¦FAIL ¦ok ¦warning: ¦    at ¦(¦)¦[¦]¦\u001B[¦\r¦=¦%¦Traceback (most recent call last):\n¦diff --git ¦@@ ¦+¦npm ERR! ¦test ¦--> ¦●¦E   '), digest],

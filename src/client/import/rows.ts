@@ -1,16 +1,16 @@
-// Reads a file of memories as people and other tools write it.
-import { describeError, messageOf } from '../protocol/errors.ts';
-import { exceededJsonLimit, LIMITS } from '../protocol/limits.ts';
-import { TransferRow } from '../protocol/memories.ts';
-import { maskSecrets } from '../protocol/secrets/mask.ts';
-import { splitList } from '../protocol/text.ts';
-import { validate } from '../protocol/validate.ts';
-import { isTable } from '../system/config-files/format.ts';
-import { JSONC } from '../system/config-files/jsonc.ts';
-import { inFile } from '../system/config-files/splice.ts';
-import { parseJson } from '../system/json.ts';
-import { toIsoTime } from './dates.ts';
-import { withCanonicalKeys } from './json-file.ts';
+// Reads memhub's own rows, as people and programs write them.
+import { describeError, messageOf } from '../../protocol/errors.ts';
+import { exceededJsonLimit, LIMITS } from '../../protocol/limits.ts';
+import { TransferRow } from '../../protocol/memories.ts';
+import { maskSecrets } from '../../protocol/secrets/mask.ts';
+import { splitList } from '../../protocol/text.ts';
+import { validate } from '../../protocol/validate.ts';
+import { isTable, type Table } from '../../system/config-files/format.ts';
+import { JSONC } from '../../system/config-files/jsonc.ts';
+import { inFile } from '../../system/config-files/splice.ts';
+import { parseJson } from '../../system/json.ts';
+import { toIsoTime } from '../dates.ts';
+import { withCanonicalKeys } from '../json-file.ts';
 
 /** Leaves room in a request for everything but the rows. */
 const BATCH_BYTES = LIMITS.requestBytes - 64 * 1024;
@@ -29,6 +29,8 @@ export interface NumberedRow {
 
 export interface LineError {
   line: number;
+  /** Names an entry of another tool's export, whose `line` is only its number. */
+  uri?: string;
   message: string;
 }
 
@@ -47,13 +49,17 @@ export function parseRows(text: string): ParsedRows {
     for (const [index, source] of sources.entries()) {
       if (source === '') continue;
       try {
-        yield* splitIfLarge(index + 1, validate(TransferRow, tidy(parseObject(source))));
+        yield* checkRow(index + 1, tidy(parseObject(source)));
       } catch (error) {
         errors.push({ line: index + 1, message: messageOf(error) });
       }
     }
   }
   return { lines: sources.length - Number(sources.at(-1) === ''), rows: rows(), errors };
+}
+
+export function checkRow(line: number, row: object): NumberedRow[] {
+  return splitIfLarge(line, validate(TransferRow, row));
 }
 
 export function* inBatches(rows: Iterable<NumberedRow>): Generator<NumberedRow[], undefined> {
@@ -69,7 +75,7 @@ export function* inBatches(rows: Iterable<NumberedRow>): Generator<NumberedRow[]
   if (batch.length > 0) yield batch;
 }
 
-function linesOf(text: string): string[] {
+export function linesOf(text: string): string[] {
   const array = /^\s*\[/.test(text) ? parseJson(text) : undefined;
   if (Array.isArray(array)) return array.map((item) => JSON.stringify(item));
   const lines = text.split(/\r\n?|\n/).map((line) => (NO_DATA.test(line) ? '' : line));
@@ -95,7 +101,7 @@ function joinIndented(lines: string[]): string[] {
   return lines;
 }
 
-function parseObject(source: string): object {
+export function parseObject(source: string): Table {
   const excess = exceededJsonLimit(source);
   if (excess) throw new Error(excess);
   const json = source.trim().replace(/,$/, '');
