@@ -209,6 +209,7 @@ describe('the reference server', () => {
   });
 });
 
+const FOREIGN = [mem0Memory('1', 'a'), serviceMemory('a', 'b'), engramExport([]), ...GRAPH];
 const KEYS = `memory results data memories content content_hash id state tags metadata observations sessions prompts
   summaries facts files_modified created_at project name entityType from relationType entities`.split(/\s+/);
 const { record } = fc.letrec((tie) => ({
@@ -217,10 +218,15 @@ const { record } = fc.letrec((tie) => ({
 }));
 
 test("a file with a row of memhub's own is never another tool's, whatever else it holds", () => {
-  holds(fc.array(record, { maxLength: 7 }), record, fc.constantFrom('text', 'Text'), (others, row, key) => {
-    const rows = [...others, { ...row, [key]: 'mine' }];
-    expect([recogniseExport(jsonLines(rows)), recogniseExport(JSON.stringify(rows))]).toEqual([undefined, undefined]);
-  });
+  holds(
+    fc.array(fc.constantFrom(...FOREIGN), { maxLength: 7 }),
+    record,
+    fc.constantFrom('text', 'Text'),
+    (others, row, key) => {
+      const rows = [...others, { ...row, [key]: 'mine' }];
+      expect([recogniseExport(jsonLines(rows)), recogniseExport(JSON.stringify(rows))]).toEqual([undefined, undefined]);
+    },
+  );
 });
 
 test('whatever the fields hold, each entry is taken or counted', () => {
