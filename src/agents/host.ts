@@ -79,6 +79,32 @@ export interface Headless {
   variables?(machine: Machine): string[];
 }
 
+export interface OneShotReply {
+  text: string;
+  /** Those of the prompt and the reply, if the host counts them. */
+  tokens?: number;
+}
+
+/**
+ * How a host answers a prompt on its stdin with no tools, hooks, MCP servers or saved session. The prompt holds untrusted
+ * text, so a host that cannot do without one of those has none of this. Its program must take `--model`.
+ */
+export interface OneShot {
+  args(helpers: {
+    /** The system prompt. */
+    role: string;
+    /** Writes a temporary file, and gives its path. */
+    file(name: string, text: string): string;
+    /** What the program prints for other arguments. */
+    query(args: string[]): Promise<string>;
+  }): string[] | Promise<string[]>;
+  /** The variables that would make it part of the session from which memhub was started. */
+  sessionVariables?: RegExp;
+  /** Disarms what the host would act on in a prompt. */
+  escape?(prompt: string): string;
+  read(stdout: string): OneShotReply | { failure: string } | undefined;
+}
+
 /** All that memhub knows of one coding agent. Each has a folder in `hosts/`. */
 export interface Host {
   id: string;
@@ -119,4 +145,6 @@ export interface Host {
   transcripts?: HostTranscripts;
   /** With this, `memhub task run --agent ID` needs no adapter. */
   headless?: Headless;
+  /** With this, `memhub learn` can ask it. */
+  oneShot?: OneShot;
 }

@@ -15,9 +15,13 @@ export function refsIn(words: string): [string, ...string[]] {
   return words.trim().split(/\s+/) as [string, ...string[]];
 }
 
-export function several<Item>(items: Item[], failures: RefFailure[]): Several<Item> {
+export function several<Item>(
+  items: Item[],
+  failures: RefFailure[],
+  noun: [one: string, many?: string] = ['memory', 'memories'],
+): Several<Item> {
   const [first] = failures;
-  const total = counted(items.length + failures.length, 'memory', 'memories');
+  const total = counted(items.length + failures.length, ...noun);
   const error = first && {
     code: first.code,
     message: `${failures.length} of ${total} failed. ${first.message}`,

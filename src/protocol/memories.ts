@@ -98,6 +98,10 @@ export const Memory = z.object({
   updated_at: z.string(),
   deleted_at: z.string().nullable(),
   ...Extras.shape,
+  learnt_from: z
+    .string()
+    .optional()
+    .describe('The id of the past session that it is a lesson from. Only when read singly'),
   history: z.array(Revision).optional().describe('Every version, newest first'),
 });
 export type Memory = z.infer<typeof Memory>;

@@ -1,4 +1,4 @@
-// Changes that wait for the user's decision: findings from observations, and what an agent may not do unasked.
+// Changes that wait for the user's decision: lessons, findings from observations, and what an agent may not do unasked.
 import * as z from 'zod';
 import { Name, Purged, Scope, WithQuotes } from './fields.ts';
 
@@ -19,22 +19,42 @@ export const AgentChange = z.object({
 });
 export type AgentChange = z.infer<typeof AgentChange>;
 
+export const Lesson = z.object({
+  evidence: z.string().describe('A quote from the session'),
+  said_by: z.enum(['user', 'agent']),
+  said_at: z.string(),
+  agent: z.string(),
+  session_id: z.string(),
+  turn: z.int(),
+  cues: z.array(z.string()),
+  files: z.array(z.string()),
+});
+export type Lesson = z.infer<typeof Lesson>;
+
 export const Proposal = z.object({
   id: z.string(),
-  reason: z.enum(['resolved_failure', 'recurring_failure', 'recurring_command', ...ApprovalReason.options]),
+  reason: z.enum(['lesson', 'resolved_failure', 'recurring_failure', 'recurring_command', ...ApprovalReason.options]),
   status: z.enum(['proposed', 'promoted', 'rejected']),
   text: z.string(),
   repo: z.string().nullable(),
   uri: z.string().optional().describe('The URI of the memory that it became'),
   change: AgentChange.optional().describe('What an agent asked for'),
+  lesson: Lesson.optional().describe('Where a lesson is from, and when it matters'),
   created_at: z.string(),
 });
 export type Proposal = z.infer<typeof Proposal>;
+
+export const ProposalPage = z.object({
+  items: z.array(Proposal),
+  next_cursor: z.string().nullable(),
+  total: z.int().optional(),
+});
 
 export const DecideProposal = z.object({
   id: Name,
   decision: z.enum(['accept', 'reject']),
   force: z.boolean().optional().describe('Accept it although it is outdated'),
+  text: z.string().trim().min(1).max(20_000).optional().describe("Accept it with this text. Not for an agent's change"),
   ...WithQuotes.shape,
 });
 

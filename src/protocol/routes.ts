@@ -7,6 +7,7 @@ import * as documents from './documents.ts';
 import { Delivery, EventRule, EventRuleDraft, NewEventRule } from './event-rules.ts';
 import { ById, Cleared, Nothing, Ok, pageOf, Paging, Place } from './fields.ts';
 import { HISTORY_ROUTES } from './history.ts';
+import { LESSON_ROUTES } from './lessons.ts';
 import * as insights from './insights.ts';
 import * as knowledge from './knowledge.ts';
 import { LlmCall, LlmProxyStatus } from './llm-proxy.ts';
@@ -91,10 +92,10 @@ export const ROUTES = {
   getObservationConfig: forUsers('GET /observations/config', "The caller's choices on capture and promotion", Nothing, observations.ObservationConfig),
   setObservationConfig: forUsers('POST /observations/config', 'Change some of those choices', observations.ObservationConfig.partial(), observations.ObservationConfig),
   listObservations: forUsers('GET /observations', "The caller's captured events, newest first", Paging, pageOf(observations.Observation)),
-  clearObservations: forUsers('DELETE /observations', 'Erase the captured events and the open proposals', Nothing, Cleared),
+  clearObservations: forUsers('DELETE /observations', 'Erase the captured events and the open proposals made from them', Nothing, Cleared),
   schedulerStatus: forUsers('GET /observations/scheduler', 'What waits for the scheduler, and its last run', Nothing, observations.SchedulerStatus),
   consolidate: forUsers('POST /observations/scheduler', "Consolidate the caller's observations now", Nothing, observations.Consolidation),
-  listProposals: forUsers('GET /proposals', 'Changes that wait for the caller\'s decision, newest first', Paging, pageOf(proposals.Proposal)),
+  listProposals: forUsers('GET /proposals', 'Changes that wait for the caller\'s decision, newest first', Paging, proposals.ProposalPage),
   getProposal: forUsers('GET /proposals/:id', 'Read an open proposal', ById, proposals.Proposal),
   decideProposal: forUsers('POST /proposals/:id', 'Accept or reject a proposal', proposals.DecideProposal, proposals.DecidedProposal),
 
@@ -126,6 +127,7 @@ export const ROUTES = {
   ...ACCOUNT_ROUTES,
   ...CONSOLE_ROUTES,
   ...HISTORY_ROUTES,
+  ...LESSON_ROUTES,
   ...REFERENCE_ROUTES,
   ...SYNC_ROUTES,
 };

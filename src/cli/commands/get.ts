@@ -28,6 +28,7 @@ export const command = defineCommand({
       memory.superseded_by &&
         `Superseded, and no longer recalled. To read its replacement: memhub get ${memory.superseded_by}`,
       (memory.history ?? [memory]).map(revisionText).join('\n\n'),
+      memory.learnt_from && dim(`Learnt from a past session: memhub history show ${memory.learnt_from}`),
     ),
 });
 

@@ -22,7 +22,8 @@ export const COMMANDS: Record<string, Record<string, Entry>> = {
     restore: entry('Bring back a memory or an earlier version', () => import('./restore.ts')),
     history: entry("Search your agents' past sessions", () => import('./history.ts')),
     handoff: entry('Tell the next session where the work stands', () => import('./handoff.ts')),
-    proposal: entry("Accept or reject an agent's change", () => import('./proposal.ts')),
+    learn: entry('Draw lessons from past sessions', () => import('./learn.ts')),
+    proposal: entry("Accept or reject lessons and agents' changes", () => import('./proposal.ts')),
     recall: entry('Show which memories a prompt recalls, and why', () => import('./recall.ts')),
     import: entry('Read memories from JSON Lines', () => import('./import.ts')),
     export: entry('Write all memories as JSON Lines', () => import('./export.ts')),
@@ -95,7 +96,7 @@ export const COMMANDS: Record<string, Record<string, Entry>> = {
 export const EVERYDAY_COMMANDS: Record<string, string[]> = {
   'Set up': ['setup', 'login', 'doctor', 'update'],
   Memory: ['memorize', 'search', 'history', 'get', 'list', 'forget', 'ingest', 'query', 'console'],
-  Agents: ['recall', 'proposal', 'handoff', 'rule', 'run'],
+  Agents: ['recall', 'learn', 'proposal', 'handoff', 'rule', 'run'],
 };
 
 export const COMMANDS_BY_NAME: Record<string, Entry> = Object.assign({}, ...Object.values(COMMANDS));

@@ -105,7 +105,7 @@ const clear = defineCommand({
   args: {},
   examples: ['memhub observation clear --yes'],
   async run({ confirm, workspace }) {
-    await confirm('Erase all observations and open proposals for good?');
+    await confirm('Erase all observations, and the open proposals made from them, for good?');
     return (await workspace()).hub.call('clearObservations', {}, SLOW);
   },
   text: (cleared) => lines(`${MARKS.ok} Erased ${counted(cleared.erased, 'observation')}`, ...backupWarnings(cleared)),

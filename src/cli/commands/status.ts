@@ -1,14 +1,22 @@
 import type { Part } from '../../agents/host.ts';
 import { HOSTS } from '../../agents/hosts/index.ts';
 import { type HostState, inspectHost } from '../../agents/inspect.ts';
+import { HubClient } from '../../client/hub-client.ts';
 import { isPaused } from '../../client/pause.ts';
 import { findRepository, placeOf } from '../../client/repository.ts';
+import { resolveTarget } from '../../client/target.ts';
+import { readSchedule } from '../../runtime/lessons/schedule.ts';
 import { namedHosts, nameOfAgent } from '../agent-choice.ts';
 import { defineCommand } from '../command.ts';
 import { readProxyRecord } from '../llm-proxy/codex-provider.ts';
 import { AGENT } from '../options.ts';
+import type { Session } from '../session.ts';
 import { columns, dim, lines, MARKS } from '../style.ts';
 import { PART_NAMES, pendingText } from '../text/hosts.ts';
+import { scheduleText } from '../text/lessons.ts';
+import { waitingText } from '../text/proposals.ts';
+
+const HUB_WAIT_MS = 1500;
 
 export const command = defineCommand({
   purpose:
@@ -21,16 +29,27 @@ export const command = defineCommand({
     ),
     paused: isPaused(placeOf(caller.cwd)),
     llm_gateway: readProxyRecord()?.provider ?? null,
+    proposals: await countProposals(caller).catch(() => null),
+    learn_schedule: readSchedule() ?? null,
   }),
-  text: ({ agents, paused, llm_gateway }) =>
+  text: ({ agents, paused, llm_gateway, proposals, learn_schedule }) =>
     lines(
       columns(
         agents.map((state) => [`${markOf(state)} ${nameOfAgent(state.agent)}`, state.status, dim(noteOn(state))]),
       ),
       llm_gateway && `Codex was set up with the LLM gateway at ${llm_gateway.base_url}; see \`memhub gateway status\`.`,
       paused && 'memhub is paused here; `memhub resume` ends that.',
+      learn_schedule && scheduleText(learn_schedule),
+      proposals ? waitingText(proposals) : undefined,
     ),
 });
+
+/** It starts no hub, since the status must be quick and change nothing. */
+async function countProposals({ flags, env }: Session['caller']): Promise<number> {
+  const hub = new HubClient(resolveTarget(flags, env), HUB_WAIT_MS, { startsLocalHub: false });
+  const { items, total } = await hub.call('listProposals', { limit: 1 });
+  return total ?? items.length;
+}
 
 function markOf({ status, detected, obstacle, pending_hooks }: HostState): string {
   if (obstacle) return MARKS.fail;

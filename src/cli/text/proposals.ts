@@ -1,29 +1,67 @@
 // How proposals are shown.
 import { diffLines } from 'diff';
-import type { AgentChange, Proposal } from '../../protocol/proposals.ts';
+import type { AgentChange, Lesson, Proposal } from '../../protocol/proposals.ts';
 import { CHANGE_VERBS, pinClause } from '../../protocol/change-verbs.ts';
-import { ageOf, revealHidden } from '../../protocol/text.ts';
+import { ageOf, counted, revealHidden } from '../../protocol/text.ts';
 import { accent, dim, indented, lines, MARKS } from '../style.ts';
 
 const DIFF_MS = 1000;
+const DONE = { save: 'Saved', forget: 'Forgot', purge: 'Erased' };
+
+export interface Reviewed {
+  accepted: number;
+  rejected: number;
+  left: number;
+}
 
 export function proposalsText(items: Proposal[]): string {
   const isOpen = items.some((item) => item.status === 'proposed');
-  const advice = isOpen ? [dim('Decide with `memhub proposal accept ID` or `reject ID`.')] : [];
-  return [...items.map(proposalText), ...advice].join('\n\n');
+  const advice = isOpen
+    ? [dim('Decide with `memhub proposal review`, or `memhub proposal accept ID` or `reject ID`.')]
+    : [];
+  return [...items.map((item) => proposalText(item)), ...advice].join('\n\n');
 }
 
-export function proposalText({ id, uri, repo, text, change, created_at }: Proposal): string {
-  if (!change) return `${accent(uri ?? id)} ${dim(`(${repo ?? 'global'})`)}\n${indented(revealHidden(text))}`;
+export function proposalText(proposal: Proposal, name = proposal.uri ?? proposal.id): string {
+  const { repo, text, change, lesson, created_at } = proposal;
+  if (!change)
+    return lines(
+      `${accent(name)} ${dim(`(${repo ?? 'global'})`)}`,
+      indented(revealHidden(text)),
+      lesson && indented(lessonText(lesson), '    '),
+    );
   const { action, kb_name, origin, supersedes, title, pinned, is_outdated } = change;
   const where = [repo ?? 'global', kb_name && `in ${kb_name}`].filter(Boolean).join(', ');
   return lines(
-    `${accent(id)} ${dim(`(${revealHidden(origin)}, ${ageOf(created_at)})`)}`,
+    `${accent(name)} ${dim(`(${revealHidden(origin)}, ${ageOf(created_at)})`)}`,
     `  An agent asks to ${CHANGE_VERBS[action]} ${accent(revealHidden(change.uri))} (${where})${pinClause(pinned)}${supersedes ? `, and to retire ${revealHidden(supersedes)}` : ''}.`,
     is_outdated && `  ${MARKS.warn} It has changed since. Accepting it would undo that change.`,
     !text.includes(title.replace(/…$/, '')) && `  Title: ${revealHidden(title)}`,
     indented(changeText(text, change)),
   );
+}
+
+function lessonText({ evidence, said_by, said_at, agent, session_id, cues, files }: Lesson): string {
+  const facts = [
+    `${said_by === 'user' ? 'You' : 'The agent'} said: “${evidence}”`,
+    cues.length > 0 && `Cues: ${cues.join(' · ')}`,
+    files.length > 0 && `Files: ${files.join(', ')}`,
+    `Session: ${session_id} (${agent}, ${ageOf(said_at)})`,
+  ];
+  return lines(...facts.map((fact) => fact && dim(revealHidden(fact))));
+}
+
+export function decidedText({ status, uri = '', change }: Proposal): string {
+  if (status === 'rejected') return `${MARKS.ok} Rejected.${change ? '' : ' It will not be proposed again.'}`;
+  return `${MARKS.ok} ${DONE[change?.action ?? 'save']} ${accent(uri)}${change?.kb_name ? ` in ${change.kb_name}` : ''}`;
+}
+
+export function reviewedText({ accepted, rejected, left }: Reviewed): string {
+  return `\n${accepted} accepted, ${rejected} rejected.${left > 0 ? ` ${waitingText(left)}` : ''}`;
+}
+
+export function waitingText(count: number): string {
+  return `${counted(count, 'proposal waits', 'proposals wait')}: \`memhub proposal review\`.`;
 }
 
 export function changeText(proposed: string, { current = '' }: AgentChange): string {

@@ -36,6 +36,7 @@ export async function dropExpiredRows(db: Db, { promptDays, auditDays, observati
       .deleteFrom('proposals')
       .where('status', '=', 'proposed')
       .where('change', 'is', null)
+      .where('reason', '!=', 'lesson')
       .where('created_at', '<', observedBefore)
       .execute();
     for (const table of ['tickets', 'attempts', 'api_keys'] as const)

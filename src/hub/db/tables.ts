@@ -176,7 +176,7 @@ export interface Tables {
   observations: Owned &
     SeenIn &
     Pick<Observation, 'kind' | 'agent' | 'command' | 'exit_code' | 'output'> & { consolidated: 0 | 1 };
-  /** A decided finding keeps only its signature, so that it is not proposed again. */
+  /** A decided one keeps its signature, and a rejected lesson its text, so that it is not proposed again. */
   proposals: Owned &
     SeenIn &
     Pick<Proposal, 'reason' | 'status' | 'text'> & {

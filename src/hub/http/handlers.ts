@@ -39,6 +39,9 @@ import { listTopics } from '../knowledge/topics.ts';
 import { listAgents, summariseRecalls } from '../knowledge/usage.ts';
 import { listConnections, saveConnection } from '../learning/connections.ts';
 import { giveFeedback } from '../learning/feedback.ts';
+import { withSession } from '../learning/lessons/accept.ts';
+import { finishJob, promptFor } from '../learning/lessons/jobs.ts';
+import { planLearning } from '../learning/lessons/plan.ts';
 import { clearObservations, listObservations } from '../learning/observations/capture.ts';
 import { getObservationConfig, setObservationConfig } from '../learning/observations/config.ts';
 import { consolidate, schedulerStatus } from '../learning/observations/scheduler.ts';
@@ -122,7 +125,7 @@ export function createHandlers(services: Services): Handlers {
   async function open(actor: Actor, input: RouteRequest<'getMemory'>): Promise<Memory> {
     const memory = await getMemory(actor, input);
     await markUsed(actor, memory.id, input);
-    return memory;
+    return withSession(actor, memory);
   }
   async function countPendingEmbeddings(): Promise<number> {
     const pending = await enricher.countPending('embed');
@@ -249,6 +252,9 @@ export function createHandlers(services: Services): Handlers {
     clearObservations: erasing('observations', clearObservations),
     schedulerStatus,
     consolidate: (actor) => consolidate(asWriter(actor), 'all'),
+    planLearning: async (actor, input) => planLearning(actor, input, (await models()).chat),
+    getLearningPrompt: async (actor, { job }) => ({ prompt: await promptFor(actor, job, meaning) }),
+    finishLearningJob: writing(async (writer, input) => finishJob(writer, input, { ...(await models()), meaning })),
     listProposals,
     getProposal,
     decideProposal: writing(decideProposal),

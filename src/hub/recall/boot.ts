@@ -26,6 +26,7 @@ import { lastSession } from './history/last-session.ts';
 import { noteList } from './note-list.ts';
 import { fitPinned, type Pinned, pinnedNotes, sizeOf } from './pinned-notes.ts';
 import { BOOT_PENDING, BOOTED, contextOf, forgetShown, markShown, shownAmong } from './shown.ts';
+import { waitingProposals } from './waiting-proposals.ts';
 
 const TAG_BYTES = 40;
 const SUBAGENT_GUIDANCE =
@@ -114,6 +115,7 @@ async function compose(
     ...left,
     ...(last ? [{ text: last }] : []),
     ...(isSubagent ? [] : await skills(actor, view)),
+    ...(isNew ? await waitingProposals(actor, view) : []),
   ];
   const sections = [...opening, ...closing].map((section) => ({ ...section, text: escapeTags(section.text) }));
   const pins = (await pinnedNotes(actor, view)).filter(({ id }) => !sections.some(({ memory }) => memory?.id === id));

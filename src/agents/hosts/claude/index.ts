@@ -13,6 +13,7 @@ import { thisMachine } from '../../machine.ts';
 import { findSwitch, lists, omitsMemhub } from '../../server-switches.ts';
 import { headless } from './headless.ts';
 import { claudeMemory } from './memory-files.ts';
+import { oneShot } from './one-shot.ts';
 import { transcripts } from './sessions.ts';
 import { noteTask, takeTask } from './subagent-tasks.ts';
 import { readLastMessage } from './transcript.ts';
@@ -76,6 +77,7 @@ export const claude: Host = {
   memory: claudeMemory(() => globalConfigFile(thisMachine())),
   transcripts,
   headless,
+  oneShot,
 
   edits: (machine) => ({
     hook: hookGroups(settingsFile(machine), {

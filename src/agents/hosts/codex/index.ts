@@ -18,6 +18,7 @@ import { askCodexAboutHooks } from './app-server.ts';
 import { checkHooksFeature, codexConfigFile, codexFolder, hooksFile, parsePrefixRules } from './config.ts';
 import { headless } from './headless.ts';
 import { memory } from './memory-files.ts';
+import { oneShot } from './one-shot.ts';
 import { findCommand, readLastMessage, readTaskName } from './transcript.ts';
 import { ADDITIONS, awaitsTrust } from './trust.ts';
 
@@ -74,6 +75,7 @@ export const codex: Host = {
   awaitsTrust,
   memory,
   headless,
+  oneShot,
 
   edits: (machine) => ({
     hook: hookGroups(hooksFile(machine), {

@@ -8,6 +8,7 @@ import { mcpEntry } from '../../edits/mcp-entry.ts';
 import { shimDialect, shimFile } from '../../hooks/shim.ts';
 import type { Host, Machine } from '../../host.ts';
 import { findSwitch, is } from '../../server-switches.ts';
+import { oneShot } from './one-shot.ts';
 import SHIM from './shim.js?raw';
 
 const folder = ({ env, home }: Machine): string => resolveUserPath(env.PI_CODING_AGENT_DIR || join(home, '.pi/agent'));
@@ -27,6 +28,7 @@ export const pi: Host = {
   programPath: 'pi-coding-agent',
   folder,
   dialect: shimDialect,
+  oneShot,
   activation: 'Restart Pi and send a prompt.',
 
   edits: (machine) => ({

@@ -9,13 +9,15 @@ import { audit } from '../../accounts/audit.ts';
 import { countRows, newestFirst } from '../../db/paging.ts';
 import type { Row } from '../../db/tables.ts';
 import { writeMemories, type Writer } from '../../memory/transaction.ts';
+import { acceptLesson } from '../lessons/accept.ts';
 import { promote } from '../observations/proposals.ts';
 import { applyChange, describeChange } from './agent-changes.ts';
 import { close, ownProposals, toProposal } from './rows.ts';
 
-export async function listProposals(actor: Actor, paging: Paging): Promise<Page<Proposal>> {
+export async function listProposals(actor: Actor, paging: Paging): Promise<Page<Proposal> & { total: number }> {
   const { items, next_cursor } = await newestFirst(ownProposals(actor, 'proposed').selectAll(), 'created_at', paging);
-  return { items: await Promise.all(items.map((row) => describe(actor, row))), next_cursor };
+  const total = await countRows(ownProposals(actor, 'proposed'));
+  return { items: await Promise.all(items.map((row) => describe(actor, row))), next_cursor, total };
 }
 
 export async function getProposal(actor: Actor, { id }: RouteRequest<'getProposal'>): Promise<Proposal> {
@@ -26,14 +28,17 @@ export async function decideProposal(
   writer: Writer,
   request: RouteRequest<'decideProposal'>,
 ): Promise<DecidedProposal> {
-  const { id, decision } = request;
+  const { id, decision, text } = request;
   const proposal = await findOpen(writer, id);
   if (!proposal.change) {
     return writeMemories(writer, async (tx) => {
       const open = await findOpen(tx, id);
-      return decision === 'accept' ? promote(tx, open) : close(tx, open, 'rejected', open.memory_id);
+      if (decision === 'reject') return close(tx, open, 'rejected', open.memory_id);
+      if (open.lesson) return acceptLesson(tx, open, text);
+      return promote(tx, text ? { ...open, text, title: '' } : open);
     });
   }
+  if (text) throw new MemhubError('invalid_input', "An agent's change is accepted as it is.", 'Edit the memory then.');
   const change = await describeChange(writer, proposal);
   const memory = decision === 'accept' ? await applyChange(writer, proposal, request) : undefined;
   return transact(writer, async (tx) => {

@@ -17,8 +17,12 @@ export async function clearRecords(db: Db, { owner_id, table }: Clear): Promise<
   const erased = await countRows(own);
   if (table === 'recalls') await db.deleteFrom('recall_hits').where('recall_id', 'in', own.select('id')).execute();
   else {
-    const open = db.deleteFrom('proposals').where('owner_id', '=', owner_id).where('status', '=', 'proposed');
-    // An agent's change that waits for approval was not made from observations.
+    const open = db
+      .deleteFrom('proposals')
+      .where('owner_id', '=', owner_id)
+      .where('status', '=', 'proposed')
+      .where('reason', '!=', 'lesson');
+    // Like a lesson, an agent's change that waits for approval was not made from observations.
     await (format < 5 ? open : open.where('change', 'is', null)).execute();
   }
   if (table === 'recalls' && format > 5) await db.deleteFrom('learnt_terms').where('owner_id', '=', owner_id).execute();

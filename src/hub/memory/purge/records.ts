@@ -5,6 +5,8 @@ import type { Db } from '../../db/tables.ts';
 
 const BLANK = '[purged]';
 const PAGE = 500;
+/** Of the proposals that were decided, only a rejected lesson keeps its text. */
+const HAS_TEXT = sql<boolean>`(status = 'proposed' or text != '')`;
 
 type Quoted = (text: string) => boolean;
 type AnyRow = Record<string, string>;
@@ -24,14 +26,14 @@ export async function dropQuotingRecords(db: Db, format: number, owners: string[
   for (const ids of await find('observations', ['command', 'output']))
     await db.deleteFrom('observations').where('id', 'in', ids).execute();
   for (const ids of await find('proposals', ['title', 'text', 'change', 'lesson']))
-    await db.deleteFrom('proposals').where('id', 'in', ids).where('status', '=', 'proposed').execute();
+    await db.deleteFrom('proposals').where('id', 'in', ids).where(HAS_TEXT).execute();
   if (format < 3) return;
   for (const ids of await find('deliveries', ['body']))
     await db.deleteFrom('deliveries').where('id', 'in', ids).execute();
   await blankEndedTasks(db, owners, isQuoted);
 }
 
-/** What the hooks recorded of a session, and the proposals from it that wait. Those that were accepted are memories. */
+/** What the hooks recorded of a session, and the proposals from it. Those that were accepted are memories. */
 export async function dropRecordsOfSession(
   db: Db,
   format: number,
@@ -56,7 +58,8 @@ export async function dropRecordsOfSession(
     .execute();
   await db
     .deleteFrom('proposals')
-    .where((where) => where.and({ ...same, status: 'proposed' }))
+    .where((where) => where.and(same))
+    .where(HAS_TEXT)
     .execute();
 }
 
