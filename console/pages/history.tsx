@@ -81,7 +81,7 @@ export function History({ query }: Address): VNode {
           sessions === 0 ? (
             <Empty title="No past sessions yet">
               memhub can read your agents' transcripts, so that you and they can search what was done. Run `memhub
-              connector sync sessions` on the machine where you use them.
+              connector enable sessions` on the machine where you use them.
             </Empty>
           ) : (
             <>
@@ -91,11 +91,11 @@ export function History({ query }: Address): VNode {
                 value={query.q}
                 onSearch={(q) => changeQuery({ q })}
               >
+                <button type="submit">Search</button>
                 <TextFilter label="When" name="when" query={query} example="last Tuesday" />
                 <TextFilter label="File" name="file" query={query} example="src/app.ts" />
                 <Filter label="Agent" name="agent" query={query} choices={[['', 'All'], ...Object.keys(agents)]} />
                 <Filter label="Repository" name="repo" query={query} choices={[['', 'All'], ...repos]} />
-                <button type="submit">Search</button>
               </SearchBar>
               <Results query={query} />
             </>

@@ -20,8 +20,9 @@ const HEADINGS: Record<EntryKind, string> = {
 
 type Entry = SessionText['entries'][number];
 
-export function hrefOfHit({ session_id, agent, turn }: SessionHit, search: Query): string {
-  const from = search.q && turn > 0 ? String(turn) : undefined;
+/** Opens at the matching turn, if words were matched. */
+export function hrefOfHit({ session_id, agent, turn, score }: SessionHit, search: Query): string {
+  const from = score !== undefined && turn > 0 ? String(turn) : undefined;
   return hrefOf(`history/${encodeURIComponent(session_id)}`, { ...search, by: agent, turn: from });
 }
 
