@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { attempt } from 'es-toolkit';
 import { homePath } from '../client/paths.ts';
 import { loadSettings } from '../client/settings.ts';
+import type { Caller } from '../client/workspace.ts';
 import { messageOf } from '../protocol/errors.ts';
 import { VERSION } from '../protocol/version.ts';
 import { writePrivate } from '../system/files.ts';
@@ -12,6 +13,7 @@ import { dropLowMemoryVariables } from '../system/low-memory.ts';
 import { within } from '../system/time.ts';
 import { CheckoutChecks } from './checkout-checks.ts';
 import { scheduleConnectors } from './connectors/scheduler.ts';
+import { TurnEnds } from './connectors/turn-ends.ts';
 import { openHookSocket } from './hook-socket.ts';
 import { currentTarget, keepConnected, nodeKeyOf, type NodeStatus } from './node-link.ts';
 import { hookTimeoutFile, readSavedStart, runtimeDaemon, type RuntimeOptions } from './state.ts';
@@ -35,7 +37,12 @@ export async function serveRuntime(options: RuntimeOptions): Promise<void> {
     const taskEnvironment = new TaskEnvironment();
     const stopping = new AbortController();
     const checks = new CheckoutChecks(log, stopping.signal);
-    const { server, socket } = await openHookSocket({ stop, taskEnvironment, onEvent: checks.notice }, log);
+    const turnEnds = new TurnEnds();
+    const onEvent: Caller['onEvent'] = (event, workspace) => {
+      checks.notice(event, workspace);
+      turnEnds.notice(event);
+    };
+    const { server, socket } = await openHookSocket({ stop, taskEnvironment, onEvent }, log);
     let reported: NodeStatus | undefined;
     const report = (state: NodeStatus): void => {
       try {
@@ -59,7 +66,7 @@ export async function serveRuntime(options: RuntimeOptions): Promise<void> {
     log(`memhub ${VERSION} Runtime started`);
     const tasks = new TaskRunner((await loadSettings(process.env)).settings.task_slots, taskEnvironment, log);
     await tasks.recover();
-    if (!options.skipConnectors) scheduleConnectors(log, stopping.signal);
+    if (!options.skipConnectors) scheduleConnectors(log, stopping.signal, turnEnds);
     await Promise.race([stopRequested, keepConnected(options, tasks, report, log)]);
     stopping.abort();
     await Promise.all([tasks.close(), within(FINISH_HOOKS_MS, new Promise((resolve) => server.close(resolve)))]);

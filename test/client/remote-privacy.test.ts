@@ -35,7 +35,7 @@ test('a connector is on for a remote hub only once the user has turned it on for
     (await member.json(['connector', 'list', ...given])).items.find(({ name }) => name === 'local-memory').enabled;
   await member.json(['connector', 'enable', 'local-memory']);
   const { connectors } = await member.json(['setup', '--yes', '--no-startup', ...flags]);
-  expect([connectors.map(({ enabled }) => enabled), await isOn()]).toEqual([[false, false], false]);
+  expect([connectors.map(({ enabled }) => enabled), await isOn()]).toEqual([[false, false, false], false]);
   expect((await member.error(['connector', 'scheduled', 'local-memory'], { input: null })).code).toBe('cancelled');
 
   await member.json(['connector', 'enable', 'local-memory']);

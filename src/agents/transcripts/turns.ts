@@ -1,6 +1,8 @@
 // Turns a transcript's events into what is kept of each turn. Only one turn is in memory at a time.
-import { isAbsolute, resolve } from 'pathe';
+import { remove } from 'es-toolkit';
+import { basename, isAbsolute, resolve } from 'pathe';
 import { type Entry, HISTORY_LIMITS, type Turn } from '../../protocol/history.ts';
+import { maskSecrets } from '../../protocol/secrets/mask.ts';
 import { oneLine } from '../../protocol/text.ts';
 import { typedPartOf } from '../../protocol/typed-prompt.ts';
 import { fingerprint } from '../../system/hash.ts';
@@ -71,6 +73,7 @@ export async function* turnsOf(
 
 function update(setting: Setting, event: Setting): void {
   for (const field of SETTING_FIELDS) if (event[field]) setting[field] = event[field];
+  if (event.remote) setting.remote = maskSecrets(event.remote);
   const time = new Date(event.at ?? NaN);
   if (time.getTime() > 0 && time.getUTCFullYear() <= 9999) setting.at = time.toISOString();
 }
@@ -100,16 +103,18 @@ class OpenTurn {
     if (event.kind === 'prompt' || event.kind === 'aside')
       this.keep({ kind: 'asked', text: keptText(typedPartOf(event.text) ?? '', MAX_CHARS.asked) });
     else if (event.kind === 'plan') this.addPlan(keptText(event.text, MAX_CHARS.planned));
-    else if (event.kind === 'command') for (const fix of this.fixes.ran(event)) this.keep(fix);
-    else if (event.kind === 'file' && (cwd || isAbsolute(event.path))) {
+    else if (event.kind === 'command') {
+      this.keepLastMessage();
+      for (const fix of this.fixes.ran(event)) this.keep(fix);
+    } else if (event.kind === 'file' && (cwd || isAbsolute(event.path))) {
       const path = resolve(cwd ?? '', event.path);
       this.files.set(path, this.files.get(path) || event.access === 'edit');
-      if (event.access === 'edit') this.fixes.edited(path);
+      if (event.access === 'edit') this.fixes.note({ kind: 'edited', text: shortPath(path, cwd) });
     } else if (event.kind === 'message') {
       const text = keptText(event.text, MAX_CHARS.said);
       if (!text) return;
       this.keepLastMessage();
-      this.fixes.said((this.lastMessage = text));
+      this.fixes.note({ kind: 'said', text: (this.lastMessage = text) });
     }
   }
 
@@ -126,6 +131,10 @@ class OpenTurn {
     const print = fingerprint(oneLine(text));
     if (this.plans.includes(print)) return;
     this.plans.push(print);
+    const heading = `${text.split('\n', 1)[0]}\n`;
+    // A revision takes the place of its draft.
+    if (heading.startsWith('# '))
+      remove(this.entries, (entry) => entry.kind === 'planned' && entry.text.startsWith(heading));
     this.keep({ kind: 'planned', text });
   }
 
@@ -138,12 +147,16 @@ class OpenTurn {
   private keep(entry: Entry): void {
     const chars = charsOf(entry);
     if (chars === 0) return;
-    if (this.lastMessage && entry.kind !== 'fixed') this.keepLastMessage();
+    if (this.lastMessage) this.keepLastMessage();
     // One is left for the conclusion.
     if (this.entries.length >= HISTORY_LIMITS.entries - 1 || this.chars >= 2 * TURN_CHARS) return;
     this.chars += chars;
     this.entries.push(entry);
   }
+}
+
+function shortPath(path: string, cwd?: string): string {
+  return maskSecrets(cwd && path.startsWith(`${cwd}/`) ? path.slice(cwd.length + 1) : basename(path));
 }
 
 export function charsOf(entry: Entry): number {

@@ -1,3 +1,5 @@
+import { constants, setPriority } from 'node:os';
+import { attempt } from 'es-toolkit';
 import { HubClient } from '../../client/hub-client.ts';
 import { loadSettings } from '../../client/settings.ts';
 import { resolveTarget, type TargetFlags } from '../../client/target.ts';
@@ -5,7 +7,7 @@ import { MemhubError } from '../../protocol/errors.ts';
 import { ageOf, counted } from '../../protocol/text.ts';
 import { checkSource, disableConnector, enableConnector } from '../../runtime/connectors/choices.ts';
 import { countsText, type SyncReport } from '../../runtime/connectors/connector.ts';
-import { CONNECTOR_NAMES } from '../../runtime/connectors/index.ts';
+import { CONNECTOR_NAMES, loadConnector } from '../../runtime/connectors/index.ts';
 import { isEnabledFor, readConnectorState } from '../../runtime/connectors/state.ts';
 import { type ConnectorStatus, connectorStatus, whyNotScheduled } from '../../runtime/connectors/status.ts';
 import { syncConnector, type SyncRequest } from '../../runtime/connectors/sync.ts';
@@ -14,7 +16,9 @@ import { bold, dim, indented, lines, MARKS } from '../style.ts';
 import { showProgress } from '../terminal.ts';
 
 const DETAILS_SHOWN = 10;
-const NAME = { name: { type: 'positional', required: true, description: CONNECTOR_NAMES.join(' or ') } } as const;
+const NAME = {
+  name: { type: 'positional', required: true, description: `One of ${CONNECTOR_NAMES.join(', ')}` },
+} as const;
 
 const list = defineCommand({
   purpose: 'Show each connector: whether it is on, what it reads, and its progress.',
@@ -32,7 +36,7 @@ const list = defineCommand({
 const sync = defineCommand({
   purpose: 'Sync one source now, whether its connector is on or off.',
   args: { ...NAME, full: { type: 'boolean', description: 'Also reread what was synced before, to pick up edits' } },
-  examples: ['memhub connector sync local-memory', 'memhub connector sync lark-minutes --full'],
+  examples: ['memhub connector sync local-memory', 'memhub connector sync sessions --full'],
   run: async ({ args: { name, full = false }, caller }) =>
     syncConnector(name, {
       ...(await hubAndSettings(caller.flags)),
@@ -50,6 +54,7 @@ const scheduled = defineCommand({
   args: NAME,
   examples: ['memhub connector scheduled local-memory'],
   async run({ args: { name }, caller }) {
+    attempt(() => setPriority(constants.priority.PRIORITY_BELOW_NORMAL));
     const { signal, interrupt } = untilInterrupted();
     process.stdin.on('end', interrupt).on('error', interrupt).resume();
     const { hub, settings } = await hubAndSettings(caller.flags, false);
@@ -74,12 +79,22 @@ const enable = defineCommand({
     const { reads, problem } = await checkSource(name);
     const not_scheduled = await whyNotScheduled(settings);
     const base_url = target.kind === 'remote' ? target.url : null;
-    return { name, enabled: true, reads, base_url, every_minutes: settings.connector_minutes, problem, not_scheduled };
+    const { followsTurns: after_turns } = await loadConnector(name);
+    return {
+      name,
+      enabled: true,
+      reads,
+      base_url,
+      every_minutes: settings.connector_minutes,
+      after_turns,
+      problem,
+      not_scheduled,
+    };
   },
-  text: ({ name, reads, base_url, every_minutes, problem, not_scheduled }) =>
+  text: ({ name, reads, base_url, every_minutes, after_turns, problem, not_scheduled }) =>
     lines(
-      `${MARKS.ok} ${name} is on. Every ${counted(every_minutes, 'minute')} it reads ${reads}.`,
-      base_url && `  That goes into your private knowledge base on ${base_url}.`,
+      `${MARKS.ok} ${name} is on. Every ${counted(every_minutes, 'minute')}${after_turns ? ', and as each turn ends,' : ''} it reads ${reads}.`,
+      base_url && `  That goes to ${base_url}, where it is private to your user.`,
       problem && `${MARKS.warn} ${problemText(problem)}`,
       not_scheduled && notScheduledText(not_scheduled),
     ),

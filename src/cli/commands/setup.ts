@@ -77,7 +77,8 @@ export const command = defineCommand({
     const trustTimeoutMs = wholeNumber(args['trust-timeout-ms'], 'trust-timeout-ms') ?? TRUST_TIMEOUT_MS;
     const [named, runtime] = [namedHosts(list('agent')), runtimeOptionsFrom(args)];
 
-    const { hub, settings, sources } = await workspace();
+    const here = await workspace();
+    const { hub, settings, sources } = here;
     const { target, leavesRemote, inDocker } = await chooseHub(hub.target, args, { caller, interactive });
     if (inDocker && args['enable-llm-gateway'])
       throw usageError(
@@ -92,6 +93,7 @@ export const command = defineCommand({
       signIn: { env, timeoutMs, method: args.device ? 'device' : undefined },
       docker: inDocker ? address : undefined,
       leavesRemote,
+      here,
       hosts: named ?? (interactive ? await askForHosts() : HOSTS.filter(isDetected)),
       parts: PARTS.filter(
         (part) => !(part === 'hook' && skipHook) && !(part === 'permissions' && !args['allow-rules']),

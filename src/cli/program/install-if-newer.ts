@@ -8,15 +8,16 @@ export async function installIfNewer(): Promise<void> {
   try {
     const installed = readInstallation();
     if (!installed || installed.pinned || !isNewer(VERSION, installed.version)) return;
-    const [{ installSelf }, { replaceRuntime }, { takeModelOffer }] = await Promise.all([
+    const [{ installSelf }, { replaceRuntime }, { takeModelOffer }, { takeHistoryOffer }] = await Promise.all([
       import('../../self/install.ts'),
       import('../../runtime/control.ts'),
       import('./model-offer.ts'),
+      import('./history-offer.ts'),
     ]);
     await installSelf();
     await replaceRuntime(process.env);
-    const offer = await takeModelOffer(process.env);
-    if (offer) messages.log(offer);
+    for (const offer of [await takeModelOffer(process.env), await takeHistoryOffer(process.env)])
+      if (offer) messages.log(offer);
   } catch (error) {
     messages.warn(`Agents still use an older memhub. ${messageOf(error)}`);
   }

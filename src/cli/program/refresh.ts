@@ -17,6 +17,7 @@ import { runProgram } from '../../self/run-program.ts';
 import { reindexingText } from '../../system/store-files.ts';
 import { bold, indented, lines, MARKS } from '../style.ts';
 import { outcomesText, pendingText } from '../text/hosts.ts';
+import { takeHistoryOffer } from './history-offer.ts';
 import { takeModelOffer } from './model-offer.ts';
 import { knownStores } from './stores.ts';
 
@@ -55,8 +56,7 @@ export async function refresh(named: Host[] | undefined, env: Env): Promise<Refr
   });
   const docker = hasDockerHub() ? await restart(() => refreshDockerHub((step) => next_steps.push(step))) : undefined;
   const runtime = await restart(() => replaceRuntime(env));
-  const offer = await takeModelOffer(env);
-  if (offer) next_steps.push(offer);
+  for (const offer of [await takeModelOffer(env), await takeHistoryOffer(env)]) if (offer) next_steps.push(offer);
   const error = [...agents, hub, docker, runtime].find((part) => part?.error)?.error;
   return { ok: !error, agents, hub, docker, runtime, next_steps, error };
 }

@@ -14,6 +14,7 @@ import { runtimeText, startupText } from '../runtime-options.ts';
 import { bold, columns, indented, lines, MARKS } from '../style.ts';
 import { outcomesText, pendingText } from '../text/hosts.ts';
 import { modelText } from '../text/local-model.ts';
+import { historyText } from './history-step.ts';
 import { modelPlanText, modelSteps } from './model-step.ts';
 import type { Blocker, BlockingReason } from './readiness.ts';
 import { installJobOf, type Plan, type Progress } from './steps.ts';
@@ -75,7 +76,8 @@ function connectorText({ name, enabled, reads, reason }: PlannedConnector): stri
 
 function learningText(connectors: PlannedConnector[]): string {
   const names = connectors.filter(({ enabled }) => enabled).map(({ name }) => name);
-  const state = names.length > 0 ? `${names.join(' and ')}, into your private knowledge base` : 'no connector is on';
+  const state =
+    names.length > 0 ? `${new Intl.ListFormat('en-GB').format(names)}, private to you` : 'no connector is on';
   return `${names.length > 0 ? MARKS.ok : MARKS.skip} ${bold('Learning')}: ${state}; see \`memhub connector list\``;
 }
 
@@ -131,6 +133,7 @@ export function resultText(result: SetupResult): string {
     startup && indented(startupText(startup)),
     connectors && learningText(connectors),
     result.local_model && modelText(result.local_model),
+    result.history && historyText(result.history),
     error
       ? lines(`\n${MARKS.fail} ${bold(`Not ready (${error.code})`)}`, indented(lines(error.message, error.hint)))
       : `\n${bold('memhub is set up.')}`,

@@ -8,6 +8,7 @@ import { findLocalHub, stopLocalHub } from '../../client/local-hub.ts';
 import { forgetRemoteHub } from '../../client/login.ts';
 import type { ModelStatus } from '../../client/model/status.ts';
 import { declineOriginHub } from '../../client/origin-hub.ts';
+import type { Workspace } from '../../client/workspace.ts';
 import type { Me } from '../../protocol/accounts.ts';
 import { describeError, type ErrorDetail, messageOf } from '../../protocol/errors.ts';
 import { normaliseSite } from '../../protocol/release.ts';
@@ -18,12 +19,14 @@ import { installSelf, type SelfInstall } from '../../self/install.ts';
 import { findRelease, installRelease } from '../../self/update.ts';
 import { saveConnectionAndWarn } from '../connection.ts';
 import { type LlmProxyPlan, prepareLlmProxy } from '../llm-proxy/codex-provider.ts';
+import { noteHistoryOffered } from '../program/history-offer.ts';
 import { refreshBy } from '../program/refresh.ts';
 import { chooseStartup } from '../runtime-options.ts';
 import { type ConnectedHub, type SignIn, signInIfNeeded } from '../sign-in.ts';
 import { messages, showProgress } from '../terminal.ts';
 import { changelogText } from '../text/program.ts';
 import { type DockerHub, startDockerHub } from './docker-step.ts';
+import { type FoundHistory, readHistory } from './history-step.ts';
 import { type ModelPlan, runModelStep } from './model-step.ts';
 import {
   awaitHooks,
@@ -43,6 +46,8 @@ export interface Plan extends RuntimePlan {
   docker?: DockerAddress;
   /** The user chose the local hub over any remote one. */
   leavesRemote: boolean;
+  /** Where setup is run. */
+  here: Workspace;
   hosts: Host[];
   parts: Part[];
   llmProxy?: LlmProxyPlan;
@@ -65,6 +70,7 @@ export interface Progress extends RuntimeProgress {
   llm_gateway?: Provider;
   startup?: Startup;
   connectors?: PlannedConnector[];
+  history?: FoundHistory;
   local_model?: ModelStatus;
 }
 
@@ -129,6 +135,9 @@ export async function runSetup(plan: Plan): Promise<Progress> {
   progress.blockers.push(...(await connectRuntime(plan, progress)));
   if (progress.runtime?.running) progress.startup = await chooseStartup(plan.startsAtLogin);
   progress.local_model = await runModelStep(plan.model);
+  if (plan.connectors.some(({ name, enabled }) => name === 'sessions' && enabled))
+    progress.history = await readHistory(plan.hub, plan.here);
+  else await noteHistoryOffered();
   showProgress();
 
   if (plan.parts.includes('hook'))

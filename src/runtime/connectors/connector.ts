@@ -12,6 +12,12 @@ export interface Connector {
   account(signal?: AbortSignal): Promise<string>;
   /** A cheap check that lets the scheduler skip starting a sync process. */
   isEmpty?(): boolean;
+  /** How many items the hub has, for a connector that stores no memories. */
+  count?(hub: HubClient): Promise<number>;
+  /** Even a manual sync sends nothing to a remote hub for which it is not enabled. */
+  needsConsent?: boolean;
+  /** It is also synced whenever an agent's turn ends. */
+  followsTurns?: boolean;
   sync(run: SyncRun): Promise<void>;
 }
 
@@ -37,6 +43,8 @@ export interface Outcome {
   source: string;
   status: SaveStatus | 'pending' | 'skipped' | 'failed';
   reason?: string;
+  /** How many parts of it could not be read. */
+  skipped_records?: number;
 }
 
 export interface SyncRun {
@@ -48,6 +56,8 @@ export interface SyncRun {
   /** False for a sync that the user started. */
   isScheduled: boolean;
   signal: AbortSignal;
+  /** What belongs to this folder is wanted first. */
+  firstFolder?: string;
   /** Empty at first, and removed afterwards. */
   workFolder: string;
   /** What was last given to `checkpoint`, on this hub. */
@@ -70,6 +80,8 @@ export type Counts = Record<Outcome['status'], number>;
 export interface SyncReport extends Counts {
   ok: boolean;
   connector: string;
+  /** Within the items, such as damaged lines of transcripts. Absent if none. */
+  skipped_records?: number;
   /** The outcomes that have a reason. */
   details: Outcome[];
   error?: ErrorDetail;

@@ -2,9 +2,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { findLocalHub } from '../../client/local-hub.ts';
-import { commandToRun } from '../../client/program.ts';
+import { leanCommandToRun } from '../../client/program.ts';
 import { loadSettings } from '../../client/settings.ts';
 import { identityOf } from '../../client/target.ts';
 import { isPausedOrDisabled } from '../../client/workspace.ts';
@@ -15,29 +14,38 @@ import { currentTarget } from '../node-link.ts';
 import { type Counts, countsText } from './connector.ts';
 import { CONNECTOR_NAMES, loadConnector } from './index.ts';
 import { dueAt, isEnabledFor, readConnectorState, recordAttempt } from './state.ts';
+import type { TurnEnds } from './turn-ends.ts';
 
 /** Also the delay before the first sync, which keeps the Runtime's start fast. */
 const POLL_MS = 5000;
 const EMPTY_RECHECK_MS = 5 * 60_000;
+/** After a sync, a turn's end waits this many times as long as that took, so busy agents cause no constant syncing. */
+const REST_FACTOR = 5;
+const MAX_REST_MS = 60_000;
 
-export function scheduleConnectors(log: Log, stopping: AbortSignal): void {
+export function scheduleConnectors(log: Log, stopping: AbortSignal, turnEnds: TurnEnds): void {
   // In parallel, so that a slow source does not delay the others.
-  for (const name of CONNECTOR_NAMES) void keepSyncing(name, (message) => log(`${name}: ${message}`), stopping);
+  for (const name of CONNECTOR_NAMES)
+    void keepSyncing(name, (message) => log(`${name}: ${message}`), stopping, turnEnds);
 }
 
-async function keepSyncing(name: string, log: Log, stopping: AbortSignal): Promise<void> {
+async function keepSyncing(name: string, log: Log, stopping: AbortSignal, turnEnds: TurnEnds): Promise<void> {
   let pauseMs = await intervalMs().catch(() => POLL_MS);
   let lastProblem: string | undefined;
-  let skipUntil = 0;
+  let [skipUntil, restsUntil, turnsSeen] = [0, 0, 0];
   for (;;) {
-    await sleep(Math.min(POLL_MS, pauseMs), undefined, { signal: stopping, ref: false }).catch(() => {});
+    await turnEnds.sleep(Math.min(POLL_MS, pauseMs));
     if (stopping.aborted) return;
     try {
       if (!isEnabledFor(readConnectorState(name), currentTarget())) continue;
       pauseMs = await intervalMs();
-      if (performance.now() < skipUntil || !(await isDue(name, pauseMs))) continue;
-      if ((await loadConnector(name)).isEmpty?.()) skipUntil = performance.now() + Math.min(pauseMs, EMPTY_RECHECK_MS);
+      const startedAt = performance.now();
+      const hasNews = turnEnds.count > turnsSeen && startedAt >= restsUntil && (await loadConnector(name)).followsTurns;
+      if ((!hasNews && startedAt < skipUntil) || !(await isDue(name, pauseMs, hasNews))) continue;
+      turnsSeen = turnEnds.count;
+      if ((await loadConnector(name)).isEmpty?.()) skipUntil = startedAt + Math.min(pauseMs, EMPTY_RECHECK_MS);
       else await syncInChild(name, log, stopping);
+      restsUntil = performance.now() + Math.min(MAX_REST_MS, (performance.now() - startedAt) * REST_FACTOR);
       lastProblem = undefined;
     } catch (error) {
       if (messageOf(error) !== lastProblem) log((lastProblem = messageOf(error)));
@@ -49,9 +57,10 @@ async function intervalMs(): Promise<number> {
   return (await loadSettings(process.env)).settings.connector_minutes * 60_000;
 }
 
-async function isDue(name: string, everyMs: number): Promise<boolean> {
-  const target = currentTarget();
-  if (dueAt(readConnectorState(name), identityOf(target), everyMs) > Date.now()) return false;
+async function isDue(name: string, everyMs: number, hasNews = false): Promise<boolean> {
+  const [target, state] = [currentTarget(), readConnectorState(name)];
+  const isUrgent = hasNews && !state.last?.failures;
+  if (!isUrgent && dueAt(state, identityOf(target), everyMs) > Date.now()) return false;
   if (isPausedOrDisabled({ ...(await loadSettings(process.env)), place: {} })) return false;
   // Skip the sync if the user stopped the local hub, rather than count a failure and back off.
   return target.kind === 'remote' || (await findLocalHub(target.store)) !== undefined;
@@ -75,7 +84,7 @@ async function syncInChild(name: string, log: Log, stopping: AbortSignal): Promi
 type ChildReport = Counts & { error?: ErrorDetail };
 
 async function runChild(name: string, stopping: AbortSignal): Promise<ChildReport> {
-  const [command, args] = commandToRun(['connector', 'scheduled', name, '--json']);
+  const [command, args] = leanCommandToRun(['connector', 'scheduled', name, '--json']);
   const child = spawn(command, args, { stdio: ['pipe', 'pipe', 'ignore'], windowsHide: true });
   // The child stops when its stdin closes, which also happens if the Runtime is killed.
   const stop = (): void => void child.stdin.destroy();

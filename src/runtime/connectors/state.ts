@@ -30,6 +30,8 @@ export interface ConnectorState {
   enabled?: boolean;
   /** The addresses of the remote hubs that the user turned it on for. */
   hubs?: string[];
+  /** The user was told how to turn it on. */
+  offered?: boolean;
   last?: Attempt;
 }
 

@@ -7,7 +7,7 @@ import type { Connection } from '../../protocol/connections.ts';
 import { describeError, type ErrorDetail } from '../../protocol/errors.ts';
 import { readSavedStart, runtimeDaemon } from '../state.ts';
 import { checkSource } from './choices.ts';
-import { CONNECTOR_NAMES } from './index.ts';
+import { CONNECTOR_NAMES, loadConnector } from './index.ts';
 import { dueAt, isEnabledFor, readConnectorState } from './state.ts';
 
 export interface ConnectorStatus {
@@ -56,9 +56,10 @@ export async function connectorStatus({
     whyNotScheduled(settings),
   ]);
   const connections = 'items' in records ? records.items : [];
-  const items = local.map((status) => ({
+  const progress = await Promise.all(local.map((status) => progressIn(connections, status, hub)));
+  const items = local.map((status, index) => ({
     ...status,
-    ...progressIn(connections, status),
+    ...progress[index],
     ...(not_scheduled && { next_sync_at: undefined }),
   }));
   return { items, not_scheduled, hub_error: 'items' in records ? undefined : records };
@@ -97,8 +98,15 @@ export async function whyNotScheduled(settings: Settings): Promise<NotScheduled 
     : { message: 'memhub is switched off.', hint: 'Run `memhub config set enabled true`.' };
 }
 
-function progressIn(connections: Connection[], { name, account }: ConnectorStatus): Partial<ConnectorStatus> {
+async function progressIn(
+  connections: Connection[],
+  { name, account }: ConnectorStatus,
+  hub: HubClient,
+): Promise<Partial<ConnectorStatus>> {
   // After a sign-out, the newest record is the one to show.
   const record = connections.find((each) => each.connector === name && each.account === (account ?? each.account));
-  return record ? { synced_at: record.synced_at, items: Object.keys(record.cursor.receipts ?? {}).length } : {};
+  if (!record) return {};
+  const { count } = await loadConnector(name);
+  const items = count ? await count(hub).catch(() => undefined) : Object.keys(record.cursor.receipts ?? {}).length;
+  return { synced_at: record.synced_at, items };
 }

@@ -1,4 +1,5 @@
 // One sync, manual or scheduled, from taking its lock to recording how it went.
+import { sumBy } from 'es-toolkit';
 import { type HubClient, isPermanentFailure } from '../../client/hub-client.ts';
 import { loadSettings, type Settings } from '../../client/settings.ts';
 import { identityOf } from '../../client/target.ts';
@@ -11,7 +12,7 @@ import { poll } from '../../system/time.ts';
 import { ConnectorRecord } from './connection.ts';
 import { countOutcomes, type Item, type Outcome, type SyncReport, type SyncRun } from './connector.ts';
 import { loadConnector } from './index.ts';
-import { claimWorkFolder, readConnectorState, recordAttempt, type WorkFolder } from './state.ts';
+import { claimWorkFolder, isEnabledFor, readConnectorState, recordAttempt, type WorkFolder } from './state.ts';
 import { type Destination, isStored, itemKey, matchRewordedItems, storeItem } from './store-item.ts';
 
 const LOCK_WAIT_MS = 10 * 60_000;
@@ -23,6 +24,7 @@ export interface SyncRequest {
   isScheduled: boolean;
   /** Aborts with a `cancelled` error as its reason. */
   signal: AbortSignal;
+  firstFolder?: string;
   onProgress?(text: string): void;
 }
 
@@ -30,10 +32,17 @@ export interface SyncRequest {
 export async function syncConnector(name: string, request: SyncRequest): Promise<SyncReport> {
   const { hub, signal, onProgress } = request;
   const connector = await loadConnector(name);
+  if (connector.needsConsent && hub.target.kind === 'remote' && !isEnabledFor(readConnectorState(name), hub.target))
+    throw new MemhubError(
+      'forbidden',
+      `The ${name} connector sends nothing to ${hub.target.url} until you turn it on for that hub.`,
+      `Run \`memhub connector enable ${name}\`. What it sends is private to your user there.`,
+    );
   const outcomes: Outcome[] = [];
   function report(outcome: Outcome): void {
     const { source, reason } = outcome;
-    outcomes.push({ ...outcome, source: maskSecrets(source), reason: reason && maskSecrets(reason) });
+    // Only one with a reason is shown.
+    outcomes.push(reason ? { ...outcome, source: maskSecrets(source), reason: maskSecrets(reason) } : outcome);
     onProgress?.(`${name}: ${counted(outcomes.length, 'item')}`);
   }
 
@@ -62,7 +71,15 @@ export async function syncConnector(name: string, request: SyncRequest): Promise
     // Only an interrupted sync backs off. One failed item must not delay the next sync of the others.
     if (!isCancelled && folder?.isIntact() !== false)
       await recordAttempt(name, { hub: identityOf(hub.target), finished: !interruption, error, pending, skipped });
-    return { ok: !error, connector: name, ...counts, details: outcomes.filter(({ reason }) => reason), error };
+    const skipped_records = sumBy(outcomes, (outcome) => outcome.skipped_records ?? 0) || undefined;
+    return {
+      ok: !error,
+      connector: name,
+      ...counts,
+      skipped_records,
+      details: outcomes.filter(({ reason }) => reason),
+      error,
+    };
   } finally {
     folder?.release();
   }

@@ -4,21 +4,26 @@ import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import type { Bookmark } from '../../../agents/transcripts/turns.ts';
 import { stateFile } from '../../../client/paths.ts';
+import type { Repository } from '../../../client/repository.ts';
 import { identityOf } from '../../../client/target.ts';
 import { fingerprint } from '../../../system/hash.ts';
 import { readState, writePrivate } from '../../../system/files.ts';
 import type { SyncRun } from '../connector.ts';
 
 export interface Position {
+  /** Empty if it is still to be read. */
   stamp: string;
   bytes: number;
-  /** The folder that the session started in. */
-  cwd?: string;
+  /** Where the session started. */
+  cwd: string;
+  remote?: string;
   /** Still names the project after its folder is deleted. */
-  project?: { repo?: string; root?: string };
+  project?: Repository;
   /** The last turn, which may still grow, and its number. */
   last?: Bookmark & { turn: number };
-  isStored: boolean;
+  /** Some turns were off limits, and its title may tell of them. */
+  hasGaps?: boolean;
+  isForgotten?: boolean;
 }
 
 const Mark = z.object({ series: z.string(), time: z.number() });
@@ -63,6 +68,6 @@ export class Positions {
     this.hasChanged = false;
     const { series } = this.mark;
     writePrivate(this.file, JSON.stringify({ series, positions: Object.fromEntries(this.positions) } satisfies Saved));
-    await this.run.checkpoint({ ...this.mark, items: this.all().filter(({ isStored }) => isStored).length });
+    await this.run.checkpoint({ ...this.mark });
   }
 }

@@ -1,14 +1,18 @@
 // Sends drafts in small batches, one at a time, while the next is being read.
 import type { HubClient } from '../../../client/hub-client.ts';
+import { MemhubError } from '../../../protocol/errors.ts';
 import { HISTORY_LIMITS, type SavedSession, type SessionDraft } from '../../../protocol/history.ts';
 import { BATCH_CHARS, sizeOf } from './drafts.ts';
 
 /** What storing a session and a file costs the hub, in characters of text. */
 const WEIGHT = { session: 2000, file: 30 };
 
+/** An error if the hub refused the draft. */
+export type Receipt = SavedSession['status'] | Error;
+
 interface Waiting {
   draft?: SessionDraft;
-  done(status?: SavedSession['status']): void;
+  done(receipt: Receipt): void;
 }
 
 export class Sender {
@@ -30,7 +34,8 @@ export class Sender {
     this.batch.push({ done });
   }
 
-  async finish(): Promise<void> {
+  /** Throws if the hub has failed. */
+  async flush(): Promise<void> {
     await this.sendBatch();
     await this.sending;
   }
@@ -44,8 +49,21 @@ export class Sender {
   }
 
   private async send(batch: Waiting[]): Promise<void> {
-    const sessions = batch.flatMap(({ draft }) => draft ?? []);
-    const { items } = sessions.length > 0 ? await this.hub.call('saveHistory', { sessions }) : { items: [] };
-    for (const { draft, done } of batch) done(draft && items.shift()?.status);
+    const receipts = await this.save(batch.flatMap(({ draft }) => draft ?? []));
+    for (const { draft, done } of batch) done(draft ? receipts.shift()! : 'unchanged');
+  }
+
+  private async save(sessions: SessionDraft[]): Promise<Receipt[]> {
+    if (sessions.length === 0) return [];
+    try {
+      return (await this.hub.call('saveHistory', { sessions })).items.map(({ status }) => status);
+    } catch (error) {
+      if (!(error instanceof MemhubError) || error.code !== 'invalid_input') throw error;
+      if (sessions.length === 1) return [error];
+      // One that is refused must not keep the others out.
+      const receipts: Receipt[] = [];
+      for (const session of sessions) receipts.push(...(await this.save([session])));
+      return receipts;
+    }
   }
 }
