@@ -103,13 +103,17 @@ test('setup shows the connectors before it turns them on, and a `disable` outlas
   expect(unconfirmed.stderr).toMatch(/lark-minutes, off: lark-cli is not signed in.\n +local-memory, on: it reads/);
   expect([unconfirmed.code, existsSync(user.path('.memhub'))]).toEqual([2, false]);
   await user.json([...setup, '--yes', '--skip-connectors']);
-  expect(await areOn()).toEqual([false, false]);
-  expect((await user.json([...setup, '--yes'])).connectors).toMatchObject([{ enabled: false }, { enabled: true }]);
+  expect(await areOn()).toEqual([false, false, false]);
+  expect((await user.json([...setup, '--yes'])).connectors).toMatchObject([
+    { enabled: false },
+    { enabled: true },
+    { enabled: true },
+  ]);
 
   lark.change({ user: 'ou_first' });
   await user.json(['connector', 'disable', 'local-memory']);
   await user.json([...setup, '--yes']);
-  expect(await areOn()).toEqual([true, false]);
+  expect(await areOn()).toEqual([true, false, true]);
   await user.json(['runtime', 'stop']);
   expect((await user.json(['doctor'])).checks.filter(({ name }) => /^(lark|local)-/.test(name))).toMatchObject([
     { name: 'lark-minutes', fix: 'Run `memhub runtime start`.' },

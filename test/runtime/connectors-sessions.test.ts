@@ -153,7 +153,7 @@ test('setup names it and shows what it found, and then each turn is added as it 
   const user = newUser({ spawn: true });
   begin(user, 'one', user.cwd, turn('a'));
   const { stdout, stderr } = await user.run(['setup', '--agent', 'claude', '--yes', '--no-startup']);
-  expect(stdout + stderr).toMatch(
+  expect(stderr + stdout).toMatch(
     /sessions, on: it reads .*~\/\.claude\/projects[^]*History: 1 past session .*1 of them here/,
   );
   grow(user, 'one', user.cwd, turn('b'));

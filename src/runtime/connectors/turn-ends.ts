@@ -7,13 +7,14 @@ const SETTLE_MS = 1000;
 /** Tells the connectors' schedules when an agent's turn has ended. */
 export class TurnEnds {
   count = 0;
-  private timer?: NodeJS.Timeout;
+  private isSettling = false;
   private readonly sleepers = new Set<AbortController>();
 
   readonly notice = ({ type }: HookEvent): void => {
-    if (type !== 'stop' && type !== 'session_end') return;
-    this.timer ??= setTimeout(() => {
-      this.timer = undefined;
+    if (this.isSettling || (type !== 'stop' && type !== 'session_end')) return;
+    this.isSettling = true;
+    setTimeout(() => {
+      this.isSettling = false;
       this.count++;
       for (const sleeper of this.sleepers) sleeper.abort();
     }, SETTLE_MS).unref();

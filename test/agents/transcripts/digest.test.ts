@@ -161,8 +161,11 @@ test('records of any shape give turns that the hub accepts', async () => {
   const block = fc.record({
     type: oneOf('text', 'tool_use', 'tool_result'),
     name: oneOf('Bash', 'Edit', 'ExitPlanMode', 'AskUserQuestion'),
-    ...Object.fromEntries(['id', 'tool_use_id'].map((name) => [name, fc.constant('a')])),
-    ...{ text: any, content: oneOf('Exit code 1\nError: x'), is_error: fc.boolean() },
+    id: fc.constant('a'),
+    tool_use_id: fc.constant('a'),
+    text: any,
+    content: oneOf('Exit code 1\nError: x'),
+    is_error: fc.boolean(),
     input: fc.oneof(any, fc.record({ command: any, file_path: any, plan: any })),
   });
   const message = fc.oneof(any, fc.record({ content: fc.oneof(any, fc.array(block, { maxLength: 3 })) }));
