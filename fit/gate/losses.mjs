@@ -5,9 +5,13 @@ const TARGETS = { relevant: 1, tolerated: 0.4, wrong: 0 };
 /** The model-written sets are small, yet the only ones with many short, plain prompts, and with chatter. */
 const WRITTEN_WEIGHT = 8;
 
-/** Log loss, which calibrates probabilities. */
 export function pointwise({ labels, features, isReal }, logits) {
   const weights = features.map((each) => (isRuledOut(each) ? 0 : isReal ? 1 : WRITTEN_WEIGHT));
+  return logLoss(labels, logits, weights);
+}
+
+/** It calibrates probabilities. */
+export function logLoss(labels, logits, weights) {
   const probabilities = logits.map((logit) => 1 / (1 + Math.exp(-logit)));
   return {
     slopes: probabilities.map((probability, at) => weights[at] * (probability - TARGETS[labels[at]])),

@@ -1,6 +1,7 @@
 // How past sessions are shown.
 import type { EntryKind, PastSession, SessionHit, SessionText } from '../../protocol/history.ts';
 import { ageOf, clipBytes, counted } from '../../protocol/text.ts';
+import { DAY_MS } from '../../system/time.ts';
 import { accent, bold, dim, indented, lines } from '../style.ts';
 
 const EXCERPT_BYTES = 400;
@@ -20,6 +21,7 @@ function clockOf(time: string | number): string {
 
 export function periodText({ since, until }: { since: string; until: string }): string {
   const [first, last] = [since, Date.parse(until) - 1].map((time) => clockOf(time).slice(0, 10));
+  if (Date.parse(since) < DAY_MS) return `Until ${last}:`;
   return first === last ? `On ${first}:` : `From ${first} to ${last}:`;
 }
 

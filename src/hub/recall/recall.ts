@@ -100,7 +100,10 @@ export async function recall(
     actor,
     notes.map(({ memory }) => memory),
   );
-  const rows = [...notes.map((note) => rowOf(note, marks.get(note.memory.id))), ...sessions.map(rowOfSession)];
+  const rows = [
+    ...notes.map((note) => rowOf(note, marks.get(note.memory.id))),
+    ...(await Promise.all(sessions.map(rowOfSession))),
+  ];
   return {
     block: renderBlock(rows, { session_id, query_id, phase }, maxBytes),
     summary: summaryOf([

@@ -1,6 +1,6 @@
 import { sum } from 'es-toolkit';
 import type { Place } from '../../../protocol/fields.ts';
-import type { HistorySummary, SessionText } from '../../../protocol/history.ts';
+import { HISTORY_LIMITS, type HistorySummary, type SessionText } from '../../../protocol/history.ts';
 import type { RouteRequest } from '../../../protocol/routes.ts';
 import type { Actor } from '../../accounts/actor.ts';
 import { countRows } from '../../db/paging.ts';
@@ -9,7 +9,6 @@ import type { PastPassage } from './passages.ts';
 import { findSession, isOfProject, ownSessions, passagesIn, toPastSession } from './rows.ts';
 
 const PAGE = 200;
-const MAX_FILES = 200;
 
 export async function readPastSession(actor: Actor, request: RouteRequest<'readPastSession'>): Promise<SessionText> {
   const { db } = actor;
@@ -33,7 +32,12 @@ export async function readPastSession(actor: Actor, request: RouteRequest<'readP
     }
     after = passages.at(-1)?.id;
   }
-  return { ...toPastSession(session), entries, files: await filesOf(actor, session.number, MAX_FILES), next_turn };
+  return {
+    ...toPastSession(session),
+    entries,
+    files: await filesOf(actor, session.number, HISTORY_LIMITS.files),
+    next_turn,
+  };
 }
 
 /** The edited ones first. */

@@ -19,11 +19,13 @@ function isOwnNote({ repos }: View): Expression<SqlBool> {
 }
 
 /** A `file://` URI means the same file in any scope, but only on its owner's machine. */
-function isSourced({ user }: Actor, { repos }: View): Expression<SqlBool> {
-  const { and, or, eb } = expressionBuilder<Tables, 'memories'>();
-  return eb('source_sha256', 'is not', null).and(
-    or([and([isUnder('repo://'), eb('repo', 'in', repos)]), and([isUnder('file:///'), eb('owner_id', '=', user.id)])]),
-  );
+function sourcesOf({ user }: Actor, { repos }: View): Expression<SqlBool>[] {
+  const { and, eb } = expressionBuilder<Tables, 'memories'>();
+  const hasSource = eb('source_sha256', 'is not', null);
+  return [
+    and([hasSource, isUnder('repo://'), eb('repo', 'in', repos)]),
+    and([hasSource, isUnder('file:///'), eb('owner_id', '=', user.id)]),
+  ];
 }
 
 export async function listNoteReferences(
@@ -59,7 +61,7 @@ export async function listSourcedDocuments(
   const kbs = await reachableKbs(actor);
   const view = await viewFor(actor, request);
   const documents = currentMemories(actor.db, view)
-    .where(isSourced(actor, view))
+    .where(({ or }) => or(sourcesOf(actor, view)))
     .select(['id', 'version', 'uri', 'scope', 'tags', 'created_at', 'updated_at', 'source_sha256', 'kb_id']);
   return mapPage(await newestFirst(documents, 'created_at', request), ({ kb_id, tags, source_sha256, ...rest }) => {
     const { role, visibility } = kbs.find(({ id }) => id === kb_id)!;
@@ -73,9 +75,15 @@ export async function summariseReferences(
   place: RouteRequest<'summariseReferences'>,
 ): Promise<RouteOutput<'summariseReferences'>> {
   const view = await viewFor(actor, place);
-  const { count, updated_at } = await currentMemories(actor.db, view)
-    .where((where) => where.or([isOwnNote(view), isSourced(actor, view)]))
-    .select(({ fn }) => [fn.countAll().as('count'), fn.max('updated_at').as('updated_at')])
-    .executeTakeFirstOrThrow();
-  return { memories: Number(count), updated_at, marks: await countReported(actor, place) };
+  const summary = { memories: 0, updated_at: null as string | null, marks: await countReported(actor, place) };
+  // One at a time, since no index serves an `or` of them, and this runs after every prompt.
+  for (const isChecked of [isOwnNote(view), ...sourcesOf(actor, view)]) {
+    const { count, latest } = await currentMemories(actor.db, view)
+      .where('id', 'in', actor.db.selectFrom('memories').select('id').where(isChecked))
+      .select(({ fn }) => [fn.countAll().as('count'), fn.max('updated_at').as('latest')])
+      .executeTakeFirstOrThrow();
+    summary.memories += Number(count);
+    if (latest > (summary.updated_at ?? '')) summary.updated_at = latest;
+  }
+  return summary;
 }

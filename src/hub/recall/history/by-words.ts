@@ -15,12 +15,14 @@ const AVERAGE_WORDS = 60;
 /** Each session in view, by its number, with its count of passages. */
 export type Sizes = Map<number, number>;
 
-/** Each is a share of what the whole query weighs. */
+/** As shares of what the whole query weighs. */
 export interface WordScores {
   whole: number;
   /** Of the terms that it has anywhere, and in its opening. */
   held: number;
   opening: number;
+  /** Not a share: about how many terms it has that no other session does. */
+  own: number;
 }
 
 export interface ByWords {
@@ -121,11 +123,12 @@ function addToSessions(
   const weight = prior * idf(Math.max(1, frequency), sizes.size + 1);
   for (const [session, { count, best, opening }] of counts) {
     const saturation = BM25_K1 * (1 - BM25_B + (BM25_B * sizes.get(session)! * sizes.size) / total);
-    const sum = scores.get(session) ?? { whole: 0, held: 0, opening: 0 };
+    const sum = scores.get(session) ?? { whole: 0, held: 0, opening: 0, own: 0 };
     scores.set(session, sum);
     sum.whole += (weight * best * count) / (count + saturation);
     sum.held += weight * best;
     sum.opening += weight * opening;
+    sum.own += (prior * best * count) / (count + 1) / Math.max(1, frequency);
   }
   return weight;
 }

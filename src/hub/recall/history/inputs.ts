@@ -10,10 +10,13 @@ export interface SessionFeatures extends WordScores {
   stretch: number;
   /** Of its best passage, as for a note. */
   relevance: number;
-  evidence: number;
   coverage: number;
-  /** Without what the user asked: to have asked the same before helps nobody. */
+  /** These two leave out what the user asked: to have asked the same before helps nobody. */
+  evidence: number;
   answerCoverage: number;
+  /** How much of the query the user has typed here, and in how many sessions they have typed most of it. */
+  echo: number;
+  echoes: number;
   /** In passages. */
   size: number;
   /** How many are in view. */
@@ -41,6 +44,7 @@ export function orderInputsOf(features: SessionFeatures): Inputs {
   return {
     whole: log(whole + 0.05),
     held,
+    own: log(features.own + 0.05),
     opening,
     stretch: log(stretch + 0.05),
     relevance: log(relevance + 0.1),
@@ -52,23 +56,30 @@ export function orderInputsOf(features: SessionFeatures): Inputs {
 
 /** Of the best session. `lead` is how far its order's logit is above the others'. */
 export function gateInputsOf(features: SessionFeatures & { lead: number }): Inputs {
-  const { whole, stretch, evidence, answerCoverage, queryWords, querySubjects, lead, meaning } = features;
+  const { whole, evidence, answerCoverage, queryWords, querySubjects, lead, meaning } = features;
+  const long = queryWords / (queryWords + 15);
   return {
     constant: 1,
     lead: min(4, max(-2, lead)),
     whole: log(whole + 0.05),
-    stretch,
     evidence: log(min(6, evidence) + 0.3),
+    long,
+    own: log(features.own + 0.05),
+    ownShare: log((features.own + 0.05) / (1 + queryWords)),
+    opening: features.opening,
+    onlyAsked: max(0, features.echo - answerCoverage),
+    echoes: log(1 + features.echoes),
+    sessions: log(features.sessions),
+    size: log(features.size),
     answerCoverage,
     unknown: features.unknown,
     asks: Number(features.intent !== 'statement'),
     looksBack: Number(features.looksBack),
-    queryWords: log(1 + min(60, queryWords)),
     subjects: log(1 + min(8, querySubjects)),
     ...(meaning && {
       answerCosine: max(meaning.answerCosine, meaning.background - 0.05),
+      onlyAskedCosine: meaning.cosine - max(meaning.answerCosine, meaning.background - 0.05),
       background: meaning.background,
-      nearest: meaning.nearest,
       near: meaning.near,
     }),
   };

@@ -8,6 +8,7 @@ import type { PastPassage } from '../../memory/history/passages.ts';
 import { filesOf } from '../../memory/history/read.ts';
 import { isOfProject, ownSessions, passagesIn } from '../../memory/history/rows.ts';
 import type { View } from '../../memory/scopes.ts';
+import { asOneLine } from './excerpt.ts';
 
 const MAX_DAYS = 30;
 /** A greeting and its answer are two. */
@@ -45,7 +46,7 @@ export async function lastSession(actor: Actor, view: View, ownId = '', handedOf
   const [asked, concluded] = [await endOf(actor.db, number, 'asked'), await endOf(actor.db, number, 'concluded')];
   const edited = (await filesOf(actor, number, FILES)).filter((file) => file.edited).map(({ path }) => path);
   const line = (label: string, text = '', maxBytes: number): string =>
-    text && `${label}: ${clipBytes(oneLine(text), maxBytes)}`;
+    text && `${label}: ${clipBytes(asOneLine(text), maxBytes)}`;
   return [
     oneLine(
       `## The last session${branch && ` on ${branch}`}: ${agent}, ${ageOf(ended_at)}, ${SESSION_SCHEME}${session_id}. It is not your task`,

@@ -18,9 +18,9 @@ const CHINESE_WEEK = '(?:周|週|星期|礼拜|禮拜)';
 /** Only what can hardly mean anything else. chrono-node would also take "sat", "now" and "2s". */
 const NAMED = new RegExp(
   [
-    `\\b(?:(?:on|in|from|during) )?(?:yesterday|today|this morning|last night|(?:last|on|this) ${WEEKDAY}|(?:this|last) (?:week|month|year)`,
+    `\\b(?:(?:on|in|from|during|since|before|after|until) )?(?:yesterday|today|this morning|last night|(?:last|on|this|since) ${WEEKDAY}|(?:this|last) (?:week|month|year)`,
     `(?:the )?(?:last|past) (?:${COUNT}) (?:day|week|month)s?|(?:${COUNT}) (?:day|week|month)s? ago`,
-    `\\d{4}-\\d\\d-\\d\\d(?![ T]\\d)|(?:${MONTH}) \\d\\d?(?:st|nd|rd|th)?(?:,? \\d{4})?|in (?:${MONTH})(?: \\d{4})?)(?![\\w(-])`,
+    `\\d{4}-\\d\\d-\\d\\d(?![ T]\\d)|(?:${MONTH}) \\d\\d?(?:st|nd|rd|th)?(?:,? \\d{4})?|(?:in|since|before|after|until) (?:${MONTH})(?: \\d{4})?)(?![\\w(-])`,
     `[今昨前]天|昨晚|(?:上|这|這|本)(?:个|個)?(?:${CHINESE_WEEK}[一二三四五六日天]?|月)|${CHINESE_WEEK}[一二三四五六日]`,
     `最近[\\d${CHINESE_COUNTS}两兩]{1,3}(?:天|${CHINESE_WEEK}|[个個]月)|[\\d${CHINESE_COUNTS}两兩]{1,3}(?:天|${CHINESE_WEEK}|[个個]月)前|(?:\\d{4}年)?\\d\\d?月(?:\\d\\d?[日号號])?`,
   ].join('|'),
@@ -48,15 +48,24 @@ export async function requirePeriod(written: string, offset: number): Promise<Pe
 }
 
 async function readPeriod(written: string, offset: number): Promise<Period | undefined> {
-  const text = written
-    .normalize('NFKC')
-    .trim()
-    .replace(/^(?:on|in|from|during) /i, '');
+  const [, bound = '', text = ''] = /^(?:(?:on|in|from|during|(since|before|after|until)) )?(.*)/is.exec(
+    written.normalize('NFKC').trim(),
+  )!;
   // Times here are the caller's clock, as if that were UTC.
   const now = new Date(Date.now() + offset * 60_000);
-  const clock = relativeTo(now, text) ?? (await byChrono(now, text));
-  const [since, until] = clock?.map((time) => new Date(time - offset * 60_000).toISOString()) ?? [];
-  return since && until ? { since, until } : undefined;
+  const [start, end] = relativeTo(now, text) ?? (await byChrono(now, text)) ?? [];
+  if (start === undefined || end === undefined) return undefined;
+  const tomorrow = startOf(now, 'day', 1);
+  const open: Record<string, number[]> = {
+    since: [start, tomorrow],
+    after: [end, tomorrow],
+    before: [0, start],
+    until: [0, end],
+  };
+  const [since, until] = (open[bound.toLowerCase()] ?? [start, end]).map((time) =>
+    new Date(time - offset * 60_000).toISOString(),
+  );
+  return { since: since!, until: until! };
 }
 
 function relativeTo(now: Date, text: string): [number, number] | undefined {

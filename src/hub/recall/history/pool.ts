@@ -19,7 +19,8 @@ export const EFFORTS = {
   search: { postings: 60_000, sessions: 10, passages: 3 },
 };
 const NEAREST = 3;
-const NO_WORDS: WordScores = { whole: 0, held: 0, opening: 0 };
+const ECHO_COVERAGE = 0.6;
+const NO_WORDS: WordScores = { whole: 0, held: 0, opening: 0, own: 0 };
 /** What the cosine is worth beside the words, when a session's passages are ordered. */
 const COSINE_WEIGHT = 8;
 
@@ -75,6 +76,10 @@ export async function gatherSessions(db: Db, lookup: SessionLookup): Promise<{ q
     frequencyOf: ({ variant }: { variant: { frequency: number } }) => variant.frequency,
   };
   const terms = query.terms.filter(({ kind }) => kind === 'word' || kind === 'identifier');
+  const echoOf = ({ matches, passage }: Scored): number => (passage.kind === 'asked' ? coverageOf(query, matches) : 0);
+  const echoes = new Set(
+    read.filter((each) => echoOf(each) >= ECHO_COVERAGE).map(({ passage }) => sessionOf(passage.id)),
+  ).size;
   const pool = [...numbers].flatMap((number): PooledSession[] => {
     const own = read.filter(({ passage }) => sessionOf(passage.id) === number);
     if (own.length === 0) return [];
@@ -84,7 +89,9 @@ export async function gatherSessions(db: Db, lookup: SessionLookup): Promise<{ q
       ...(words.sessions.get(number) ?? NO_WORDS),
       stretch: byWords.get(number)?.[0]?.score ?? 0,
       relevance: highest(({ relevance }) => relevance),
-      evidence: highest(({ matches }) => evidenceOf(matches, stats)),
+      evidence: highest(({ matches, passage }) => (passage.kind === 'asked' ? 0 : evidenceOf(matches, stats))),
+      echo: highest(echoOf),
+      echoes,
       coverage: highest(({ matches }) => coverageOf(query, matches)),
       answerCoverage: highest(({ matches, passage }) => (passage.kind === 'asked' ? 0 : coverageOf(query, matches))),
       size: sizes.get(number)!,

@@ -22,7 +22,7 @@ export interface RecalledSession extends Pick<JudgedSession, 'evidence' | 'neede
   row: SessionRow;
   /** Stands for it among the texts that a context was shown. */
   shownKey: string;
-  excerpt(): string;
+  excerpt(): Promise<string>;
 }
 
 export interface Occasion {
@@ -65,7 +65,7 @@ export async function sessionForPrompt(
     needed,
     verdict: evidence < needed ? 'weak_match' : 'injected',
     shownKey: row.id,
-    excerpt: () => excerptOf(query, best.passages, EXCERPT_BYTES).excerpt,
+    excerpt: async () => (await excerptOf(actor.db, query, best.passages, EXCERPT_BYTES)).excerpt,
   };
 }
 
@@ -90,7 +90,7 @@ export async function sessionForError(
   if (!row || !fix) return undefined;
   const needed = occasion.threshold ?? 0;
   const verdict = FIX_PROBABILITY < needed ? 'weak_match' : 'injected';
-  return { row, evidence: FIX_PROBABILITY, needed, verdict, shownKey: key!, excerpt: () => fixText(fix.text) };
+  return { row, evidence: FIX_PROBABILITY, needed, verdict, shownKey: key!, excerpt: async () => fixText(fix.text) };
 }
 
 /** The agent has the error before it, so only its first line is repeated. */
@@ -99,10 +99,10 @@ function fixText(text: string): string {
   return oneLine(`${command} ${error} ⏎ ${text.slice(text.indexOf('\n\n'))}`);
 }
 
-export function rowOfSession({ row, evidence, excerpt }: RecalledSession): string {
+export async function rowOfSession({ row, evidence, excerpt }: RecalledSession): Promise<string> {
   const mark = `past session of ${row.agent}, ${ageOf(row.ended_at)}`.replace(/[[\]|]/g, ' ');
   return oneLine(
-    `${evidence.toFixed(2)} | ${SESSION_SCHEME}${row.session_id} | [${mark}] ${row.title}: ${excerpt()}`.replaceAll(
+    `${evidence.toFixed(2)} | ${SESSION_SCHEME}${row.session_id} | [${mark}] ${row.title}: ${await excerpt()}`.replaceAll(
       '\u0085',
       ' ',
     ),

@@ -2,7 +2,7 @@
 import { type Expression, expressionBuilder, sql, type SqlBool } from 'kysely';
 import type { SessionHit } from '../../../protocol/history.ts';
 import type { RouteOutput, RouteRequest } from '../../../protocol/routes.ts';
-import { clipBytes, oneLine } from '../../../protocol/text.ts';
+import { clipBytes } from '../../../protocol/text.ts';
 import type { Actor } from '../../accounts/actor.ts';
 import { countRows } from '../../db/paging.ts';
 import type { Db, Tables } from '../../db/tables.ts';
@@ -13,7 +13,7 @@ import type { Meaning } from '../meaning/meaning.ts';
 import { queryText } from '../pipeline.ts';
 import { parseTerms } from '../query/terms.ts';
 import { isEveryday } from '../../text/commonness.ts';
-import { excerptOf } from './excerpt.ts';
+import { asOneLine, excerptOf } from './excerpt.ts';
 import { type Sessions, sizesOf } from './in-view.ts';
 import { endOf } from './last-session.ts';
 import { rankSessions } from './models.ts';
@@ -95,7 +95,7 @@ async function latest(db: Db, sessions: Sessions, { limit, offset }: Request): P
   const hits: SessionHit[] = [];
   for (const row of rows) {
     const { turn = 0, text = '' } = (await endOf(db, row.number, 'concluded')) ?? {};
-    hits.push({ ...toPastSession(row), excerpt: clipBytes(oneLine(text), EXCERPT_BYTES.listed), turn });
+    hits.push({ ...toPastSession(row), excerpt: clipBytes(asOneLine(text), EXCERPT_BYTES.listed), turn });
   }
   return hits;
 }
@@ -120,14 +120,11 @@ async function found(
     .selectAll()
     .where('number', 'in', [0, ...ranked.map(({ number }) => number)])
     .execute();
-  return ranked.flatMap(({ number, passages, probability }) => {
+  const hits: SessionHit[] = [];
+  for (const { number, passages, probability } of ranked) {
     const row = rows.find((each) => each.number === number);
-    return row
-      ? {
-          ...toPastSession(row),
-          ...excerptOf(query, passages, EXCERPT_BYTES.found),
-          score: Number(probability.toFixed(3)),
-        }
-      : [];
-  });
+    const shown = await excerptOf(db, query, passages, EXCERPT_BYTES.found);
+    if (row) hits.push({ ...toPastSession(row), ...shown, score: Number(probability.toFixed(3)) });
+  }
+  return hits;
 }
