@@ -159,6 +159,7 @@ describe('mcp-memory-service', () => {
   test.each([
     ['script', { export_metadata: { exporter_version: '5.0.1' }, memories: [memory] }],
     ['dashboard', { export_date: '2026-01-01T00:00:00Z', total_memories: 1, memories: [memory] }],
+    ['script, with a NaN', JSON.stringify([{ ...memory, score: null }], null, 2).replace('null', 'NaN')],
     ['API', { memories: [memory], total: 1, has_more: false }],
     ['backup', { total_memories: 1, memories: [{ id: memory.content_hash, document: memory.content, metadata }] }],
   ])('its %s', (_, file) => {

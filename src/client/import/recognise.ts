@@ -12,6 +12,8 @@ import { fromMem0Markdown } from './tools/mem0-markdown.ts';
 const SAMPLED_LINES = 5;
 const EXPORT_START =
   /^\s*\{\s*"(exportedAt|export_metadata|export_date|version":\s*"0\.1\.0|results|entities)"(?![^]*\n[{}])/;
+/** Python writes these into JSON. At the end of a line they cannot be within a string. */
+const PYTHON_NUMBER = /(?<= )(?:NaN|-?Infinity)(?=,?$)/gm;
 
 export interface ToolExport {
   tool: string;
@@ -21,7 +23,7 @@ export interface ToolExport {
 }
 
 export function recogniseExport(text: string): ToolExport | undefined {
-  const whole = fromMem0Markdown(text) ?? parseJson(text);
+  const whole = fromMem0Markdown(text) ?? parseJson(text) ?? parseJson(text.replace(PYTHON_NUMBER, 'null'));
   const { records, errors } = whole === undefined ? fromLines(text) : { records: tablesOf([whole].flat()), errors: [] };
   const tool = toolOf(records);
   if (tool) return { tool: tool.name, entries: tool.read(records), errors };
