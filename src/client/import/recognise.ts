@@ -1,5 +1,6 @@
 // Tells another tool's export from memhub's own rows.
 import { MemhubError, messageOf } from '../../protocol/errors.ts';
+import { exceededJsonLimit } from '../../protocol/limits.ts';
 import { isTable, type Table } from '../../system/config-files/format.ts';
 import { parseJson } from '../../system/json.ts';
 import { canonicalKey } from '../json-file.ts';
@@ -10,6 +11,7 @@ import { fromMem0Markdown } from './tools/mem0-markdown.ts';
 
 /** So that a long file of memhub's own is not parsed twice. */
 const SAMPLED_LINES = 5;
+const OWN_START = /^[\s[]*\{\s*"text"\s*:/;
 const EXPORT_START =
   /^\s*\{\s*"(exportedAt|export_metadata|export_date|version":\s*"0\.1\.0|results|entities)"(?![^]*\n[{}])/;
 /** Python writes these into JSON. At the end of a line they cannot be within a string. */
@@ -23,6 +25,7 @@ export interface ToolExport {
 }
 
 export function recogniseExport(text: string): ToolExport | undefined {
+  if (OWN_START.test(text) || exceededJsonLimit(text)?.includes('nested')) return undefined;
   const whole = fromMem0Markdown(text) ?? parseJson(text) ?? parseJson(text.replace(PYTHON_NUMBER, 'null'));
   const { records, errors } = whole === undefined ? fromLines(text) : { records: tablesOf([whole].flat()), errors: [] };
   const tool = toolOf(records);
