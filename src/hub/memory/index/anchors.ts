@@ -14,9 +14,11 @@ export async function addAnchors(db: Db, memories: Row<'memories'>[]): Promise<v
     .select(['id', 'memory_id', 'start', 'end'])
     .where('memory_id', 'in', [...notes.keys()])
     .execute();
+  // Once a note, not once a passage: `hasOwnTitle` reads the whole text.
+  const titled = new Set([...notes.values()].filter(hasOwnTitle));
   const rows = passages.flatMap(({ id: passage_id, memory_id, start, end }) => {
     const note = notes.get(memory_id)!;
-    const text = `${hasOwnTitle(note) ? `${note.title}\n\n` : ''}${note.text.slice(start, end)}`;
+    const text = `${titled.has(note) ? `${note.title}\n\n` : ''}${note.text.slice(start, end)}`;
     const anchors = [...fileAnchorsOf(text, start === 0 ? JSON.parse(note.files) : []), ...commandAnchorsOf(text)];
     return anchors.map(({ kind, name, key, weight }) => ({ passage_id, kind, name, key, weight }));
   });

@@ -31,7 +31,9 @@ function withoutCode(text: string): string {
 
 /** A line break ends a sentence only before a blank line or a list's item, since prose is often wrapped. */
 export function sentencesOf(text: string): string[] {
-  return text.split(
-    /(?<=[.!?](?:\*\*)?)(?<!\b(?:e\.g|i\.e|etc|vs)\.)\s+(?=[^a-z])|[。！？]|\n(?=[ \t]{0,20}(?:[-*#|\n]|\d{1,3}[.)] ))/,
-  );
+  return text
+    .split(
+      /(?<=[.!?](?:\*\*)?)(?<!\b(?:e\.g|i\.e|etc|vs)\.)\s+(?=[^a-z])|[。！？]|\n(?=[ \t]{0,20}(?:[-*#|\n]|\d{1,3}[.)] ))/,
+    )
+    .filter((sentence) => /\S/.test(sentence));
 }
