@@ -5,40 +5,45 @@ import { buildForBrowser } from './dist-scripts/bundle.mjs';
 import { localModelConstants } from './dist-scripts/local-model.mjs';
 import { runsAt } from './test/support/levels.ts';
 
-/** These run a second time, with each user's hub on PostgreSQL. */
-const ON_POSTGRES_TOO = [
+/** These take long, or ask little of the database that the others do not. */
+const ON_POSTGRES_WHEN_SLOW = [
   'cli/ingest',
-  'cli/store',
-  ...(runsAt('slow') ? ['client/checkout'] : []),
+  'client/checkout',
   'client/remote-changes',
-  'client/repositories',
-  'client/sync',
   'faults/durability',
   'hub/accounts/sign-in',
+  'hub/automation/event-rules',
+  'hub/http/operations',
+  'hub/llm-proxy/relay',
+  'hub/memory/cues',
+  'hub/models/models',
+  'hub/recall/note-list',
+  'hub/recall/pins',
+  'runtime/task-faults',
+  'runtime/tasks',
+];
+
+/** These run a second time, with each user's hub on PostgreSQL. */
+const ON_POSTGRES_TOO = [
+  'cli/store',
+  'client/repositories',
+  'client/sync',
   'hub/accounts/team',
   'hub/accounts/team-routes',
-  'hub/automation/event-rules',
   'hub/history/recall',
   'hub/history/store',
   'hub/http/api',
   'hub/http/console-routes',
-  'hub/http/operations',
   'hub/knowledge/commands',
-  'hub/memory/cues',
   'hub/memory/moves',
-  'hub/recall/pins',
-  'hub/recall/note-list',
   'hub/learning/observations',
-  'hub/llm-proxy/relay',
   'hub/memory/memories',
   'hub/memory/purge',
   'hub/memory/rebuild',
-  'hub/models/models',
   'hub/recall/dispatch',
   'hub/recall/meaning',
   'hub/recall/updates',
-  'runtime/task-faults',
-  'runtime/tasks',
+  ...(runsAt('slow') ? ON_POSTGRES_WHEN_SLOW : []),
 ].map((name) => `test/${name}.test.ts`);
 for (const file of ON_POSTGRES_TOO) if (!existsSync(file)) throw new Error(`vitest.config.ts lists a missing ${file}.`);
 

@@ -48,6 +48,8 @@ describeWith(['python3'], 'every host', () => {
   afterAll(() => user.close());
 
   describe.each(HOST_IDS)('%s', (id) => {
+    const level = ['codex', 'claude'].includes(id) ? 'quick' : 'ci';
+
     test('gets boot once, a recall once, and nothing for small talk; its hook is then active', async () => {
       const [first, second, third] = await playSession(user, id, [ASKING, ASKING, { prompt: 'thanks' }]);
       expect(count(seen(first), PREFERENCE)).toBe(1);
@@ -75,13 +77,13 @@ describeWith(['python3'], 'every host', () => {
       expect(edited.added).not.toContain('memhub recalled');
     });
 
-    test('gets boot and recall again after compaction', async () => {
+    testFrom(level, 'gets boot and recall again after compaction', async () => {
       const [, , after] = await playSession(user, id, [ASKING, { compact: true }, ASKING]);
       expect(count(seen(after), PREFERENCE)).toBe(1);
       expect(after.added).toContain(REFUNDS);
     });
 
-    test('starts the MCP server from its own entry', async () => {
+    testFrom(level, 'starts the MCP server from its own entry', async () => {
       const [format, file, ...path] = SERVERS[id];
       const { command, args = [] } = valueAt(dataIn(format, user.read(file)), path);
       const argv = [command, args].flat().map((word) => word.replace('${workspaceFolder}', user.cwd));
@@ -92,51 +94,59 @@ describeWith(['python3'], 'every host', () => {
     });
   });
 
-  test('with the hub dead, rules hold and the user is told; with memhub damaged or gone, nothing is blocked', async () => {
-    const own = await remembering(newUser({ spawn: true }));
-    const [hub, steps] = [await own.api(), [ASKING, { command: 'git push --force' }]];
-    await own.json(['login', ...hub.flags]);
-    await playSession(own, 'claude', steps);
-    process.kill(hub.pid, 'SIGKILL');
-    for (const id of HOST_IDS) {
-      // The user is told once for each outage.
-      for (const name of readdirSync(own.path('.memhub/state')))
-        if (name.startsWith('outage')) rmSync(own.path(`.memhub/state/${name}`));
-      const [asked, denied] = await playSession(own, id, steps);
-      expect(asked.notice, id).toContain('recall is off until the hub is back');
-      expect(denied.blocked, id).toContain('Ask the release owner first');
-    }
-
-    const harms = [
-      () => own.write(own.launcher, '#!/bin/sh\nif ('),
-      () => renameSync(own.path('.memhub'), join(own.tmp, 'gone')),
-    ];
-    for (const harm of harms) {
-      harm();
+  testFrom(
+    'ci',
+    'with the hub dead, rules hold and the user is told; with memhub damaged or gone, nothing is blocked',
+    async () => {
+      const own = await remembering(newUser({ spawn: true }));
+      const [hub, steps] = [await own.api(), [ASKING, { command: 'git push --force' }]];
+      await own.json(['login', ...hub.flags]);
+      await playSession(own, 'claude', steps);
+      process.kill(hub.pid, 'SIGKILL');
       for (const id of HOST_IDS) {
-        const [asked, ran] = await playSession(own, id, steps);
-        expect([seen(asked).trim(), ran.blocked ?? undefined], id).toEqual(['', undefined]);
+        // The user is told once for each outage.
+        for (const name of readdirSync(own.path('.memhub/state')))
+          if (name.startsWith('outage')) rmSync(own.path(`.memhub/state/${name}`));
+        const [asked, denied] = await playSession(own, id, steps);
+        expect(asked.notice, id).toContain('recall is off until the hub is back');
+        expect(denied.blocked, id).toContain('Ask the release owner first');
       }
-    }
-  });
 
-  test("Hermes' boot fits its section, an older Hermes gets it with each prompt, and its cache goes with the plugin", async () => {
-    const own = await remembering(newUser());
-    await own.json(['memorize', '--uri', 'core://agent', 'A long rule. '.repeat(900)]);
-    const parts = [{ type: 'text', text: ASKING.prompt }, { type: 'image_url' }];
-    const [asked] = await playSession(own, 'hermes', [{ prompt: parts }]);
-    expect([asked.system, asked.added]).toEqual([
-      expect.stringContaining(PREFERENCE),
-      expect.stringContaining(REFUNDS),
-    ]);
+      const harms = [
+        () => own.write(own.launcher, '#!/bin/sh\nif ('),
+        () => renameSync(own.path('.memhub'), join(own.tmp, 'gone')),
+      ];
+      for (const harm of harms) {
+        harm();
+        for (const id of HOST_IDS) {
+          const [asked, ran] = await playSession(own, id, steps);
+          expect([seen(asked).trim(), ran.blocked ?? undefined], id).toEqual(['', undefined]);
+        }
+      }
+    },
+  );
 
-    own.env.TERMINAL_CWD = own.cwd;
-    for (const { added } of await playSession(own, 'hermes', [ASKING, ASKING], { old: true }))
-      expect([count(added, PREFERENCE), count(added, '<recall ')]).toEqual([1, 1]);
-    expect(existsSync(own.path('.hermes/plugins/memhub/__pycache__'))).toBe(true);
-    await own.json(['uninstall']);
-    expect(existsSync(own.path('.hermes'))).toBe(false);
-  });
+  testFrom(
+    'ci',
+    "Hermes' boot fits its section, an older Hermes gets it with each prompt, and its cache goes with the plugin",
+    async () => {
+      const own = await remembering(newUser());
+      await own.json(['memorize', '--uri', 'core://agent', 'A long rule. '.repeat(900)]);
+      const parts = [{ type: 'text', text: ASKING.prompt }, { type: 'image_url' }];
+      const [asked] = await playSession(own, 'hermes', [{ prompt: parts }]);
+      expect([asked.system, asked.added]).toEqual([
+        expect.stringContaining(PREFERENCE),
+        expect.stringContaining(REFUNDS),
+      ]);
+
+      own.env.TERMINAL_CWD = own.cwd;
+      for (const { added } of await playSession(own, 'hermes', [ASKING, ASKING], { old: true }))
+        expect([count(added, PREFERENCE), count(added, '<recall ')]).toEqual([1, 1]);
+      expect(existsSync(own.path('.hermes/plugins/memhub/__pycache__'))).toBe(true);
+      await own.json(['uninstall']);
+      expect(existsSync(own.path('.hermes'))).toBe(false);
+    },
+  );
 
   test("a prompt whose hook overtakes the session's start gets no second boot", async () => {
     const { dispatch } = await user.api();

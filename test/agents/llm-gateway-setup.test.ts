@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { TOML } from '../../src/system/config-files/toml.ts';
 import { setUpstream } from '../support/llm-gateway.ts';
-import { describeWith, PROGRAMS } from '../support/programs.ts';
+import { describeWith, PROGRAMS, testFrom } from '../support/programs.ts';
 import { deadAddress, hangUp, mockServer } from '../support/servers.ts';
 import { filesIn, newUser, usersFiles, write } from '../support/user.ts';
 
@@ -109,7 +109,7 @@ test('the provider from just before comes back, and what the user changed since 
   expect(await liveKeys(user)).toEqual([]);
 });
 
-test('the key command keeps one key, starts the hub, and gives nothing to another address', async () => {
+testFrom('ci', 'the key command keeps one key, starts the hub, and gives nothing to another address', async () => {
   const user = await codexUser();
   // Every test's hub wants the usual port. With that taken, this one gets a port that it can have again.
   await mockServer(hangUp, 3100).catch(() => {});
@@ -199,7 +199,7 @@ describeWith(['bash', 'zsh', 'fish'], '--gateway-auth env', () => {
   });
 });
 
-test('with env, macOS also gets the variable from launchctl, and Windows is refused', async () => {
+testFrom('ci', 'with env, macOS also gets the variable from launchctl, and Windows is refused', async () => {
   const user = await codexUser();
   const on = (platform) => {
     const preload = write(

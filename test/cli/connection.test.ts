@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { connect } from 'node:net';
 import { expect, test } from 'vitest';
+import { testFrom } from '../support/programs.ts';
 import { answer, deadAddress, mockServer, passTo } from '../support/servers.ts';
 import { newUser } from '../support/user.ts';
 
@@ -59,7 +60,7 @@ test('a server that quotes the key back does not get it printed, and a redirect 
   expect(elsewhere.requests).toEqual([]);
 });
 
-test('HTTP_PROXY carries requests and the gateway to a remote hub, and never those to loopback', async () => {
+testFrom('ci', 'HTTP_PROXY carries requests and the gateway to a remote hub, and never those to loopback', async () => {
   const { url, key } = await newUser().api();
   const proxy = await mockServer(passTo(url));
   const toHub = (socket) =>

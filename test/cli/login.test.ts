@@ -4,7 +4,7 @@ import { hostname } from 'node:os';
 import * as openid from 'openid-client';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { keyByBrowser } from '../../src/client/sign-in/by-browser.ts';
-import { describeWith } from '../support/programs.ts';
+import { describeWith, testFrom } from '../support/programs.ts';
 import { answer, deadAddress, hangUp, mockServer, passTo } from '../support/servers.ts';
 import { onTerminal } from '../support/terminal.ts';
 import { eventually, lastingUser, newUser, write } from '../support/user.ts';
@@ -108,36 +108,40 @@ test('a sign-in that nobody finishes ends, and frees its port', async () => {
   await expect(fetch(shown.searchParams.get('redirect_uri'))).rejects.toThrow('fetch failed');
 });
 
-test('a device code signs in through a proxy; a refused one keeps that key; a pasted key is never revoked', async () => {
-  const forward = passTo(hub.url);
-  const proxy = await mockServer((request, response) => {
-    request.headers.host = new URL(hub.url).host;
-    forward(request, response);
-  });
-  const user = newUser({ env: { HTTP_PROXY: proxy.url } });
-  const first = startLogin(user, '--device', '--base-url', 'http://hub.test');
-  await decide(await printed(first, USER_CODE), true);
-  expect(JSON.parse((await first.done).stdout)).toMatchObject({ verified: true, user: { name: 'member' } });
-  const saved = user.readJson(CREDENTIALS);
+testFrom(
+  'ci',
+  'a device code signs in through a proxy; a refused one keeps that key; a pasted key is never revoked',
+  async () => {
+    const forward = passTo(hub.url);
+    const proxy = await mockServer((request, response) => {
+      request.headers.host = new URL(hub.url).host;
+      forward(request, response);
+    });
+    const user = newUser({ env: { HTTP_PROXY: proxy.url } });
+    const first = startLogin(user, '--device', '--base-url', 'http://hub.test');
+    await decide(await printed(first, USER_CODE), true);
+    expect(JSON.parse((await first.done).stdout)).toMatchObject({ verified: true, user: { name: 'member' } });
+    const saved = user.readJson(CREDENTIALS);
 
-  const second = startLogin(user, '--device');
-  await decide(await printed(second, USER_CODE), false);
-  expect(await second.done).toMatchObject({ code: 1, stdout: expect.stringContaining('refused in the browser') });
-  expect(user.readJson(CREDENTIALS)).toEqual(saved);
+    const second = startLogin(user, '--device');
+    await decide(await printed(second, USER_CODE), false);
+    expect(await second.done).toMatchObject({ code: 1, stdout: expect.stringContaining('refused in the browser') });
+    expect(user.readJson(CREDENTIALS)).toEqual(saved);
 
-  user.write(CREDENTIALS, { ...saved, api_key: memberKey });
-  expect(await user.json(['auth', 'logout'])).toMatchObject({ removed: true, revoked: false });
-  user.write(CREDENTIALS, saved);
-  expect(await user.json(['auth', 'logout', '--no-revoke'])).toMatchObject({ removed: true, revoked: false });
-  user.write(CREDENTIALS, { ...saved, base_url: await deadAddress() });
-  expect(await user.run(['auth', 'logout'])).toMatchObject({
-    code: 0,
-    stderr: expect.stringContaining('not be revoked'),
-  });
-  expect([await statusFor(memberKey), await statusFor(saved.api_key)]).toEqual([200, 200]);
-});
+    user.write(CREDENTIALS, { ...saved, api_key: memberKey });
+    expect(await user.json(['auth', 'logout'])).toMatchObject({ removed: true, revoked: false });
+    user.write(CREDENTIALS, saved);
+    expect(await user.json(['auth', 'logout', '--no-revoke'])).toMatchObject({ removed: true, revoked: false });
+    user.write(CREDENTIALS, { ...saved, base_url: await deadAddress() });
+    expect(await user.run(['auth', 'logout'])).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining('not be revoked'),
+    });
+    expect([await statusFor(memberKey), await statusFor(saved.api_key)]).toEqual([200, 200]);
+  },
+);
 
-test('polling slows down when told to or cut off, and ends when the code expires', async () => {
+testFrom('ci', 'polling slows down when told to or cut off, and ends when the code expires', async () => {
   const pending = refusal('authorization_pending');
   const granted = answer(200, JSON.stringify({ access_token: memberKey }));
   const outcomeOf = async (polls, fields) => {

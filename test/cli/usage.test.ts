@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { testFrom } from '../support/programs.ts';
 import { newUser, write } from '../support/user.ts';
 
 const commandsIn = (help, heading) =>
@@ -59,7 +60,7 @@ test('text may start with a dash, and cannot drive the terminal', async () => {
   expect((await user.run(['get', uri])).stdout).toContain('bell \uFFFD title \uFFFD]0;owned\uFFFD end');
 });
 
-test('a reader that closes the pipe early causes no error', async () => {
+testFrom('ci', 'a reader that closes the pipe early causes no error', async () => {
   const user = newUser();
   await user.json(['memorize'], { input: 'a long line\n'.repeat(100_000) });
   expect(await user.exec(['sh', '-c', '"$@" export | head -c 1', 'sh', ...user.command])).toEqual({

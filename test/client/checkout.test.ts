@@ -110,7 +110,7 @@ describe('files that a note names', () => {
     expect(await json('get', uri)).not.toHaveProperty('stale');
   });
 
-  test('are not marked for another branch, an old commit, a sparse checkout or an old clone', async () => {
+  testFrom('ci', 'are not marked for another branch, an old commit, a sparse checkout or an old clone', async () => {
     const { user, cwd, at, json, note, git, remove, commit, marks } = await newProject(['src/a.ts']);
     const clone = join(dirname(cwd), 'clone');
     await user.git(cwd, 'clone', '-q', '.', clone);

@@ -149,7 +149,7 @@ test('any edits and syncs, cut off at any request to either hub, end in one stat
       if (error !== CUT) throw error;
     }
   }
-  await holdsSlowly(runsAt('ci') ? 12 : 3, steps(30, 3), (script) => play(script, syncOnce));
+  await holdsSlowly(12, steps(30, 3), (script) => play(script, syncOnce));
 });
 
 test('the same holds through the command, with the connection lost on the way', async () => {

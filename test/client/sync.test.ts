@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { ON_SQLITE } from '../support/postgres.ts';
-import { testOnSqlite } from '../support/programs.ts';
+import { testFrom, testOnSqlite } from '../support/programs.ts';
 import { answer, deadAddress, mockServer, passTo } from '../support/servers.ts';
 import { restoreBackup } from '../support/stores.ts';
 import { addMember, clientOf, newMachine, syncArgs } from '../support/syncing.ts';
@@ -233,26 +233,30 @@ test('the hub masks what it is sent, and applies a change only to the state that
   expect((await hub.get(id)).history.map(({ text }) => text)).toEqual(['Use [REDACTED] here.', 'Plain.']);
 });
 
-test('a history over the request limit arrives whole after a kill, and a second sync is kept out meanwhile', async () => {
-  const [machine, hub] = await Promise.all([newLaptop(), newAccount()]);
-  const uri = 'memory://large';
-  for (const word of ['one', 'two', 'three', 'four'])
-    await machine.save(`${word}${'\n'.repeat(1_400_000)}end`, { uri });
-  for (const word of ['five', 'six']) await machine.save(`${word}${' '.repeat(10)}end`, { uri });
-  let applies = 0;
-  const proxy = await mockServer((request, response) => {
-    if (!request.url.endsWith('/sync/apply') || ++applies !== 2) passTo(hub.url)(request, response);
-  });
-  const child = machine.user.start([...machine.user.command, ...syncArgs({ ...hub, url: proxy.url })]);
-  await eventually(() => expect(applies).toBe(2), 60_000);
-  expect(await machine.user.error(syncArgs(hub))).toMatchObject({ code: 'store_in_use' });
-  child.kill('SIGKILL');
-  await child.done;
-  expect((await hub.get(uri)).version).toBe(1);
+testFrom(
+  'ci',
+  'a history over the request limit arrives whole after a kill, and a second sync is kept out meanwhile',
+  async () => {
+    const [machine, hub] = await Promise.all([newLaptop(), newAccount()]);
+    const uri = 'memory://large';
+    for (const word of ['one', 'two', 'three', 'four'])
+      await machine.save(`${word}${'\n'.repeat(1_400_000)}end`, { uri });
+    for (const word of ['five', 'six']) await machine.save(`${word}${' '.repeat(10)}end`, { uri });
+    let applies = 0;
+    const proxy = await mockServer((request, response) => {
+      if (!request.url.endsWith('/sync/apply') || ++applies !== 2) passTo(hub.url)(request, response);
+    });
+    const child = machine.user.start([...machine.user.command, ...syncArgs({ ...hub, url: proxy.url })]);
+    await eventually(() => expect(applies).toBe(2), 60_000);
+    expect(await machine.user.error(syncArgs(hub))).toMatchObject({ code: 'store_in_use' });
+    child.kill('SIGKILL');
+    await child.done;
+    expect((await hub.get(uri)).version).toBe(1);
 
-  expect((await sync(machine, hub)).knowledge_bases[0].conflicts).toEqual([]);
-  expect(JSON.stringify(await hub.contents()) === JSON.stringify(await machine.contents())).toBe(true);
-});
+    expect((await sync(machine, hub)).knowledge_bases[0].conflicts).toEqual([]);
+    expect(JSON.stringify(await hub.contents()) === JSON.stringify(await machine.contents())).toBe(true);
+  },
+);
 
 testOnSqlite('it says when no hub is linked, or the hub is out of reach or too old', async () => {
   const user = newUser();

@@ -2,7 +2,7 @@ import { cpSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sha256, TARGETS } from '../../dist-scripts/source.mjs';
-import { describeWith, PROGRAMS } from '../support/programs.ts';
+import { describeWith, PROGRAMS, testFrom } from '../support/programs.ts';
 import { releasesOf, serveSite } from '../support/releases.ts';
 import { answer } from '../support/servers.ts';
 import { SOURCES } from '../support/sources.ts';
@@ -38,7 +38,7 @@ test.each(Object.entries(TARGETS))('%s runs only there, and has no code for the 
 describeWith(['npm'], 'the build', { from: 'ci' }, () => {
   const published = releasesOf({ version: '0.0.1' }, { version: '0.0.2-rc.1' });
 
-  test('gives the same bytes in another folder, time zone and umask', async () => {
+  testFrom('slow', 'gives the same bytes in another folder, time zone and umask', async () => {
     const inputs = { MEMHUB_SITE_URL: 'https://example.com/memhub/', MEMHUB_NPM_PACKAGE: '@acme/memhub' };
     const [one, other] = [checkout(inputs), checkout({ ...inputs, TZ: 'Asia/Shanghai' })];
     await one.npmRun('build');

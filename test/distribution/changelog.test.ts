@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { list } from 'tar';
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
+import { testFrom } from '../support/programs.ts';
 import { releasesOf, serveSite } from '../support/releases.ts';
 import { answer } from '../support/servers.ts';
 import { newUser } from '../support/user.ts';
@@ -20,7 +21,7 @@ async function userBehind(site) {
 }
 const runNew = (user, ...args) => user.exec([process.execPath, fileOf('1.1.0'), ...args]);
 
-test('--check shows the entries without a download, and an update shows them once', async () => {
+testFrom('ci', '--check shows the entries without a download, and an update shows them once', async () => {
   const site = await serveSite(dist);
   const user = await userBehind(site);
   expect((await user.json(['update', '--check'])).changes).toEqual(CHANGES);
@@ -33,16 +34,16 @@ test('--check shows the entries without a download, and an update shows them onc
   expect(await user.json(['update'])).toMatchObject({ changes: CHANGES, next_steps: [] });
 });
 
-test("an update from a hub's own /cli/ shows them", async () => {
+testFrom('slow', "an update from a hub's own /cli/ shows them", async () => {
   const hub = await newUser({ program: fileOf('1.1.0') }).json(['hub', 'start']);
   expect((await (await userBehind(hub)).json(['update'])).changes).toEqual(CHANGES);
 });
 
-test('`self install`, which the installers run, shows them', async () => {
+testFrom('ci', '`self install`, which the installers run, shows them', async () => {
   expect((await runNew(await userBehind(), 'self', 'install')).stdout).toContain(HEADING);
 });
 
-test('memhub 0.2.0 prints only the next steps of the refresh, and gets them there once', async () => {
+testFrom('ci', 'memhub 0.2.0 prints only the next steps of the refresh, and gets them there once', async () => {
   const user = await userBehind();
   await runNew(user, 'self', 'install', '--program-only', '--force');
   expect((await user.json(['self', 'refresh'])).next_steps).toEqual([expect.stringContaining(HEADING)]);
@@ -50,7 +51,7 @@ test('memhub 0.2.0 prints only the next steps of the refresh, and gets them ther
   expect(existsSync(user.path('.memhub/state/unshown-changes.json'))).toBe(false);
 });
 
-test("a site's text cannot drive the terminal, and a malformed changelog blocks nothing", async () => {
+testFrom('ci', "a site's text cannot drive the terminal, and a malformed changelog blocks nothing", async () => {
   const site = await serveSite(dist);
   const user = await userBehind(site);
   const manifest = JSON.parse(readFileSync(join(dist, 'site/cli/manifest.json'), 'utf8'));
@@ -62,7 +63,7 @@ test("a site's text cannot drive the terminal, and a malformed changelog blocks 
   expect(await user.json(['update'])).toMatchObject({ updated: true, changes: CHANGES });
 });
 
-test('the npm package has the changelog', () => {
+testFrom('ci', 'the npm package has the changelog', () => {
   const paths = [];
   list({ file: join(dist, 'site/cli/memhub-1.1.0.tgz'), sync: true, onReadEntry: ({ path }) => paths.push(path) });
   expect(paths).toContain('package/CHANGELOG.md');

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { giveDocker } from '../support/fake-docker.ts';
 import { newcomer } from '../support/installing.ts';
-import { describeWith } from '../support/programs.ts';
+import { describeWith, testFrom } from '../support/programs.ts';
 import { releasesOf, serveSite } from '../support/releases.ts';
 import { deadAddress } from '../support/servers.ts';
 import { callerOf, tokenIn } from '../support/team.ts';
@@ -62,39 +62,43 @@ describeWith(['compose', 'postgres', 'curl', 'dash'], 'a hub in Docker', () => {
     expect(await user.uris('staging')).toHaveLength(1);
   });
 
-  test('update backs it up and rebuilds it around edits; a rollback, or a hub that is stopped, stays put', async () => {
-    const [site, user] = [await serveSite(dist, { latest: '1.0.0' }), newcomer()];
-    const docker = giveDocker(user);
-    await user.install(site);
-    const { base_url: url } = await user.json([...SETUP, '--port', await freePort()]);
-    await user.json(['memorize', 'staging DB is on port 6543']);
-    appendFileSync(user.path('.memhub/docker/compose.yaml'), '# mine\n');
-    const before = [ENV, '.memhub/docker/compose.yaml'].map(user.read);
+  testFrom(
+    'slow',
+    'update backs it up and rebuilds it around edits; a rollback, or a hub that is stopped, stays put',
+    async () => {
+      const [site, user] = [await serveSite(dist, { latest: '1.0.0' }), newcomer()];
+      const docker = giveDocker(user);
+      await user.install(site);
+      const { base_url: url } = await user.json([...SETUP, '--port', await freePort()]);
+      await user.json(['memorize', 'staging DB is on port 6543']);
+      appendFileSync(user.path('.memhub/docker/compose.yaml'), '# mine\n');
+      const before = [ENV, '.memhub/docker/compose.yaml'].map(user.read);
 
-    site.latest = '1.1.0';
-    docker.fail({ 'compose exec': 'no space left on device' });
-    expect((await user.error(['update'])).message).toMatch(/could not be backed up.*no space/s);
-    expect(await versionAt(url)).toBe('1.0.0');
-    docker.fail({});
-    const updated = await user.json(['update']);
-    expect(updated.docker.status).toBe('restarted');
-    expect(updated.next_steps.join()).toContain('compose.yaml.new');
-    expect(await versionAt(url)).toBe('1.1.0');
-    expect(await user.uris('staging')).toHaveLength(1);
-    expect(readdirSync(join(docker.volume('hub'), 'stores/default/backups'))).toHaveLength(1);
-    expect([ENV, '.memhub/docker/compose.yaml'].map(user.read)).toEqual(before);
-    for (const name of ['Dockerfile', 'compose.yaml.new'])
-      expect(user.read(`.memhub/docker/${name}`)).toContain('New in 1.1.0');
+      site.latest = '1.1.0';
+      docker.fail({ 'compose exec': 'no space left on device' });
+      expect((await user.error(['update'])).message).toMatch(/could not be backed up.*no space/s);
+      expect(await versionAt(url)).toBe('1.0.0');
+      docker.fail({});
+      const updated = await user.json(['update']);
+      expect(updated.docker.status).toBe('restarted');
+      expect(updated.next_steps.join()).toContain('compose.yaml.new');
+      expect(await versionAt(url)).toBe('1.1.0');
+      expect(await user.uris('staging')).toHaveLength(1);
+      expect(readdirSync(join(docker.volume('hub'), 'stores/default/backups'))).toHaveLength(1);
+      expect([ENV, '.memhub/docker/compose.yaml'].map(user.read)).toEqual(before);
+      for (const name of ['Dockerfile', 'compose.yaml.new'])
+        expect(user.read(`.memhub/docker/${name}`)).toContain('New in 1.1.0');
 
-    expect((await user.json(['self', 'rollback'])).next_steps.join()).toContain('stays on 1.1.0');
-    expect(await versionAt(url)).toBe('1.1.0');
-    await docker.compose('stop');
-    expect(await user.json(['update'])).toMatchObject({
-      docker: { status: 'not_running' },
-      next_steps: [expect.stringContaining('not running')],
-    });
-    expect(docker.isUp()).toBe(false);
-  });
+      expect((await user.json(['self', 'rollback'])).next_steps.join()).toContain('stays on 1.1.0');
+      expect(await versionAt(url)).toBe('1.1.0');
+      await docker.compose('stop');
+      expect(await user.json(['update'])).toMatchObject({
+        docker: { status: 'not_running' },
+        next_steps: [expect.stringContaining('not running')],
+      });
+      expect(docker.isUp()).toBe(false);
+    },
+  );
 
   test('a purge keeps its data unless told, and asks first', async () => {
     const user = newUser();

@@ -3,7 +3,7 @@ import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { expectMainJob } from '../support/installing.ts';
-import { describeWith, PROGRAMS } from '../support/programs.ts';
+import { describeWith, PROGRAMS, testFrom } from '../support/programs.ts';
 import { registryEnv, SOURCES } from '../support/sources.ts';
 import { newUser, ROOT } from '../support/user.ts';
 
@@ -31,7 +31,7 @@ describeWith(['npm'], 'from the source', { from: 'ci' }, () => {
     expect((await user.exec(['sh', '-c', script], { cwd: user.home })).stdout).toContain('1 memory would be injected');
   });
 
-  test('`npm install -g git+file://…` gives a working command', SLOW, async () => {
+  testFrom('slow', '`npm install -g git+file://…` gives a working command', SLOW, async () => {
     const user = userWithSources();
     const repository = await user.repo('.');
     await user.git(repository, 'add', '.');

@@ -32,63 +32,76 @@ describeWith(NEEDED, 'the installers', () => {
     'has another version': [/does not have this version, memhub@1\.0\.0/, () => ({ MEMHUB_VERSION: '1.0.0' })],
     'has other bytes': [/lookalike@1\.1\.0 has other bytes/, () => ({ MEMHUB_NPM_PACKAGE: 'lookalike' })],
   };
+  const FALLBACKS_IN_CI = { dash: ['is absent', 'hangs', 'has other bytes'], pwsh: ['fails'] };
   // The limit is raised so that a busy machine does not turn one cause into another.
   const viaNpm = () => ({ MEMHUB_CHANNEL: '', MEMHUB_NPM_REGISTRY: registry.url, MEMHUB_NPM_TIMEOUT_MS: '60000' });
 
   for (const shell of Object.keys(SHELLS)) {
-    test(`${shell}: installs through npm into a home with spaces and Chinese, and a second run changes nothing`, async () => {
-      const [site, user] = [await serveSite(dist), newcomer({ name: "Li Wei's 李伟" })];
-      expect(await user.install(site, { shell, env: viaNpm() })).toContain('memhub 1.1.0 is installed from npm.');
-      expect(site.requests.filter(({ url }) => url.endsWith('.js'))).toEqual([]);
-      const before = writeTimes(user);
-      expect(await user.install(site, { shell, env: viaNpm() })).toContain('memhub 1.1.0 is already installed.');
-      expect(writeTimes(user)).toEqual(before);
-      expect(readdirSync(user.tmp).filter((name) => name.startsWith('memhub'))).toEqual([]);
-      await expectSaveAndRecall(user);
-    });
-
     // bash and busybox run the same script as dash.
     const level = ['dash', 'pwsh'].includes(shell) ? 'ci' : 'slow';
-    for (const [cause, [reason, variables, programs]] of Object.entries(FALLBACKS))
-      testFrom(level, `${shell}: takes the file, and says why, when npm ${cause}`, async () => {
-        const user = newcomer({ programs });
-        const output = await user.install(await serveSite(dist), {
-          shell,
-          env: { ...viaNpm(), ...(await variables()) },
-        });
-        expect(output).toMatch(reason);
-        expect(output).toContain('Using the single file instead.');
-        expect(user.processes()).toEqual([]);
-        expect(user.receipt().channel).toBe('file');
+    testFrom(
+      level,
+      `${shell}: installs through npm into a home with spaces and Chinese, and a second run changes nothing`,
+      async () => {
+        const [site, user] = [await serveSite(dist), newcomer({ name: "Li Wei's 李伟" })];
+        expect(await user.install(site, { shell, env: viaNpm() })).toContain('memhub 1.1.0 is installed from npm.');
+        expect(site.requests.filter(({ url }) => url.endsWith('.js'))).toEqual([]);
+        const before = writeTimes(user);
+        expect(await user.install(site, { shell, env: viaNpm() })).toContain('memhub 1.1.0 is already installed.');
+        expect(writeTimes(user)).toEqual(before);
+        expect(readdirSync(user.tmp).filter((name) => name.startsWith('memhub'))).toEqual([]);
         await expectSaveAndRecall(user);
-      });
+      },
+    );
+
+    for (const [cause, [reason, variables, programs]] of Object.entries(FALLBACKS))
+      testFrom(
+        FALLBACKS_IN_CI[shell]?.includes(cause) ? 'ci' : 'slow',
+        `${shell}: takes the file, and says why, when npm ${cause}`,
+        async () => {
+          const user = newcomer({ programs });
+          const output = await user.install(await serveSite(dist), {
+            shell,
+            env: { ...viaNpm(), ...(await variables()) },
+          });
+          expect(output).toMatch(reason);
+          expect(output).toContain('Using the single file instead.');
+          expect(user.processes()).toEqual([]);
+          expect(user.receipt().channel).toBe('file');
+          await expectSaveAndRecall(user);
+        },
+      );
   }
 
-  for (const shell of ['dash', 'pwsh']) {
-    test(`${shell}: a bad download or setting is named, and leaves the earlier install as it was`, async () => {
-      const [site, user] = [await serveSite(dist), newcomer()];
-      await user.install(site, { shell, env: { MEMHUB_VERSION: 'v1.0.0' } });
-      const before = writeTimes(user);
-      const program = 'cli/memhub-1.1.0.js';
-      for (const [replace, env, message] of [
-        [{ [program]: answer(200, `${readFileSync(join(dist, 'memhub.js'))} `) }, {}, 'is not the released file'],
-        [{ [program]: SIGN_IN_PAGE }, {}, 'is not the released file'],
-        [{ [program]: answer(404) }, {}, 'Could not download'],
-        [{ 'cli/manifest.json': SIGN_IN_PAGE }, {}, 'such as a sign-in page'],
-        [{}, { MEMHUB_VERSION: '9.9.9' }, 'It has no version 9.9.9, only 1.1.0, 1.0.0.'],
-        [{}, { MEMHUB_CHANNEL: 'brew' }, 'auto, npm or file, not "brew"'],
-        [{}, { MEMHUB_NPM_TIMEOUT_MS: '5s' }, 'milliseconds, not "5s"'],
-        [{}, { ...viaNpm(), MEMHUB_CHANNEL: 'NPM', MEMHUB_NPM_PACKAGE: 'lookalike' }, 'Nothing was changed.'],
-        [{}, { MEMHUB_SITE_URL: '' }, 'Set MEMHUB_SITE_URL'],
-      ]) {
-        site.replace = replace;
-        expect(await user.install(site, { shell, env, code: 1 })).toContain(message);
-      }
-      expect(writeTimes(user)).toEqual(before);
-      expect(await user.version()).toBe('1.0.0');
-    });
+  for (const [shell, level] of Object.entries({ dash: 'ci', pwsh: 'slow' })) {
+    testFrom(
+      level,
+      `${shell}: a bad download or setting is named, and leaves the earlier install as it was`,
+      async () => {
+        const [site, user] = [await serveSite(dist), newcomer()];
+        await user.install(site, { shell, env: { MEMHUB_VERSION: 'v1.0.0' } });
+        const before = writeTimes(user);
+        const program = 'cli/memhub-1.1.0.js';
+        for (const [replace, env, message] of [
+          [{ [program]: answer(200, `${readFileSync(join(dist, 'memhub.js'))} `) }, {}, 'is not the released file'],
+          [{ [program]: SIGN_IN_PAGE }, {}, 'is not the released file'],
+          [{ [program]: answer(404) }, {}, 'Could not download'],
+          [{ 'cli/manifest.json': SIGN_IN_PAGE }, {}, 'such as a sign-in page'],
+          [{}, { MEMHUB_VERSION: '9.9.9' }, 'It has no version 9.9.9, only 1.1.0, 1.0.0.'],
+          [{}, { MEMHUB_CHANNEL: 'brew' }, 'auto, npm or file, not "brew"'],
+          [{}, { MEMHUB_NPM_TIMEOUT_MS: '5s' }, 'milliseconds, not "5s"'],
+          [{}, { ...viaNpm(), MEMHUB_CHANNEL: 'NPM', MEMHUB_NPM_PACKAGE: 'lookalike' }, 'Nothing was changed.'],
+          [{}, { MEMHUB_SITE_URL: '' }, 'Set MEMHUB_SITE_URL'],
+        ]) {
+          site.replace = replace;
+          expect(await user.install(site, { shell, env, code: 1 })).toContain(message);
+        }
+        expect(writeTimes(user)).toEqual(before);
+        expect(await user.version()).toBe('1.0.0');
+      },
+    );
 
-    test(`${shell}: works with Deno alone`, async () => {
+    testFrom(level, `${shell}: works with Deno alone`, async () => {
       const user = newcomer({ programs: ['deno'] });
       expect(await user.install(await serveSite(dist), { shell, env: viaNpm() })).toContain('npm is not installed.');
       await expectSaveAndRecall(user);
@@ -102,7 +115,7 @@ describeWith(NEEDED, 'the installers', () => {
       expect(writeTimes(user)).toEqual({});
     });
 
-    test(`${shell}: a hub serves an installer that points at it, and its own file`, async () => {
+    testFrom(level, `${shell}: a hub serves an installer that points at it, and its own file`, async () => {
       const [{ url }, user] = [await newUser().api(), newcomer()];
       await user.install({ url }, { shell, env: { MEMHUB_SITE_URL: '', MEMHUB_CHANNEL: '' } });
       expect(user.receipt()).toMatchObject({ site: url, channel: 'file' });
@@ -121,7 +134,7 @@ describeWith(NEEDED, 'the installers', () => {
     }
   });
 
-  test('a script that is cut short at any line does nothing', async () => {
+  testFrom('slow', 'a script that is cut short at any line does nothing', async () => {
     const [site, user] = [await serveSite(dist), newcomer()];
     await user.install(site, { env: { MEMHUB_VERSION: '1.0.0' } });
     const [before, requests] = [writeTimes(user), site.requests.length];

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { describeWith, PROGRAMS } from '../support/programs.ts';
+import { describeWith, PROGRAMS, testFrom } from '../support/programs.ts';
 import { BUNDLE, filesIn, newUser, write } from '../support/user.ts';
 
 const INSTALL = ['self', 'install'];
@@ -106,7 +106,7 @@ test('a file with another checksum is refused, and one in capitals is accepted',
   expect(await user.json([...INSTALL, '--sha256', sum.toUpperCase()])).toMatchObject({ status: 'installed' });
 });
 
-test('installs that run at once all succeed', async () => {
+testFrom('ci', 'installs that run at once all succeed', async () => {
   const user = newUser({ spawn: true });
   write(join(user.home, '.profile'), 'export OWN=kept\n');
   const results = await Promise.all(Array.from({ length: 4 }, () => user.json(INSTALL)));

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { newcomer, writeTimes } from '../support/installing.ts';
 import { connect } from '../support/mcp-client.ts';
-import { describeWith } from '../support/programs.ts';
+import { describeWith, testFrom } from '../support/programs.ts';
 import { userWithAgents } from '../support/real-agents.ts';
 import { releasesOf, serveSite } from '../support/releases.ts';
 import { answer } from '../support/servers.ts';
@@ -108,28 +108,32 @@ describeWith(['dash', 'curl', 'npm'], 'update and rollback', { from: 'ci' }, () 
     expect(await user.version()).toBe('1.1.0');
   });
 
-  test('a kill after any change of a file leaves a working program, and the next update finishes', async () => {
-    const { user } = await userBehind('1.1.0');
-    await user.json(['memorize', REFUNDS]);
-    await user.json(['hub', 'stop']);
-    const install = ['node', fileOf('1.1.0'), 'self', 'install', '--program-only'];
-    const seen = new Set();
-    for (let changes = 1, wasKilled = true; wasKilled; changes += 2) {
-      await user.exec(['node', fileOf('1.0.0'), 'self', 'install', '--force', '--program-only']);
-      rmSync(user.path('.memhub/versions/1.1.0'), { recursive: true, force: true });
-      const child = user.start(install);
-      let left = changes;
-      const watchers = ['versions', 'bin', 'state'].map((folder) =>
-        watch(user.path(`.memhub/${folder}`), () => --left === 0 && child.kill('SIGKILL')),
-      );
-      wasKilled = (await child.done).code === null;
-      for (const watcher of watchers) watcher.close();
-      seen.add(await user.version());
-    }
-    expect(seen).toEqual(new Set(['1.0.0', '1.1.0']));
-    expect(readdirSync(user.path('.memhub/versions'))).toEqual(['1.0.0', '1.1.0']);
-    expect(await user.uris('refund')).toHaveLength(1);
-  });
+  testFrom(
+    'slow',
+    'a kill after any change of a file leaves a working program, and the next update finishes',
+    async () => {
+      const { user } = await userBehind('1.1.0');
+      await user.json(['memorize', REFUNDS]);
+      await user.json(['hub', 'stop']);
+      const install = ['node', fileOf('1.1.0'), 'self', 'install', '--program-only'];
+      const seen = new Set();
+      for (let changes = 1, wasKilled = true; wasKilled; changes += 2) {
+        await user.exec(['node', fileOf('1.0.0'), 'self', 'install', '--force', '--program-only']);
+        rmSync(user.path('.memhub/versions/1.1.0'), { recursive: true, force: true });
+        const child = user.start(install);
+        let left = changes;
+        const watchers = ['versions', 'bin', 'state'].map((folder) =>
+          watch(user.path(`.memhub/${folder}`), () => --left === 0 && child.kill('SIGKILL')),
+        );
+        wasKilled = (await child.done).code === null;
+        for (const watcher of watchers) watcher.close();
+        seen.add(await user.version());
+      }
+      expect(seen).toEqual(new Set(['1.0.0', '1.1.0']));
+      expect(readdirSync(user.path('.memhub/versions'))).toEqual(['1.0.0', '1.1.0']);
+      expect(await user.uris('refund')).toHaveLength(1);
+    },
+  );
 
   test('a kill in mid-download changes nothing', async () => {
     const { site, user } = await userBehind('1.1.0');

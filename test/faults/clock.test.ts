@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import { DAY_MS } from '../../src/system/time.ts';
 import { testFrom } from '../support/programs.ts';
 import { answer, mockServer } from '../support/servers.ts';
@@ -24,33 +24,37 @@ function userWithClock() {
   return { user, setClock };
 }
 
-test('when the clock is set back, a later edit stays the later: in the outbox, and in another store', async () => {
-  const { user, setClock } = userWithClock();
-  const other = newUser();
-  const copyOver = async () => other.json(['import', '-'], { input: (await user.run(['export'])).stdout });
-  const save = (text) => user.json(['memorize', text, '--uri', 'note://port']);
+testFrom(
+  'ci',
+  'when the clock is set back, a later edit stays the later: in the outbox, and in another store',
+  async () => {
+    const { user, setClock } = userWithClock();
+    const other = newUser();
+    const copyOver = async () => other.json(['import', '-'], { input: (await user.run(['export'])).stdout });
+    const save = (text) => user.json(['memorize', text, '--uri', 'note://port']);
 
-  setClock(YEARS);
-  const hub = await serve(user);
-  await save('The port is 1.');
-  await copyOver();
-  setClock(0);
-  await save('The port is 2.');
-  expect(await copyOver()).toMatchObject({ updated: 1 });
-  await hub.stop();
+    setClock(YEARS);
+    const hub = await serve(user);
+    await save('The port is 1.');
+    await copyOver();
+    setClock(0);
+    await save('The port is 2.');
+    expect(await copyOver()).toMatchObject({ updated: 1 });
+    await hub.stop();
 
-  runSql(user, "update meta set value = '99.0.0' where key = 'oldest_reader'");
-  for (const [text, shift] of Object.entries({
-    'The port is 3.': YEARS,
-    'The port is 4.': 0,
-    'The port is 5.': -YEARS,
-  })) {
-    setClock(shift);
-    expect((await save(text)).status).toBe('queued');
-  }
-  runSql(user, "update meta set value = '0.1.0' where key = 'oldest_reader'");
-  expect(await user.json(['get', 'note://port'])).toMatchObject({ text: 'The port is 5.', version: 5 });
-});
+    runSql(user, "update meta set value = '99.0.0' where key = 'oldest_reader'");
+    for (const [text, shift] of Object.entries({
+      'The port is 3.': YEARS,
+      'The port is 4.': 0,
+      'The port is 5.': -YEARS,
+    })) {
+      setClock(shift);
+      expect((await save(text)).status).toBe('queued');
+    }
+    runSql(user, "update meta set value = '0.1.0' where key = 'oldest_reader'");
+    expect(await user.json(['get', 'note://port'])).toMatchObject({ text: 'The port is 5.', version: 5 });
+  },
+);
 
 testFrom(
   'ci',

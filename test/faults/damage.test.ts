@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { expectSound } from '../support/kills.ts';
-import { describeOnBothDrivers } from '../support/programs.ts';
+import { runsAt } from '../support/levels.ts';
+import { describeOnBothDrivers, testFrom } from '../support/programs.ts';
 import { serve } from '../support/serving.ts';
 import { newUser, write } from '../support/user.ts';
 
@@ -21,7 +22,7 @@ describeOnBothDrivers('a damaged database', (options) => {
     await user.json(['store', 'backup']);
     const whole = await user.json(['export']);
 
-    for (const [name, damage] of Object.entries(DAMAGES)) {
+    for (const [name, damage] of Object.entries(DAMAGES).slice(runsAt('ci') ? 0 : -2)) {
       await user.json(['hub', 'stop']);
       const broken = damage(readFileSync(join(user.store, 'hub.db')));
       write(join(user.store, 'hub.db'), broken);
@@ -47,31 +48,35 @@ describeOnBothDrivers('a damaged database', (options) => {
   });
 });
 
-test('a restore asks first, takes no bad backup and no served store, and what it replaced can be merged back', async () => {
-  const user = newUser();
-  await user.json(['import', '-'], { input: ROWS });
-  expect((await user.error(['store', 'restore'])).message).toContain('holds no backup');
-  const { path } = await user.json(['store', 'backup']);
-  const { uri } = await user.json(['memorize', 'The zeppelin docks at noon']);
-  const restore = (...words) => ['store', 'restore', ...words];
+testFrom(
+  'ci',
+  'a restore asks first, takes no bad backup and no served store, and what it replaced can be merged back',
+  async () => {
+    const user = newUser();
+    await user.json(['import', '-'], { input: ROWS });
+    expect((await user.error(['store', 'restore'])).message).toContain('holds no backup');
+    const { path } = await user.json(['store', 'backup']);
+    const { uri } = await user.json(['memorize', 'The zeppelin docks at noon']);
+    const restore = (...words) => ['store', 'restore', ...words];
 
-  await user.json(restore(), { code: 2 });
-  expect(await user.json(restore('--dry-run'))).toMatchObject({ from: path, memories: 300 });
-  const bad = write(join(user.tmp, 'bad.db'), DAMAGES['overwritten in the middle'](readFileSync(path)));
-  expect((await user.error(restore(bad, '--yes'))).message).toBe(`${bad} is damaged, or is not a backup.`);
-  await user.json(['hub', 'stop']);
-  const { child } = await serve(user, [], { spawn: true });
-  expect((await user.error(restore('--yes'))).code).toBe('store_in_use');
-  expect(await user.uris('zeppelin')).toEqual([uri]);
+    await user.json(restore(), { code: 2 });
+    expect(await user.json(restore('--dry-run'))).toMatchObject({ from: path, memories: 300 });
+    const bad = write(join(user.tmp, 'bad.db'), DAMAGES['overwritten in the middle'](readFileSync(path)));
+    expect((await user.error(restore(bad, '--yes'))).message).toBe(`${bad} is damaged, or is not a backup.`);
+    await user.json(['hub', 'stop']);
+    const { child } = await serve(user, [], { spawn: true });
+    expect((await user.error(restore('--yes'))).code).toBe('store_in_use');
+    expect(await user.uris('zeppelin')).toEqual([uri]);
 
-  // The last save is then only in the log.
-  await user.json(['memorize', 'The airship leaves at one']);
-  child.kill('SIGKILL');
-  await child.done;
-  const { set_aside } = await user.json(restore(path, '--yes'));
-  expect(await user.uris('zeppelin airship')).toEqual([]);
-  expect(await user.json(['store', 'migrate', '--from', set_aside, '--to', user.store])).toMatchObject({
-    created: 2,
-    unchanged: 300,
-  });
-});
+    // The last save is then only in the log.
+    await user.json(['memorize', 'The airship leaves at one']);
+    child.kill('SIGKILL');
+    await child.done;
+    const { set_aside } = await user.json(restore(path, '--yes'));
+    expect(await user.uris('zeppelin airship')).toEqual([]);
+    expect(await user.json(['store', 'migrate', '--from', set_aside, '--to', user.store])).toMatchObject({
+      created: 2,
+      unchanged: 300,
+    });
+  },
+);

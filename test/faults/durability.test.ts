@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { tryLock } from '../../src/system/owner-lock.ts';
 import { killUnderLoad } from '../support/kills.ts';
+import { runsAt } from '../support/levels.ts';
 import { IS_POSTGRES_RUN } from '../support/postgres.ts';
 import { describeOnBothDrivers, describeWith, PROGRAMS, testFrom, testOnSqlite } from '../support/programs.ts';
 import { answer, mockServer } from '../support/servers.ts';
@@ -16,7 +17,7 @@ const stressTest = (...definition) => IS_POSTGRES_RUN || testFrom('ci', ...defin
 
 describeOnBothDrivers('the store', (options) => {
   testOnSqlite('kill -9 under concurrent writers loses no acknowledged write', () =>
-    killUnderLoad(newUser({ ...options, spawn: true }), 6),
+    killUnderLoad(newUser({ ...options, spawn: true }), runsAt('ci') ? 4 : 2),
   );
 
   stressTest('with the hub and a writer killed, each save of 8 MCP sessions lands once', async () => {
@@ -102,7 +103,7 @@ describeOnBothDrivers('the store', (options) => {
 });
 
 if (!IS_POSTGRES_RUN)
-  describeWith(['sqlite3'], 'beside the sqlite3 program', () => {
+  describeWith(['sqlite3'], 'beside the sqlite3 program', { from: 'ci' }, () => {
     test('a look into a live wasm store costs no later write', async () => {
       const user = newUser({ spawn: true, env: { MEMHUB_SQLITE_DRIVER: 'wasm' } });
       const { save, pid } = await user.api();

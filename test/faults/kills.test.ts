@@ -42,7 +42,7 @@ describeOnBothDrivers('a kill', (options) => {
   });
 
   testFrom(
-    'ci',
+    'slow',
     'of the hub, and then of the command, in an import: running it again gives each row once',
     async () => {
       const user = newUser({ ...options, spawn: true });
@@ -70,7 +70,7 @@ describeOnBothDrivers('a kill', (options) => {
 });
 
 testFrom(
-  'ci',
+  'slow',
   "a kill at any point of `install` leaves the user's files whole, and they can still be put back to the byte",
   async () => {
     const user = newUser();

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { connect } from '../support/mcp-client.ts';
+import { testFrom } from '../support/programs.ts';
 import { dataIn } from '../support/user-configs.ts';
 import { newUser, usersFiles, write } from '../support/user.ts';
 
@@ -29,7 +30,7 @@ test("what Codex's MCP server saves, Claude Code's hook recalls, and the reverse
   expect(usersFiles(user)).toEqual(before);
 });
 
-test('documents are ingested, answer a question, and move to another machine in an export', async () => {
+testFrom('ci', 'documents are ingested, answer a question, and move to another machine in an export', async () => {
   const [user, other] = [newUser({ spawn: true }), newUser({ spawn: true })];
   write(join(user.cwd, 'docs/cache.md'), '# Cache\n\nThe checkout service keeps carts in Redis for 2 hours.');
   write(join(user.cwd, 'docs/deploy.html'), '<h1>Deploy</h1><p>The zeppelin ships each release on Tuesday.</p>');

@@ -9,7 +9,7 @@ import { BUNDLE, connectedUser, eventually, newUser, write } from '../support/us
 
 const isConnected = async (user) => (await user.json(['runtime', 'status'])).gateway.connected;
 
-test('`hub stop` holds until the next real request, and a crash is mended by the Runtime', async () => {
+testFrom('ci', '`hub stop` holds until the next real request, and a crash is mended by the Runtime', async () => {
   const user = await connectedUser({ spawn: true });
   expect(Number(user.read('.memhub/runtime.pid'))).toBe((await user.json(['runtime', 'status'])).pid);
   await user.json(['hub', 'stop']);
@@ -33,7 +33,7 @@ testFrom('ci', 'an idle hub exits, but not while a Runtime is connected', async 
   await eventually(async () => expect((await user.json(['hub', 'status'])).running).toBe(false));
 });
 
-testFrom('ci', 'a Runtime whose Node was deleted restarts the hub through the launcher', async () => {
+testFrom('slow', 'a Runtime whose Node was deleted restarts the hub through the launcher', async () => {
   const user = newUser({ spawn: true });
   const node = join(user.tmp, 'node');
   copyFileSync(process.execPath, node);
@@ -62,9 +62,9 @@ test.runIf(process.platform === 'linux')(
   },
 );
 
-test('the Runtime follows a login, and keeps its options over a restart', async () => {
-  const { flags, call } = await newUser({ spawn: true }).api();
-  const user = newUser({ spawn: true });
+testFrom('ci', 'the Runtime follows a login, and keeps its options over a restart', async () => {
+  const { flags, call } = await newUser().api();
+  const user = newUser();
   await user.json(['runtime', 'start', '--node-key', 'my-box', '--no-startup', '--skip-connectors']);
   await user.json(['login', ...flags]);
   await eventually(async () =>
@@ -77,7 +77,7 @@ test('the Runtime follows a login, and keeps its options over a restart', async 
   });
 });
 
-test('a newer program replaces the launcher, the hub and the Runtime; an older one never does', async () => {
+testFrom('ci', 'a newer program replaces the launcher, the hub and the Runtime; an older one never does', async () => {
   const user = await connectedUser({ spawn: true });
   await user.json(['memorize', 'kept']);
   const hooks = user.read('.claude/settings.json');

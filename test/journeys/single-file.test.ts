@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { expectMainJob, newcomer } from '../support/installing.ts';
 import { cutOffNetwork } from '../support/namespace.ts';
-import { describeWith, PROGRAMS } from '../support/programs.ts';
+import { describeWith, PROGRAMS, testFrom } from '../support/programs.ts';
 import { BUNDLE, newUser, write } from '../support/user.ts';
 
 /** The file alone in an empty folder: it saves, installs itself, and its hook recalls with no Node on PATH. */
@@ -33,7 +33,7 @@ async function savesAndRecalls(runtime) {
 }
 
 describe('the built file alone', () => {
-  test(`works on Node ${process.versions.node}`, async () => {
+  testFrom('ci', `works on Node ${process.versions.node}`, async () => {
     expect(await savesAndRecalls([process.execPath])).toMatch(/^sqlite-/);
   });
 

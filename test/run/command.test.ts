@@ -174,7 +174,7 @@ describe('signals', () => {
   });
 });
 
-test('a slow command shows its log early, and a reader that has left changes no exit code', async () => {
+testFrom('ci', 'a slow command shows its log early, and a reader that has left changes no exit code', async () => {
   const user = newUser(PROCESSES);
   const child = user.start([...user.command, ...sh('echo listening; read line; exit 4')], { input: null });
   await eventually(() => expect(child.output.stderr).toContain('Still running'));
@@ -263,21 +263,30 @@ test("with no home to write to, the log is in a private temp folder; with no tem
   expect(result).toEqual({ code: 6, stdout: 'hello\n', stderr: expect.stringContaining('not shortened') });
 });
 
-test("agents are advised to use it only by the setting, which explains the risk; memhub's rules look inside", async () => {
-  const user = await connectedUser();
-  const boot = async () => (await user.hook({ hook_event_name: 'SessionStart' })).hookSpecificOutput.additionalContext;
-  for (const text of [await boot(), user.read('.claude/rules/memhub.md'), user.read('.claude/skills/memhub/SKILL.md')])
-    expect(text).not.toContain('memhub run');
-  expect((await user.run(['config', 'set', 'suggest_run', 'true'])).stderr).toContain(
-    'permission rules see only `memhub run`',
-  );
-  expect(await boot()).toMatch(/`memhub run COMMAND…`.*\n<\/memhub-boot>$/);
+testFrom(
+  'ci',
+  "agents are advised to use it only by the setting, which explains the risk; memhub's rules look inside",
+  async () => {
+    const user = await connectedUser();
+    const boot = async () =>
+      (await user.hook({ hook_event_name: 'SessionStart' })).hookSpecificOutput.additionalContext;
+    for (const text of [
+      await boot(),
+      user.read('.claude/rules/memhub.md'),
+      user.read('.claude/skills/memhub/SKILL.md'),
+    ])
+      expect(text).not.toContain('memhub run');
+    expect((await user.run(['config', 'set', 'suggest_run', 'true'])).stderr).toContain(
+      'permission rules see only `memhub run`',
+    );
+    expect(await boot()).toMatch(/`memhub run COMMAND…`.*\n<\/memhub-boot>$/);
 
-  await user.json(['rule', 'add', '--deny', 'git push*', '--reason', 'no']);
-  for (const wrapper of ['memhub run', 'memhub --store s --json run --', 'npx -y memhub run'])
-    expect((await user.shell(`${wrapper} git push`)).permissionDecision).toBe('deny');
-  expect(await user.shell('npm test')).toBeUndefined();
-});
+    await user.json(['rule', 'add', '--deny', 'git push*', '--reason', 'no']);
+    for (const wrapper of ['memhub run', 'memhub --store s --json run --', 'npx -y memhub run'])
+      expect((await user.shell(`${wrapper} git push`)).permissionDecision).toBe('deny');
+    expect(await user.shell('npm test')).toBeUndefined();
+  },
+);
 
 test('doctor warns of every rule that allows any wrapped command, and of no other', async () => {
   const user = newUser();

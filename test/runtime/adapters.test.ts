@@ -84,7 +84,7 @@ test("the package's types take the example, and refuse an adapter without `run`"
   expect(stdout).toContain("'run' is missing");
 });
 
-test('a folder is copied; what does not load, or takes a name that is in use, is refused', async () => {
+testFrom('ci', 'a folder is copied; what does not load, or takes a name that is in use, is refused', async () => {
   const { user } = await userWithNode();
   const code = (answer) => `exports.default = { name: 'mine', run: async () => '${answer}' };`;
   const folder = packageIn(user, 'my adapter', { main: 'main.js' }, { 'main.js': code('one') });

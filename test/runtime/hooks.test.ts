@@ -92,57 +92,63 @@ describeWith(['curl'], 'a hook', () => {
       fails: answer(502, 'Bad gateway'),
     };
 
-    test.each(Object.entries(FAULTS))(
-      'fails open while the hub %s: told once, rules kept, writes land once',
-      async (_, fault) => {
-        const { url, key, call } = await newUser().api();
-        const front = await mockServer(passTo(url));
-        const user = await connectedUser(
-          { env: { MEMHUB_REQUEST_TIMEOUT_MS: '3000', ...(fault === hang && DEFAULT_TIMEOUT) } },
-          '--base-url',
-          front.url,
-          '--api-key',
-          key,
-          '--gateway',
-          'ws://127.0.0.1:9',
-        );
-        await user.json(DENY);
-        if (mode === 'without it') await user.json(['runtime', 'stop']);
+    // One handler meets all of these, with or without the Runtime around it.
+    const LEVELS = mode === 'with the Runtime' ? { hangs: 'quick', others: 'ci' } : { 'is dead': 'quick', hangs: 'ci' };
 
-        front.handle = fault;
-        expect(await user.prompt(QUESTION)).toEqual({ systemMessage: expect.stringContaining('recall is off') });
-        const asked = front.requests.length;
-        expect(await user.prompt(QUESTION)).toBeUndefined();
-        expect((await user.shell('git push --force')).permissionDecision).toBe('deny');
-        // A hub that costs time to ask is left alone for a while.
-        if (fault === hang) expect(front.requests.slice(asked).filter(({ method }) => method === 'POST')).toEqual([]);
-        expect((await user.json(['memorize', MEMORY, '--uri', 'note://db'])).status).toBe('queued');
+    for (const [name, fault] of Object.entries(FAULTS))
+      testFrom(
+        LEVELS[name] ?? LEVELS.others ?? 'slow',
+        `fails open while the hub ${name}: told once, rules kept, writes land once`,
+        async () => {
+          const { url, key, call } = await newUser().api();
+          const front = await mockServer(passTo(url));
+          const user = await connectedUser(
+            { env: { MEMHUB_REQUEST_TIMEOUT_MS: '3000', ...(fault === hang && DEFAULT_TIMEOUT) } },
+            '--base-url',
+            front.url,
+            '--api-key',
+            key,
+            '--gateway',
+            'ws://127.0.0.1:9',
+          );
+          await user.json(DENY);
+          if (mode === 'without it') await user.json(['runtime', 'stop']);
 
-        front.handle = passTo(url);
-        expect(await user.json(['drain'])).toMatchObject({ sent: 1, remaining: 0 });
-        expect(await user.json(['drain'])).toMatchObject({ sent: 0 });
-        expect((await call('GET', '/memories?all')).items).toMatchObject([{ text: MEMORY, version: 1 }]);
-        expect(await user.recalled(QUESTION, { env: { MEMHUB_HOOK_TIMEOUT_MS: '9000' } })).toContain(MEMORY);
-      },
-    );
+          front.handle = fault;
+          expect(await user.prompt(QUESTION)).toEqual({ systemMessage: expect.stringContaining('recall is off') });
+          const asked = front.requests.length;
+          expect(await user.prompt(QUESTION)).toBeUndefined();
+          expect((await user.shell('git push --force')).permissionDecision).toBe('deny');
+          // A hub that costs time to ask is left alone for a while.
+          if (fault === hang) expect(front.requests.slice(asked).filter(({ method }) => method === 'POST')).toEqual([]);
+          expect((await user.json(['memorize', MEMORY, '--uri', 'note://db'])).status).toBe('queued');
+
+          front.handle = passTo(url);
+          expect(await user.json(['drain'])).toMatchObject({ sent: 1, remaining: 0 });
+          expect(await user.json(['drain'])).toMatchObject({ sent: 0 });
+          expect((await call('GET', '/memories?all')).items).toMatchObject([{ text: MEMORY, version: 1 }]);
+          expect(await user.recalled(QUESTION, { env: { MEMHUB_HOOK_TIMEOUT_MS: '9000' } })).toContain(MEMORY);
+        },
+      );
   });
 
-  test.each([
-    ['curl', () => ({})],
-    ['the relay', (user) => ({ env: { PATH: user.bin } })],
-  ])('through %s, a frozen Runtime lets no denied command pass, and is replaced', async (_, optionsFor) => {
-    const user = await connectedUser({ env: DEFAULT_TIMEOUT });
-    await user.json(DENY);
-    const { pid } = await user.json(['runtime', 'status']);
-    process.kill(pid, 'SIGSTOP');
+  for (const [route, level, optionsFor] of [
+    ['curl', 'ci', () => ({})],
+    ['the relay', 'slow', (user) => ({ env: { PATH: user.bin } })],
+  ])
+    testFrom(level, `through ${route}, a frozen Runtime lets no denied command pass, and is replaced`, async () => {
+      const user = await connectedUser({ env: DEFAULT_TIMEOUT });
+      await user.json(DENY);
+      const { pid } = await user.json(['runtime', 'status']);
+      process.kill(pid, 'SIGSTOP');
 
-    expect((await user.shell('git push --force', optionsFor(user))).permissionDecision).toBe('deny');
-    expect(await user.shell('git status', optionsFor(user))).toBeUndefined();
-    await eventually(async () => {
-      const status = await user.json(['runtime', 'status']);
-      expect([status.running, status.pid === pid]).toEqual([true, false]);
-    }, 60_000);
-  });
+      expect((await user.shell('git push --force', optionsFor(user))).permissionDecision).toBe('deny');
+      expect(await user.shell('git status', optionsFor(user))).toBeUndefined();
+      await eventually(async () => {
+        const status = await user.json(['runtime', 'status']);
+        expect([status.running, status.pid === pid]).toEqual([true, false]);
+      }, 60_000);
+    });
 
   testFrom('ci', 'doctor reports a frozen Runtime, and recovery leaves one that answers', async () => {
     const user = await connectedUser();

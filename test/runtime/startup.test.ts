@@ -33,7 +33,7 @@ async function logInAgain(user, argv, env) {
   expect((await service.done).code).toBe(0);
 }
 
-describeWith(['systemd-analyze', 'systemctl'], 'on Linux', () => {
+describeWith(['systemd-analyze', 'systemctl'], 'on Linux', { from: 'ci' }, () => {
   test('systemd accepts the unit, and reads from it the settings as they were given, and no key', async () => {
     const env = { ...SECRETS, MEMHUB_HOOK_TIMEOUT_MS: '1500', CODEX_HOME: '/a "b" %u $c' };
     const user = withSystemd(newUser({ name: HOME_NAME, env }));
@@ -96,7 +96,7 @@ test('with no service manager, the Runtime says so and runs', async () => {
   expect(usersFiles(user)).toEqual({});
 });
 
-describeWith(['python3'], 'as on macOS', () => {
+describeWith(['python3'], 'as on macOS', { from: 'ci' }, () => {
   test("Python's plist parser reads the LaunchAgent, whose command brings the Runtime online", async () => {
     const user = newUser({ name: HOME_NAME, env: SECRETS });
     const asMac = write(join(user.tmp, 'mac.cjs'), "Object.defineProperty(process, 'platform', { value: 'darwin' })");

@@ -4,7 +4,8 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { killProcess } from '../support/kills.ts';
-import { testFrom, testOnSqlite } from '../support/programs.ts';
+import { IS_POSTGRES_RUN } from '../support/postgres.ts';
+import { testFrom } from '../support/programs.ts';
 import { mockServer, passTo } from '../support/servers.ts';
 import { kill, strays, UNTIL_GO, userWithNode } from '../support/tasks.ts';
 import { eventually, newUser, write } from '../support/user.ts';
@@ -40,46 +41,52 @@ testFrom('ci', 'the hub is killed, then the Runtime: each comes back, and each t
   expect(runsOf(user)).toBe('run\nrun\n');
 });
 
-testOnSqlite("when a task's own process is killed with the Runtime, the next Runtime clears up", async () => {
-  const { user, queue, reaches } = await userWithNode();
-  const task = await queue('echo $PPID > worker; echo ready; sleep 913');
-  await reaches(task, { output: 'ready\n' });
-  const worker = Number(readFileSync(join(user.cwd, 'worker'), 'utf8'));
-  process.kill(worker, 'SIGSTOP');
-  await kill(user, 'runtime');
-  await killProcess(worker);
-  expect(strays(user).join()).toContain('sleep 913');
-  expect(await user.json(['task', 'logs', task.id, '--follow'], { code: 1 })).toMatchObject({ status: 'lost' });
-  expect(strays(user)).toEqual([]);
-});
+if (!IS_POSTGRES_RUN)
+  testFrom('ci', "when a task's own process is killed with the Runtime, the next Runtime clears up", async () => {
+    const { user, queue, reaches } = await userWithNode();
+    const task = await queue('echo $PPID > worker; echo ready; sleep 913');
+    await reaches(task, { output: 'ready\n' });
+    const worker = Number(readFileSync(join(user.cwd, 'worker'), 'utf8'));
+    process.kill(worker, 'SIGSTOP');
+    await kill(user, 'runtime');
+    await killProcess(worker);
+    expect(strays(user).join()).toContain('sleep 913');
+    expect(await user.json(['task', 'logs', task.id, '--follow'], { code: 1 })).toMatchObject({ status: 'lost' });
+    expect(strays(user)).toEqual([]);
+  });
 
-testOnSqlite('an ending that the hub missed outlasts the Runtime, and a restored hub gets no second run', async () => {
-  const { user, queue, reaches } = await userWithNode();
-  await user.json(['runtime', 'stop']);
-  const task = await queue(`${COUNTED}; ${UNTIL_GO}`);
-  await user.json(['hub', 'stop']);
-  const backup = user.path('backup');
-  const copyDatabase = (from, to) => {
-    for (const name of readdirSync(from).filter((file) => /^hub\.db(-wal)?$/.test(file)))
-      cpSync(join(from, name), join(to, name));
-  };
-  copyDatabase(user.store, backup);
+if (!IS_POSTGRES_RUN)
+  testFrom(
+    'ci',
+    'an ending that the hub missed outlasts the Runtime, and a restored hub gets no second run',
+    async () => {
+      const { user, queue, reaches } = await userWithNode();
+      await user.json(['runtime', 'stop']);
+      const task = await queue(`${COUNTED}; ${UNTIL_GO}`);
+      await user.json(['hub', 'stop']);
+      const backup = user.path('backup');
+      const copyDatabase = (from, to) => {
+        for (const name of readdirSync(from).filter((file) => /^hub\.db(-wal)?$/.test(file)))
+          cpSync(join(from, name), join(to, name));
+      };
+      copyDatabase(user.store, backup);
 
-  await user.json(['runtime', 'start']);
-  await eventually(() => expect(runsOf(user)).toBe('run\n'));
-  await user.json(['hub', 'stop']);
-  write(join(user.cwd, 'go'), '');
-  await eventually(() => expect(user.read('.memhub/runtime.log')).toContain(`${task.id}: succeeded`));
-  await kill(user, 'runtime');
-  await user.json(['runtime', 'start']);
-  await reaches(task, { status: 'succeeded' });
+      await user.json(['runtime', 'start']);
+      await eventually(() => expect(runsOf(user)).toBe('run\n'));
+      await user.json(['hub', 'stop']);
+      write(join(user.cwd, 'go'), '');
+      await eventually(() => expect(user.read('.memhub/runtime.log')).toContain(`${task.id}: succeeded`));
+      await kill(user, 'runtime');
+      await user.json(['runtime', 'start']);
+      await reaches(task, { status: 'succeeded' });
 
-  await user.json(['hub', 'stop']);
-  rmSync(join(user.store, 'hub.db-wal'), { force: true });
-  copyDatabase(backup, user.store);
-  await reaches(task, { status: 'succeeded', reason: expect.stringContaining('not run again') });
-  expect(runsOf(user)).toBe('run\n');
-});
+      await user.json(['hub', 'stop']);
+      rmSync(join(user.store, 'hub.db-wal'), { force: true });
+      copyDatabase(backup, user.store);
+      await reaches(task, { status: 'succeeded', reason: expect.stringContaining('not run again') });
+      expect(runsOf(user)).toBe('run\n');
+    },
+  );
 
 // The hub waits 25 s before it gives a node up.
 testFrom('ci', 'behind a proxy: a node that is cut off is reported, comes back, and has the last word', async () => {

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { testFrom } from '../support/programs.ts';
 import { strays, tasksOf, UNTIL_GO, userWithNode } from '../support/tasks.ts';
 import { eventually, filesIn, newUser, write } from '../support/user.ts';
 
@@ -80,7 +81,7 @@ test('a new machine allows no folder, and names the agents that it has', async (
   expect((await user.error(['runtime', 'allow', 'none'])).message).toContain('There is no folder');
 });
 
-test('cancel, Ctrl-C, the time limit and a success each leave no process', async () => {
+testFrom('ci', 'cancel, Ctrl-C, the time limit and a success each leave no process', async () => {
   const { user, queue, follow, fail, run, reaches } = await userWithNode();
   const task = await queue(STUBBORN);
   await reaches(task, { status: 'running', output: 'ready\n' });
@@ -97,7 +98,7 @@ test('cancel, Ctrl-C, the time limit and a success each leave no process', async
   expect(strays(user)).toEqual([]);
 });
 
-test('tasks wait for a slot and for their node, and one that is cancelled meanwhile never runs', async () => {
+testFrom('ci', 'tasks wait for a slot and for their node, and one that is cancelled meanwhile never runs', async () => {
   const { user, queue, fail, reaches, logOf } = await userWithNode({ env: { MEMHUB_TASK_SLOTS: '1' } });
   const [first, second, third] = [await queue(UNTIL_GO), await queue('touch second'), await queue('touch third')];
   await reaches(first, { status: 'running' });
@@ -137,7 +138,7 @@ test('endless output is cut at its limit, and the task goes on', async () => {
   );
 });
 
-test("a task goes to the caller's machine, or to the one that is named", async () => {
+testFrom('ci', "a task goes to the caller's machine, or to the one that is named", async () => {
   const { flags, call } = await newUser().api();
   const env = { MEMHUB_BASE_URL: flags[1], MEMHUB_API_KEY: flags[3] };
   const [one, two] = [

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
-import { testOnSqlite } from '../../support/programs.ts';
+import { testFrom, testOnSqlite } from '../../support/programs.ts';
 import { serve } from '../../support/serving.ts';
 import { callerOf, newTeam, rawRequest, tokenIn } from '../../support/team.ts';
 import { newUser } from '../../support/user.ts';
@@ -32,7 +32,7 @@ describe('signing in', () => {
     expect((await serve(user)).setup_url).toBeUndefined();
   });
 
-  test('a new password ends other sessions and links, and guessing is cut off', async () => {
+  testFrom('ci', 'a new password ends other sessions and links, and guessing is cut off', async () => {
     const { url, admin, one, two } = await newTeam();
     const anyone = callerOf(url);
     const use = (link) => anyone.send('POST', '/auth/links/use', { token: tokenIn(link.url), password: PASSWORD });

@@ -160,26 +160,31 @@ test('a member may add a follow-up but no webhook, and reaches no task or node o
   expect((await user.json(as('task', 'list'))).items).toEqual([]);
 });
 
-test("a follow-up runs where the event was, a task's own events start none, and few wait at once", async () => {
-  const { user, run } = await userWithNode({ env: { MEMHUB_TASK_SLOTS: '1' } });
-  await user.json(['install', '--agent', 'claude']);
-  const hook = await receiver();
-  await user.json(['rule', 'add', '--on', 'stop', '--notify', hook.url]);
-  await user.json(['rule', 'add', '--on', 'stop', '--task', `touch followed; ${UNTIL_GO}`, '--agent', 'shell']);
-  const tasks = async () => (await user.json(['task', 'list'])).items;
+testFrom(
+  'ci',
+  "a follow-up runs where the event was, a task's own events start none, and few wait at once",
+  async () => {
+    const { user, run } = await userWithNode({ env: { MEMHUB_TASK_SLOTS: '1' } });
+    await user.json(['install', '--agent', 'claude']);
+    const hook = await receiver();
+    await user.json(['rule', 'add', '--on', 'stop', '--notify', hook.url]);
+    await user.json(['rule', 'add', '--on', 'stop', '--task', `touch followed; ${UNTIL_GO}`, '--agent', 'shell']);
+    const tasks = async () => (await user.json(['task', 'list'])).items;
 
-  // Through the Runtime's socket, and in a process of its own.
-  const stop = `echo '{"hook_event_name":"Stop","cwd":"${user.cwd}"}' |`;
-  await run(`${stop} ${user.launcher} hook handle claude; ${stop} ${user.command.join(' ')} hook handle claude`);
-  await eventually(() => expect(hook.types()).toEqual(['stop', 'stop']));
-  expect(await tasks()).toHaveLength(1);
+    // Through the Runtime's socket, and in a process of its own.
+    const stop = `echo '{"hook_event_name":"Stop","cwd":"${user.cwd}"}' |`;
+    await run(`${stop} ${user.launcher} hook handle claude; ${stop} ${user.command.join(' ')} hook handle claude`);
+    await eventually(() => expect(hook.types()).toEqual(['stop', 'stop']));
+    expect(await tasks()).toHaveLength(1);
 
-  await user.hook({ hook_event_name: 'Stop' });
-  await eventually(() => expect(Object.keys(filesIn(user.cwd))).toEqual(['followed']));
-  const { dispatch, call } = await user.api();
-  for (let count = 0; count < 12; count++) await dispatch({ type: 'stop', cwd: user.cwd, repo: `folder:${user.cwd}` });
-  const skipped = async () =>
-    (await call('GET', '/activities')).items.filter(({ action }) => action === 'task.skipped');
-  await eventually(async () => expect(await skipped()).toHaveLength(2));
-  expect((await tasks()).filter(({ status }) => status === 'queued')).toHaveLength(10);
-});
+    await user.hook({ hook_event_name: 'Stop' });
+    await eventually(() => expect(Object.keys(filesIn(user.cwd))).toEqual(['followed']));
+    const { dispatch, call } = await user.api();
+    for (let count = 0; count < 12; count++)
+      await dispatch({ type: 'stop', cwd: user.cwd, repo: `folder:${user.cwd}` });
+    const skipped = async () =>
+      (await call('GET', '/activities')).items.filter(({ action }) => action === 'task.skipped');
+    await eventually(async () => expect(await skipped()).toHaveLength(2));
+    expect((await tasks()).filter(({ status }) => status === 'queued')).toHaveLength(10);
+  },
+);

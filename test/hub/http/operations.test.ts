@@ -3,6 +3,7 @@ import { request } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import { setUpstream } from '../../support/llm-gateway.ts';
+import { testFrom } from '../../support/programs.ts';
 import { mockServer } from '../../support/servers.ts';
 import { ownerKey, serve } from '../../support/serving.ts';
 import { eventually, newUser } from '../../support/user.ts';
@@ -42,7 +43,7 @@ describe('a hub in the foreground', () => {
     for (const secret of ['zeppelin', key, memberKey]) expect(text + child.output.stderr).not.toContain(secret);
   });
 
-  test('on SIGTERM takes no more requests, finishes those under way, and exits 0', async () => {
+  testFrom('ci', 'on SIGTERM takes no more requests, finishes those under way, and exits 0', async () => {
     const user = newUser({ spawn: true });
     let finishStream;
     const upstream = await mockServer((_, response) => {

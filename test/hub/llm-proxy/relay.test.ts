@@ -7,7 +7,7 @@ import { WebSocket } from 'ws';
 import { NODE_LINK_PATH } from '../../../src/protocol/node-link.ts';
 import { sha256 } from '../../../src/system/hash.ts';
 import { EVENT_STREAM, gatewayTo, setUpstream, sse, UPSTREAM_KEY } from '../../support/llm-gateway.ts';
-import { describeWith, PROGRAMS } from '../../support/programs.ts';
+import { describeWith, PROGRAMS, testFrom } from '../../support/programs.ts';
 import { answer, deadAddress, hang, mockServer } from '../../support/servers.ts';
 import { eventually } from '../../support/user.ts';
 
@@ -173,7 +173,7 @@ describe('passing a call on', () => {
     );
   });
 
-  test('an upstream beyond loopback is reached through the proxy', async () => {
+  testFrom('ci', 'an upstream beyond loopback is reached through the proxy', async () => {
     const proxy = await mockServer(answer(200, 'proxied'));
     const { user, call } = await gatewayTo(hang, { env: { HTTP_PROXY: proxy.url } });
     setUpstream(user, 'http://models.invalid');

@@ -11,7 +11,7 @@ const CODING = join(ROOT, 'test/fixtures/recall/coding');
 let scoring;
 const scoreOnSqlite = () => (scoring ??= scoreRecall(CODING));
 
-test('the coding set keeps its scores', async () => {
+testFrom('ci', 'the coding set keeps its scores', async () => {
   const scores = await scoreOnSqlite();
   expect(scores.mrr10).toBeGreaterThanOrEqual(0.86);
   expect(scores.rightMemoryInjected).toBeGreaterThanOrEqual(0.75);
@@ -19,7 +19,7 @@ test('the coding set keeps its scores', async () => {
   expect(scores.injectedOnChatter).toBeLessThanOrEqual(0.03);
 });
 
-describeWith(['postgres'], 'on PostgreSQL', () => {
+describeWith(['postgres'], 'on PostgreSQL', { from: 'slow' }, () => {
   test('each score is within 0.01 of that on SQLite', async () => {
     const [onSqlite, onPostgres] = [await scoreOnSqlite(), await scoreRecall(CODING, ON_POSTGRES)];
     expect(Object.keys(onPostgres)).toHaveLength(5);
@@ -28,7 +28,7 @@ describeWith(['postgres'], 'on PostgreSQL', () => {
   });
 });
 
-testFrom('ci', 'the score measures the product: it falls when the shipped analyser is broken', async () => {
+testFrom('slow', 'the score measures the product: it falls when the shipped analyser is broken', async () => {
   const dropsWords = `function analyseMemory(memory){return intact({...memory,title:'',text:memory.text.slice(0,3)})}function intact(`;
   const program = write(
     join(newUser().tmp, 'broken.js'),
