@@ -1,7 +1,9 @@
 // Speed and memory through the installed launcher, each beside its baseline in the same run.
-// usage: npm run bench -- [PART…] [--text SET_FOLDER]
+// usage: npm run bench -- [PART…] [--text SET_FOLDER] [--transcripts FOLDER] [--mb MEGABYTES]
 // Memories are made from the Markdown in node_modules, or from the set's docs.jsonl.
+// The last two options are for `history`: Claude Code transcripts to copy, and how much to import.
 import { parseArgs } from 'node:util';
+import { benchHistory } from './speed/history.mjs';
 import { benchMeaning } from './speed/meaning.mjs';
 import { memoriesFrom } from './speed/memories.mjs';
 import { benchPostgres } from './speed/postgres.mjs';
@@ -10,7 +12,10 @@ import { benchStart } from './speed/start.mjs';
 import { benchStore } from './speed/store.mjs';
 import { benchBackup, benchRebuild } from './speed/upkeep.mjs';
 
-const { values, positionals } = parseArgs({ options: { text: { type: 'string' } }, allowPositionals: true });
+const { values, positionals } = parseArgs({
+  options: { text: { type: 'string' }, transcripts: { type: 'string' }, mb: { type: 'string' } },
+  allowPositionals: true,
+});
 const memories = (count) => memoriesFrom(values.text, count);
 
 const PARTS = {
@@ -21,6 +26,7 @@ const PARTS = {
   backup: ['Upkeep of 50,000 memories', () => benchBackup(memories(50_000))],
   rebuild: ['A new index for 100,000 memories', () => benchRebuild(memories(100_000))],
   postgres: ['100,000 memories on PostgreSQL', () => benchPostgres(memories(100_000))],
+  history: ['Importing past sessions', () => benchHistory(memories(50_000), values)],
   resident: ['Resident memory, with 10,000 memories', () => benchResident(memories(10_000))],
 };
 
