@@ -68,9 +68,10 @@ export class Fixes {
 }
 
 function errorOf(ran: Ran): string | undefined {
-  if (!errorLinesOf(ran)) return undefined;
+  const error = errorLinesOf(ran);
+  const output = error && keptText(ran.output!, MAX_CHARS.output);
   // Again, since those lines are shortened, and half of a secret or of a private block is no longer recognised.
-  return errorLinesOf({ ...ran, output: keptText(ran.output!, MAX_CHARS.output) });
+  return error && output !== ran.output!.trim() ? errorLinesOf({ ...ran, output }) : error;
 }
 
 function hasPassed({ command = '', exit_code, output }: Ran): boolean {

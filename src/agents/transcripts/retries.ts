@@ -21,7 +21,6 @@ export interface Attempt {
 
 /** Undefined for a command that only reads. */
 export function attemptOf(command: string): Attempt | undefined {
-  if (isReadOnly(command)) return undefined;
   const words = commandsIn(command)
     .filter(({ hasOperator, text }) => !hasOperator && !isReadOnly(text))
     .flatMap(({ text }) => text.split(/\s+/));

@@ -12,7 +12,8 @@ import type { Setting, TranscriptEvent } from './transcript.ts';
 
 /** A longer prompt is mostly a paste. */
 const MAX_CHARS = { asked: 6000, planned: HISTORY_LIMITS.entryChars, said: 8000, title: 1000 };
-const TURN_CHARS = 100_000;
+/** A turn is sent in one request. Past this it loses what is said along the way, and past twice this all but its end. */
+const TURN_BYTES = 100_000;
 /** How the prompt of one of memhub's own headless runs starts. */
 const OWN_RUN = '<memhub-learn>';
 const SETTING_FIELDS = ['session_id', 'cwd', 'branch', 'remote', 'title'] as const;
@@ -82,7 +83,7 @@ class OpenTurn {
   skipped = 0;
   isWithheld = false;
   private at?: string;
-  private chars = 0;
+  private bytes = 0;
   private readonly entries: Entry[] = [];
   private readonly files = new Map<string, boolean>();
   private readonly folders = new Set<string>();
@@ -141,16 +142,16 @@ class OpenTurn {
   private keepLastMessage(): void {
     const text = this.lastMessage;
     this.lastMessage = '';
-    if (!isNarration(text) && this.chars < TURN_CHARS) this.keep({ kind: 'said', text });
+    if (!isNarration(text) && this.bytes < TURN_BYTES) this.keep({ kind: 'said', text });
   }
 
   private keep(entry: Entry): void {
-    const chars = charsOf(entry);
-    if (chars === 0) return;
+    const bytes = bytesOf(entry);
+    if (bytes === 0) return;
     if (this.lastMessage) this.keepLastMessage();
     // One is left for the conclusion.
-    if (this.entries.length >= HISTORY_LIMITS.entries - 1 || this.chars >= 2 * TURN_CHARS) return;
-    this.chars += chars;
+    if (this.entries.length >= HISTORY_LIMITS.entries - 1 || this.bytes >= 2 * TURN_BYTES) return;
+    this.bytes += bytes;
     this.entries.push(entry);
   }
 }
@@ -159,6 +160,6 @@ function shortPath(path: string, cwd?: string): string {
   return maskSecrets(cwd && path.startsWith(`${cwd}/`) ? path.slice(cwd.length + 1) : basename(path));
 }
 
-export function charsOf(entry: Entry): number {
-  return entry.kind === 'fixed' ? entry.command.length + entry.error.length + entry.remedy.length : entry.text.length;
+export function bytesOf(entry: Entry): number {
+  return Buffer.byteLength(entry.kind === 'fixed' ? entry.command + entry.error + entry.remedy : entry.text);
 }

@@ -1,5 +1,6 @@
 // Claude Code's transcripts: `projects/<folder's slug>/<session id>.jsonl`. Subagents' are in folders below those.
 import { statSync } from 'node:fs';
+import { attempt } from 'es-toolkit';
 import { basename, join } from 'pathe';
 import { isTable } from '../../../system/config-files/format.ts';
 import { listFolder } from '../../../system/files.ts';
@@ -16,12 +17,14 @@ type Fields = Record<string, unknown>;
 const SESSION_FILE = /^(?!agent-).+\.jsonl$/;
 /** Half of all bytes are in such records. In a message's text the quotes would be escaped. */
 const BULK = /"type":"(?:progress|file-history-snapshot)"/;
-const HEAD_BYTES = 512;
+const HEAD_BYTES = 640;
 const BOOKKEEPING = new Set(
   `progress file-history-snapshot system attachment queue-operation last-prompt mode permission-mode agent-name
   agent-color agent-setting pr-link tag summary worktree-state`.split(/\s+/),
 );
 const SHELLS = ['Bash', 'PowerShell'];
+const RESULT_MATTERS = [...SHELLS, 'AskUserQuestion', 'ExitPlanMode'];
+const OWN_RESULT = /"content":\[\{"tool_use_id":"([\w-]+)","type":"tool_result"/;
 const EDITORS = ['Edit', 'MultiEdit', 'NotebookEdit', 'Write'];
 const EXIT_CODE = /^(?:Error: )?Exit code (\d+)\n?/;
 const REFUSAL =
@@ -31,8 +34,10 @@ export const transcripts: HostTranscripts = {
   folder: ({ hostFolder }) => join(hostFolder, 'projects'),
   async list(surroundings) {
     const projects = transcripts.folder(surroundings);
+    // A folder that cannot be read hides no other.
+    const namesIn = (slug: string): string[] => attempt(() => listFolder(join(projects, slug)))[1] ?? [];
     return listFolder(projects).flatMap((slug) =>
-      listFolder(join(projects, slug))
+      namesIn(slug)
         .filter((name) => SESSION_FILE.test(name))
         .flatMap((name) => transcriptAt(join(projects, slug, name)) ?? []),
     );
@@ -57,8 +62,8 @@ function transcriptAt(source: string): Transcript | undefined {
 async function* read(file: string, start?: number): AsyncGenerator<TranscriptEvent> {
   const calls: Fields[] = [];
   let isNamedByUser = false;
-  const isWanted = (line: Buffer): boolean => !BULK.test(line.toString('latin1', 0, HEAD_BYTES));
-  for await (const { record, offset } of jsonLines(file, { offset: start, isWanted })) {
+  const skim = (line: Buffer): Fields | undefined => skimmed(line, calls);
+  for await (const { record, offset } of jsonLines(file, { offset: start, isWanted, skim })) {
     if (!isTable(record)) yield { kind: 'skipped' };
     else if (record.type === 'custom-title' || record.type === 'ai-title') {
       isNamedByUser ||= record.type === 'custom-title';
@@ -67,6 +72,24 @@ async function* read(file: string, start?: number): AsyncGenerator<TranscriptEve
     } else if (!record.isSidechain)
       for (const event of eventsOf(record, offset, calls)) yield Object.assign(event, settingOf(record));
   }
+}
+
+function isWanted(line: Buffer): boolean {
+  return !BULK.test(headOf(line));
+}
+
+/** Of most tools' results, which hold whole files, it only matters that they are no errors. */
+function skimmed(line: Buffer, calls: Fields[]): Fields | undefined {
+  const result = line.length > HEAD_BYTES ? OWN_RESULT.exec(headOf(line)) : null;
+  const call = result && calls.findLast(({ id }) => id === result[1]);
+  if (!call || RESULT_MATTERS.includes(call.name as string)) return undefined;
+  if (line.includes('"is_error":t') || line.includes('"tool_use_id"', result.index + result[0].length))
+    return undefined;
+  return { type: 'user', message: { content: [{ type: 'tool_result', tool_use_id: call.id }] } };
+}
+
+function headOf(line: Buffer): string {
+  return line.toString('latin1', 0, HEAD_BYTES);
 }
 
 function settingOf({ timestamp, cwd, gitBranch }: Fields): Setting {

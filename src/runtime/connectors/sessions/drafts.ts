@@ -3,7 +3,7 @@ import { sumBy } from 'es-toolkit';
 import { relative, resolve } from 'pathe';
 import type { Host } from '../../../agents/host.ts';
 import type { Setting, Transcript } from '../../../agents/transcripts/transcript.ts';
-import { charsOf, type DigestedTurn, turnsOf } from '../../../agents/transcripts/turns.ts';
+import { bytesOf, type DigestedTurn, turnsOf } from '../../../agents/transcripts/turns.ts';
 import { realFolder } from '../../../client/git/layout.ts';
 import type { Repository } from '../../../client/repository.ts';
 import { isPlainFolder, MAX_REPO_PATH } from '../../../protocol/fields.ts';
@@ -16,7 +16,7 @@ import type { Position } from './positions.ts';
 import type { Project, Projects } from './projects.ts';
 
 /** About 50 ms of the hub's time, during which hooks wait. */
-export const BATCH_CHARS = 60_000;
+export const BATCH_BYTES = 60_000;
 const MAX_BRANCH_CHARS = 500;
 /** A turn with no time is taken to lie anywhere in this long before its transcript's last change. */
 const UNDATED_MS = DAY_MS;
@@ -39,7 +39,7 @@ export interface Reading {
 }
 
 export function sizeOf({ turns }: Pick<SessionDraft, 'turns'>): number {
-  return sumBy(turns, ({ entries }) => sumBy(entries, charsOf));
+  return sumBy(turns, ({ entries }) => sumBy(entries, bytesOf));
 }
 
 /** From the position's last turn on, if it has one. */
@@ -53,7 +53,7 @@ export async function readSession(
   const { cwd, remote } = position;
   const defaultTime = new Date(modifiedMs).toISOString();
   const pauses = new Pauses();
-  let [turns, from_turn, chars, skippedRecords] = [[] as DigestedTurn[], known.last?.turn ?? 0, 0, 0];
+  let [turns, from_turn, batchBytes, skippedRecords] = [[] as DigestedTurn[], known.last?.turn ?? 0, 0, 0];
   let title: string | undefined;
 
   async function projectAt(folder: string): Promise<Project> {
@@ -94,7 +94,7 @@ export async function readSession(
       has_more,
       files: await filesIn(turns, place.repo, [root], projectAt),
     });
-    [turns, from_turn, chars] = [[], from_turn + turns.length, 0];
+    [turns, from_turn, batchBytes] = [[], from_turn + turns.length, 0];
   }
 
   const events = transcript.read(known.last?.offset);
@@ -106,9 +106,10 @@ export async function readSession(
     if (turn.bookmark.offset !== undefined) position.last = { ...turn.bookmark, turn: from_turn + turns.length };
     if (turn.entries.length === 0) continue;
     const size = sizeOf({ turns: [turn] });
-    if (turns.length > 0 && (chars + size > BATCH_CHARS || turns.length >= HISTORY_LIMITS.turns)) await sendTurns(true);
+    if (turns.length > 0 && (batchBytes + size > BATCH_BYTES || turns.length >= HISTORY_LIMITS.turns))
+      await sendTurns(true);
     turns.push(turn);
-    chars += size;
+    batchBytes += size;
   }
   if (turns.length > 0) await sendTurns(false);
   return { position, skippedRecords };

@@ -2,9 +2,9 @@
 import type { HubClient } from '../../../client/hub-client.ts';
 import { MemhubError } from '../../../protocol/errors.ts';
 import { HISTORY_LIMITS, type SavedSession, type SessionDraft } from '../../../protocol/history.ts';
-import { BATCH_CHARS, sizeOf } from './drafts.ts';
+import { BATCH_BYTES, sizeOf } from './drafts.ts';
 
-/** What storing a session and a file costs the hub, in characters of text. */
+/** What storing a session and a file costs the hub, in bytes of text. */
 const WEIGHT = { session: 2000, file: 30 };
 
 /** An error if the hub refused the draft. */
@@ -24,7 +24,7 @@ export class Sender {
 
   async add(draft: SessionDraft, done: Waiting['done']): Promise<void> {
     const size = sizeOf(draft) + WEIGHT.session + WEIGHT.file * draft.files.length;
-    if (this.size + size > BATCH_CHARS || this.batch.length >= HISTORY_LIMITS.sessions) await this.sendBatch();
+    if (this.size + size > BATCH_BYTES || this.batch.length >= HISTORY_LIMITS.sessions) await this.sendBatch();
     this.batch.push({ draft, done });
     this.size += size;
   }
