@@ -18,7 +18,7 @@ const ownFiles = (): [folder: string, names: RegExp][] => [
   [homePath('backups'), /^[\da-f]{6}-[\da-f]{10}-/],
   [
     homePath('state'),
-    /^(installation|unshown-changes|model-offer|origin-hub|chosen-parts|edited-files|user-path|pause|runtime|allowed-folders|tasks|connectors|llm-gateway|gateway-keys|(rules|sessions|outage|hook-verified)-\w+)\.json$/,
+    /^(installation|unshown-changes|model-offer|origin-hub|chosen-parts|edited-files|user-path|pause|silent-sessions|runtime|allowed-folders|tasks|connectors|llm-gateway|gateway-keys|(rules|sessions|outage|hook-verified)-\w+)\.json$/,
   ],
   [
     homePath('run'),

@@ -157,8 +157,15 @@ test('setup names it and shows what it found, and then each turn is added as it 
     /sessions, on: it reads .*~\/\.claude\/projects[^]*History: 1 past session .*1 of them here/,
   );
   grow(user, 'one', user.cwd, turn('b'));
+  begin(user, 'silent', user.cwd, turn('c'));
+  await user.hook(
+    { hook_event_name: 'UserPromptSubmit', session_id: 'silent', prompt: 'ask c' },
+    { env: { MEMHUB_ENABLED: 'false' } },
+  );
   await user.hook({ hook_event_name: 'Stop' });
   await eventually(async () => expect(await asked(user, 'one')).toEqual(['0 a', '1 b']));
+  await sync(user);
+  expect((await user.json(['request', 'GET', '/history'])).sessions).toBe(1);
 });
 
 test('an upgrade turns nothing on, and says once how to', async () => {

@@ -1,4 +1,5 @@
 import { dispatchEvent, type HookStart } from '../../client/dispatch.ts';
+import { noteIfSilent } from '../../client/silent-sessions.ts';
 import type { Caller } from '../../client/workspace.ts';
 import { exceededJsonLimit } from '../../protocol/limits.ts';
 import { isTable } from '../../system/config-files/format.ts';
@@ -29,6 +30,7 @@ export async function handleHook(hook: string, input: Buffer, caller: Caller, st
   if (isFirstTry) await host.dialect.noteTask?.(payload).catch(() => {});
   if (!event) return formatReply(host, undefined);
   if (!otherSender) markVerified(host);
+  noteIfSilent(event.session_id, caller.env);
   const detailed = isFirstTry ? withDetails(host.dialect, event, payload) : event;
   const answer = await dispatchEvent({ ...detailed, agent: host.id }, caller, startedAt);
   const reply = formatReply(host, host.dialect.toOutput(answer, payload));

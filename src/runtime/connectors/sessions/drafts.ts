@@ -6,6 +6,7 @@ import type { Setting, Transcript } from '../../../agents/transcripts/transcript
 import { bytesOf, type DigestedTurn, turnsOf } from '../../../agents/transcripts/turns.ts';
 import { realFolder } from '../../../client/git/layout.ts';
 import type { Repository } from '../../../client/repository.ts';
+import { readSilentSessions } from '../../../client/silent-sessions.ts';
 import { isPlainFolder, MAX_REPO_PATH } from '../../../protocol/fields.ts';
 import { HISTORY_LIMITS, type SessionDraft } from '../../../protocol/history.ts';
 import { maskSecrets } from '../../../protocol/secrets/mask.ts';
@@ -52,7 +53,7 @@ export async function readSession(
   const position: Position = { ...known, stamp, bytes };
   const { cwd, remote } = position;
   const defaultTime = new Date(modifiedMs).toISOString();
-  const pauses = new Pauses();
+  const [pauses, silent] = [new Pauses(), new Set(readSilentSessions())];
   let [turns, from_turn, batchBytes, skippedRecords] = [[] as DigestedTurn[], known.last?.turn ?? 0, 0, 0];
   let title: string | undefined;
 
@@ -61,7 +62,8 @@ export async function readSession(
     return project.kind === 'lost' && position.project ? { ...project, ...position.project } : project;
   }
 
-  async function isOffLimits({ cwd: folder = cwd, at }: Setting): Promise<boolean> {
+  async function isOffLimits({ cwd: folder = cwd, at, session_id = transcript.session_id }: Setting): Promise<boolean> {
+    if (silent.has(session_id)) return true;
     const [start, here] = [await projectAt(cwd), await projectAt(folder)];
     const [from, to] = at ? [Date.parse(at), Date.parse(at)] : [modifiedMs - UNDATED_MS, modifiedMs];
     return !here.isEnabled || [start, here].some(({ place }) => pauses.overlap(place, from, to));
