@@ -68,6 +68,12 @@ export function pathOf(uri: string): string {
 
 /** `length` is in words, with two Chinese characters to a word, however many terms stand for each. */
 export function analyseText(text: string): { terms: string; length: number } {
+  const { sentences, length } = termsBySentence(text);
+  const terms = sentences.map((sentence) => sentence.join(' ')).join('\n');
+  return { terms: terms.trimEnd(), length };
+}
+
+function termsBySentence(text: string): { sentences: string[][]; length: number } {
   const sentences: string[][] = [[]];
   let length = 0;
   for (const token of tokensOf(text)) {
@@ -86,10 +92,11 @@ export function analyseText(text: string): { terms: string; length: number } {
       length += Math.ceil(token.text.length / 2);
     } else if (sentence.length > 0) sentences.push([]);
   }
-  const terms = sentences.map((sentence) => sentence.join(' ')).join('\n');
-  return { terms: terms.trimEnd(), length };
+  return { sentences, length };
 }
 
 export function termSetOf(text: string): Set<string> {
-  return new Set(analyseText(text).terms.split(/\s/).filter(Boolean));
+  const terms = new Set<string>();
+  for (const sentence of termsBySentence(text).sentences) for (const term of sentence) terms.add(term);
+  return terms;
 }
