@@ -1,6 +1,6 @@
 // A model that follows a script. It speaks the Responses, Messages, Chat Completions and Gemini APIs.
 // A step is { text }, { shell }, { read } or { write } with a path, { delegate } with subagents' tasks, or { tool, input }
-// for one of memhub's MCP tools; after the last it says "done".
+// for one of memhub's MCP tools; after the last it says "done". { status } fails with that HTTP status, and { hangs } never answers.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
@@ -153,9 +153,12 @@ export async function startModel(socketPath) {
     if (request.method !== 'POST' || !eventsOf) return response.writeHead(404).end();
     const body = JSON.parse(await readText(request));
     // Requests for titles and summaries offer no tools, and must not use up a step. Codex lists its tools elsewhere.
-    const isAside = (body.tools ?? (eventsOf === responsesEvents ? undefined : []))?.length === 0;
+    const hasNoTools = (body.tools ?? (eventsOf === responsesEvents ? undefined : []))?.length === 0;
+    const isAside = hasNoTools && !JSON.stringify(body).includes('<memhub-learn>');
     if (!isAside) model.requests.push(body);
     const step = (!isAside && model.steps.shift()) || { text: 'done' };
+    if (step.hangs) return;
+    if (step.status) return response.writeHead(step.status).end('{"error":{"message":"Refused"}}');
     // Gemini asks for its summaries in one piece.
     if (request.url.endsWith(':generateContent'))
       return response

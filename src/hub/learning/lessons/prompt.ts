@@ -32,7 +32,7 @@ export function itemsIn<Item>(reply: string, key: string, schema: z.ZodType<Item
   const list = z.object({ [key]: z.array(z.unknown()) });
   const items = [Array.isArray(whole) ? { [key]: whole } : whole, ...values]
     .map((value) => list.safeParse(value).data?.[key]?.map((item) => schema.safeParse(item).data))
-    .findLast((found) => found?.length === 0 || found?.some(Boolean));
+    .findLast((found) => found?.length === 0 || found?.some((item) => item !== undefined));
   if (items) return items;
   const fault = reply.trim() ? 'is not the JSON that it was asked for' : 'is empty';
   throw new ModelError(`The model's reply ${fault}.`, 'input');
