@@ -36,6 +36,7 @@ const ON_POSTGRES_TOO = [
   'hub/http/console-routes',
   'hub/knowledge/commands',
   'hub/memory/moves',
+  'hub/learning/lessons',
   'hub/learning/observations',
   'hub/memory/memories',
   'hub/memory/purge',

@@ -3,6 +3,7 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import type { AgentChange, Lesson, Proposal } from '../../src/protocol/proposals.ts';
 import { CHANGE_VERBS, pinClause } from '../../src/protocol/change-verbs.ts';
 import { counted, revealHidden } from '../../src/protocol/text.ts';
+import { hrefOf } from '../address.ts';
 import { call } from '../api.ts';
 import { useListing } from '../loading.ts';
 import { Button, Form, useFocus } from '../ui/controls.tsx';
@@ -10,7 +11,7 @@ import { Diff } from '../ui/diff.tsx';
 import { Badge, List, Section, Time } from '../ui/layout.tsx';
 import { Empty } from '../ui/messages.tsx';
 
-/** Sooner than this after a proposal comes up, a key was pressed twice: it is not meant for this one. */
+/** Sooner than this after a decision, a key or a button was pressed twice: it is not meant for another proposal. */
 const UNSEEN_MS = 400;
 
 type Decide = (decision: 'accept' | 'reject', text?: string) => Promise<void>;
@@ -33,7 +34,7 @@ function Change({ change, text, repo }: Proposal & { change: AgentChange }): VNo
   );
 }
 
-function Source({ evidence, said_by, said_at, agent, session_id, cues, files }: Lesson): VNode {
+function Source({ evidence, said_by, said_at, agent, session_id, turn, cues, files }: Lesson): VNode {
   return (
     <dl class="source">
       <dt>{said_by === 'user' ? 'You said' : 'The agent said'}</dt>
@@ -46,7 +47,10 @@ function Source({ evidence, said_by, said_at, agent, session_id, cues, files }: 
       {files.length > 0 && <dd>{revealHidden(files.join(', '))}</dd>}
       <dt>Session</dt>
       <dd>
-        {session_id} ({agent}, <Time of={said_at} />)
+        <a href={hrefOf(`history/${encodeURIComponent(session_id)}`, { by: agent, turn: String(turn) })}>
+          {session_id}
+        </a>{' '}
+        ({agent}, <Time of={said_at} />)
       </dd>
     </dl>
   );
@@ -62,7 +66,7 @@ function Editor({ text, decide, onCancel }: { text: string; decide: Decide; onCa
       <textarea
         name="text"
         aria-label="Text"
-        rows={4}
+        class="short"
         required
         defaultValue={text}
         ref={useFocus<HTMLTextAreaElement>()}
@@ -126,6 +130,7 @@ export function Proposals(): VNode {
   const [skipped, setSkipped] = useState<string[]>([]);
   const [seen, setSeen] = useState<string>();
   const [list, underWay] = [useRef<HTMLUListElement>(null), useRef(new Set<string>())];
+  const decidedAt = useRef(-Infinity);
   const open = (proposals.data ?? []).filter(({ id }) => !outcomes[id]);
   // Skipped ones come round again, in the order in which they were skipped.
   const current = open.toSorted((a, b) => skipped.lastIndexOf(a.id) - skipped.lastIndexOf(b.id))[0]?.id;
@@ -143,6 +148,7 @@ export function Proposals(): VNode {
     underWay.current.add(id);
     try {
       const outcome = await call('decideProposal', { id, decision, text, force: change?.is_outdated });
+      decidedAt.current = performance.now();
       setOutcomes((earlier) => ({ ...earlier, [id]: outcome }));
     } catch (error) {
       underWay.current.delete(id);
@@ -184,7 +190,9 @@ export function Proposals(): VNode {
                 outcome={outcomes[proposal.id]}
                 isCurrent={proposal.id === current}
                 hasKeys={proposal.id === current && seen === current}
-                decide={(...decision) => decide(proposal, ...decision)}
+                decide={async (...decision) => {
+                  if (performance.now() - decidedAt.current >= UNSEEN_MS) await decide(proposal, ...decision);
+                }}
                 onSkip={() => setSkipped([...skipped, proposal.id])}
               />
             ))}

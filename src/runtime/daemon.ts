@@ -15,6 +15,7 @@ import { CheckoutChecks } from './checkout-checks.ts';
 import { scheduleConnectors } from './connectors/scheduler.ts';
 import { TurnEnds } from './connectors/turn-ends.ts';
 import { openHookSocket } from './hook-socket.ts';
+import { learnDaily } from './lessons/schedule.ts';
 import { currentTarget, keepConnected, nodeKeyOf, type NodeStatus } from './node-link.ts';
 import { hookTimeoutFile, readSavedStart, runtimeDaemon, type RuntimeOptions } from './state.ts';
 import { TaskEnvironment } from './tasks/environment.ts';
@@ -66,7 +67,10 @@ export async function serveRuntime(options: RuntimeOptions): Promise<void> {
     log(`memhub ${VERSION} Runtime started`);
     const tasks = new TaskRunner((await loadSettings(process.env)).settings.task_slots, taskEnvironment, log);
     await tasks.recover();
-    if (!options.skipConnectors) scheduleConnectors(log, stopping.signal, turnEnds);
+    if (!options.skipConnectors) {
+      scheduleConnectors(log, stopping.signal, turnEnds);
+      void learnDaily(() => taskEnvironment.build(), log, stopping.signal);
+    }
     await Promise.race([stopRequested, keepConnected(options, tasks, report, log)]);
     stopping.abort();
     await Promise.all([tasks.close(), within(FINISH_HOOKS_MS, new Promise((resolve) => server.close(resolve)))]);

@@ -143,7 +143,6 @@ describeWith(['tmux'], 'on a terminal', { from: 'ci' }, () => {
     await press(/2 of 3[^]*quit/, 'e');
     await press(/3 of 3[^]*quit/, 's');
     const screen = await exits(0);
-    if (process.env.SHOW) console.log(screen);
     expect(screen).toContain('1 accepted, 1 rejected. 1 proposal waits');
     expect((await user.json(['list'])).items).toMatchObject([{ text: CACHE.text.replace('否则', '不然') }]);
   });

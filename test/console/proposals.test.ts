@@ -32,6 +32,7 @@ describeWith(['chromium', 'playwright'], 'proposals in the console', () => {
     await shoot('review-lessons-edit');
     await press('Save and accept');
     await entry('Only pnpm.').getByText('Accepted').waitFor();
+    await keysOn('Skip the tests');
     await entry('商品').getByRole('button', { name: 'Reject' }).dblclick({ delay: 100 });
     await entry('商品').getByText('Rejected').waitFor();
     expect(await left()).toBe(1);

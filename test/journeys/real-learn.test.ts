@@ -64,7 +64,6 @@ function describeAgent(agent, programs) {
       });
       expect(model.requests).toHaveLength(1);
       const request = JSON.stringify(model.requests[0]);
-      if (process.env.SHOW) console.log(agent, request.length, report.plan.jobs[0].tokens, report.tokens);
       expect(request).toContain('商品缓存');
       expect(request).not.toMatch(/"tools":\[\{|not for the model/);
       expect(filesUnder(marks)).toEqual(['none']);
@@ -75,13 +74,21 @@ function describeAgent(agent, programs) {
       const { user, marks, saveSessions, learn } = await userOf(agent);
       await saveSessions(4);
       const texts = ['{"lessons":[{"text":5}]}', 'x'.repeat(300_000), replyWith(PNPM)];
-      const report = await learn([...texts.map((text) => ({ text })), { status: 401 }, { status: 401 }, { status: 401 }]);
-      if (process.env.SHOW) console.log(agent, report.failures, report.error);
+      const report = await learn([
+        ...texts.map((text) => ({ text })),
+        { status: 401 },
+        { status: 401 },
+        { status: 401 },
+      ]);
       expect(report).toMatchObject({ ok: false, sessions: 1, undone: 3, proposals: [{ text: PNPM.text }] });
       expect(report.error.message).toMatch(/failed: .*(401|API key|Refused)/);
       expect(await learn([{ text: '' }], '--limit', '1')).toMatchObject({ ok: false, undone: 1 });
       expect((await learn([{ hangs: true }], '--timeout', '8s')).error.message).toContain('no reply within 8 s');
-      expect(user.processes().filter((command) => command.includes('You have no tools') || command.includes('memhub-learn-'))).toEqual([]);
+      expect(
+        user
+          .processes()
+          .filter((command) => command.includes('You have no tools') || command.includes('memhub-learn-')),
+      ).toEqual([]);
       await learn([{ shell: `touch ${marks}/tool` }, { text: replyWith() }], '--limit', '1');
       expect(existsSync(`${marks}/tool`)).toBe(false);
     });

@@ -2,6 +2,7 @@
 import { closeSync, mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { attempt } from 'es-toolkit';
 import { touchedFiles } from '../../src/agents/hooks/touched-files.ts';
 import { toIsoTime } from '../../src/client/dates.ts';
 import { parseConfig } from '../../src/client/git/config.ts';
@@ -10,6 +11,7 @@ import { recogniseExport } from '../../src/client/import/recognise.ts';
 import { parseRows } from '../../src/client/import/rows.ts';
 import { sectionsOf } from '../../src/hub/text/documents/sections.ts';
 import { htmlToMarkdown } from '../../src/hub/text/documents/html.ts';
+import { itemsIn, Strings } from '../../src/hub/learning/lessons/prompt.ts';
 import { savePromptFor } from '../../src/hub/learning/save-prompts.ts';
 import { mentionsIn } from '../../src/hub/text/entities/mentions.ts';
 import { declaredIn } from '../../src/client/checkout/declarations.ts';
@@ -110,6 +112,7 @@ export const PARSERS = {
     piecesOf('---\nid: a\n¦confidence: 1\ncategories: a\n¦---\n¦{"memory":"a"}\n¦{"results"¦:[¦]}¦{"from":"a","relationType":1}\n'),
     recogniseExport,
   ],
+  "a model's lessons": [piecesOf('{"lessons":¦[¦]¦{¦}¦\\¦```¦{"lessons":[]}'), (text) => attempt(() => itemsIn(text, 'lessons', Strings))],
   'import files': [piecesOf('{"text":¦}¦[¦]¦,¦#¦"created_at":¦{"text":"a"}\n'), (text) => [...parseRows(text).rows]],
   'dates': [piecesOf('2026¦31¦March ¦年¦月¦日¦T¦Z¦+08¦(¦)¦ PM¦ ago'), toIsoTime],
   'output filters': [piecesOf('error¦FAIL ¦ok ¦warning: ¦    at ¦(¦)¦[¦]¦\u001B[¦\r¦=¦%¦Traceback (most recent call last):\n¦diff --git ¦@@ ¦+¦npm ERR! ¦test ¦--> ¦●¦E   '), digest],

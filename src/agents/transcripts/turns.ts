@@ -2,6 +2,7 @@
 import { remove } from 'es-toolkit';
 import { basename, isAbsolute, resolve } from 'pathe';
 import { type Entry, HISTORY_LIMITS, type Turn } from '../../protocol/history.ts';
+import { LEARN_TAG } from '../../protocol/lessons.ts';
 import { maskSecrets } from '../../protocol/secrets/mask.ts';
 import { oneLine } from '../../protocol/text.ts';
 import { typedPartOf } from '../../protocol/typed-prompt.ts';
@@ -14,8 +15,6 @@ import type { Setting, TranscriptEvent } from './transcript.ts';
 const MAX_CHARS = { asked: 6000, planned: HISTORY_LIMITS.entryChars, said: 8000, title: 1000 };
 /** A turn is sent in one request. Past this it loses what is said along the way, and past twice this all but its end. */
 const TURN_BYTES = 100_000;
-/** How the prompt of one of memhub's own headless runs starts. */
-const OWN_RUN = '<memhub-learn>';
 const SETTING_FIELDS = ['session_id', 'cwd', 'branch', 'remote', 'title'] as const;
 
 /** All that is needed to digest a transcript again from one of its prompts. */
@@ -56,7 +55,7 @@ export async function* turnsOf(
   const plans = [...(from?.plans ?? [])];
   let turn = new OpenTurn({ setting: {}, plans: [] }, plans);
   for await (const event of events) {
-    if (event.kind === 'prompt' && event.text.trimStart().startsWith(OWN_RUN)) return;
+    if (event.kind === 'prompt' && event.text.trimStart().startsWith(LEARN_TAG)) return;
     const hasEnded = event.kind === 'prompt' && typedPartOf(event.text) !== undefined;
     if (hasEnded) yield turn.close(setting, defaultTime);
     update(setting, event);

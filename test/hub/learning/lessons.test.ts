@@ -52,19 +52,28 @@ describe('a lesson', () => {
     });
   });
 
-  test.each([
-    ['invented', { evidence: 'always use pnpm because npm breaks the lockfile' }, 'no_evidence'],
-    ['with one word changed', { evidence: PNPM.evidence.replace('never', 'always') }, 'no_evidence'],
-    ['joined by dots', { evidence: 'never use npm ... the pnpm lockfile' }, 'no_evidence'],
-    ['across two entries', { evidence: 'pnpm lockfile. commit and push Done.' }, 'no_evidence'],
-    ['missing', { evidence: 7 }, 'no_evidence'],
-    ['only marks', { evidence: '** ""' }, 'no_evidence'],
-    ['trivial', { evidence: 'npm' }, 'weak_evidence'],
-    ['beside the point', { evidence: 'commit and push' }, 'weak_evidence'],
-    ['right, but the text is an essay', { text: PNPM.text.repeat(40) }, 'malformed'],
-  ])('is dropped if its quote is %s', async (_, change, reason) => {
-    const learnt = await learnFrom(await newHub(), ID, replyWith({ ...PNPM, ...change }, CACHE));
-    expect([reasonsOf(learnt), learnt.proposals.map(({ text }) => text)]).toEqual([[reason], [CACHE.text]]);
+  test('is dropped unless its quote is in the session and bears it out', async () => {
+    const hub = await newHub();
+    for (const [change, reason] of [
+      [{ evidence: 'always use pnpm because npm breaks the lockfile' }, 'no_evidence'],
+      [{ evidence: PNPM.evidence.replace('never', 'always') }, 'no_evidence'],
+      [{ evidence: 'never use npm ... the pnpm lockfile' }, 'no_evidence'],
+      [{ evidence: 'pnpm lockfile. commit and push Done.' }, 'no_evidence'],
+      [{ evidence: 7 }, 'no_evidence'],
+      [{ evidence: '** ""' }, 'no_evidence'],
+      [{ evidence: 'npm' }, 'weak_evidence'],
+      [{ evidence: 'commit and push' }, 'weak_evidence'],
+      [{ text: PNPM.text.repeat(40) }, 'malformed'],
+    ]) {
+      const learnt = await learnFrom(hub, crypto.randomUUID(), replyWith({ ...PNPM, ...change }));
+      expect(reasonsOf(learnt), JSON.stringify(change)).toEqual([reason]);
+    }
+  });
+
+  test('may rest on a short correction', async () => {
+    const lesson = { evidence: '也要改 ja 文档', text: '改 README.md 时，README.ja-JP.md 这份文档也要同步。' };
+    const learnt = await learnFrom(await newHub(), ID, replyWith(lesson), [turn('也要改 ja 文档')]);
+    expect(learnt.proposals).toHaveLength(1);
   });
 
   test('is masked', async () => {
@@ -183,7 +192,8 @@ describe('a plan', () => {
 });
 
 describe('cues', () => {
-  const cuesReply = (...numbers) => JSON.stringify({ notes: numbers.map((number) => ({ number, cues: ['付了两次钱'] })) });
+  const cuesReply = (...numbers) =>
+    JSON.stringify({ notes: numbers.map((number) => ({ number, cues: ['付了两次钱'] })) });
 
   test("go to the user's notes that never had any, which look no newer", async () => {
     const hub = await newHub();

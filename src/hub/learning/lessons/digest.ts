@@ -15,9 +15,9 @@ const READ_CHARS = 200_000;
 const KEPT: Record<EntryKind, { tag: string; count: number; chars: number }> = {
   asked: { tag: 'user', count: 4, chars: 2500 },
   planned: { tag: 'plan', count: 1, chars: 3000 },
-  said: { tag: 'agent', count: 2, chars: 1000 },
+  said: { tag: 'agent', count: 2, chars: 2000 },
   fixed: { tag: 'fix', count: 4, chars: 1200 },
-  concluded: { tag: 'agent', count: 1, chars: 2000 },
+  concluded: { tag: 'agent', count: 1, chars: 3000 },
 };
 
 export interface Part extends Pick<SessionText, 'entries' | 'files'> {

@@ -28,7 +28,9 @@ export function findQuote(entries: Entry[], quote: string): Entry | undefined {
 
 export function bearsOn(quote: string, lesson: string): boolean {
   const words = uniqBy(wordsIn(claimsOf(quote)), ({ key }) => key);
-  const shared = words.filter(holder(wordsIn(claimsOf(lesson)))).length;
+  const [isHeld, parts] = [holder(wordsIn(claimsOf(lesson))), lesson.toLowerCase().split(/[^a-z\d]+/)];
+  // A name may be part of a longer one, as "zh" is of README.zh-TW.md.
+  const shared = words.filter((word) => isHeld(word) || parts.includes(word.key)).length;
   const isEnough = shared > 1 || (shared === 1 && words.length >= MIN_WORDS_IF_ONE_SHARED);
   return isEnough && Buffer.byteLength(bare(quote)) >= MIN_BYTES;
 }

@@ -79,7 +79,7 @@ export async function findRepeated(
   const [statement, cosineOf] = [statementOf(text), meant && cosineWith(meant.vector)];
   const repeated = [...notes, ...others].find((known) => {
     known.statement ??= statementOf(known.text.slice(0, MAX_COMPARED_CHARS));
-    return known.text === text || restates(statement, known.statement, known.vector ? cosineOf?.(known.vector) : 0);
+    return restates(statement, known.statement, known.vector ? cosineOf?.(known.vector) : 0);
   });
   return { repeated, vector: meant && packVectors([meant.vector]) };
 }

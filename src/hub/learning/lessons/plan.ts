@@ -28,7 +28,8 @@ export async function planLearning(actor: Actor, request: Request, chat: Model |
   const cues = await planCues(max_tokens - tokensOf(sessions));
   return {
     model: chat ? `${chat.name} at ${chat.id.split(' ')[0]}` : null,
-    jobs: [...sessions.jobs, ...cues.jobs],
+    // Cues first, or a run whose estimates are low would never reach them.
+    jobs: [...cues.jobs, ...sessions.jobs],
     max_tokens,
     sessions_left: sessions.left,
     notes_left: cues.left,

@@ -54,7 +54,7 @@ function deniesNoMore(one: Claim[], other: Claim[]): boolean {
 }
 
 /** As in "A before B" and "B before A", or "2 readers and 5 writers" and "5 readers and 2 writers". */
-function tradePlaces(one: Claim[], other: Claim[]): boolean {
+export function tradePlaces(one: Claim[], other: Claim[]): boolean {
   const values = (claims: Claim[]): string =>
     wordsIn(claims)
       .filter(({ kind }) => kind === 'number')
