@@ -96,7 +96,7 @@ export const COMMANDS: Record<string, Record<string, Entry>> = {
 export const EVERYDAY_COMMANDS: Record<string, string[]> = {
   'Set up': ['setup', 'login', 'doctor', 'update'],
   Memory: ['memorize', 'search', 'history', 'get', 'list', 'forget', 'ingest', 'query', 'console'],
-  Agents: ['recall', 'learn', 'proposal', 'handoff', 'rule', 'run'],
+  Agents: ['recall', 'proposal', 'handoff', 'rule', 'run'],
 };
 
 export const COMMANDS_BY_NAME: Record<string, Entry> = Object.assign({}, ...Object.values(COMMANDS));
