@@ -17,3 +17,7 @@ export function listBlobs(clone, commit, folder) {
     return { blob, path };
   });
 }
+
+export function readBlob(clone, blob) {
+  return git(clone, 'cat-file', 'blob', blob).replaceAll('\r\n', '\n');
+}

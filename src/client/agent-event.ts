@@ -10,6 +10,7 @@ import { clipMiddle } from '../protocol/text.ts';
 import { realPath } from '../system/files.ts';
 import { packageOf } from './packages.ts';
 import type { SessionState } from './session-states.ts';
+import { type Result, Struggles } from './struggles.ts';
 import type { Workspace } from './workspace.ts';
 
 export type Outcome = Pick<HookEvent, 'exit_code' | 'output'>;
@@ -36,6 +37,7 @@ export function detailsOf(event: AgentEvent, { settings, root }: Workspace, stat
     output: undefined,
     ...(capture_mode !== 'off' && captured(event, { ...outcome, output })),
     error: error && maskSecrets(error),
+    struggled: endsStruggle(event, { ...outcome, error }, state) || undefined,
     last_message: type === 'prompt' ? takeLastMessage(event, state) : undefined,
     package: packageInHand(event, root, state),
   };
@@ -47,6 +49,10 @@ function captured({ type }: AgentEvent, { exit_code, output }: Outcome): Outcome
     exit_code,
     output: isFailure ? clipMiddle(maskSecrets(clipMiddle(output, LIMITS.eventChars)), LIMITS.outputChars) : undefined,
   };
+}
+
+function endsStruggle({ type, command, transient }: AgentEvent, result: Result, state: SessionState): boolean {
+  return type === 'post_exec' && !transient && (state.struggles ??= new Struggles()).endsWith({ ...result, command });
 }
 
 /** A message counts for the next prompt only. */

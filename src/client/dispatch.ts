@@ -81,16 +81,18 @@ export async function dispatchEvent(given: AgentEvent, caller: Caller, startedAt
     const deadline = startedAt + settings.hook_timeout_ms - RESERVE_MS;
     const origin = { machine: machineId(), task_id: caller.env[TASK_VARIABLE] || event.task_id };
     const log_prompt = keepsPrompts(settings, hub.target);
+    const state = caller.sessions?.of(event) ?? {};
     const sent = {
       ...event,
       ...origin,
-      ...detailsOf(event, workspace, caller.sessions?.of(event) ?? {}),
+      ...detailsOf(event, workspace, state),
       log_prompt,
       threshold: settings.recall_threshold,
       missed: event.missed ?? missed?.what,
     };
     const answer = await (settings.suggest_run ? askWithRunAdvice : askHub)(hub, sent, deadline);
     if (missed || event.type === 'session_start') clearMissed(event);
+    if (answer.recalled && event.command) state.struggles?.noteRecall(event.command);
     caller.onEvent?.(event, workspace);
     return settings.show_recalls ? answer : { ...answer, recalled: undefined };
   } catch (error) {

@@ -1,5 +1,6 @@
 // What one hook of a session leaves for the next. The Runtime holds it in memory, so none of it is ever on disk.
 import type { HookEvent } from '../protocol/recall.ts';
+import type { Struggles } from './struggles.ts';
 
 const MAX_SESSIONS = 200;
 
@@ -8,6 +9,7 @@ export interface SessionState {
   lastMessage?: string;
   /** In a monorepo, where the file that the agent touched last is. */
   inHand?: { repo?: string; package: string };
+  struggles?: Struggles;
 }
 
 export class SessionStates {

@@ -105,6 +105,10 @@ export const HookEvent = Place.extend({
     .optional()
     .describe("For post_exec: the lines that name a failure's cause. They are searched, not stored"),
   exit_code: z.int().optional(),
+  struggled: z
+    .boolean()
+    .optional()
+    .describe('For post_exec: it passed after several failures, so ask the agent to save why'),
   output: z
     .string()
     .optional()

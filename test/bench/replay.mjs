@@ -1,13 +1,12 @@
 // Replays the tool calls of real Claude Code transcripts against a project's notes, and counts what they recall.
 // usage: npm run bench:replay -- [--model] [--sample FILE] SET TRANSCRIPTS
 // SET is a folder as score-recall.mjs describes. TRANSCRIPTS has a folder of *.jsonl files for each of its groups.
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { readRows } from '../support/json-lines.mjs';
 import { ROOT, User } from '../support/scratch-user.mjs';
-
-const FILE_TOOLS = { Read: 'read', Edit: 'edit', MultiEdit: 'edit', Write: 'edit' };
+import { callsIn } from './tool-calls.mjs';
 
 const { values, positionals } = parseArgs({
   options: { model: { type: 'boolean' }, sample: { type: 'string' } },
@@ -15,43 +14,6 @@ const { values, positionals } = parseArgs({
 });
 const [set, transcripts] = positionals;
 const env = values.model ? { MEMHUB_LOCAL_MODEL: 'on', MEMHUB_MODELS_DIR: join(ROOT, '.ci/tools/models') } : {};
-
-/** Each tool call as the events that its hooks would send. Other tools have none, and still count as calls. */
-function callsIn(file) {
-  const [calls, pending] = [[], new Map()];
-  let top;
-  for (const line of readFileSync(file, 'utf8').split('\n')) {
-    const { type, cwd, message, isSidechain } = parsed(line);
-    if (!['user', 'assistant'].includes(type) || isSidechain || !Array.isArray(message?.content)) continue;
-    top ??= cwd;
-    const folder = (cwd?.startsWith(`${top}/`) && relative(top, cwd)) || undefined;
-    for (const block of message.content) {
-      if (block.type === 'tool_use') pending.set(block.id, block);
-      const call = block.type === 'tool_result' && pending.get(block.tool_use_id);
-      if (call) calls.push(eventsOf(call, block).map((event) => ({ ...event, cwd, folder })));
-    }
-  }
-  return calls;
-}
-
-/** Redaction leaves some published lines invalid. */
-function parsed(line) {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return {};
-  }
-}
-
-function eventsOf({ name, input }, { content = '', is_error }) {
-  if (FILE_TOOLS[name] && input.file_path)
-    return [{ type: 'file', files: [input.file_path], access: FILE_TOOLS[name] }];
-  if (name !== 'Bash' || !input.command) return [];
-  const output = typeof content === 'string' ? content : content.map(({ text = '' }) => text).join('\n');
-  const exit_code = is_error ? /^Exit code (\d+)/.exec(output)?.[1] : 0;
-  const after = { type: 'post_exec', command: input.command, exit_code: Number(exit_code), output };
-  return [{ type: 'pre_exec', command: input.command }, ...(exit_code === undefined ? [] : [after])];
-}
 
 const [notes, shown] = [readRows(join(set, 'docs.jsonl')), []];
 const table = {};

@@ -7,11 +7,12 @@ import { applyEventRules } from '../automation/apply-event-rules.ts';
 import { checkCommand, listRules } from '../automation/command-rules.ts';
 import { capture } from '../learning/observations/capture.ts';
 import { approvalNotice } from '../learning/proposals/decide.ts';
-import { savePromptFor } from '../learning/save-prompts.ts';
+import { SAVE_AFTER_STRUGGLE, savePromptFor, warmUpSavePrompts } from '../learning/save-prompts.ts';
 import { boot, needsBoot } from '../recall/boot.ts';
+import type { Meaning } from '../recall/meaning/meaning.ts';
 import { recall, type Recalled } from '../recall/recall.ts';
 import { forgetRecalled } from '../recall/shown.ts';
-import { triggeredBy } from '../recall/triggers/index.ts';
+import { type Triggered, triggeredBy } from '../recall/triggers/index.ts';
 import type { Services } from './services.ts';
 
 type HookServices = Pick<Services, 'deferred' | 'notifier' | 'meaning' | 'jobs' | 'log'>;
@@ -23,6 +24,7 @@ export async function dispatch(actor: Actor, event: HookEvent, services: HookSer
   if (hasFullKey) await capture(actor, event, { deferred, onSessionEnd: () => jobs.consolidate.runSoon() });
   if (event.type === 'session_start') setImmediate(() => services.meaning.warmUp());
   const reply = await replyTo(actor, event, services);
+  if (event.type === 'session_start') setImmediate(warmUpSavePrompts);
   if (hasFullKey) {
     const options = { notifier, onWebhookQueued: () => jobs.deliver.runSoon() };
     // After the reply, so that no rule delays the agent.
@@ -50,18 +52,28 @@ async function addContext(actor: Actor, event: HookEvent, { deferred, meaning }:
   if (event.missed) await transact(actor, (tx) => forgetRecalled(tx, event.session_id));
   const booted = (await needsBoot(actor, event)) ? await boot(actor, event, deferred) : undefined;
   const subjects = triggeredBy(event);
-  const typed = subjects.find((subject) => 'text' in subject)?.typed;
-  const savePrompt = typed && savePromptFor(typed);
-  const maxBytes = LIMITS.recallBytes - Buffer.byteLength(savePrompt ?? '');
+  const savePrompt = requestToSave(event, subjects, meaning);
+  const maxBytes = savePrompt.then((text = '') => LIMITS.recallBytes - Buffer.byteLength(text));
   let recalled: Recalled | undefined;
   for (const subject of subjects)
     recalled ??= await recall(actor, event, subject, { maxBytes, justShown: booted?.shown, deferred, meaning });
   return {
     decision: 'allow',
-    context: joined(booted?.text, recalled?.block, savePrompt),
+    context: joined(booted?.text, recalled?.block, await savePrompt),
     notice: booted && event.source !== 'compact' && !event.subagent ? await approvalNotice(actor) : undefined,
     recalled: recalled?.summary,
   };
+}
+
+async function requestToSave(event: HookEvent, subjects: Triggered[], meaning: Meaning): Promise<string | undefined> {
+  // A subagent's task is another model's words, and it may have no tool to save with.
+  if (event.subagent) return undefined;
+  if (event.type === 'post_exec') return event.struggled ? SAVE_AFTER_STRUGGLE : undefined;
+  const subject = subjects.find((each) => 'text' in each);
+  if (!subject?.typed) return undefined;
+  // A follow-up's vector is mostly of what the agent said.
+  const embedded = subject.typed === subject.text ? await meaning.ofSubject(subject) : undefined;
+  return savePromptFor(subject.typed, embedded?.vector);
 }
 
 function joined(...texts: (string | undefined)[]): string | undefined {

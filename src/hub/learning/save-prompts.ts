@@ -1,9 +1,7 @@
-// Prompts whose outcome should be saved. The hook cannot write that, so it asks the agent to.
+// What should be saved after a prompt or a command. The hook cannot write that, so it asks the agent to.
 import { SAVE_TAG } from '../../protocol/injected.ts';
-import { clipMiddle } from '../../protocol/text.ts';
-
-/** Only the two ends of a prompt are read: people ask before or after what they paste. */
-const READ_CHARS = 600;
+import { saidIn } from './lasting/features.ts';
+import { isLasting } from './lasting/model.ts';
 
 const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'imu');
 
@@ -37,9 +35,35 @@ const SAVE_CUES = [
   },
 ];
 
-/** In the prompt's language. */
-export function savePromptFor(prompt: string): string | undefined {
-  const said = clipMiddle(prompt, READ_CHARS).replace(/```.*?```|`[^`\n]*`/gs, ' ');
-  const found = SAVE_CUES.find(({ cue }) => cue.test(said));
-  return found && `<${SAVE_TAG}>\n${/\p{sc=Han}/u.test(said) ? found.zh : found.en}\n</${SAVE_TAG}>`;
+/** It reads like a rule, and asks for the opposite of saving. */
+const DO_NOT_SAVE = anyOf(
+  /(?:\bnot|never|n['’]?t|no need to) (?:archive|save|remember|memori[sz]e|record) (?:this|that|it)\b/,
+  /(?:不要|不用|别|无需)(?:存档|记住|记下|记录?这|保存这)/,
+);
+
+const LASTING = {
+  en: 'This prompt may state a rule, preference, decision or correction. If it will hold in later sessions and is not saved yet, call the memhub tool `memorize` with it and its reason, in one to three sentences. Add 3 or 4 `cues`: short phrases for what someone would be doing or asking when it matters, in other words and in the language of this prompt. If it is only about the task in hand, save nothing and do not mention this.',
+  zh: '这条消息可能包含一条规则、偏好、决定或纠正。如果以后的会话仍然适用且尚未保存，请调用 memhub 的 `memorize` 工具，用一到三句话保存它和原因。再给三四条 `cues`：换一种说法，用用户的语言写出在做什么、问什么时会用到它。如果只与当前任务有关，就不要保存，也不必提及。',
+};
+
+export const SAVE_AFTER_STRUGGLE = tagged(
+  "This command passed after failing several times. If the cause could catch someone again, such as a setup step, a flag or a tool's quirk, and is not saved yet, call the memhub tool `memorize` with the error's own words, the cause and what worked. Add 3 or 4 `cues`: short phrases for what someone would be doing or asking when it matters, in the user's language. If it was an ordinary bug, save nothing and do not mention this. Then go on with the task.",
+);
+
+/** In the prompt's language. `vector` is the prompt's, if the local model gave one. */
+export function savePromptFor(prompt: string, vector?: Float32Array): string | undefined {
+  const said = saidIn(prompt);
+  const found =
+    SAVE_CUES.find(({ cue }) => cue.test(said)) ??
+    (!DO_NOT_SAVE.test(said) && isLasting(said, vector) ? LASTING : undefined);
+  return found && tagged(/\p{sc=Han}/u.test(said) ? found.zh : found.en);
+}
+
+/** V8 compiles a pattern on its first two uses, for Latin and for other text. In all that would cost a prompt some 30 ms. */
+export function warmUpSavePrompts(): void {
+  for (const prompt of ['go', 'go', '继续', '继续']) savePromptFor(prompt);
+}
+
+function tagged(request: string): string {
+  return `<${SAVE_TAG}>\n${request}\n</${SAVE_TAG}>`;
 }

@@ -44,7 +44,8 @@ type Judged = Hit & { candidate: Candidate } & Pick<
 type Request = Place & Pick<HookEvent, 'threshold' | 'session_id'>;
 
 export interface RecallOptions {
-  maxBytes: number;
+  /** What else is in the reply may depend on the prompt's vector too. */
+  maxBytes: Promise<number>;
   /** The keys of texts that are in the same reply, and so not yet recorded as shown. */
   justShown?: string[];
   deferred: DeferredWrites;
@@ -105,7 +106,7 @@ export async function recall(
     ...(await Promise.all(sessions.map(rowOfSession))),
   ];
   return {
-    block: renderBlock(rows, { session_id, query_id, phase }, maxBytes),
+    block: renderBlock(rows, { session_id, query_id, phase }, await maxBytes),
     summary: summaryOf([
       ...notes.map(({ memory }) => memory.title),
       ...sessions.map(({ row }) => `past session: ${row.title}`),
@@ -151,7 +152,7 @@ async function candidatesFor(
     return { view, candidates: preferPackage(tied, view.package) };
   }
   const { text, typed = text, phase } = triggered;
-  const meaning = source.of(text, 'hook');
+  const meaning = source.ofSubject(triggered);
   const view = await viewFor(actor, place);
   const candidates: Candidate[] = [];
   for (const corpus of CORPORA)

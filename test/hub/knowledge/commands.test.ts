@@ -256,34 +256,3 @@ test('skills are listed at boot, within its limit', async () => {
   expect(context).toMatch(/## Skills[^]*<recall[^]*<memhub-save>/);
   expect(Buffer.byteLength(context)).toBeLessThan(9000);
 });
-
-test('a prompt that asks to archive, reports a lesson or asks for research has the agent save the result', async () => {
-  const user = newUser();
-  const { dispatch, send } = await user.api();
-  const told = async (prompt) => (await dispatch({ type: 'prompt', prompt })).context;
-  const expected = {
-    'archive: true': ['archive this', 'Good. Archive this for later', 'jdit', 'ok, JDIT!'],
-    用户要求存档: ['存档', '把这个结论存档一下', '好的，请存档。'],
-    '`memorize` with the lesson': ['Lesson learned: never deploy on Friday', 'Turns out the cache was stale'],
-    经验教训: ['今天踩了个坑，时区没设对', '以后不要在周五发布'],
-    'asks for research': ['Research which queue library we should use', 'can you compare the options for caching?'],
-    要求做调研: ['帮我调研一下消息队列'],
-  };
-  for (const [words, prompts] of Object.entries(expected))
-    for (const prompt of prompts) expect(await told(prompt), prompt).toContain(words);
-  const ordinary = [
-    'archive this folder as a zip',
-    'do not archive this',
-    "Don't archive this",
-    'show sailings from now on in the list',
-    '修复存档功能的问题',
-    '读取存档',
-    'open jdit.ts',
-    'fix the research page',
-    'add a lesson model',
-    '根本原因是什么？',
-    'ok',
-  ];
-  for (const prompt of ordinary) expect(await told(prompt), prompt).toBeUndefined();
-  expect((await send('POST', '/memories', { text: await told('jdit') })).status).toBe(400);
-});

@@ -30,6 +30,7 @@ export class Meaning {
   private readonly sessions: SessionSigns;
   private lastBatch: Promise<unknown> = Promise.resolve();
   readonly vectoriser: Vectoriser;
+  private readonly bySubject = new WeakMap<object, Promise<QueryMeaning | undefined>>();
   private wasAvailable = false;
   /** For each of the latest prompts, whether it had to do without its vector. */
   private readonly wereLate: boolean[] = [];
@@ -59,6 +60,12 @@ export class Meaning {
     if (purpose === 'hook') this.wereLate.push(!vector);
     if (this.wereLate.length > LATEST_PROMPTS) this.wereLate.shift();
     return vector && { vector, index: this.index, sessions: this.sessions };
+  }
+
+  /** `of`, for a hook. All who ask about one subject share its vector. */
+  ofSubject(subject: { text: string }): Promise<QueryMeaning | undefined> {
+    if (!this.bySubject.has(subject)) this.bySubject.set(subject, this.of(subject.text, 'hook'));
+    return this.bySubject.get(subject)!;
   }
 
   async status(): Promise<LocalModelUse> {
