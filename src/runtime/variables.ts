@@ -8,6 +8,7 @@ import { TARGET_VARIABLES, withoutProxyKey } from '../client/target.ts';
 /** Where other programs keep their files. They hold no secret. */
 const FOLDER_VARIABLES = [
   ...HOSTS.flatMap((host) => host.folderVariable ?? []),
+  ...HOSTS.flatMap((host) => host.transcripts?.variables ?? []),
   'LARKSUITE_CLI_CONFIG_DIR',
   'XDG_CONFIG_HOME',
   'XDG_DATA_HOME',

@@ -50,6 +50,8 @@ export interface Surroundings {
 }
 
 export interface HostTranscripts {
+  /** The variables that move them, beside the host's `folderVariable`. The Runtime keeps these. */
+  variables?: string[];
   /** Where they are, for the user who decides whether memhub may read them. */
   folder(surroundings: Surroundings): string;
   /** Cheap: it runs after each turn, and opens no transcript. */

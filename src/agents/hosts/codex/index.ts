@@ -19,6 +19,7 @@ import { checkHooksFeature, codexConfigFile, codexFolder, hooksFile, parsePrefix
 import { headless } from './headless.ts';
 import { memory } from './memory-files.ts';
 import { oneShot } from './one-shot.ts';
+import { transcripts } from './sessions.ts';
 import { findCommand, readLastMessage, readTaskName } from './transcript.ts';
 import { ADDITIONS, awaitsTrust } from './trust.ts';
 
@@ -68,6 +69,7 @@ export const codex: Host = {
   programs: ['codex'],
   folder: codexFolder,
   folderVariable: 'CODEX_HOME',
+  transcripts,
   dialect,
   activation: "Start `codex`, trust memhub's hooks when it asks (or with /hooks), and send a prompt.",
   removalNote: "Codex ties trust to position, so it may ask again about hooks that were listed after memhub's.",

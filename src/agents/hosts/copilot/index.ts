@@ -17,12 +17,13 @@ import {
   type EventTable,
   lookUp,
   readEvent,
-  type ToolTable,
 } from '../../hooks/payload.ts';
 import { findInTail, textIn } from '../../hooks/transcript.ts';
 import type { Dialect, Host, Machine } from '../../host.ts';
 import { thisMachine } from '../../machine.ts';
 import { findSwitch, isEmptyList, lists } from '../../server-switches.ts';
+import { transcripts } from './sessions.ts';
+import { outcomeOf, TOOLS } from './tools.ts';
 
 const EVENTS: EventTable = {
   sessionStart: { type: 'session_start' },
@@ -32,15 +33,6 @@ const EVENTS: EventTable = {
   postToolUse: { type: 'post_exec' },
   agentStop: { type: 'stop' },
   sessionEnd: { type: 'session_end' },
-};
-
-const TOOLS: ToolTable = {
-  bash: 'shell',
-  powershell: 'shell',
-  view: 'read',
-  create: 'edit',
-  edit: 'edit',
-  apply_patch: 'edit',
 };
 
 /** Copilot gives the model this in place of a long output. */
@@ -64,12 +56,7 @@ const dialect: Dialect = {
 
   commandOutcome({ toolResult }) {
     const text = asText(valueAt(toolResult, ['textResultForLlm'])) ?? '';
-    const end = /<shellId: \S+ completed with exit code (-?\d+)>$/.exec(text);
-    return {
-      exit_code: Number(end?.[1]),
-      output: text.slice(0, end?.index),
-      output_file: SAVED_OUTPUT.exec(text)?.[1],
-    };
+    return { ...outcomeOf(text), output_file: SAVED_OUTPUT.exec(text)?.[1] };
   },
 
   // There is no `lastMessage`: agentStop has none, and fires before the transcript has it.
@@ -111,6 +98,7 @@ export const copilot: Host = {
   programs: ['copilot'],
   folder,
   folderVariable: 'COPILOT_HOME',
+  transcripts,
   dialect,
   activation: 'Start a new Copilot CLI session and send a prompt.',
 

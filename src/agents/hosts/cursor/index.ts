@@ -41,6 +41,7 @@ import {
 import { findInTail, textIn } from '../../hooks/transcript.ts';
 import type { Dialect, Host, Machine } from '../../host.ts';
 import { findSwitch, is } from '../../server-switches.ts';
+import { transcripts } from './sessions.ts';
 
 const EVENTS: EventTable = {
   sessionStart: { type: 'session_start' },
@@ -160,6 +161,7 @@ export const cursor: Host = {
   aliases: ['cursor-agent'],
   programs: ['cursor', 'cursor-agent'],
   folder,
+  transcripts,
   dialect,
   activation: 'Start a new chat in Cursor.',
 

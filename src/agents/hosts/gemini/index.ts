@@ -19,15 +19,14 @@ import {
   messageForUser,
   readEvent,
   RULE_CHECK,
-  type ToolTable,
 } from '../../hooks/payload.ts';
 import type { Dialect, Host, Machine } from '../../host.ts';
 import { findSwitch, is, lists, omitsMemhub } from '../../server-switches.ts';
 import { memory } from './memory-files.ts';
+import { transcripts } from './sessions.ts';
+import { outcomeOf, SHELL_TOOL, TOOLS } from './tools.ts';
 import { readLastMessage, wasBootCompressed } from './transcript.ts';
 
-const SHELL_TOOL = 'run_shell_command';
-const TOOLS: ToolTable = { [SHELL_TOOL]: 'shell', read_file: 'read', write_file: 'edit', replace: 'edit' };
 const EVENTS: EventTable = {
   // With text from SessionStart, a resumed session loses its first prompt.
   BeforeAgent: { type: 'prompt', with_boot: 'once' },
@@ -37,10 +36,6 @@ const EVENTS: EventTable = {
   PreCompress: BEFORE_COMPACTION,
   SessionEnd: { type: 'session_end' },
 };
-
-/** Parses what Gemini tells the model about a finished command. There is no "Exit Code" line for code 0. */
-const COMMAND_RESULT =
-  /^(?:<untrusted_context[^>]*>\n)?Output: (.*?)(\nExit Code: (-?\d+))?(\nSignal: \w+)?(?:\nBackground PIDs: [\d, ]+)?(?:\nProcess Group PGID: \d+)?(?:\n<\/untrusted_context>)?$/s;
 
 const dialect: Dialect = {
   toEvent(payload) {
@@ -55,14 +50,7 @@ const dialect: Dialect = {
       : event;
   },
 
-  commandOutcome({ tool_response }) {
-    const { llmContent, returnDisplay, error } = isTable(tool_response) ? tool_response : {};
-    const [report, output, codeLine = '', code = 0, signal] = COMMAND_RESULT.exec(asText(llmContent) ?? '') ?? [];
-    if (!report || signal || error) return { output };
-    // `returnDisplay` is the bare output. If it has the "Exit Code" line too, the command printed that line itself.
-    if (returnDisplay === output + codeLine) return { exit_code: 0, output: returnDisplay };
-    return { exit_code: Number(code), output: output === '(empty)' ? undefined : output };
-  },
+  commandOutcome: ({ tool_response }) => outcomeOf(isTable(tool_response) ? tool_response : {}),
 
   // This is all that the agent said in the turn: Gemini does not mark where its last message begins.
   lastMessage: ({ prompt_response: text }) => (text === '[no response text]' ? undefined : text),
@@ -90,6 +78,7 @@ export const gemini: Host = {
   programs: ['gemini'],
   folder,
   folderVariable: 'GEMINI_CLI_HOME',
+  transcripts,
   dialect,
   activation: 'Start `gemini` in a folder that it trusts, and send a prompt.',
   memory,

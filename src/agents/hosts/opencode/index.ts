@@ -10,6 +10,7 @@ import { hooksDisabled } from '../../hooks/obstacles.ts';
 import { shimDialect, shimFile } from '../../hooks/shim.ts';
 import type { AllowedCommand, Host, Machine } from '../../host.ts';
 import { findSwitch, is } from '../../server-switches.ts';
+import { transcripts } from './sessions.ts';
 import SHIM from './shim.js?raw';
 
 const folder = ({ env, home }: Machine): string =>
@@ -61,6 +62,7 @@ export const opencode: Host = {
   aliases: ['open-code'],
   programs: ['opencode', 'opencode2'],
   folder,
+  transcripts,
   dialect: shimDialect,
   activation: 'Restart OpenCode and send a prompt.',
 

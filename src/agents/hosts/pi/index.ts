@@ -9,6 +9,7 @@ import { shimDialect, shimFile } from '../../hooks/shim.ts';
 import type { Host, Machine } from '../../host.ts';
 import { findSwitch, is } from '../../server-switches.ts';
 import { oneShot } from './one-shot.ts';
+import { transcripts } from './sessions.ts';
 import SHIM from './shim.js?raw';
 
 const folder = ({ env, home }: Machine): string => resolveUserPath(env.PI_CODING_AGENT_DIR || join(home, '.pi/agent'));
@@ -27,6 +28,8 @@ export const pi: Host = {
   programs: ['pi'],
   programPath: 'pi-coding-agent',
   folder,
+  folderVariable: 'PI_CODING_AGENT_DIR',
+  transcripts,
   dialect: shimDialect,
   oneShot,
   activation: 'Restart Pi and send a prompt.',
