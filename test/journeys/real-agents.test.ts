@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { buildLog, GENERATED, OPENSSL, prepareWork, timesIn } from '../support/at-work.ts';
 import { expectRepairCaptured, REPAIR, startCapture } from '../support/capture.ts';
 import { describeWith } from '../support/programs.ts';
+import { endsWithRepair, expectSession } from '../support/readers.ts';
 import { userWithAgents } from '../support/real-agents.ts';
 import { eventually, write } from '../support/user.ts';
 
@@ -122,6 +123,7 @@ describeWith(['codex', 'claude', 'unshare', 'ip'], 'the real Codex and Claude Co
     // Codex runs the failure from a script, and the rest directly.
     await agent('go', { ...REPAIR[0], inScript: true }, ...REPAIR.slice(1));
     await expectRepairCaptured(user, id);
+    if (id === 'codex') await expectSession(user, id, ['go'], endsWithRepair);
 
     await user.json(['request', 'POST', '/observations/scheduler']);
     const { items } = await user.json(['request', 'GET', '/proposals']);

@@ -6,6 +6,7 @@ import { buildLog, GENERATED, OPENSSL, prepareWork, timesIn } from './at-work.ts
 import { expectRepairCaptured, REPAIR, startCapture } from './capture.ts';
 import { MODEL_URL, userWithModel } from './model-user.ts';
 import { describeWith, PROGRAMS, testFrom } from './programs.ts';
+import { endsWithRepair, expectSession } from './readers.ts';
 import { eventually } from './user.ts';
 
 const API = `${MODEL_URL}/v1`;
@@ -145,13 +146,14 @@ const CACHE = '商品缓存要在事务提交之后再删除，否则会读到�
 const count = (text, part) => text.split(part).length - 1;
 
 export function describeRealHost(id, timeout) {
-  const { agent = id, warmUp, logLines = 3000, hasSubagents } = HOSTS[id];
+  const { agent = id, warmUp, logLines = 3000, hasSubagents, argv } = HOSTS[id];
+  const hasReader = ['opencode', 'pi', 'gemini', 'copilot'].includes(agent);
   describeWith([id, 'a current Node', 'unshare', 'ip'], `the real ${id}`, () => {
     test(
       'gets boot, recall, policy and skill, saves through MCP, obeys rules, and is captured',
       { timeout },
       async () => {
-        const { user, folder, ask, askAgain } = await userWithHost(id);
+        const { user, folder, ask, askAgain, turn } = await userWithHost(id);
         const [installed] = (await user.json(['install'])).agents.filter(({ status }) => status !== 'skipped');
         expect(installed).toMatchObject({ agent, status: 'installed' });
         const here = { cwd: folder };
@@ -162,8 +164,9 @@ export function describeRealHost(id, timeout) {
         await startCapture(user);
         await warmUp?.(user);
 
+        const prompts = ['add a handler for refund webhooks', '商品改名以后缓存里还是旧数据'];
         const { first, last } = await ask(
-          'add a handler for refund webhooks',
+          prompts[0],
           { shell: 'true && touch forbidden' },
           { shell: 'touch risky' },
           { tool: 'memorize', input: { text: CACHE } },
@@ -181,7 +184,12 @@ export function describeRealHost(id, timeout) {
         const { items } = await user.json(['list'], here);
         expect(items.find(({ origin }) => origin.startsWith('mcp:'))?.scope).toBe('repo');
 
-        const again = await askAgain('商品改名以后缓存里还是旧数据');
+        // The second turn goes on by the command that the history offers.
+        const session = hasReader && (await expectSession(user, agent, prompts.slice(0, 1), endsWithRepair));
+        const again = await (session
+          ? turn([...argv(prompts[1]), ...session.resume.slice(1)], [])
+          : askAgain(prompts[1]));
+        if (session) await expectSession(user, agent, prompts);
         expect(again.first).toContain(`| ${CACHE}`);
         expect(count(again.first, 'Answer in one paragraph.')).toBe(1);
       },

@@ -27,7 +27,7 @@ function withTranscript() {
   ];
   reader.write(`${folder}/one.jsonl`, [
     { role: 'user', message: { content: query('修一下构建') } },
-    { role: 'assistant', message: { content: [...text('Building.'), ...work] } },
+    { role: 'assistant', message: { content: [...text('Building.\n\n[REDACTED]'), ...work] } },
     { type: 'turn_ended', status: 'success' },
     null,
     { role: 'user', message: { content: text('<attached_files>\na.py\n</attached_files>\nand <b>this</b>') } },
@@ -113,7 +113,13 @@ test("the terminal agent's store takes its place, with results, and with what a 
   saveRoot([...opening, summary, { role: 'assistant', content: text('Mended.') }]);
   expect((await reader.list())[0].stamp).not.toBe(stamp);
   expect(await reader.steps()).toEqual([...steps, ['message', 'Mended.']]);
-  saveRoot(work, { subagentInfo: { parentAgentId: 'zero' } });
+  saveRoot([{ format: 'new' }]);
+  expect((await reader.steps()).slice(0, 2)).toEqual([['skipped'], ['prompt', '修一下构建']]);
+});
+
+test("a subagent's store is left out", async () => {
+  const reader = readerOf('cursor');
+  terminalStore(reader)([{ role: 'user', content: query('count') }], { subagentInfo: { parentAgentId: 'zero' } });
   expect(await reader.steps()).toEqual([]);
 });
 

@@ -2,10 +2,11 @@
 // That has no tool's result, so it is read only for a chat that no database has.
 import { memoize } from 'es-toolkit';
 import { basename, dirname, join } from 'pathe';
+import { textIn } from '../../hooks/transcript.ts';
 import { jsonLines } from '../../transcripts/json-lines.ts';
 import { said, SKIPPED, tableOf, tablesIn } from '../../transcripts/records.ts';
 import { entriesOf, filesIn, inFile } from '../../transcripts/sources.ts';
-import type { HostTranscripts, Surroundings, TranscriptEvent } from '../../transcripts/transcript.ts';
+import type { HostTranscripts, Surroundings, Transcript, TranscriptEvent } from '../../transcripts/transcript.ts';
 import { listEditorChats } from './editor-chats.ts';
 import { promptEvents, toolEvents } from './messages.ts';
 import { readTerminalChat } from './terminal-chats.ts';
@@ -18,10 +19,25 @@ async function* readTranscript(file: string, cwd: string | undefined): AsyncGene
     const { content } = tableOf(message);
     if (role === 'user') yield* promptEvents(content);
     else if (role === 'assistant') {
-      yield* said('message', content);
+      // The marker stands for a thought.
+      yield* said('message', textIn(content).replace(/\[REDACTED\]$/, ''));
       for (const { name, input } of tablesIn(content)) yield* toolEvents(name, input, {});
     } else if (type !== 'turn_ended') yield* SKIPPED;
   }
+}
+
+/** The databases change with Cursor's versions, so one that gives no prompt falls back on the transcript. */
+function withFallback(chat: Transcript, plain: Transcript | undefined): Transcript {
+  if (!plain) return chat;
+  async function* read(): AsyncGenerator<TranscriptEvent> {
+    let hasPrompt = false;
+    for await (const event of chat.read()) {
+      hasPrompt ||= event.kind === 'prompt';
+      yield event;
+    }
+    if (!hasPrompt) yield* plain!.read();
+  }
+  return { ...chat, stamp: `${chat.stamp} ${plain.stamp}`, modifiedMs: plain.modifiedMs, read };
 }
 
 const slugOf = (path: string): string => path.match(/[a-z\d]+/gi)?.join('-') ?? '';
@@ -84,7 +100,9 @@ export const transcripts: HostTranscripts = {
         return inFile(file, id, () => readTerminalChat(file, () => projectOf(id)), `${file}-wal`);
       });
     const editor = await listEditorChats(editorFolder(surroundings), projectOf);
-    const chats = new Map([...plain, ...editor, ...terminal].map((chat) => [chat.session_id, chat]));
+    const chats = new Map(plain.map((chat) => [chat.session_id, chat]));
+    for (const chat of [...editor, ...terminal])
+      chats.set(chat.session_id, withFallback(chat, chats.get(chat.session_id)));
     return [...chats.values()].filter(({ session_id }) => !subagents.has(session_id));
   },
 
