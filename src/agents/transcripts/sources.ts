@@ -5,7 +5,7 @@ import { join } from 'pathe';
 import type { ForeignDatabase, Snapshot } from '../../system/foreign-sqlite/database.ts';
 import type { Transcript, TranscriptEvent } from './transcript.ts';
 
-const ROWS_A_READ = 16;
+const ROWS_A_READ = 32;
 
 /** A folder that cannot be read has none. */
 export function entriesOf(folder: string): Dirent[] {

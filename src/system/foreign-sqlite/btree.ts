@@ -15,22 +15,21 @@ export interface Cell {
   values(): Value[] | undefined;
 }
 
-/** Returns the number, and where it ends. */
-function varint(bytes: Buffer, at: number): [number, number] {
+function varint(bytes: Buffer, at: number): { value: number; end: number } {
   let value = 0;
   for (const last = at + 8; at < last;) {
     const byte = bytes.readUInt8(at++);
     value = value * 128 + (byte & 0x7f);
-    if (byte < 0x80) return [value, at];
+    if (byte < 0x80) return { value, end: at };
   }
-  return [value * 256 + bytes.readUInt8(at), at + 1];
+  return { value: value * 256 + bytes.readUInt8(at), end: at + 1 };
 }
 
 function decode(record: Buffer): Value[] {
   const values: Value[] = [];
-  const [headerEnd, first] = varint(record, 0);
-  for (let [at, start] = [first, headerEnd]; at < headerEnd;) {
-    const [type, next] = varint(record, at);
+  const { value: headerEnd, end: first } = varint(record, 0);
+  for (let at = first, start = headerEnd; at < headerEnd;) {
+    const { value: type, end } = varint(record, at);
     const length = type >= 12 ? Math.floor((type - 12) / 2) : type === 7 ? 8 : (INTEGER_BYTES[type] ?? 0);
     if (type >= 12)
       values.push(type % 2 ? record.toString('utf8', start, start + length) : record.subarray(start, start + length));
@@ -38,7 +37,8 @@ function decode(record: Buffer): Value[] {
     else if (type === 7) values.push(record.readDoubleBE(start));
     else if (type === 6) values.push(Number(record.readBigInt64BE(start)));
     else values.push(type ? record.readIntBE(start, length) : null);
-    [at, start] = [next, start + length];
+    at = end;
+    start += length;
   }
   return values;
 }
@@ -60,6 +60,66 @@ function recordAt(pages: Pages, page: Buffer, start: number, bytes: number, isTa
   return record;
 }
 
+/** One page of a tree. */
+class Node {
+  readonly count: number;
+  readonly isTable: boolean;
+  readonly isLeaf: boolean;
+  private readonly page: Buffer;
+  private readonly header: number;
+
+  /** `visited` keeps a damaged tree from leading in a circle. */
+  constructor(
+    private readonly pages: Pages,
+    number: number,
+    visited: Set<number>,
+  ) {
+    if (visited.has(number)) throw new Error(`page ${number} is used twice`);
+    visited.add(number);
+    this.page = pages.at(number);
+    this.header = number === 1 ? 100 : 0;
+    const type = this.page[this.header];
+    this.count = this.page.readUInt16BE(this.header + 3);
+    this.isTable = type === TABLE_INTERIOR || type === TABLE_LEAF;
+    this.isLeaf = type === INDEX_LEAF || type === TABLE_LEAF;
+    if (!this.isTable && !this.isLeaf && type !== INDEX_INTERIOR) throw new Error(`page ${number} is damaged`);
+  }
+
+  /** A table's interior cells have only a rowid. */
+  get hasRecords(): boolean {
+    return this.isLeaf || !this.isTable;
+  }
+
+  cell(index: number): Cell {
+    const { pages, page, isTable } = this;
+    const start = this.startOf(index) + (this.isLeaf ? 0 : 4);
+    const size = this.hasRecords ? varint(page, start) : { value: 0, end: start };
+    const rowid = isTable ? varint(page, size.end) : { value: 0, end: size.end };
+    const values = (): Value[] | undefined =>
+      size.value > MAX_RECORD_BYTES ? undefined : decode(recordAt(pages, page, rowid.end, size.value, isTable));
+    return { rowid: rowid.value, bytes: size.value, values };
+  }
+
+  /** The page with what comes before this cell, or after the last. */
+  child(index: number): number {
+    return this.page.readUInt32BE(index < this.count ? this.startOf(index) : this.header + 8);
+  }
+
+  countBefore(isBefore: (cell: Cell) => boolean): number {
+    let first = 0;
+    for (let end = this.count; first < end;) {
+      const middle = (first + end) >> 1;
+      if (isBefore(this.cell(middle))) first = middle + 1;
+      else end = middle;
+    }
+    return first;
+  }
+
+  private startOf(index: number): number {
+    return this.page.readUInt16BE(this.header + (this.isLeaf ? 8 : 12) + 2 * index);
+  }
+}
+
 /** The cells of a table or an index, in order, from the first that is not `isBefore`. */
 export function* cellsOf(
   pages: Pages,
@@ -67,35 +127,23 @@ export function* cellsOf(
   isBefore?: (cell: Cell) => boolean,
   visited = new Set<number>(),
 ): Generator<Cell> {
-  if (visited.has(root)) throw new Error(`page ${root} is used twice`);
-  visited.add(root);
-  const [page, header] = [pages.at(root), root === 1 ? 100 : 0];
-  const [type, count] = [page[header]!, page.readUInt16BE(header + 3)];
-  const isTable = type === TABLE_INTERIOR || type === TABLE_LEAF;
-  const isLeaf = type === INDEX_LEAF || type === TABLE_LEAF;
-  if (!isTable && !isLeaf && type !== INDEX_INTERIOR) throw new Error(`page ${root} is damaged`);
+  const node = new Node(pages, root, visited);
+  const first = isBefore ? node.countBefore(isBefore) : 0;
+  for (let index = first; index <= node.count; index++) {
+    if (!node.isLeaf) yield* cellsOf(pages, node.child(index), index === first ? isBefore : undefined, visited);
+    if (index < node.count && node.hasRecords) yield node.cell(index);
+  }
+}
 
-  const startOf = (index: number): number => page.readUInt16BE(header + (isLeaf ? 8 : 12) + 2 * index);
-  function cellAt(index: number): Cell {
-    const start = startOf(index) + (isLeaf ? 0 : 4);
-    const [bytes, afterSize] = type === TABLE_INTERIOR ? [0, start] : varint(page, start);
-    const [rowid, afterRowid] = isTable ? varint(page, afterSize) : [0, afterSize];
-    const values = (): Value[] | undefined =>
-      bytes > MAX_RECORD_BYTES ? undefined : decode(recordAt(pages, page, afterRowid, bytes, isTable));
-    return { rowid, bytes, values };
-  }
-
-  let first = 0;
-  for (let end = isBefore ? count : 0; first < end;) {
-    const middle = (first + end) >> 1;
-    if (isBefore!(cellAt(middle))) first = middle + 1;
-    else end = middle;
-  }
-  for (let index = first; index <= count; index++) {
-    if (!isLeaf) {
-      const child = page.readUInt32BE(index < count ? startOf(index) : header + 8);
-      yield* cellsOf(pages, child, index === first ? isBefore : undefined, visited);
-    }
-    if (index < count && type !== TABLE_INTERIOR) yield cellAt(index);
-  }
+export function cellWithRowid(
+  pages: Pages,
+  root: number,
+  rowid: number,
+  visited = new Set<number>(),
+): Cell | undefined {
+  const node = new Node(pages, root, visited);
+  const index = node.countBefore((cell) => cell.rowid < rowid);
+  if (!node.isLeaf) return cellWithRowid(pages, node.child(index), rowid, visited);
+  const cell = index < node.count ? node.cell(index) : undefined;
+  return cell?.rowid === rowid ? cell : undefined;
 }

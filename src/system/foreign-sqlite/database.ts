@@ -1,7 +1,7 @@
 // Reads another program's live SQLite database from its bytes. Neither driver will do: even read-only, node:sqlite
 // takes locks and creates `-shm` and `-wal` files, and node-sqlite3-wasm makes a lock folder and deletes the log.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Cell, cellsOf, type Value } from './btree.ts';
+import { type Cell, cellsOf, cellWithRowid, type Value } from './btree.ts';
 import { PageFile, type Pages } from './pages.ts';
 import { readSchema, type TableSchema } from './schema.ts';
 
@@ -82,8 +82,7 @@ export class Snapshot {
 
   private cell(name: string, rowid: number): Cell | undefined {
     const table = this.schema.get(name);
-    const [cell] = table ? cellsOf(this.pages, table.root, (other) => other.rowid < rowid) : [];
-    return cell?.rowid === rowid ? cell : undefined;
+    return table && cellWithRowid(this.pages, table.root, rowid);
   }
 }
 
@@ -91,7 +90,7 @@ function rowOf({ columns, rowidColumn }: TableSchema, cell: Cell): Row | undefin
   const values = cell.values();
   if (!values) return undefined;
   const row: Row = {};
-  for (const [index, column] of columns.entries()) row[column] = column === rowidColumn ? cell.rowid : values[index];
+  columns.forEach((column, index) => (row[column] = column === rowidColumn ? cell.rowid : values[index]));
   return row;
 }
 

@@ -2,6 +2,7 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { errnoOf } from '../../protocol/errors.ts';
 
+const CACHED_PAGES = 256;
 const HEADER_BYTES = 100;
 const LOG_HEADER_BYTES = 32;
 const FRAME_HEADER_BYTES = 24;
@@ -139,7 +140,13 @@ export class PageFile {
     if (header.readUInt32BE(56) > 1) throw new Error('its text is not UTF-8');
     const size = header.readUInt16BE(16) === 1 ? 65_536 : header.readUInt16BE(16);
     if (size < 512) throw new Error('its header is damaged');
-    return { usable: size - header[20]!, at: (number) => read(number, size) };
+    const recent = new Map<number, Buffer>();
+    function at(number: number): Buffer {
+      if (recent.size >= CACHED_PAGES) recent.clear();
+      if (!recent.has(number)) recent.set(number, read(number, size));
+      return recent.get(number)!;
+    }
+    return { usable: size - header[20]!, at };
   }
 
   private isBeingWritten(): boolean {
