@@ -41,6 +41,13 @@ describe('Pi', () => {
     expect(stepsIn(await eventsOf((await reader.list())[0], asLines(TREE.slice(0, 2)).length))).toEqual(LAST_TURN);
   });
 
+  test('after a return to before a prompt, that prompt is gone, so the connector starts over', async () => {
+    const reader = readerOf('pi');
+    reader.write(`sessions/--work--/${NAME}`, [...TREE, entry('j', 'a', 'user', 'again')]);
+    const events = await eventsOf((await reader.list())[0], asLines(TREE.slice(0, 6)).length);
+    expect(stepsIn(events)).toEqual([['prompt', 'again']]);
+  });
+
   test('a lost entry costs only itself, and the first version has no tree', async () => {
     const reader = readerOf('pi');
     reader.write(`sessions/--work--/${NAME}`, [TREE[0], TREE[2]]);
@@ -107,6 +114,13 @@ describe('Gemini CLI', () => {
       ['plan', '- Mend'],
     ]);
     expect(settingIn(await reader.events()).title).toBe('Refunds');
+  });
+
+  test('after a rewind to before a prompt, that prompt is gone, so the connector starts over', async () => {
+    const reader = readerOf('gemini');
+    const [first, second, third] = ['a', 'b', 'c'].map((id) => message(id, 'user', id));
+    reader.write('tmp/shop/chats/session-1.jsonl', [first, second, { $rewindTo: 'a' }, third]);
+    expect(stepsIn(await eventsOf((await reader.list())[0], asLines([first]).length))).toEqual([['prompt', 'c']]);
   });
 
   test('reads a whole .json in a hashed folder, until it is resumed as a log', async () => {

@@ -82,9 +82,10 @@ async function rewoundIn(file: string, start: number): Promise<Set<unknown>> {
   }
   for await (const { record } of jsonLines(file, { offset: start, isWanted })) {
     const target = asText(tableOf(record).$rewindTo);
-    if (!target || !ids.has(target)) continue;
+    // A target that is not here was lost to damage, or else is before `start`.
+    if (!target || (start === 0 && !ids.has(target))) continue;
     const inOrder = [...ids];
-    for (const id of inOrder.slice(inOrder.indexOf(target))) if (ids.delete(id) && id) rewound.add(id);
+    for (const id of inOrder.slice(Math.max(0, inOrder.indexOf(target)))) if (ids.delete(id) && id) rewound.add(id);
   }
   return rewound;
 }

@@ -45,13 +45,12 @@ async function abandonedIn(file: string, start: number): Promise<Set<unknown>> {
     const { id, parentId } = tableOf(record);
     if (id && parentId !== undefined) parents.set(id, parentId);
   }
-  const [root] = parents.values();
   const abandoned = new Set<unknown>();
   let wanted: unknown;
   for (const [id, parent] of [...parents].reverse()) {
-    // Where a parent was lost to damage, the path goes on with the entry before.
-    const isLost = wanted !== root && wanted !== null && !parents.has(wanted);
-    if (id === wanted || isLost) wanted = parent;
+    // Where a parent was lost to damage, the path goes on with the entry before. After `start`, it may just be earlier.
+    const isLost = start === 0 && wanted !== null && !parents.has(wanted);
+    if (wanted === undefined || id === wanted || isLost) wanted = parent;
     else abandoned.add(id);
   }
   return abandoned;
