@@ -76,7 +76,6 @@ describe('without the model', () => {
 
   test('an upgrade says once how to get it', async () => {
     const { user, mirror } = await userWithMirror(hang);
-    await user.json(['connector', 'disable', 'sessions']);
     const steps = async (env) => (await user.json(['self', 'refresh'], { env })).next_steps;
     expect(await steps({ MEMHUB_LOCAL_MODEL: 'off' })).toEqual([]);
     expect(await steps()).toEqual([expect.stringContaining('(223 MB): memhub model install')]);

@@ -170,6 +170,7 @@ test('setup names it and shows what it found, and then each turn is added as it 
 
 test('an upgrade turns nothing on, and says once how to', async () => {
   const user = newUser();
+  begin(user, 'one', user.cwd, turn('a'));
   const steps = async () => (await user.json(['self', 'refresh'])).next_steps;
   expect([await steps(), await steps()]).toEqual([[expect.stringContaining('connector enable sessions')], []]);
   expect((await user.json(['connector', 'list'])).items.at(-1)).toMatchObject({ name: 'sessions', enabled: false });

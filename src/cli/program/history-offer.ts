@@ -1,4 +1,6 @@
 // An upgrade reads no transcript unasked. It says, once, how to turn that on.
+import { HOSTS } from '../../agents/hosts/index.ts';
+import { isDetected } from '../../agents/machine.ts';
 import type { Env } from '../../client/paths.ts';
 import { resolveTarget } from '../../client/target.ts';
 import { readConnectorState, updateConnectorState } from '../../runtime/connectors/state.ts';
@@ -15,6 +17,7 @@ export async function takeHistoryOffer(env: Env): Promise<string | undefined> {
   try {
     const { enabled, offered } = readConnectorState('sessions');
     if (enabled !== undefined || offered || resolveTarget({}, env).kind === 'remote') return undefined;
+    if (!HOSTS.some((host) => host.transcripts && isDetected(host))) return undefined;
     await noteHistoryOffered();
     return OFFER;
   } catch {
