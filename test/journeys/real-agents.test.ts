@@ -124,6 +124,15 @@ describeWith(['codex', 'claude', 'unshare', 'ip'], 'the real Codex and Claude Co
     await agent('go', { ...REPAIR[0], inScript: true }, ...REPAIR.slice(1));
     await expectRepairCaptured(user, id);
     if (id === 'codex') await expectSession(user, id, ['go'], endsWithRepair);
+    // The Runtime adds the turn to the history by itself.
+    await eventually(async () => {
+      const [{ session_id }] = (await user.json(['history'])).results;
+      expect((await user.json(['history', 'show', session_id])).entries).toMatchObject([
+        { kind: 'asked', text: 'go' },
+        { kind: 'fixed', text: expect.stringContaining('schema is missing\n\nIt passed after `touch schema.sql`.') },
+        { kind: 'concluded', text: REPAIR[3].text },
+      ]);
+    });
 
     await user.json(['request', 'POST', '/observations/scheduler']);
     const { items } = await user.json(['request', 'GET', '/proposals']);

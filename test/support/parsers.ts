@@ -4,6 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { attempt } from 'es-toolkit';
 import { touchedFiles } from '../../src/agents/hooks/touched-files.ts';
+import { promptEventsOf } from '../../src/agents/hosts/claude/typed-text.ts';
+import { isNarration } from '../../src/agents/transcripts/kept-text.ts';
+import { remedyOf } from '../../src/agents/transcripts/remedy.ts';
 import { toIsoTime } from '../../src/client/dates.ts';
 import { parseConfig } from '../../src/client/git/config.ts';
 import { parseSshLine } from '../../src/client/git/ssh-config.ts';
@@ -100,6 +103,7 @@ export const PARSERS = {
   'injected text': [piecesOf('<recall¦>¦</recall>¦<¦[¦0.50 | a://b | ¦`'), (text) => escapeTags(withoutInjectedText(text))],
   'private text': [piecesOf('<private>¦</private>¦<PRIVATE >¦`¦<'), splitPrivate],
   "hosts' messages": [piecesOf('<system-reminder>¦</system-reminder>¦<task-notification>¦[Request interrupted by user¦]'), typedPartOf],
+  'past turns': [piecesOf('<ide_selection>¦</ide_selection>¦<command-name>¦now ¦ok, ¦```¦because ¦. ¦。¦a.ts:1¦ | grep ¦/'), (text) => [promptEventsOf(text), isNarration(text), remedyOf({ text, words: [], error: text }, { text: `${text}x`, words: [] }, [{ kind: 'said', text }])]],
   'prompts': [piecesOf('remember ¦记住¦archive ¦2026¦May ¦年¦月¦的¦?¦aB¦\u0301'), (text) => [parseTerms(text), datesIn(text), savePromptFor(text)]],
   'notes': [piecesOf('aB¦++¦#¦。¦---\n¦```¦\u0301¦’'), (text) => [analyseMemory({ title: '', text, tags: [] }), slugOf(titleFrom(text)), cleanLabel(text)]],
   'gists': [piecesOf('---\n¦```¦**¦[¦](¦)¦。¦，¦the ¦# '), (text) => [gistOf({ title: titleFrom(text), text, tags: '[]' }, `a://${slugOf(titleFrom(text))}`, false), fitCues([text])]],
