@@ -13,3 +13,12 @@ export const LOW_MEMORY_VARIABLES = { MALLOC_MMAP_THRESHOLD_: '32768' };
 export function dropLowMemoryVariables(): void {
   for (const name of Object.keys(LOW_MEMORY_VARIABLES)) delete process.env[name];
 }
+
+/** For a command that turns out to have gigabytes to read. V8 then collects its garbage sooner. */
+export async function switchToLowMemory(): Promise<void> {
+  if (!takesFlags) return;
+  const [{ setFlagsFromString }, { runInNewContext }] = await Promise.all([import('node:v8'), import('node:vm')]);
+  for (const flag of [...LOW_MEMORY_FLAGS, '--expose-gc']) setFlagsFromString(flag);
+  // The heap's limits follow the flags only after a full collection.
+  runInNewContext('gc()');
+}

@@ -5,6 +5,7 @@ import { isPaused } from '../../../client/pause.ts';
 import { messageOf } from '../../../protocol/errors.ts';
 import { maskSecrets } from '../../../protocol/secrets/mask.ts';
 import { counted } from '../../../protocol/text.ts';
+import { switchToLowMemory } from '../../../system/low-memory.ts';
 import type { Outcome, SyncRun } from '../connector.ts';
 import { type Reading, readSession, type Source } from './drafts.ts';
 import { type Position, Positions } from './positions.ts';
@@ -12,6 +13,7 @@ import { Projects } from './projects.ts';
 import { type Receipt, Sender } from './sender.ts';
 
 const CHECKPOINT_MS = 5000;
+const LARGE_IMPORT_BYTES = 20e6;
 
 export class Importer {
   private readonly positions: Positions;
@@ -20,6 +22,7 @@ export class Importer {
   /** For the second pass: sessions whose folder is lost, and those whose earlier turns the hub lacks. */
   private readonly deferred: Source[] = [];
   private isLastPass = false;
+  private bytesRead = 0;
   private savedAt = performance.now();
 
   constructor(private readonly run: SyncRun) {
@@ -72,6 +75,9 @@ export class Importer {
       if (!known) positions.set(key, position);
       return this.report(source, { status: 'skipped', reason: 'memhub is paused or switched off in its folder.' });
     }
+    const wasSmall = this.bytesRead < LARGE_IMPORT_BYTES;
+    this.bytesRead += transcript.bytes - (position.last?.offset ?? 0);
+    if (wasSmall && this.bytesRead >= LARGE_IMPORT_BYTES) await switchToLowMemory();
     const receipts: Receipt[] = [];
     const reading = await readSession(source, position, {
       projects,
