@@ -128,6 +128,13 @@ test('an error that was solved before brings its fix, wherever its line has move
   );
 });
 
+test('a failed assertion brings no fix, since its cause is a new one each time', async () => {
+  const error = 'error: expect(received).toContainEqual(expected)\n(fail) totals round half up';
+  const fixed = { kind: 'fixed', command: 'bun test', error, remedy: 'It passed after edits to src/totals.ts.' };
+  const { context } = await shop(session('totals-1', [turn('Round the totals.', 'They are rounded.', fixed)]));
+  expect(await context({ type: 'post_exec', command: 'bun test', exit_code: 1, output: error })).toBe('');
+});
+
 test('boot says where the last session on this branch ended, unless a handoff does', async () => {
   const { context, call } = await shop(
     session('hello-1', [turn('hi', 'Hello!')], { at: daysBack(0.1) }),
