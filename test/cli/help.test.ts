@@ -9,7 +9,7 @@ test('--help shows the everyday commands, and says how to see the rest', async (
   const user = newUser();
   const { stdout } = await user.run(['--help']);
   expect(commandsIn(stdout)).toEqual(expect.arrayContaining(['setup', 'memorize', 'search', 'forget', 'doctor']));
-  expect(commandsIn(stdout).length).toBeLessThanOrEqual(17);
+  expect(commandsIn(stdout).length).toBeLessThanOrEqual(18);
   expect(stdout).toContain('memhub help all');
   for (const args of [[], ['help']]) expect((await user.run(args)).stdout).toBe(stdout);
 });

@@ -54,6 +54,8 @@ export interface HostTranscripts {
   variables?: string[];
   /** Where they are, for the user who decides whether memhub may read them. */
   folder(surroundings: Surroundings): string;
+  /** Any further place that is read. */
+  otherFolder?(surroundings: Surroundings): string;
   /** Cheap: it runs after each turn, and opens no transcript. */
   list(surroundings: Surroundings): Promise<Transcript[]>;
   /** The words of the command that resumes a session, in its folder. */

@@ -70,6 +70,7 @@ function editorFolder({ home, env }: Surroundings): string {
 export const transcripts: HostTranscripts = {
   variables: ['CURSOR_CONFIG_DIR', 'CURSOR_DATA_DIR'],
   folder: ({ hostFolder }) => hostFolder,
+  otherFolder: editorFolder,
 
   async list(surroundings) {
     const { hostFolder, home, env } = surroundings;

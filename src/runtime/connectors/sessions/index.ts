@@ -20,9 +20,10 @@ const READABLE = HOSTS.filter((host) => host.transcripts);
 export const connector: Connector = { reads, account, isEmpty, count, sync, needsConsent: true, followsTurns: true };
 
 function reads(): string {
-  const folders = READABLE.filter((host) => existsSync(host.folder(thisMachine()))).map((host) =>
-    displayPath(host.transcripts!.folder(surroundingsOf(host))),
-  );
+  const folders = READABLE.filter((host) => existsSync(host.folder(thisMachine()))).flatMap((host) => {
+    const { folder, otherFolder } = host.transcripts!;
+    return [folder, otherFolder].flatMap((place) => (place ? displayPath(place(surroundingsOf(host))) : []));
+  });
   return `the agents' transcripts of past sessions: ${folders.join(', ') || 'none here yet'}`;
 }
 
