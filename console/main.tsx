@@ -2,6 +2,7 @@ import { type ComponentChildren, render, type VNode } from 'preact';
 import { useAddress } from './address.ts';
 import { Frame } from './frame.tsx';
 import { onShortcut } from './keyboard.ts';
+import { LOCALE } from './language.ts';
 import { SignedIn, useSession } from './session.ts';
 import { Authorize, Device } from './sign-in/approve.tsx';
 import { OneTimeLink } from './sign-in/link.tsx';
@@ -58,6 +59,7 @@ function Console(): VNode | null {
 }
 
 applyTheme();
+document.documentElement.lang = LOCALE;
 addEventListener('keydown', onShortcut);
 render(
   <>

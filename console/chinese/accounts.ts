@@ -1,0 +1,2 @@
+// Chinese for accounts, sharing and signing in, by the English text.
+export const accounts = {};

@@ -1,0 +1,2 @@
+// Chinese for rules, the audit trail, tasks and installing, by the English text.
+export const agents = {};

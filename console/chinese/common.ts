@@ -1,0 +1,2 @@
+// Chinese for the menu and the parts that all pages share, by the English text.
+export const common = {};

@@ -1,0 +1,2 @@
+// Chinese for the home page, memories and their review, by the English text.
+export const memories = {};

@@ -1,0 +1,2 @@
+// Chinese for recall, boot, history and the graph, by the English text.
+export const recall = {};
