@@ -49,6 +49,15 @@ export function requireApprovals({ capabilities }: { capabilities: string[] }, h
   );
 }
 
+export function requireChanges({ capabilities }: { capabilities: string[] }, hubName: string): void {
+  if (capabilities.includes('changes')) return;
+  throw new MemhubError(
+    'wrong_hub',
+    `The hub at ${hubName} is too old to be followed from this machine.`,
+    "Run `memhub update` on the hub's machine and restart it, or use it directly with `memhub setup --base-url URL`.",
+  );
+}
+
 /** A hub that keeps none is not refused: a memory without its cues is better than no memory. */
 export function keepsCues({ capabilities }: { capabilities: string[] }): boolean {
   return capabilities.includes('cues');

@@ -32,6 +32,8 @@ import type { Writer } from './memory/transaction.ts';
 import { CurrentModel } from './models/local/current-model.ts';
 import { type Models, modelsFrom } from './models/model.ts';
 import { Meaning } from './recall/meaning/meaning.ts';
+import { ChangeWatcher } from './sync/change-watcher.ts';
+import { startNewRuns } from './sync/changes.ts';
 import { startUpkeep } from './upkeep.ts';
 
 const JOB_INTERVAL_MS = 5 * 60_000;
@@ -136,7 +138,9 @@ export async function createHub(database: Database, config: HubConfig): Promise<
   for (const job of Object.values(jobs)) job.runSoon();
   const sweeping = setInterval(sweep, RETENTION_SWEEP_MS).unref();
 
-  const nodeLinks = new NodeLinkServer(authenticate, notifier, log);
+  await startNewRuns(db);
+  const changes = new ChangeWatcher(db, notifier, replicas !== undefined, log);
+  const nodeLinks = new NodeLinkServer(authenticate, notifier, changes, log);
   const traffic = new Traffic();
   const metrics = createMetrics(database, { requests: () => traffic.inFlight, nodes: () => nodeLinks.connections });
   const services = {
@@ -145,6 +149,7 @@ export async function createHub(database: Database, config: HubConfig): Promise<
     log,
     deferred,
     notifier,
+    changes,
     enricher,
     linker,
     meaning,
@@ -177,6 +182,7 @@ export async function createHub(database: Database, config: HubConfig): Promise<
       if (attached) await traffic.drain(attached, graceMs + FINISH_REQUESTS_MS);
       deadline.abort();
       await within(CLOSE_NODE_LINKS_MS, linksClosed);
+      await changes.close();
       await deferred.flush();
       await localModel.close();
     },

@@ -22,6 +22,10 @@ export const KnowledgeBase = z.object({
   team_role: TeamRole.optional(),
   owner_id: z.string(),
   role: MemberRole.optional().describe("The caller's role"),
+  team_copy: z
+    .enum(['admin', 'member'])
+    .nullish()
+    .describe("If it is a copy of one on a team's hub, the caller's role there"),
   is_default: z.boolean().describe('A save that names no knowledge base goes here'),
   agents_in: z
     .array(z.string())

@@ -11,6 +11,9 @@ export const HEARTBEAT_MS = 15_000;
 /** A side that hears nothing for this long treats the other as gone. */
 export const SILENCE_MS = 3 * HEARTBEAT_MS;
 
+/** Among the ids of knowledge bases that have changed, it stands for who may read what, and for the rules. */
+export const ACCESS_CLOCK = '';
+
 const NodeFacts = z.object({ node_key: Name, name: Name, platform: Name, version: Name });
 
 /** A Runtime that gives no `machine` gets no tasks; `slots` is how many it takes at once. */
@@ -18,6 +21,7 @@ const Hello = NodeFacts.extend({
   type: z.literal('hello'),
   machine: Machine.optional(),
   slots: z.int().min(0).optional(),
+  follows: z.boolean().optional().describe('It wants to be told of changes to the knowledge bases that its user reads'),
 });
 export type Hello = z.infer<typeof Hello>;
 
@@ -55,6 +59,7 @@ export type TaskAck = z.infer<typeof TaskAck>;
 export const HubMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('welcome'), session_id: z.string() }),
   z.object({ type: z.literal('heartbeat_ack') }),
+  z.object({ type: z.literal('changed'), kbs: z.array(z.string()) }),
   TaskOrder,
   TaskAck,
 ]);

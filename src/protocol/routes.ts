@@ -22,6 +22,7 @@ import { forAdmins, forAnyKey, forAnyone, forUsers } from './route.ts';
 import { Rule, RuleDraft, RuleList } from './rules.ts';
 import { SYNC_ROUTES } from './sync.ts';
 import * as tasks from './tasks.ts';
+import { TEAM_COPY_ROUTES } from './team-copy.ts';
 import * as upkeep from './upkeep.ts';
 
 const Health = Ok.extend({ name: z.literal('memhub'), version: z.string(), capabilities: z.array(z.string()) });
@@ -130,6 +131,7 @@ export const ROUTES = {
   ...LESSON_ROUTES,
   ...REFERENCE_ROUTES,
   ...SYNC_ROUTES,
+  ...TEAM_COPY_ROUTES,
 };
 
 export type RouteName = keyof typeof ROUTES;

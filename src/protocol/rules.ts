@@ -6,6 +6,7 @@ export const RuleDraft = Place.extend({
   pattern: z.string().trim().min(1).max(500).describe('A glob over a shell command: * is any text, ? one character'),
   reason: z.string().trim().min(1).max(1000),
   scope: Scope.optional(),
+  for_team: z.boolean().optional().describe('It holds for every user of the hub. Only an admin may set this'),
 });
 
 export const Rule = z.object({
@@ -16,6 +17,10 @@ export const Rule = z.object({
   scope: Scope,
   repos: z.array(z.string()).describe("Every identity of the rule's repository, the latest first"),
   branch: z.string().nullable(),
+  team: z
+    .enum(['all', 'copy'])
+    .optional()
+    .describe("It holds for `all` users of this hub, or is a `copy` from a team's hub"),
   created_at: z.string(),
 });
 export type Rule = z.infer<typeof Rule>;

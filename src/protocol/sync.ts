@@ -5,7 +5,7 @@ import { KbRef, Revision, StoredFormat, Text } from './memories.ts';
 import { forAnyKey } from './route.ts';
 import { Usage } from './usage.ts';
 
-export const SYNC_BATCH = { memories: 200, bytes: 4 * 1024 * 1024 } as const;
+export const SYNC_BATCH = { memories: 200, entries: 1000, bytes: 4 * 1024 * 1024 } as const;
 
 const SyncId = z.string().regex(/^[0-9a-f][0-9a-f-]{35,99}$/, "must be a memory's id");
 /** Longer than a save allows, since masking can lengthen the text. */
@@ -80,6 +80,9 @@ export type Placement = z.infer<typeof Placement>;
 const Pin = z.object({ pinned_at: Time.optional(), unpinned_at: Time.optional() });
 export type Pin = z.infer<typeof Pin>;
 
+const Person = z.object({ id: Name, name: Label });
+export type Person = z.infer<typeof Person>;
+
 export const SyncState = Marks.extend({
   id: z.string(),
   uri: z.string(),
@@ -87,6 +90,8 @@ export const SyncState = Marks.extend({
   ...Pin.shape,
   created_at: Time,
   purged: z.boolean(),
+  author: Person.optional().describe("Only a copy of a team's knowledge base takes this and `editor` over"),
+  editor: Person.optional(),
   tallies: Tallies,
   revisions: z.array(SyncRevision).describe('Oldest first, and the current one last'),
 });
@@ -94,6 +99,29 @@ export type SyncState = z.infer<typeof SyncState>;
 
 const InKb = z.object({ kb: KbRef });
 export const ListSyncEntries = InKb.extend({ repo: Place.shape.repo, ...Paging.shape });
+
+const FindSyncEntries = InKb.extend({
+  ids: z.array(SyncId).max(SYNC_BATCH.entries),
+  uris: z.array(Label).max(SYNC_BATCH.entries).default([]),
+});
+
+const ListSyncChanges = InKb.extend({
+  after: z
+    .string()
+    .max(300)
+    .optional()
+    .describe('The `cursor` of an earlier reply. Without one, every memory counts as changed'),
+});
+export const SyncChanges = z.object({
+  entries: z.array(SyncEntry),
+  has_moves: z.boolean().describe('Some of them have changed their knowledge base. Those that left are not listed'),
+  is_restart: z
+    .boolean()
+    .describe('`after` was missing, or names changes that this hub has lost, so it lists all again'),
+  has_more: z.boolean(),
+  cursor: z.string(),
+});
+export type SyncChanges = z.infer<typeof SyncChanges>;
 
 export const ReadSyncStates = InKb.extend({
   ids: z.array(SyncId).min(1).max(SYNC_BATCH.memories),
@@ -172,6 +200,8 @@ export type MoveOutcome = z.infer<typeof MoveOutcome>;
 // prettier-ignore
 export const SYNC_ROUTES = {
   listSyncEntries: forAnyKey('GET /sync/manifest', 'A hash of each memory in a knowledge base, purged ones too', ListSyncEntries, pageOf(SyncEntry)),
+  findSyncEntries: forAnyKey('POST /sync/manifest', 'The same, of the memories with these ids or URIs', FindSyncEntries, z.object({ entries: z.array(SyncEntry) })),
+  listSyncChanges: forAnyKey('GET /sync/changes', 'The same, of the memories that have changed', ListSyncChanges, SyncChanges),
   readSyncStates: forAnyKey('POST /sync/read', 'Memories with their versions, as many as fit', ReadSyncStates, SyncStates),
   applySyncChanges: forAnyKey('POST /sync/apply', 'Change each memory that still has the expected hash', ApplySyncChanges, SyncOutcomes),
   listSyncMoves: forAnyKey('GET /sync/moves', 'The memories that have changed their knowledge base', Nothing, z.object({ moves: z.array(SyncMove) })),

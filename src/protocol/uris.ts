@@ -10,3 +10,16 @@ export const BOOT_SCHEMES = ['core:', 'preferences:', 'handoff:', 'skill:'];
 export function isBootUri(uri: string): boolean {
   return BOOT_SCHEMES.some((scheme) => uri.toLowerCase().startsWith(scheme));
 }
+
+const CONFLICT_SCHEME = 'conflict://';
+const URI_CHARS = 500;
+
+/** For the version that lost its URI in a sync. The scheme keeps it out of boot and the skill list, and safe from `ingest --prune`. */
+export function conflictUri(hash: string, uri: string): string {
+  const path = isConflictUri(uri) ? uri.replace(/^conflict:\/\/[^/]*\/?/, '') : uri.replace('://', '/');
+  return `${CONFLICT_SCHEME}${hash.slice(0, 8)}/${path}`.slice(0, URI_CHARS).toWellFormed();
+}
+
+export function isConflictUri(uri: string): boolean {
+  return uri.startsWith(CONFLICT_SCHEME);
+}

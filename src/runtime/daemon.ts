@@ -17,9 +17,10 @@ import { TurnEnds } from './connectors/turn-ends.ts';
 import { openHookSocket } from './hook-socket.ts';
 import { learnDaily } from './lessons/schedule.ts';
 import { currentTarget, keepConnected, nodeKeyOf, type NodeStatus } from './node-link.ts';
-import { hookTimeoutFile, readSavedStart, runtimeDaemon, type RuntimeOptions } from './state.ts';
+import { hookTimeoutFile, readSavedStart, runtimeDaemon, type RuntimeDetails, type RuntimeOptions } from './state.ts';
 import { TaskEnvironment } from './tasks/environment.ts';
 import { TaskRunner } from './tasks/runner.ts';
+import { TeamLink } from './team-link.ts';
 
 const WAIT_FOR_LOCK_MS = 3000;
 const FINISH_HOOKS_MS = 2000;
@@ -44,8 +45,9 @@ export async function serveRuntime(options: RuntimeOptions): Promise<void> {
       turnEnds.notice(event);
     };
     const { server, socket } = await openHookSocket({ stop, taskEnvironment, onEvent }, log);
-    let reported: NodeStatus | undefined;
-    const report = (state: NodeStatus): void => {
+    let reported: Omit<RuntimeDetails, 'socket'> | undefined;
+    const report = (change: NodeStatus | Pick<RuntimeDetails, 'team'>): void => {
+      const state = { ...reported!, ...change };
       try {
         if (!isDeepStrictEqual(state, reported)) lock.publish({ socket, ...state });
         reported = state;
@@ -71,7 +73,12 @@ export async function serveRuntime(options: RuntimeOptions): Promise<void> {
       scheduleConnectors(log, stopping.signal, turnEnds);
       void learnDaily(() => taskEnvironment.build(), log, stopping.signal);
     }
-    await Promise.race([stopRequested, keepConnected(options, tasks, report, log)]);
+    const team = new TeamLink(log);
+    await Promise.race([
+      stopRequested,
+      keepConnected(options, tasks, report, log, team.onLocalChange),
+      team.keepConnected(options, tasks, (state) => report({ team: state })),
+    ]);
     stopping.abort();
     await Promise.all([tasks.close(), within(FINISH_HOOKS_MS, new Promise((resolve) => server.close(resolve)))]);
     log('stopped');

@@ -1,28 +1,18 @@
 // The node link: the Runtime's WebSocket to the hub, which carries heartbeats and tasks. Users know it as the "gateway".
-import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import NodeWebSocket from 'ws';
 import { OWNER_KEY } from '../protocol/accounts.ts';
 import { HubClient } from '../client/hub-client.ts';
 import { ensureLocalHub, findLocalHub } from '../client/local-hub.ts';
-import { machineFingerprint, machineId } from '../client/machine.ts';
+import { machineFingerprint } from '../client/machine.ts';
 import { drain } from '../client/outbox.ts';
 import { refreshRules } from '../client/rules-cache.ts';
 import { hubNameOf, identityOf, resolveTarget, type Target } from '../client/target.ts';
+import { identityOfTeam, readTeam, type Team } from '../client/team/team.ts';
 import { messageOf } from '../protocol/errors.ts';
-import {
-  HEARTBEAT_MS,
-  HubMessage,
-  NODE_LINK_PATH,
-  type NodeMessage,
-  parseMessage,
-  SILENCE_MS,
-} from '../protocol/node-link.ts';
-import { VERSION } from '../protocol/version.ts';
 import { fingerprint } from '../system/hash.ts';
 import type { Log } from '../system/log.ts';
 import { hubOf } from '../system/store-files.ts';
-import { dispatcherFor, isLoopback, proxyNote } from '../system/transport.ts';
+import { nodeLinkUrl, runConnection } from './node-connection.ts';
 import type { RuntimeDetails, RuntimeOptions } from './state.ts';
 import type { TaskRunner } from './tasks/runner.ts';
 
@@ -32,10 +22,14 @@ const MAX_PAUSE_MS = 15_000;
 const LOCAL_PAUSE_MS = 500;
 const CATCH_UP_TIMEOUT_MS = 10_000;
 
-export type NodeStatus = Omit<RuntimeDetails, 'socket'>;
+export type NodeStatus = Omit<RuntimeDetails, 'socket' | 'team'>;
 
 export function currentTarget(): Target {
   return resolveTarget({}, process.env);
+}
+
+export function currentTeam(): Team | undefined {
+  return currentTarget().kind === 'local' ? readTeam() : undefined;
 }
 
 /** Built from the API key and the machine. A local hub's key changes at each start, so its store is used instead. */
@@ -49,6 +43,8 @@ export async function keepConnected(
   tasks: TaskRunner,
   report: (state: NodeStatus) => void,
   log: Log,
+  /** Told of the local hub's changes, while there is a team. */
+  onLocalChange: (kbs?: string[]) => void,
 ): Promise<never> {
   let pauseMs = FIRST_PAUSE_MS;
   let node_key = '';
@@ -60,15 +56,25 @@ export async function keepConnected(
       node_key = nodeKeyOf(target, options);
       const hub = await findEndpoint(target, isFirst);
       if (!hub) pauseMs = LOCAL_PAUSE_MS;
-      const url = hub && nodeLinkUrl(options.gateway ?? hub.url);
+      const url = hub && nodeLinkUrl((!currentTeam() && options.gateway) || hub.url);
       const onAlive = (session_id: string): void => {
         [pauseMs, lastError] = [FIRST_PAUSE_MS, undefined];
         report({ node_key, gateway: { connected: true, url: url?.href, session_id } });
         refreshRulesAndDrainOutbox(target, log).catch((failure) => log(`catching up: ${messageOf(failure)}`));
       };
+      const onChanged = currentTeam() && onLocalChange;
       error = url
-        ? await untilTargetChanges(target, (signal) =>
-            runConnection({ url, key: hub.key, nodeKey: node_key, hub: hubNameOf(target), tasks, signal, onAlive }),
+        ? await untilHubsChange((signal) =>
+            runConnection({
+              url,
+              key: hub.key,
+              nodeKey: node_key,
+              hub: hubNameOf(target),
+              tasks,
+              signal,
+              onAlive,
+              onChanged,
+            }),
           )
         : 'the local hub is stopped';
     } catch (failure) {
@@ -95,15 +101,14 @@ async function findEndpoint(target: Target, mayStart: boolean): Promise<{ url: s
   return { url: hub.url, key: key.id === OWNER_KEY.id ? hub.key : target.key.value };
 }
 
-/** Aborts the work when a login or a logout changes the hub or the key. */
-async function untilTargetChanges<Value>(
-  target: Target,
-  work: (signal: AbortSignal) => Promise<Value>,
-): Promise<Value> {
+/** Aborts the work when a login or a logout changes the hub, the team or a key. */
+export async function untilHubsChange<Value>(work: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
+  const identify = (): string => identityOf(currentTarget()) + identityOfTeam(currentTeam());
+  const before = identify();
   const abort = new AbortController();
   const watch = setInterval(() => {
     try {
-      if (identityOf(currentTarget()) !== identityOf(target)) abort.abort();
+      if (identify() !== before) abort.abort();
     } catch {
       abort.abort();
     }
@@ -116,84 +121,4 @@ async function refreshRulesAndDrainOutbox(target: Target, log: Log): Promise<voi
   await refreshRules(hub);
   const { sent, failed } = await drain(hub);
   if (sent + failed > 0) log(`outbox: ${sent} sent, ${failed} refused`);
-}
-
-const WELCOME_MS = 5000;
-
-interface ConnectionOptions {
-  url: URL;
-  key: string | undefined;
-  nodeKey: string;
-  /** Identifies the hub, even if `url` points elsewhere. */
-  hub: string;
-  tasks: TaskRunner;
-  signal: AbortSignal;
-  /** Called on the welcome, and on each answered heartbeat. */
-  onAlive(sessionId: string): void;
-}
-
-/** `https://hub` becomes `wss://hub/api/runtime/gateway`. A ws: or wss: address with a path is used unchanged. */
-function nodeLinkUrl(address: string): URL {
-  const url = new URL(address);
-  const isComplete = url.protocol.startsWith('ws') && url.pathname !== '/';
-  return new URL(url.href.replace(/^http/, 'ws').replace(/\/$/, '') + (isComplete ? '' : NODE_LINK_PATH));
-}
-
-async function open(url: URL, headers: Record<string, string>): Promise<NodeWebSocket> {
-  if (isLoopback(url)) return new NodeWebSocket(url, { headers });
-  // undici's client has the same interface, and goes through the same proxies as every other request.
-  const { WebSocket } = await import('undici');
-  return new WebSocket(url, { headers, dispatcher: await dispatcherFor(url) }) as unknown as NodeWebSocket;
-}
-
-/** Runs one connection, from hello to close. Resolves with the reason that it ended. */
-async function runConnection({ url, key, nodeKey, hub, tasks, signal, onAlive }: ConnectionOptions): Promise<string> {
-  const socket = await open(url, key ? { authorization: `Bearer ${key}` } : {});
-  const send = (message: NodeMessage): void => socket.send(JSON.stringify(message));
-  let sessionId: string | undefined;
-  let isOver = false;
-  let silence: NodeJS.Timeout | undefined;
-  const heartbeat = setInterval(() => sessionId && send({ type: 'heartbeat' }), HEARTBEAT_MS);
-
-  const reason = await new Promise<string>((end) => {
-    const expectMessageWithin = (ms: number): void => {
-      clearTimeout(silence);
-      silence = setTimeout(end, ms, 'the gateway does not answer');
-    };
-    expectMessageWithin(WELCOME_MS);
-    signal.addEventListener('abort', () => end('closed by this Runtime'));
-    socket.addEventListener('error', (event) =>
-      end(messageOf(event.message || 'the connection failed') + proxyNote(url)),
-    );
-    socket.addEventListener('close', () => end('the gateway closed the connection'));
-    socket.addEventListener('open', () => {
-      send({
-        type: 'hello',
-        node_key: nodeKey,
-        name: hostname() || 'unnamed',
-        platform: process.platform,
-        version: VERSION,
-        machine: machineId(),
-        slots: tasks.slots,
-      });
-    });
-    socket.addEventListener('message', ({ data }) => {
-      const message = parseMessage(HubMessage, data);
-      if (isOver) return;
-      if (message?.type === 'welcome') {
-        sessionId = message.session_id;
-        tasks.connect({ hub, send });
-      }
-      if (!message || !sessionId) return;
-      expectMessageWithin(SILENCE_MS);
-      if (message.type === 'task' || message.type === 'task_ack') tasks.receive(message);
-      else onAlive(sessionId);
-    });
-  });
-  isOver = true;
-  tasks.connect(undefined);
-  clearInterval(heartbeat);
-  clearTimeout(silence);
-  socket.close();
-  return reason;
 }

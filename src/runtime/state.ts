@@ -27,6 +27,8 @@ export interface RuntimeDetails {
   node_key: string;
   /** The node link, under the name that it has in JSON output. */
   gateway: NodeLinkState;
+  /** The link to a team's hub, if this machine follows one. */
+  team?: NodeLinkState;
 }
 
 /** How the user last started the Runtime, so that it can be restarted the same way, or that the user stopped it. */

@@ -12,10 +12,8 @@ import {
   type SyncState,
   tally,
 } from '../../protocol/sync.ts';
+import { conflictUri, isConflictUri } from '../../protocol/uris.ts';
 import { sha256 } from '../../system/hash.ts';
-
-const CONFLICT_SCHEME = 'conflict://';
-const URI_CHARS = 500;
 
 export interface Merged {
   state: SyncState;
@@ -57,14 +55,8 @@ function mergeVersions(local: SyncState, hub: SyncState): Merged {
   return { state, copy: forgotten(copyOf(local, own), ours.updated_at) };
 }
 
-/** The conflict:// scheme keeps the copy out of boot and the skill list, and safe from `ingest --prune`. */
-export function conflictUri(id: string, uri: string): string {
-  const path = isConflictUri(uri) ? uri.replace(/^conflict:\/\/[^/]*\/?/, '') : uri.replace('://', '/');
-  return `${CONFLICT_SCHEME}${sha256(id).slice(0, 8)}/${path}`.slice(0, URI_CHARS).toWellFormed();
-}
-
-export function isConflictUri(uri: string): boolean {
-  return uri.startsWith(CONFLICT_SCHEME);
+export function conflictUriOf(id: string, uri: string): string {
+  return conflictUri(sha256(id), uri);
 }
 
 export function forgotten(state: SyncState, time: string): SyncState {
@@ -124,5 +116,5 @@ function mergeMarks(local: SyncState, hub: SyncState): Marks & Pick<SyncState, '
 /** The id is derived from the content, so a repeated sync, or another machine's, makes the same copy. */
 function copyOf(local: SyncState, revisions: SyncRevision[]): SyncState {
   const id = idFromName(sha256(JSON.stringify([local.id, currentOf(local)])), idFromName.URL);
-  return { ...local, id, uri: conflictUri(id, local.uri), pinned_at: undefined, revisions };
+  return { ...local, id, uri: conflictUriOf(id, local.uri), pinned_at: undefined, revisions };
 }

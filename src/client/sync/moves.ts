@@ -27,6 +27,8 @@ interface Options {
   known: Pair[];
   repo?: string;
   dryRun: boolean;
+  /** The shared ones are copies of a team's. A memory that leaves one for a knowledge base that is not synced is withdrawn. */
+  isTeamCopy?: boolean;
 }
 
 interface Plan extends Carried {
@@ -50,7 +52,10 @@ export async function carryMoves(clients: Record<SideName, HubClient>, options: 
     }
     for (const batch of chunk(due, SYNC_BATCH.memories)) {
       const moves = batch.map(({ order, target }) => ({ ...order!, to: target?.[side]!.id }));
-      const { outcomes } = await clients[side].call('applySyncMoves', { moves });
+      const { outcomes } = await clients[side].call(
+        side === 'local' && options.isTeamCopy ? 'applyTeamMoves' : 'applySyncMoves',
+        { moves },
+      );
       for (const [index, outcome] of outcomes.entries()) {
         const plan = batch[index]!;
         if (outcome.status === 'moved')
@@ -64,7 +69,10 @@ export async function carryMoves(clients: Record<SideName, HubClient>, options: 
   return plans;
 }
 
-function planFor(moves: Partial<Record<SideName, SyncMove>>, { chosen, known, repo }: Options): Plan | undefined {
+function planFor(
+  moves: Partial<Record<SideName, SyncMove>>,
+  { chosen, known, repo, isTeamCopy }: Options,
+): Plan | undefined {
   const isLocal = (moves.local?.left_at ?? '') > (moves.hub?.left_at ?? '');
   const [leader, side] = isLocal ? (['local', 'hub'] as const) : (['hub', 'local'] as const);
   const { id, left, left_at, now } = moves[leader]!;
@@ -83,7 +91,7 @@ function planFor(moves: Partial<Record<SideName, SyncMove>>, { chosen, known, re
   const mayWrite = (each: Pair): boolean => side === 'local' || each.hub?.role !== 'reader';
   // Nothing is published to a shared knowledge base that was not named.
   const isReachable = target && mayWrite(target) && (!target.isShared || chosen.includes(target));
-  if (side === 'hub' && !isReachable)
+  if (side === 'hub' && !isReachable && !(isTeamCopy && !target))
     return { ...plan, ...(pair !== target && pair.isShared && mayWrite(pair) && { failure: STILL_SHARED }) };
   const from = compact(sources.filter(mayWrite).map((each) => each[side]?.id));
   return from.length > 0 ? { ...plan, order: { id, from, left_at, placement: now?.placement } } : plan;

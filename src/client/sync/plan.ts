@@ -1,7 +1,8 @@
 // Compares two manifests: which memories differ, and which must give up a URI that another memory has too.
 import type { SyncEntry } from '../../protocol/sync.ts';
+import { isConflictUri } from '../../protocol/uris.ts';
 import { groupBy } from '../../system/collections.ts';
-import { isConflictUri, laterMoved } from './merge.ts';
+import { laterMoved } from './merge.ts';
 
 export interface Difference {
   id: string;
@@ -18,7 +19,7 @@ export interface SyncPolicy {
   onlyThisRepo: boolean;
 }
 
-type Manifest = Map<string, SyncEntry>;
+export type Manifest = Map<string, SyncEntry>;
 
 /** Returns two stages: the changes that free a URI, and then the rest. */
 export function plan(local: Manifest, hub: Manifest, terms: SyncPolicy): Difference[][] {

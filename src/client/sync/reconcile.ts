@@ -2,8 +2,8 @@
 // pass starts from what they hold, so a sync that is cut off needs only to be run again.
 import { SYNC_BATCH, type SyncEntry, type SyncOutcome, type SyncState } from '../../protocol/sync.ts';
 import { now } from '../../system/time.ts';
-import { conflictUri, forgotten, hasCurrentOf, isLive, merge } from './merge.ts';
-import { type Difference, entriesOf, plan, type SyncPolicy } from './plan.ts';
+import { conflictUriOf, forgotten, hasCurrentOf, isLive, merge } from './merge.ts';
+import { type Difference, entriesOf, type Manifest, plan, type SyncPolicy } from './plan.ts';
 import type { StoredState, Job, Side } from './side.ts';
 import { chunksBySize, stepsTo } from './steps.ts';
 import { missingUsage } from './usage.ts';
@@ -30,6 +30,10 @@ export interface Options extends SyncPolicy {
   dryRun: boolean;
   /** The ids of memories to leave alone. */
   skipped?: Set<string>;
+  /** The memories to compare, if not all. In later passes `pending` names those that are left. */
+  manifests?(pending?: string[]): Promise<Record<SideName, Manifest>>;
+  /** Votes, reviews and use counts stay on their own side. */
+  keepsUsage?: boolean;
   onProgress(done: number, total: number): void;
 }
 
@@ -60,8 +64,9 @@ export class Reconciler {
 
   async run(): Promise<Outcome> {
     for (let pass = 0; pass < MAX_PASSES; pass++) {
+      const pending = pass > 0 ? [...this.pending.keys()] : undefined;
       this.pending.clear();
-      await this.pass();
+      await this.pass(await (this.options.manifests?.(pending) ?? this.wholeManifests()));
       if (this.pending.size === 0 || this.options.dryRun) return this.outcome;
     }
     const message = 'It kept changing during the sync, or another memory has its URI.';
@@ -69,9 +74,14 @@ export class Reconciler {
     return this.outcome;
   }
 
-  private async pass(): Promise<void> {
+  private async wholeManifests(): Promise<Record<SideName, Manifest>> {
     const { sides, options } = this;
     const [local, hub] = await Promise.all([sides.local.manifest(options.repo), sides.hub.manifest(options.repo)]);
+    return { local, hub };
+  }
+
+  private async pass({ local, hub }: Record<SideName, Manifest>): Promise<void> {
+    const { options } = this;
     for (const manifest of [local, hub]) for (const id of options.skipped ?? []) manifest.delete(id);
     const stages = plan(local, hub, options).map((stage) => stage.filter(({ id }) => !this.outcome.failures.has(id)));
     const sizeOf = (one: Difference): number => Math.max(...entriesOf(one).map(({ size }) => size));
@@ -82,6 +92,7 @@ export class Reconciler {
       await this.applyMoves(await this.movesFor(batch));
       done += batch.length;
     }
+    if (options.keepsUsage) return;
     await this.sendUsage(local, 'hub', hub);
     await this.sendUsage(hub, 'local', local);
   }
@@ -115,7 +126,7 @@ export class Reconciler {
       if (local === 'changed' || hub === 'changed') return this.postpone(id, uri);
       if (local?.hash !== difference.local?.hash || hub?.hash !== difference.hub?.hash) return this.postpone(id, uri);
       const { state, copy } = merge(local, hub);
-      const placed = losesUri ? { ...state, uri: conflictUri(id, state.uri) } : state;
+      const placed = losesUri ? { ...state, uri: conflictUriOf(id, state.uri) } : state;
       return [{ difference, uri, local, hub, copy, state: losesUri?.isDuplicate ? forgotten(placed, now()) : placed }];
     });
   }

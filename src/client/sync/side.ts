@@ -34,12 +34,23 @@ export class Side {
     private kb: string | undefined,
     private readonly name: string,
     private readonly description: string,
+    /** For a copy of a team's knowledge base: the user's id on that hub. */
+    private readonly teamUser?: string,
   ) {}
 
   async manifest(repo: string | undefined): Promise<Map<string, SyncEntry>> {
     const { kb } = this;
     const entries = kb ? await allItems((page) => this.hub.call('listSyncEntries', { kb, repo, ...page })) : [];
     return new Map(entries.map((entry) => [entry.id, entry]));
+  }
+
+  async find(ids: string[], uris: string[]): Promise<SyncEntry[]> {
+    const [found, { entries: size }] = [[] as SyncEntry[], SYNC_BATCH];
+    for (let at = 0; at < Math.max(ids.length, uris.length); at += size) {
+      const some = { ids: ids.slice(at, at + size), uris: uris.slice(at, at + size) };
+      found.push(...(await this.hub.call('findSyncEntries', { kb: this.kb!, ...some })).entries);
+    }
+    return found;
   }
 
   /** A memory that changed between two parts of its history maps to `'changed'`. */
@@ -90,11 +101,15 @@ export class Side {
   }
 
   private async apply(changes: SyncChange[]): Promise<SyncOutcome[]> {
-    const { hub, name, description } = this;
+    const { hub, name, description, teamUser } = this;
     this.hasSentCues ||= changes.some(({ state }) => state.revisions.some(({ cues }) => cues));
     try {
       this.kb ??= (await hub.call('createKnowledgeBase', { name, description, visibility: 'private' })).id;
-      return (await hub.call('applySyncChanges', { kb: this.kb, changes })).outcomes;
+      const request = { kb: this.kb, changes };
+      const applying = teamUser
+        ? hub.call('applyTeamChanges', { ...request, user_id: teamUser })
+        : hub.call('applySyncChanges', request);
+      return (await applying).outcomes;
     } catch (error) {
       // A proxy in front of the hub may take less than the hub does.
       const isTooLarge = messageOf(error).startsWith('HTTP 413: ');

@@ -123,8 +123,8 @@ function explainInterruption(cause: unknown): never {
   throw new MemhubError(code, message, 'What was synced so far stays. Run the sync again for the rest.');
 }
 
-async function takeLock(folder: string): Promise<OwnerLock> {
-  const lock = await poll(() => tryLock(folder), LOCK_WAIT_MS, 100);
+export async function takeLock(folder: string, waitMs = LOCK_WAIT_MS): Promise<OwnerLock> {
+  const lock = await poll(() => tryLock(folder), waitMs, 100);
   if (lock) return lock;
   throw new MemhubError('store_in_use', 'Another sync of this store is running.', 'Run this again when it has ended.');
 }

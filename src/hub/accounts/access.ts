@@ -64,6 +64,13 @@ export async function requireKb(actor: Actor, wanted: string, least: MemberRole 
   );
 }
 
+/** For a change to the knowledge base itself, or to its members. */
+export async function requireOriginalKb(actor: Actor, wanted: string, least: MemberRole): Promise<Kb> {
+  const kb = await requireKb(actor, wanted, least);
+  if (!kb.team_copy) return kb;
+  throw new MemhubError('forbidden', `"${kb.name}" is a copy from the team's hub, and is changed there.`);
+}
+
 function isAtLeast({ role }: Kb, least: MemberRole): boolean {
   return MemberRole.options.indexOf(role) >= MemberRole.options.indexOf(least);
 }
@@ -95,7 +102,7 @@ export async function requireWritable(
   const { kb_id, owner_id } = memory;
   if (isOwnDefault(actor, kb_id)) return;
   const kb = await requireKb(actor, kb_id, erases && owner_id !== actor.user.id ? 'owner' : 'writer');
-  if (kb.visibility !== 'private' && isBooted(memory)) requireMaySetBoot(actor, memory);
+  if (kb.visibility !== 'private' && isBooted(memory)) requireMaySetBoot(kb.team_copy ?? actor.user.role, memory);
 }
 
 /** Whether it goes into sessions that did not ask for it. */
@@ -122,7 +129,7 @@ export async function requireShareable(actor: Actor, kb: Kb): Promise<void> {
     )
     .limit(1)
     .executeTakeFirst();
-  if (booting) requireMaySetBoot(actor, booting);
+  if (booting) requireMaySetBoot(actor.user.role, booting);
 }
 
 export function requireAdmin({ user }: Pick<Actor, 'user'>): void {
@@ -130,8 +137,8 @@ export function requireAdmin({ user }: Pick<Actor, 'user'>): void {
     throw new MemhubError('forbidden', 'Only an admin may do this.', 'Ask one: `memhub user list` names them.');
 }
 
-function requireMaySetBoot({ user }: Actor, { uri, pinned_at }: Booted): void {
-  if (user.role === 'admin') return;
+function requireMaySetBoot(role: Actor['user']['role'], { uri, pinned_at }: Booted): void {
+  if (role === 'admin') return;
   const name = pinned_at ? `the pinned note ${uri}` : uri;
   const message = `In a shared knowledge base, ${name} goes into other people's sessions, so only an admin may set it.`;
   throw new MemhubError('forbidden', message, 'Keep it in your private one, or ask an admin.');

@@ -13,6 +13,7 @@ import {
   type Kb,
   reachableKbs,
   requireKb,
+  requireOriginalKb,
   requireShareable,
 } from './access.ts';
 import { type Actor, newRow } from './actor.ts';
@@ -28,6 +29,7 @@ export async function createKnowledgeBase(tx: Actor, draft: KnowledgeBaseDraft):
     description: cleanLabel(description),
     visibility,
     team_role,
+    team_copy: null,
   };
   await tx.db.insertInto('knowledge_bases').values(row).execute();
   await audit(tx, 'knowledge_base.created', row.id);
@@ -80,7 +82,7 @@ export async function changeKnowledgeBase(
   tx: Actor,
   change: RouteRequest<'changeKnowledgeBase'>,
 ): Promise<KnowledgeBase> {
-  const before = await requireKb(tx, change.kb, 'owner');
+  const before = await requireOriginalKb(tx, change.kb, 'owner');
   const { name = before.name, description = before.description } = change;
   const { visibility = before.visibility, team_role = before.team_role } = change;
   if (visibility === 'private' && before.owner_id !== tx.user.id)
@@ -96,7 +98,7 @@ export async function changeKnowledgeBase(
 
 export async function removeKnowledgeBase(tx: Actor, { kb }: { kb: string }): Promise<KnowledgeBase> {
   const { db, user } = tx;
-  const found = await withCounts(tx, await requireKb(tx, kb, 'owner'));
+  const found = await withCounts(tx, await requireOriginalKb(tx, kb, 'owner'));
   if (found.is_default)
     throw new MemhubError('invalid_input', `"${found.name}" is your default knowledge base, and stays.`);
   if (found.memories > 0) {
@@ -114,6 +116,8 @@ export async function removeKnowledgeBase(tx: Actor, { kb }: { kb: string }): Pr
     .where('kb_id', '=', found.id)
     .execute();
   for (const table of ['members', 'allowed_kbs'] as const)
+    await db.deleteFrom(table).where('kb_id', '=', found.id).execute();
+  for (const table of ['kb_clocks', 'kb_changes'] as const)
     await db.deleteFrom(table).where('kb_id', '=', found.id).execute();
   await db.deleteFrom('knowledge_bases').where('id', '=', found.id).execute();
   await audit(tx, 'knowledge_base.removed', found.id);

@@ -4,7 +4,7 @@ import type { Page } from '../../protocol/fields.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
 import { now } from '../../system/time.ts';
 import type { Row } from '../db/tables.ts';
-import { type Kb, requireKb, requireShareable } from './access.ts';
+import { type Kb, requireKb, requireOriginalKb, requireShareable } from './access.ts';
 import type { Actor } from './actor.ts';
 import { audit } from './audit.ts';
 import { requireUser } from './users.ts';
@@ -29,7 +29,7 @@ export async function listMembers(actor: Actor, request: RouteRequest<'listMembe
 /** Adding a member changes the visibility of a private knowledge base to `members`. */
 export async function setMember(tx: Actor, { role, ...request }: RouteRequest<'setMember'>): Promise<Member> {
   const { db } = tx;
-  const kb = await requireKb(tx, request.kb, 'owner');
+  const kb = await requireOriginalKb(tx, request.kb, 'owner');
   const user = await requireUser(db, request.user);
   requireNotCreator(kb, user);
   const membership = { kb_id: kb.id, user_id: user.id };
@@ -50,7 +50,7 @@ export async function removeMember(tx: Actor, request: RouteRequest<'removeMembe
   const user = await requireUser(tx.db, request.user);
   // Nobody may leave a `team` knowledge base: that would only lift a restriction that an owner has set.
   const isLeaving = user.id === tx.user.id && (await requireKb(tx, request.kb)).visibility === 'members';
-  const kb = await requireKb(tx, request.kb, isLeaving ? 'reader' : 'owner');
+  const kb = await requireOriginalKb(tx, request.kb, isLeaving ? 'reader' : 'owner');
   requireNotCreator(kb, user);
   const membership = { kb_id: kb.id, user_id: user.id };
   const role = await roleOf(tx, membership);

@@ -8,6 +8,7 @@ import { maskSecrets } from '../../protocol/secrets/mask.ts';
 import { clipMiddle } from '../../protocol/text.ts';
 import { fingerprint } from '../../system/hash.ts';
 import { now } from '../../system/time.ts';
+import { requireAdmin } from '../accounts/access.ts';
 import { type Actor, newRow, transact } from '../accounts/actor.ts';
 import { audit } from '../accounts/audit.ts';
 import type { DeferredWrites } from '../db/deferred-writes.ts';
@@ -25,7 +26,7 @@ export type RuleRepos = (repo: string, createdAt: string) => string[];
 /** What rules on commands and rules on events have in common. */
 export function ruleFields(
   reposOf: RuleRepos,
-  { id, pattern, reason, scope, repo, branch, created_at }: Omit<Row<'rules'>, 'action'>,
+  { id, pattern, reason, scope, repo, branch, created_at }: Omit<Row<'rules'>, 'action' | 'team'>,
 ): Omit<Rule, 'action'> {
   const repos = repo ? reposOf(repo, created_at) : [];
   return { id, pattern, reason, scope, repos, branch: branch || null, created_at };
@@ -44,7 +45,7 @@ export async function loadRuleRepos(actor: Actor, rules: { repo: string }[]): Pr
 
 function toRule(reposOf: RuleRepos, row: Row<'rules'>): Rule {
   const { id, ...fields } = ruleFields(reposOf, row);
-  return { id, action: row.action, ...fields };
+  return { id, action: row.action, ...fields, ...(row.team && { team: row.team }) };
 }
 
 export function checkPattern(pattern: string): string {
@@ -58,7 +59,7 @@ export async function listRules(actor: Actor): Promise<RuleList> {
   const rows = await db
     .selectFrom('rules')
     .selectAll()
-    .where('owner_id', '=', user.id)
+    .where((where) => where.or({ owner_id: user.id, team: 'all' }))
     .where('deleted_at', 'is', null)
     .orderBy('id')
     .execute();
@@ -69,6 +70,8 @@ export async function listRules(actor: Actor): Promise<RuleList> {
 
 /** A rule with the same pattern and scope is replaced. */
 export async function addRule(actor: Actor, draft: RouteRequest<'addRule'>): Promise<Rule> {
+  if (draft.for_team) requireAdmin(actor);
+  const team = draft.for_team ? ('all' as const) : null;
   const scoped = scopeAt(await locate(actor, draft), draft.scope);
   const [pattern, reason] = [checkPattern(draft.pattern), maskSecrets(draft.reason)];
   return transact(actor, async (tx) => {
@@ -76,10 +79,10 @@ export async function addRule(actor: Actor, draft: RouteRequest<'addRule'>): Pro
     await tx.db
       .updateTable('rules')
       .set({ deleted_at: now() })
-      .where((where) => where.and(identity))
+      .where((where) => where.and(team ? { pattern, ...scoped, team } : { ...identity, team }))
       .where('deleted_at', 'is', null)
       .execute();
-    const row = { ...newRow(tx), ...identity, action: draft.action, reason, deleted_at: null };
+    const row = { ...newRow(tx), ...identity, action: draft.action, reason, deleted_at: null, team };
     await tx.db.insertInto('rules').values(row).execute();
     await audit(tx, 'rule.added', row.id, { action: row.action, pattern });
     return toRule(await loadRuleRepos(tx, [row]), row);
@@ -87,15 +90,13 @@ export async function addRule(actor: Actor, draft: RouteRequest<'addRule'>): Pro
 }
 
 export async function removeRule(tx: Actor, id: string): Promise<Rule> {
-  const row = await tx.db
-    .updateTable('rules')
-    .set({ deleted_at: now() })
-    .where('id', '=', id)
-    .where('owner_id', '=', tx.user.id)
-    .where('deleted_at', 'is', null)
-    .returningAll()
-    .executeTakeFirst();
+  const live = tx.db.selectFrom('rules').selectAll().where('id', '=', id).where('deleted_at', 'is', null);
+  const row = await live.where((where) => where.or({ owner_id: tx.user.id, team: 'all' })).executeTakeFirst();
   if (!row) throw new MemhubError('not_found', `No rule has the id ${id}.`, 'See `memhub rule list`.');
+  if (row.team === 'copy')
+    throw new MemhubError('forbidden', "This rule comes from the team's hub, and is removed there.");
+  if (row.team === 'all') requireAdmin(tx);
+  await tx.db.updateTable('rules').set({ deleted_at: now() }).where('id', '=', id).execute();
   await audit(tx, 'rule.removed', id, { action: row.action, pattern: row.pattern });
   return toRule(await loadRuleRepos(tx, [row]), row);
 }

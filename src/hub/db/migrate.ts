@@ -5,6 +5,7 @@ import { isNewer, VERSION } from '../../protocol/version.ts';
 import type { Database } from './database.ts';
 import { readMeta, writeMeta } from './meta.ts';
 import { firstTables } from './migrations/first-tables.ts';
+import { followingTables } from './migrations/following-tables.ts';
 import { historyTables } from './migrations/history-tables.ts';
 import { knowledgeTables } from './migrations/knowledge-tables.ts';
 import { meaningTables } from './migrations/meaning-tables.ts';
@@ -26,6 +27,7 @@ const MIGRATIONS: Migration[] = [
   meaningTables,
   workTables,
   historyTables,
+  followingTables,
 ];
 export const FORMAT = MIGRATIONS.length;
 

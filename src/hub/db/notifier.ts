@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { Replicas } from './database.ts';
 
-export type Topic = `task ${string}` | `node ${string}`;
+export type Topic = `task ${string}` | `node ${string}` | 'changes';
 
 /** Tells listeners on every replica that rows have changed. A notification carries no data, so they read the database again. */
 export class Notifier {

@@ -83,7 +83,16 @@ export interface Tables {
     description: string;
     visibility: 'private' | 'members' | 'team';
     team_role: Generated<'reader' | 'writer'>;
+    /** Set if it is a copy of one on a team's hub: the user's role on that hub. */
+    team_copy: Generated<Tables['users']['role'] | null>;
   };
+  /**
+   * Counts the changes to a knowledge base, once someone follows it. The one with an empty id counts those to access and
+   * rules. `run` is new at each start of a hub, and `earlier_runs` is JSON: the `seq` at which each of those ended.
+   */
+  kb_clocks: { kb_id: string; seq: number; run: string; earlier_runs: string };
+  /** Each memory's last change, which may be that it left. */
+  kb_changes: { kb_id: string; memory_id: string; seq: number };
   members: { kb_id: string; user_id: string; role: MemberRole; created_at: string };
   /** The shared knowledge bases to which a user's agents may save unasked, in one repository. */
   allowed_kbs: { owner_id: string; kb_id: string; repo: string };
@@ -148,7 +157,15 @@ export interface Tables {
     detour: 'kept' | 'dropped' | null;
   };
 
-  rules: Owned & Scoped & { action: 'deny' | 'warn'; pattern: string; reason: string; deleted_at: string | null };
+  rules: Owned &
+    Scoped & {
+      action: 'deny' | 'warn';
+      pattern: string;
+      reason: string;
+      deleted_at: string | null;
+      /** It holds for `all` users of this hub, or is a `copy` of one on a team's hub. */
+      team: Generated<'all' | 'copy' | null>;
+    };
   activities: Owned & { action: string; target_id: string | null; /** JSON */ detail: string };
   recalls: Owned & {
     phase: Phase | 'search' | 'query';

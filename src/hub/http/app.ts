@@ -25,7 +25,16 @@ import type { Services } from './services.ts';
 const PUBLIC_BODY_BYTES = 16 * 1024;
 
 /** These give memories as they are stored, for another store. */
-const COPYING: RouteName[] = ['exportMemories', 'listSyncEntries', 'readSyncStates', 'applySyncChanges'];
+const COPYING: RouteName[] = [
+  'exportMemories',
+  'listSyncEntries',
+  'findSyncEntries',
+  'listSyncChanges',
+  'readSyncStates',
+  'applySyncChanges',
+];
+/** Frequent, and known to change nothing that is followed. */
+const READING: RouteName[] = ['dispatch', 'search', 'findSyncEntries', 'readSyncStates'];
 
 export interface AppOptions {
   exposure: Exposure;
@@ -76,6 +85,7 @@ export function createApp(services: Services, { exposure, program, metrics }: Ap
       const input = await readInput(route, http.req);
       const reader = actor && { ...actor, place: input as MemoryFilter };
       const reply = await handlers[name](reader as never, input as never, request);
+      if (route.method !== 'GET' && !READING.includes(name)) services.changes.afterWrite();
       if (reader && !COPYING.includes(name)) await addMarks(reader, reply);
       return http.json(reply);
     });

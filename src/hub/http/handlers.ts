@@ -77,9 +77,13 @@ import { clearRecalls, listRecalls, markUsed } from '../recall/log.ts';
 import { previewRecall } from '../recall/recall.ts';
 import { search } from '../recall/search.ts';
 import { applySyncChanges } from '../sync/apply.ts';
-import { listSyncEntries } from '../sync/manifest.ts';
+import { listSyncChanges } from '../sync/changes.ts';
+import { findSyncEntries, listSyncEntries } from '../sync/manifest.ts';
 import { applySyncMoves, listSyncMoves } from '../sync/moves.ts';
 import { readSyncStates } from '../sync/read.ts';
+import { applyTeamChanges, applyTeamMoves } from '../sync/team-copy/apply.ts';
+import { dropTeamCopy, releaseTeamMemories } from '../sync/team-copy/remove.ts';
+import { setTeamCopy } from '../sync/team-copy/set.ts';
 import { dispatch } from './dispatch.ts';
 import { type Handlers, inTransaction, type RequestInfo } from './handler.ts';
 import type { Services } from './services.ts';
@@ -90,7 +94,7 @@ const CAPABILITIES = [
   'memories', 'search', 'hooks', 'rules', 'audit', 'keys', 'runtime-gateway', 'installer',
   'documents', 'answers', 'entities', 'review', 'skills', 'observations',
   'llm-gateway', 'tasks', 'event-rules', 'connections',
-  'users', 'browser-login', 'device-login', 'console', 'sync', 'approvals', 'cues', 'moves', 'history',
+  'users', 'browser-login', 'device-login', 'console', 'sync', 'approvals', 'cues', 'moves', 'history', 'changes',
 ];
 
 export function createHandlers(services: Services): Handlers {
@@ -306,9 +310,16 @@ export function createHandlers(services: Services): Handlers {
 
     // Sync
     listSyncEntries,
+    findSyncEntries,
+    listSyncChanges,
     readSyncStates,
     listSyncMoves,
     applySyncMoves: writing(applySyncMoves),
     applySyncChanges: writing(applySyncChanges),
+    setTeamCopy: inTransaction(setTeamCopy),
+    applyTeamChanges: writing(applyTeamChanges),
+    applyTeamMoves: writing(applyTeamMoves),
+    releaseTeamMemories: writing(releaseTeamMemories),
+    dropTeamCopy: (actor, input) => dropTeamCopy(asWriter(actor), input, database),
   };
 }

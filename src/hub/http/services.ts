@@ -11,6 +11,7 @@ import type { Writer } from '../memory/transaction.ts';
 import type { LocalModelSettings } from '../models/local/current-model.ts';
 import type { Models, ModelSettings } from '../models/model.ts';
 import type { Meaning } from '../recall/meaning/meaning.ts';
+import type { ChangeWatcher } from '../sync/change-watcher.ts';
 
 /** The hub's long-lived parts. Only `create-hub.ts` and this folder see them together; each layer below gets those it needs. */
 export interface Services {
@@ -19,6 +20,7 @@ export interface Services {
   log: Log;
   deferred: DeferredWrites;
   notifier: Notifier;
+  changes: ChangeWatcher;
   enricher: Enricher;
   linker: Linker;
   meaning: Meaning;

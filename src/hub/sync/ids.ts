@@ -9,6 +9,11 @@ function aliasOf(id: string, kb: string): string {
   return `${id}-${fingerprint(kb)}`;
 }
 
+/** The ids that its row may have there. */
+export function rowIdsOf(id: string, kb: string): string[] {
+  return [id, aliasOf(id, kb)];
+}
+
 export function syncIdOf(rowId: string, kb: string): string {
   const suffix = aliasOf('', kb);
   return rowId.endsWith(suffix) ? rowId.slice(0, -suffix.length) : rowId;
@@ -16,11 +21,7 @@ export function syncIdOf(rowId: string, kb: string): string {
 
 /** Never a row of another knowledge base. */
 export async function findRow(db: Db, kb: string, id: string): Promise<Row<'memories'> | undefined> {
-  const rows = await db
-    .selectFrom('memories')
-    .selectAll()
-    .where('id', 'in', [id, aliasOf(id, kb)])
-    .execute();
+  const rows = await db.selectFrom('memories').selectAll().where('id', 'in', rowIdsOf(id, kb)).execute();
   const here = rows.filter((row) => row.kb_id === kb);
   return here.find((row) => row.id !== id) ?? here[0];
 }
@@ -29,13 +30,13 @@ export async function hasLeft(db: Db, kb: string, id: string): Promise<boolean> 
   const departure = db
     .selectFrom('departures')
     .select('left_at')
-    .where('memory_id', 'in', [id, aliasOf(id, kb)])
+    .where('memory_id', 'in', rowIdsOf(id, kb))
     .where('kb_id', '=', kb);
   return (await departure.executeTakeFirst()) !== undefined;
 }
 
 export async function freeRowId(db: Db, kb: string, id: string): Promise<string | undefined> {
-  const choices = [id, aliasOf(id, kb)];
+  const choices = rowIdsOf(id, kb);
   const taken = await db.selectFrom('memories').select('id').where('id', 'in', choices).execute();
   return choices.find((choice) => !taken.some((row) => row.id === choice));
 }

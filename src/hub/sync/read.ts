@@ -1,12 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
+import { takeWhile } from 'es-toolkit';
+import { sql } from 'kysely';
 import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
-import { SYNC_BATCH, type SyncRevision, tally } from '../../protocol/sync.ts';
+import { SYNC_BATCH, type SyncRevision, type SyncState, type Tallies, tally } from '../../protocol/sync.ts';
 import { requireKb } from '../accounts/access.ts';
 import { type Actor, transact } from '../accounts/actor.ts';
 import type { Content, Db, Row } from '../db/tables.ts';
-import { toRevision } from '../memory/rows.ts';
-import { findRow } from './ids.ts';
 import { latestIdentities } from '../memory/repo-links.ts';
+import { toRevision } from '../memory/rows.ts';
+import { rowIdsOf } from './ids.ts';
 import {
   cleanRevision,
   cleanUri,
@@ -18,44 +20,110 @@ import {
   recordTallies,
 } from './state.ts';
 
+type Request = RouteRequest<'readSyncStates'>;
 type Reply = RouteOutput<'readSyncStates'>;
 
 const VERSIONS_AT_ONCE = 10;
+
+interface Found {
+  /** Its place among the request's ids. */
+  index: number;
+  row: Row<'memories'>;
+  people: Pick<SyncState, 'author' | 'editor'>;
+  tallies: Tallies;
+  areTalliesRecorded: boolean;
+}
 
 /**
  * Stores each memory's tallies before returning them, even for a reader. That changes no memory, but lets a later sync
  * tell a memory that was restored here from one whose deletion has not arrived yet.
  */
-export function readSyncStates(actor: Actor, request: RouteRequest<'readSyncStates'>): Promise<Reply> {
+export async function readSyncStates(actor: Actor, request: Request): Promise<Reply> {
+  const kb = (await requireKb(actor, request.kb)).id;
+  const first = await findRows(actor.db, kb, request.ids);
+  // A whole team reads each change at once, and only the first of them has anything to store.
+  if (request.dry_run || first.found.every((each) => each.areTalliesRecorded)) return statesOf(actor, first, request);
   return transact(actor, async (tx) => {
-    const { db } = tx;
-    const kb = (await requireKb(tx, request.kb)).id;
-    const latestOf = await latestIdentities(tx);
-    const states: Reply['states'] = [];
-    let bytes = 0;
-    for (const [index, id] of request.ids.entries()) {
-      const row = await findRow(db, kb, id);
-      if (!row) continue;
-      const [recorded = {}] = await recordedTallies(db, [row]);
-      const marks = marksOf(row);
-      const tallies = row.purged_at ? {} : tally(marks, recorded);
-      if (!request.dry_run && !isDeepStrictEqual(tallies, recorded)) await recordTallies(db, row, tallies);
-
-      const { created_at } = row;
-      const revisions: SyncRevision[] = [];
-      const place = { uri: cleanUri(row.uri), ...placementOf(row), repo: latestOf(row.repo), ...pinOf(row) };
-      const purged = row.purged_at !== null;
-      states.push({ id, hash: hashOf(row, tallies), ...place, created_at, purged, ...marks, tallies, revisions });
-      let after_version = index === 0 ? request.after_version : 0;
-      for await (const content of versionsOf(db, row, after_version)) {
-        if (bytes > SYNC_BATCH.bytes) return { states, next: { ids: request.ids.slice(index), after_version } };
-        revisions.push(toRevision(cleanRevision(toRevision(content))));
-        bytes += Buffer.byteLength(content.text);
-        after_version = content.version;
-      }
-    }
-    return { states, next: null };
+    const again = await findRows(tx.db, kb, request.ids);
+    for (const { row, tallies, areTalliesRecorded } of again.found)
+      if (!areTalliesRecorded) await recordTallies(tx.db, row, tallies);
+    return statesOf(tx, again, request);
   });
+}
+
+/** As many as fit in a reply. `rest` is the place of the first id that was left out. */
+async function findRows(db: Db, kb: string, ids: string[]): Promise<{ found: Found[]; rest?: number }> {
+  const inKb = db.selectFrom('memories').where('kb_id', '=', kb);
+  const sized = await inKb
+    .select(['id', sql<number>`length(text)`.as('length')])
+    .where(
+      'id',
+      'in',
+      ids.flatMap((id) => rowIdsOf(id, kb)),
+    )
+    .execute();
+  const lengths = new Map(sized.map(({ id, length }) => [id, Number(length)]));
+  const present = ids.flatMap((id, index) => {
+    const rowId = rowIdsOf(id, kb).findLast((each) => lengths.has(each));
+    return rowId ? { index, rowId } : [];
+  });
+  let bytes = 0;
+  const fitting = takeWhile(present, ({ rowId }, at) => (bytes += lengths.get(rowId)!) <= SYNC_BATCH.bytes || at === 0);
+  const rows = await inKb
+    .selectAll()
+    .select(({ selectFrom }) =>
+      selectFrom('memory_versions')
+        .select('memory_versions.owner_id')
+        .whereRef('memory_id', '=', 'memories.id')
+        .orderBy('memory_versions.version', 'desc')
+        .limit(1)
+        .as('editor_id'),
+    )
+    .where('id', 'in', ['', ...fitting.map(({ rowId }) => rowId)])
+    .execute();
+  const named = [...new Set(rows.flatMap(({ owner_id, editor_id }) => [owner_id, editor_id ?? owner_id]))];
+  const users = await db
+    .selectFrom('users')
+    .select(['id', 'name'])
+    .where('id', 'in', ['', ...named])
+    .execute();
+  const [people, recorded] = [new Map(users.map((user) => [user.id, user])), await recordedTallies(db, rows)];
+  const places = new Map(fitting.map(({ rowId, index }) => [rowId, index]));
+  const found = rows.map((row, at): Found => {
+    const tallies = row.purged_at ? {} : tally(marksOf(row), recorded[at]!);
+    return {
+      index: places.get(row.id)!,
+      row,
+      people: { author: people.get(row.owner_id), editor: people.get(row.editor_id ?? '') },
+      tallies,
+      areTalliesRecorded: isDeepStrictEqual(tallies, recorded[at]),
+    };
+  });
+  return { found: found.sort((a, b) => a.index - b.index), rest: present[fitting.length]?.index };
+}
+
+async function statesOf(
+  actor: Actor,
+  { found, rest }: { found: Found[]; rest?: number },
+  request: Request,
+): Promise<Reply> {
+  const latestOf = await latestIdentities(actor);
+  const states: Reply['states'] = [];
+  let bytes = 0;
+  for (const { index, row, people, tallies } of found) {
+    const revisions: SyncRevision[] = [];
+    const place = { uri: cleanUri(row.uri), ...placementOf(row), repo: latestOf(row.repo), ...pinOf(row) };
+    const facts = { created_at: row.created_at, purged: row.purged_at !== null, ...people, ...marksOf(row) };
+    states.push({ id: request.ids[index]!, hash: hashOf(row, tallies), ...place, ...facts, tallies, revisions });
+    let after_version = index === 0 ? request.after_version : 0;
+    for await (const content of versionsOf(actor.db, row, after_version)) {
+      if (bytes > SYNC_BATCH.bytes) return { states, next: { ids: request.ids.slice(index), after_version } };
+      revisions.push(toRevision(cleanRevision(toRevision(content))));
+      bytes += Buffer.byteLength(content.text);
+      after_version = content.version;
+    }
+  }
+  return { states, next: rest === undefined ? null : { ids: request.ids.slice(rest), after_version: 0 } };
 }
 
 /** Oldest first, and a few at a time, since each may take 5 MB. */

@@ -26,16 +26,11 @@ interface OpenTask {
   stop?(ending: Ending): void;
 }
 
-export interface NodeLink {
-  /** Identifies the hub. */
-  hub: string;
-  send(message: NodeMessage): void;
-}
-
 export class TaskRunner {
   /** Tasks that are running, or whose ending the hub has not yet acknowledged. */
   private readonly open = new Map<string, OpenTask>();
-  private link: NodeLink | undefined;
+  /** By the hub: a member of a team is connected to two. */
+  private readonly links = new Map<string, (message: NodeMessage) => void>();
   private isClosing = false;
 
   constructor(
@@ -53,31 +48,32 @@ export class TaskRunner {
     }
   }
 
-  /** Called with undefined when the connection ends. */
-  connect(link: NodeLink | undefined): void {
-    this.link = link;
+  /** Called with no `send` when the connection ends. */
+  connect(hub: string, send?: (message: NodeMessage) => void): void {
+    if (send) this.links.set(hub, send);
+    else this.links.delete(hub);
     for (const { reporter } of this.open.values()) reporter.sendAll();
   }
 
-  receive(message: TaskOrder | TaskAck): void {
+  receive(hub: string, message: TaskOrder | TaskAck): void {
     const task = this.open.get(message.id);
-    if (!this.link || (task && task.hub !== this.link.hub)) return;
+    if (task && task.hub !== hub) return;
     if (message.type === 'task_ack') return task && this.acknowledge(task, message);
     if (task) return message.cancel ? task.stop?.(CANCELLED) : undefined;
     // While shutting down, ignore it: the hub sends it again to the next Runtime.
-    if (!this.isClosing) void this.runAndReport(message, this.track(message.id, this.link.hub));
+    if (!this.isClosing) void this.runAndReport(message, this.track(message.id, hub));
   }
 
   async close(): Promise<void> {
     this.isClosing = true;
-    this.link?.send({ type: 'leaving' });
+    for (const send of this.links.values()) send({ type: 'leaving' });
     for (const task of this.open.values()) task.stop?.(SHUT_DOWN);
-    const isDone = ({ hub, reporter }: OpenTask): boolean => reporter.ending !== undefined && hub !== this.link?.hub;
+    const isDone = ({ hub, reporter }: OpenTask): boolean => reporter.ending !== undefined && !this.links.has(hub);
     await poll(() => [...this.open.values()].every(isDone), LAST_REPORTS_MS);
   }
 
   private track(id: string, hub: string): OpenTask {
-    const task = { hub, reporter: new TaskReporter(id, (report) => this.link?.hub === hub && this.link.send(report)) };
+    const task = { hub, reporter: new TaskReporter(id, (report) => this.links.get(hub)?.(report)) };
     this.open.set(id, task);
     return task;
   }

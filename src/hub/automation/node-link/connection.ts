@@ -1,19 +1,34 @@
 // The hub's side of one Runtime's connection, from its hello to its end.
 import type { WebSocket } from 'ws';
 import { messageOf } from '../../../protocol/errors.ts';
-import { type Hello, type HubMessage, NodeMessage, parseMessage, SILENCE_MS } from '../../../protocol/node-link.ts';
+import {
+  ACCESS_CLOCK,
+  type Hello,
+  type HubMessage,
+  NodeMessage,
+  parseMessage,
+  SILENCE_MS,
+} from '../../../protocol/node-link.ts';
 import type { Log } from '../../../system/log.ts';
+import { readableKbs } from '../../accounts/access.ts';
 import type { Actor } from '../../accounts/actor.ts';
 import { nodeTopic, type Notifier } from '../../db/notifier.ts';
 import type { Row } from '../../db/tables.ts';
 import { closeSessions, openSession, recordHeartbeat } from '../nodes.ts';
 import { claimOrders, recordReport } from '../tasks/node-work.ts';
 
+/** The part of the hub's `ChangeWatcher` that a link needs. */
+export interface Changes {
+  follow(follower: (kbs: string[]) => void): Promise<() => void>;
+  afterWrite(): void;
+}
+
 /** `authenticate` runs for each message, so that revoking a key ends its connections. Resolves once the connection has closed. */
 export function serveNodeLink(
   connection: WebSocket,
   authenticate: () => Promise<Actor>,
   notifier: Notifier,
+  changes: Changes,
   log: Log,
 ): Promise<void> {
   const send = (message: HubMessage): void => connection.send(JSON.stringify(message));
@@ -21,6 +36,7 @@ export function serveNodeLink(
   let opened: { hello: Hello; session: Row<'node_sessions'>; close(): Promise<void> } | undefined;
   /** The orders that this connection has carried, and whether each said to cancel. */
   let ordered = new Map<string, boolean>();
+  let readable: string[] = [];
   let queue = Promise.resolve();
   let hasFailed = false;
 
@@ -42,10 +58,26 @@ export function serveNodeLink(
     ordered = new Map(orders.map(({ id, cancel }) => [id, cancel]));
   }
 
+  function tell(kbs: string[]): void {
+    const own = kbs.filter((kb) => kb === ACCESS_CLOCK || readable.includes(kb));
+    if (own.length > 0) send({ type: 'changed', kbs: own });
+  }
+
+  /** Most changes cost a follower no query. */
+  function onChange(kbs: string[]): void {
+    if (!kbs.includes(ACCESS_CLOCK)) return tell(kbs);
+    enqueue(async (actor) => {
+      readable = await readableKbs(actor);
+      tell(kbs);
+    });
+  }
+
   async function open(actor: Actor, hello: Hello): Promise<void> {
     const session = await openSession(actor, hello);
     const stopListening = notifier.listen(nodeTopic({ ...session, ...hello }), () => enqueue(sendOrders));
-    opened = { hello, session, close: () => (stopListening(), closeSessions(actor.db, session.id)) };
+    const stopFollowing = hello.follows ? await changes.follow(onChange) : undefined;
+    if (hello.follows) readable = await readableKbs(actor);
+    opened = { hello, session, close: () => (stopListening(), stopFollowing?.(), closeSessions(actor.db, session.id)) };
     send({ type: 'welcome', session_id: session.id });
     await sendOrders(actor);
   }
@@ -56,7 +88,8 @@ export function serveNodeLink(
     else if (message?.type === 'heartbeat') {
       await recordHeartbeat(actor, opened.session);
       send({ type: 'heartbeat_ack' });
-      // In case a notification was missed.
+      // In case a notification was missed, or a background job has written.
+      if (opened.hello.follows) changes.afterWrite();
       await sendOrders(actor);
     } else if (message?.type === 'task_report') {
       await recordReport(actor, opened.hello, message, notifier);

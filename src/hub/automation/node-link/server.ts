@@ -7,7 +7,7 @@ import { LIMITS } from '../../../protocol/limits.ts';
 import type { Log } from '../../../system/log.ts';
 import type { Authenticate } from '../../accounts/authenticate.ts';
 import type { Notifier } from '../../db/notifier.ts';
-import { serveNodeLink } from './connection.ts';
+import { type Changes, serveNodeLink } from './connection.ts';
 
 const REFUSALS: Partial<Record<ErrorCode, string>> = { auth_failed: '401 Unauthorized', forbidden: '403 Forbidden' };
 /** A Runtime must not take the hub's own trouble for a revoked key. */
@@ -22,6 +22,7 @@ export class NodeLinkServer {
   constructor(
     private readonly authenticate: Authenticate,
     private readonly notifier: Notifier,
+    private readonly changes: Changes,
     private readonly log: Log,
   ) {}
 
@@ -39,7 +40,13 @@ export class NodeLinkServer {
     if (refusal) return refuse(REFUSALS[refusal.code] ?? UNAVAILABLE);
     if (this.isClosed) return refuse(UNAVAILABLE);
     this.server.handleUpgrade(request, socket, head, (connection) => {
-      const link = serveNodeLink(connection, () => this.authenticate(authorization, 'user'), this.notifier, this.log);
+      const link = serveNodeLink(
+        connection,
+        () => this.authenticate(authorization, 'user'),
+        this.notifier,
+        this.changes,
+        this.log,
+      );
       this.links.add(link);
       void link.then(() => this.links.delete(link));
     });

@@ -104,10 +104,13 @@ async function copyTables(
   return counts;
 }
 
-/** Without the text index, which each database builds in its own way. `passages` comes first, since others refer to it. */
+/**
+ * Without the text index, which each database builds in its own way, and the record of changes, which copying would add
+ * to. `passages` comes first, since others refer to it.
+ */
 async function tablesOfSqlite(db: Db): Promise<string[]> {
   const { rows } = await sql<{ name: string }>`select name from pragma_table_list
-    where schema = 'main' and type = 'table' and name not like 'sqlite!_%' escape '!'
+    where schema = 'main' and type = 'table' and name not like 'sqlite!_%' escape '!' and name not in ('kb_clocks', 'kb_changes')
     order by name <> 'passages', name`.execute(db);
   return rows.map(({ name }) => name);
 }

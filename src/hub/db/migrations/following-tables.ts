@@ -1,0 +1,48 @@
+import { sql } from 'kysely';
+import { isPostgres } from '../database.ts';
+import type { Db } from '../tables.ts';
+import { addColumns, createIndex, createTable, type Migration } from './schema-builder.ts';
+
+/** All that a sync compares. A use count is not among them, or each opened note would wake a whole team. */
+const SYNCED =
+  'kb_id, uri, version, updated_at, deleted_at, purged_at, superseded_by, document_format, source_sha256, pinned_at, unpinned_at, moved_at';
+
+/** Triggers record the changes, so that no way to write a memory can miss them, nor can an older hub. */
+export const followingTables: Migration = {
+  oldestReader: '0.1.0',
+  async apply(db) {
+    await createTable(db, 'kb_clocks', { kb_id: 'text', seq: 'bigint', run: 'text', earlier_runs: 'text' }, ['kb_id']);
+    await createTable(db, 'kb_changes', { kb_id: 'text', memory_id: 'text', seq: 'bigint' }, ['kb_id', 'memory_id']);
+    await createIndex(db, 'kb_changes', ['kb_id', 'seq']);
+    await addColumns(db, 'knowledge_bases', { team_copy: null });
+    await addColumns(db, 'rules', { team: null });
+
+    await createTrigger(db, 'memory_added', 'insert on memories', recordChange('new'));
+    await createTrigger(db, 'memory_changed', `update of ${SYNCED} on memories`, recordChange('new'));
+    await createTrigger(db, 'memory_left', 'update of kb_id on memories', recordChange('old'));
+    const tick = `update kb_clocks set seq = seq + 1 where kb_id = '';`;
+    for (const table of ['knowledge_bases', 'members', 'rules'])
+      for (const event of ['insert', 'update', 'delete'])
+        await createTrigger(db, `${table}_${event}`, `${event} on ${table}`, tick);
+    await createTrigger(db, 'users_update', 'update of role, removed_at on users', tick);
+    await createTrigger(db, 'api_keys_update', 'update of revoked_at, hash on api_keys', tick);
+  },
+};
+
+/** The clock's row stays locked until the commit, so a knowledge base's changes become visible in the order of `seq`. */
+function recordChange(row: 'old' | 'new'): string {
+  return `update kb_clocks set seq = seq + 1 where kb_id = ${row}.kb_id;
+    insert into kb_changes (kb_id, memory_id, seq) select kb_id, ${row}.id, seq from kb_clocks where kb_id = ${row}.kb_id
+      on conflict (kb_id, memory_id) do update set seq = excluded.seq;`;
+}
+
+async function createTrigger(db: Db, name: string, event: string, body: string): Promise<void> {
+  const head = `create trigger ${name} after ${event} for each row`;
+  const statements = isPostgres(db)
+    ? [
+        `create function ${name}() returns trigger language plpgsql as $$ begin ${body} return null; end $$`,
+        `${head} execute function ${name}()`,
+      ]
+    : [`${head} begin ${body} end`];
+  for (const statement of statements) await sql.raw(statement).execute(db);
+}
