@@ -1,6 +1,7 @@
 // Calls the hub. The HTML embeds each route's method and path, so the browser needs no schemas.
 import type { Route } from '../src/protocol/route.ts';
 import type { RouteInput, RouteName, RouteOutput } from '../src/protocol/routes.ts';
+import { t } from './language.ts';
 
 const TOKEN = 'memhub.session';
 const ROUTES: Record<RouteName, Pick<Route, 'method' | 'path'>> = JSON.parse(
@@ -67,6 +68,6 @@ function take(fields: Map<string, unknown>, field: string): string {
 }
 
 function unreachable(): never {
-  const hint = 'Try again. For the hub on this machine, run `memhub console`.';
-  throw new HubError({ code: 'server_unreachable', message: 'The hub does not answer.', hint });
+  const hint = t('Try again. For the hub on this machine, run `memhub console`.');
+  throw new HubError({ code: 'server_unreachable', message: t('The hub does not answer.'), hint });
 }

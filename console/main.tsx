@@ -8,7 +8,8 @@ import { Authorize, Device } from './sign-in/approve.tsx';
 import { OneTimeLink } from './sign-in/link.tsx';
 import { SignIn } from './sign-in/password.tsx';
 import { applyTheme } from './theme.tsx';
-import { Problem, Toast } from './ui/messages.tsx';
+import { Problem } from './ui/messages.tsx';
+import { Toast } from './ui/toast.tsx';
 
 function Alone({ children }: { children: ComponentChildren }): VNode {
   return (

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { t } from './language.ts';
 import { Select } from './ui/controls.tsx';
 
 const KEY = 'memhub.theme';
@@ -12,12 +13,12 @@ export function ThemeChoice(): VNode {
   return (
     <Select
       bare
-      label="Theme"
+      label={t('Theme')}
       value={localStorage.getItem(KEY) ?? ''}
       choices={[
-        ['', 'System theme'],
-        ['light', 'Light'],
-        ['dark', 'Dark'],
+        ['', t('System theme')],
+        ['light', t('Light')],
+        ['dark', t('Dark')],
       ]}
       onChoose={choose}
     />

@@ -1,5 +1,7 @@
 import type { ComponentChildren, InputHTMLAttributes, VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
+import { t } from '../language.ts';
+import { isSecondPress, notePress } from './double-press.ts';
 import { Problem, toast } from './messages.tsx';
 
 /** A form's fields by name. Empty fields are omitted. */
@@ -13,7 +15,7 @@ interface FormProps<Fields> {
   submit: string;
   onSubmit(values: Fields): Promise<unknown> | void;
   onInput?(form: HTMLFormElement): void;
-  /** Puts the fields in one row, and clears them after each submit. */
+  /** Puts the fields in one row, and puts them back to their defaults after each submit. */
   inline?: boolean;
   /** Beside the submit button. */
   actions?: ComponentChildren;
@@ -30,8 +32,11 @@ export function Form<Fields = Values>({
   children,
 }: FormProps<Fields>): VNode {
   const [{ isBusy, error }, setState] = useState<{ isBusy?: boolean; error?: unknown }>({});
+  const button = useRef<HTMLButtonElement>(null);
 
   async function send(form: HTMLFormElement): Promise<void> {
+    if (isBusy || isSecondPress(button.current!)) return;
+    notePress(button.current!);
     setState({ isBusy: true });
     try {
       await onSubmit(valuesOf(form) as Fields);
@@ -45,7 +50,7 @@ export function Form<Fields = Values>({
   return (
     <form
       class={inline ? 'inline' : 'stacked'}
-      onSubmit={(event) => (event.preventDefault(), isBusy || send(event.currentTarget))}
+      onSubmit={(event) => (event.preventDefault(), send(event.currentTarget))}
       onInput={(event) => onInput?.(event.currentTarget)}
       onKeyDown={(event) =>
         event.key === 'Enter' && (event.ctrlKey || event.metaKey) && event.currentTarget.requestSubmit()
@@ -54,7 +59,7 @@ export function Form<Fields = Values>({
       {children}
       <Problem error={error} />
       <div class="actions">
-        <button type="submit" class="primary" aria-disabled={isBusy}>
+        <button type="submit" class="primary" aria-disabled={isBusy} ref={button}>
           {submit}
         </button>
         {actions}
@@ -89,6 +94,8 @@ interface SelectProps<Value extends string> {
   /** The field's name in a form. The first choice is the default unless `value` is given. */
   name?: string;
   value?: Value;
+  /** Shown in place of a default, where none is safe. The form is not sent until the user has chosen. */
+  placeholder?: string;
   onChoose?(value: Value): unknown;
   /** Hides the label, except from screen readers. */
   bare?: boolean;
@@ -99,22 +106,31 @@ export function Select<Value extends string>({
   choices,
   name,
   value,
+  placeholder,
   onChoose,
   bare,
 }: SelectProps<Value>): VNode {
-  const [picked, setPicked] = useState<Value>();
+  // An object, so that each reset draws the default again.
+  const [{ picked }, setChoice] = useState<{ picked?: Value }>({});
+  const select = useRef<HTMLSelectElement>(null);
+  const reset = (): void => setChoice({});
   const pairs = choices.map((choice) => (typeof choice === 'string' ? ([choice, choice] as const) : choice));
 
   async function choose(chosen: Value): Promise<void> {
-    setPicked(chosen);
+    setChoice({ picked: chosen });
     try {
       await onChoose?.(chosen);
     } catch (error) {
-      setPicked(undefined);
+      reset();
       toast(error as Error);
     }
   }
-  useEffect(() => setPicked(undefined), [value]);
+  useEffect(reset, [value]);
+  useEffect(() => {
+    const { form } = select.current!;
+    form?.addEventListener('reset', reset);
+    return () => form?.removeEventListener('reset', reset);
+  }, []);
 
   return (
     <label>
@@ -122,9 +138,12 @@ export function Select<Value extends string>({
       <select
         aria-label={label}
         name={name}
-        value={picked ?? value ?? pairs[0]?.[0]}
+        ref={select}
+        required={Boolean(placeholder)}
+        value={picked ?? value ?? (placeholder ? '' : pairs[0]?.[0])}
         onChange={(event) => choose(event.currentTarget.value as Value)}
       >
+        {placeholder && <option value="">{placeholder}</option>}
         {pairs.map(([each, text]) => (
           <option key={each} value={each}>
             {text}
@@ -147,8 +166,10 @@ interface ButtonProps {
 export function Button({ onPress, question, look, shortcut, children }: ButtonProps): VNode {
   const [isBusy, setBusy] = useState(false);
 
-  async function press(): Promise<void> {
-    if (isBusy || (question && !confirm(question))) return;
+  async function press(event: MouseEvent): Promise<void> {
+    const [button, isByKey] = [event.currentTarget as HTMLElement, event.detail === 0];
+    if (isBusy || (isByKey && isSecondPress(button)) || (question && !confirm(question))) return;
+    notePress(button);
     setBusy(true);
     try {
       await onPress();
@@ -171,15 +192,15 @@ export function Copyable({ text }: { text: string }): VNode {
   async function copy(): Promise<void> {
     getSelection()?.selectAllChildren(code.current!);
     // Browsers allow clipboard access only on HTTPS and loopback.
-    if (!isSecureContext) return toast('Selected. Press Ctrl+C or ⌘C to copy it.');
+    if (!isSecureContext) return toast(t('Selected. Press Ctrl+C or ⌘C to copy it.'));
     await navigator.clipboard.writeText(text);
-    toast('Copied.');
+    toast(t('Copied.'));
   }
 
   return (
     <div class="copyable">
       <code ref={code}>{text}</code>
-      <Button onPress={copy}>Copy</Button>
+      <Button onPress={copy}>{t('Copy')}</Button>
     </div>
   );
 }

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { ageOf } from '../../src/protocol/text.ts';
+import { LOCALE, t } from '../language.ts';
 import type { Listing } from '../loading.ts';
 import { Button, Copyable } from './controls.tsx';
 import { Loaded, Prose } from './messages.tsx';
@@ -48,22 +48,29 @@ export function Section({ children, ...titled }: Titled): VNode {
   );
 }
 
+const RELATIVE = new Intl.RelativeTimeFormat(LOCALE);
+
+function ageOf(time: Date): string {
+  const minutes = Math.floor((Date.now() - time.getTime()) / 60_000);
+  if (minutes < 1) return t('just now');
+  if (minutes < 60) return RELATIVE.format(-minutes, 'minute');
+  if (minutes < 48 * 60) return RELATIVE.format(-Math.floor(minutes / 60), 'hour');
+  return RELATIVE.format(-Math.floor(minutes / (24 * 60)), 'day');
+}
+
 export function Time({ of }: { of: string }): VNode {
+  const time = new Date(of);
   return (
-    <time dateTime={of} title={new Date(of).toLocaleString()}>
-      {ageOf(of)}
+    <time dateTime={of} title={time.toLocaleString(LOCALE)}>
+      {ageOf(time)}
     </time>
   );
 }
 
-const TONES: Record<string, string[]> = {
-  good: ['online', 'succeeded', 'delivered', 'running', 'opened', 'admin'],
-  bad: ['deny', 'failed', 'refused', 'lost', 'timed out', 'revoked', 'forgotten'],
-};
+export type Tone = 'good' | 'bad';
 
-export function Badge({ text }: { text: string }): VNode {
-  const words = text.replaceAll('_', ' ');
-  return <span class={`badge ${Object.keys(TONES).find((tone) => TONES[tone]!.includes(words)) ?? ''}`}>{words}</span>;
+export function Badge({ text, tone }: { text: string; tone?: Tone }): VNode {
+  return <span class={`badge ${tone ?? ''}`}>{text}</span>;
 }
 
 /** A key or a link that the hub returns only once. */
@@ -87,14 +94,14 @@ export function List<Item>({ from, empty, children }: ListProps<Item> & { childr
       {(items) => (
         <>
           {items.length > 0 ? children(items) : empty}
-          {from.more && <Button onPress={from.more}>Show more</Button>}
+          {from.more && <Button onPress={from.more}>{t('Show more')}</Button>}
         </>
       )}
     </Loaded>
   );
 }
 
-/** Cell renderers by column heading. The column '' holds a row's buttons. */
+/** Cell renderers by column heading. The column '' holds a row's buttons. Where it is narrow, each row is a card. */
 export type Columns<Item> = Record<string, (item: Item) => ComponentChildren>;
 
 export function Table<Item extends object>({ columns, ...list }: ListProps<Item> & { columns: Columns<Item> }): VNode {
@@ -108,7 +115,7 @@ export function Table<Item extends object>({ columns, ...list }: ListProps<Item>
             <thead>
               <tr>
                 {cells.map(([heading]) => (
-                  <th key={heading}>{heading || <span class="unseen">Actions</span>}</th>
+                  <th key={heading}>{heading || <span class="unseen">{t('Actions')}</span>}</th>
                 ))}
               </tr>
             </thead>
@@ -116,7 +123,7 @@ export function Table<Item extends object>({ columns, ...list }: ListProps<Item>
               {items.map((item) => (
                 <tr key={keyOf(item)}>
                   {cells.map(([heading, cell]) => (
-                    <td key={heading} class={heading ? undefined : 'buttons'}>
+                    <td key={heading} class={heading ? undefined : 'buttons'} data-heading={heading || undefined}>
                       {cell(item)}
                     </td>
                   ))}

@@ -1,14 +1,19 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
 import { HubError } from '../api.ts';
+import { type Phrase, t } from '../language.ts';
 import type { Loading } from '../loading.ts';
 
-const TOAST_EVENT = 'toast';
-const TOAST_MS = 5000;
+export const TOAST_EVENT = 'toast';
 
 /** Text whose `backticks` mark code, as in the hub's hints. */
 export function Prose({ text }: { text: string }): VNode {
   return <>{text.split('`').map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>;
+}
+
+/** As `t`, for a sentence whose blanks hold elements, such as a link. */
+export function Sentence({ of, values }: { of: Phrase; values: Record<string, ComponentChildren> }): VNode {
+  const parts = t(of, typeof values.count === 'number' ? { count: values.count } : {}).split(/\{(\w+)\}/);
+  return <>{parts.map((part, index) => (index % 2 ? values[part] : <Prose key={index} text={part} />))}</>;
 }
 
 export function Problem({ error }: { error: unknown }): VNode | null {
@@ -40,7 +45,7 @@ export function Loaded<Data>({
   if (from.data === undefined && !from.error)
     return (
       <p class="loading" aria-busy="true">
-        Loading…
+        {t('Loading…')}
       </p>
     );
   return (
@@ -51,32 +56,13 @@ export function Loaded<Data>({
   );
 }
 
-/** A notice disappears by itself; an error stays until it is closed. */
-export function toast(message: string | Error): void {
-  dispatchEvent(new CustomEvent(TOAST_EVENT, { detail: message }));
+export interface Notice {
+  message: string | Error;
+  /** Takes back what the notice reports, and refreshes what shows it. */
+  undo?(): unknown;
 }
 
-export function Toast(): VNode {
-  const [message, setMessage] = useState<string | Error>();
-  useEffect(() => {
-    let timer = 0;
-    addEventListener(TOAST_EVENT, (event) => {
-      const { detail } = event as CustomEvent<string | Error>;
-      setMessage(detail);
-      clearTimeout(timer);
-      if (typeof detail === 'string') timer = window.setTimeout(() => setMessage(undefined), TOAST_MS);
-    });
-  }, []);
-  return (
-    <div role="status">
-      {message && (
-        <div class="toast">
-          {typeof message === 'string' ? <p>{message}</p> : <Problem error={message} />}
-          <button type="button" class="plain" aria-label="Close" onClick={() => setMessage(undefined)}>
-            ×
-          </button>
-        </div>
-      )}
-    </div>
-  );
+/** A notice disappears by itself; an error stays until it is closed, or the page is left. */
+export function toast(message: Notice['message'], { undo }: Pick<Notice, 'undo'> = {}): void {
+  dispatchEvent(new CustomEvent<Notice>(TOAST_EVENT, { detail: { message, undo } }));
 }
