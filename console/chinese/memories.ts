@@ -1,2 +1,4 @@
 // Chinese for the home page, memories and their review, by the English text.
-export const memories = {};
+export const memories = {
+  Source: '原文',
+};
