@@ -89,7 +89,8 @@ function installBox(command: (name: CommandName) => Markup): Markup {
     <p class="aside">
       Then run <code>memhub setup</code>, which asks which agents to connect: Codex, Claude Code, OpenCode, OpenClaw,
       Cursor, Pi, Hermes, ZCode, dsh, Gemini CLI or Copilot CLI. You need Node 20.18.1 or later, or Deno 2, but no root.
-      Read <a href="cli/install.sh">install.sh</a> or <a href="cli/install.ps1">install.ps1</a> first if you like.
+      To join a team that has a hub, run <code>memhub setup --team URL</code> with its address. Read
+      <a href="cli/install.sh">install.sh</a> or <a href="cli/install.ps1">install.ps1</a> first if you like.
     </p>`;
 }
 

@@ -34,5 +34,5 @@ export const ACCOUNT_ROUTES = {
   listKeys: forUsers('GET /keys', "The caller's API keys or, for an admin, a user's", accounts.ListKeys, pageOf(ApiKey)),
   regenerateKey: forUsers('POST /keys/:id/regenerate', 'Replace an API key with a new one like it', ById, NewApiKey),
   revokeKey: forUsers('DELETE /keys/:id', 'Revoke an API key', ById, ApiKey),
-  listActivities: forUsers('GET /activities', "The caller's audit trail, newest first", Paging, pageOf(accounts.Activity)),
+  listActivities: forUsers('GET /activities', "The caller's audit trail, newest first", accounts.ListActivities, pageOf(accounts.Activity)),
 };

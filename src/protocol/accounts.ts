@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Name, Paging } from './fields.ts';
+import { Name, Paging, Time } from './fields.ts';
 
 export const UserRole = z.enum(['admin', 'member']);
 export const MemberRole = z.enum(['reader', 'writer', 'owner']);
@@ -69,10 +69,22 @@ export const Activity = z.object({
   action: z.string().describe('Such as memory.created or command.denied'),
   owner_id: z.string(),
   target_id: z.string().nullable(),
+  target_name: z
+    .string()
+    .nullable()
+    .describe(
+      "A memory's title, a rule's pattern or the like, as it is now. Null if erased or not the caller's to read",
+    ),
   detail: z.record(z.string(), z.unknown()),
   created_at: z.string(),
 });
 export type Activity = z.infer<typeof Activity>;
+
+export const ListActivities = Paging.extend({
+  action: z.array(Name).max(20).optional().describe('Only these actions, or kinds of action such as command'),
+  since: Time.optional(),
+  query: Name.optional().describe("Text in the action, its detail or its target's name"),
+});
 
 /** Names the key in a local hub's state file. */
 export const OWNER_KEY = { id: 'local-owner', name: 'local owner' };

@@ -20,6 +20,7 @@ export const EventRuleDraft = Place.extend({
   timeout_s: TimeLimit.optional(),
   reason: RuleDraft.shape.reason.optional().describe('A note on what it is for'),
   scope: Scope.optional(),
+  replace: RuleDraft.shape.replace,
 });
 
 export const EventRule = Rule.extend({
@@ -38,6 +39,8 @@ export type NewEventRule = z.infer<typeof NewEventRule>;
 export const Delivery = z.object({
   id: z.string().describe('Sent as webhook-id, the same in every attempt'),
   rule_id: z.string(),
+  on: EventType,
+  notify: EventRule.shape.notify.describe("Its rule's address; null once the rule is removed"),
   status: z.enum(['pending', 'delivered', 'failed']),
   attempts: z.int(),
   error: z.string().nullable().describe('The error of the last attempt'),

@@ -19,13 +19,18 @@ import * as recall from './recall.ts';
 import { REFERENCE_ROUTES } from './references.ts';
 import { RepoLinkList } from './repos.ts';
 import { forAdmins, forAnyKey, forAnyone, forUsers } from './route.ts';
-import { Rule, RuleDraft, RuleList } from './rules.ts';
+import { AddedRule, CommandToTry, Rule, RuleDraft, RuleList } from './rules.ts';
 import { SYNC_ROUTES } from './sync.ts';
 import * as tasks from './tasks.ts';
 import { TEAM_COPY_ROUTES } from './team-copy.ts';
 import * as upkeep from './upkeep.ts';
 
 const Health = Ok.extend({ name: z.literal('memhub'), version: z.string(), capabilities: z.array(z.string()) });
+const HubAddress = z.object({
+  url: z.string().describe('The address in its links and installers'),
+  is_public: z.boolean().describe('It is the setting public_url, and not what the request named'),
+  is_local: z.boolean().describe('It was started on demand, for its own machine'),
+});
 const Overview = z.object({ memories: z.int(), memories_here: z.int(), rules_here: z.int() });
 const StoreCheck = Ok.extend({ driver: z.string(), format: z.int(), problems: z.array(z.string()) });
 const Repos = z.object({ repos: z.array(z.string()).describe('Every identity of the repository') });
@@ -33,6 +38,7 @@ const Repos = z.object({ repos: z.array(z.string()).describe('Every identity of 
 // prettier-ignore
 export const ROUTES = {
   health: forAnyone('GET /health', 'Version and capabilities', Nothing, Health),
+  hubAddress: forAnyKey('GET /hub/address', 'Where other machines reach the hub', Nothing, HubAddress),
   overview: forAnyKey('GET /overview', 'How much is stored, in all and for this place', Place, Overview),
   checkStore: forAdmins('GET /store/check', "Check the database's integrity", Nothing, StoreCheck),
   stopHub: forUsers('POST /hub/stop', "Stop a local hub (its owner's key only)", Nothing, Ok),
@@ -104,8 +110,9 @@ export const ROUTES = {
   tidyStore: forUsers('POST /store/hygiene', "Find, or retire, the caller's duplicate and stale memories", upkeep.Apply, upkeep.Hygiene),
   repairEdges: forAdmins('POST /store/repair-edges', 'Find, or repair, broken links between rows', upkeep.Apply, upkeep.Repair),
 
-  addRule: forUsers('POST /rules', 'Add a rule for shell commands', RuleDraft, Rule),
+  addRule: forUsers('POST /rules', 'Add a rule for shell commands', RuleDraft, AddedRule),
   listRules: forAnyKey('GET /rules', "The caller's rules, in every scope", Nothing, RuleList),
+  matchRules: forAnyKey('POST /rules/match', "The caller's rules, of every scope, whose pattern matches a command", CommandToTry, pageOf(Rule)),
   removeRule: forUsers('DELETE /rules/:id', 'Remove a rule', ById, Rule),
   addEventRule: forUsers('POST /event-rules', 'Add a webhook (admin) or a follow-up task for an event', EventRuleDraft, NewEventRule),
   listEventRules: forUsers('GET /event-rules', "The caller's event rules, in every scope", Nothing, pageOf(EventRule)),

@@ -21,13 +21,17 @@ export function matchingRules<Kind extends Omit<Rule, 'action'>>(
   place: Place,
 ): Kind[] {
   const local = rules.filter((rule) => appliesAt(rule, place));
-  if (local.length === 0) return [];
+  return local.length > 0 ? matchingPatterns(local, commandLine) : [];
+}
+
+/** Whatever their scope. */
+export function matchingPatterns<Kind extends Pick<Rule, 'pattern'>>(rules: Kind[], commandLine: string): Kind[] {
   const commands = commandsIn(commandLine);
   // A pattern with an operator, such as `curl*| sh`, is about more than one command. In any other, `*` stays within one.
   const matches = (pattern: string): boolean =>
     commands.some(({ text, hasOperator }) => (!hasOperator || /[|&<>]/.test(pattern)) && matchesGlob(pattern, text));
   // Commands are compared with their quotes resolved.
-  return local.filter(({ pattern }) => [pattern, pattern.replace(/["']/g, '')].map(oneLine).some(matches));
+  return rules.filter(({ pattern }) => [pattern, pattern.replace(/["']/g, '')].map(oneLine).some(matches));
 }
 
 export function decide(matched: Rule[]): HookReply {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { Place, Scope } from './fields.ts';
+import { LIMITS } from './limits.ts';
 
 export const RuleDraft = Place.extend({
   action: z.enum(['deny', 'warn']),
@@ -7,6 +8,7 @@ export const RuleDraft = Place.extend({
   reason: z.string().trim().min(1).max(1000),
   scope: Scope.optional(),
   for_team: z.boolean().optional().describe('It holds for every user of the hub. Only an admin may set this'),
+  replace: z.boolean().default(true).describe('If false, the answer is 409 where it would take the place of a rule'),
 });
 
 export const Rule = z.object({
@@ -24,6 +26,13 @@ export const Rule = z.object({
   created_at: z.string(),
 });
 export type Rule = z.infer<typeof Rule>;
+
+export const AddedRule = Rule.extend({
+  replaced: Rule.optional().describe('The rule that had this pattern and scope'),
+});
+export type AddedRule = z.infer<typeof AddedRule>;
+
+export const CommandToTry = z.object({ command: z.string().min(1).max(LIMITS.eventChars) });
 
 export const RuleList = z.object({ items: z.array(Rule), next_cursor: z.null(), digest: z.string() });
 export type RuleList = z.infer<typeof RuleList>;

@@ -59,6 +59,7 @@ export const TaskOutput = z.object({
   task: Task,
   output: z.array(OutputPiece),
   complete: z.boolean().describe('The task has ended, and there is no more output'),
+  node_name: z.string(),
   node_online: z.boolean(),
 });
 export type TaskOutput = z.infer<typeof TaskOutput>;

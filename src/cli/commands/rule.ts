@@ -1,7 +1,7 @@
 import { refreshRules } from '../../client/rules-cache.ts';
 import type { Delivery, EventRule, NewEventRule } from '../../protocol/event-rules.ts';
 import { EventType } from '../../protocol/recall.ts';
-import type { Rule } from '../../protocol/rules.ts';
+import type { AddedRule, Rule } from '../../protocol/rules.ts';
 import { ageOf, counted, oneLine } from '../../protocol/text.ts';
 import { findAdapter } from '../../runtime/adapters/registry.ts';
 import { defineCommand, type Group } from '../command.ts';
@@ -38,7 +38,7 @@ const add = defineCommand({
     `memhub rule add --on stop --notify https://example.com/hooks/agents`,
     `memhub rule add --on post_exec 'git commit*' --task 'Review the last commit' --agent codex`,
   ],
-  async run({ args, workspace }): Promise<Rule | NewEventRule> {
+  async run({ args, workspace }): Promise<AddedRule | NewEventRule> {
     const { pattern, deny, warn, reason, scope, on, notify, task, agent, timeout } = args;
     if ([deny, warn, notify, task].filter(Boolean).length !== 1)
       throw usageError('Give either --deny or --warn, or --on with either --notify or --task.', HELP);
@@ -61,6 +61,7 @@ const add = defineCommand({
   text: (rule) =>
     lines(
       `${MARKS.ok} Added: ${ruleText(rule)}`,
+      'replaced' in rule && rule.replaced && `${MARKS.warn} It replaces: ${ruleText(rule.replaced)}`,
       'secret' in rule && `Its signing secret, which replaces any that it had, and is not shown again:\n${rule.secret}`,
       rule.action === 'task' && 'It runs only in folders that `memhub runtime allow` lists.',
     ),
@@ -142,13 +143,22 @@ function ruleText(rule: Rule | EventRule): string {
   );
 }
 
-function deliveryRow({ status, attempts, error, created_at, next_attempt_at, rule_id }: Delivery): string[] {
+function deliveryRow({
+  status,
+  attempts,
+  error,
+  created_at,
+  next_attempt_at,
+  rule_id,
+  on,
+  notify,
+}: Delivery): string[] {
   const next = next_attempt_at && `next at ${new Date(next_attempt_at).toLocaleTimeString()}`;
   return [
     ageOf(created_at),
     status,
     counted(attempts, 'attempt'),
-    dim(`rule ${rule_id}`),
+    dim(notify ? `${on} to ${notify}` : `rule ${rule_id}`),
     [error, next].filter(Boolean).join('; '),
   ];
 }

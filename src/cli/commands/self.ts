@@ -10,6 +10,7 @@ import { installSelf, type SelfInstall } from '../../self/install.ts';
 import { type PathOutcome, putOnPath } from '../../self/path/command.ts';
 import { rollBack } from '../../self/update.ts';
 import { namedHosts } from '../agent-choice.ts';
+import { quoteForSh } from '../../system/shell-quote.ts';
 import { defineCommand, type Group } from '../command.ts';
 import { stepsText } from '../host-changes.ts';
 import { AGENT, DRY_RUN } from '../options.ts';
@@ -47,7 +48,8 @@ const install = defineCommand({
       beforeDowngrade: pin || force ? () => requireReadableStores(env) : undefined,
     });
     const installed = { ...outcome, changes: outcome.status === 'updated' ? changesSince(replaced) : [] };
-    if (site && args['from-hub']) noteOriginHub(normaliseSite(site));
+    const hub = site && args['from-hub'] ? normaliseSite(site) : undefined;
+    if (hub) noteOriginHub(hub);
     if (args['program-only']) {
       if (replaced && installed.changes.length > 0) noteUnshownChanges(replaced);
       return { ok: true, ...installed };
@@ -55,8 +57,8 @@ const install = defineCommand({
 
     const path = putOnPath();
     const refreshed = ['updated', 'downgraded'].includes(installed.status) ? await refresh(undefined, env) : undefined;
-    const connect =
-      installed.status === 'installed' || args['from-hub'] ? ['To connect your agents, run: memhub setup'] : [];
+    const setup = hub ? `memhub setup --team ${quoteForSh(hub)}` : 'memhub setup';
+    const connect = installed.status === 'installed' || hub ? [`To connect your agents, run: ${setup}`] : [];
     const next_steps = [...path.next_steps, ...(refreshed?.next_steps ?? []), ...connect];
     return { ok: true, ...installed, ...path, ...refreshed, next_steps };
   },

@@ -6,7 +6,9 @@ import { DATABASE_VARIABLE, liveSettings, loadSettings } from '../../client/sett
 import { localStore } from '../../client/target.ts';
 import { parseAddress } from '../../hub/db/postgres/address.ts';
 import { startHub } from '../../hub/server.ts';
+import { normaliseSite } from '../../protocol/release.ts';
 import { glanceAtModel } from '../../system/model-files.ts';
+import { quoteForSh } from '../../system/shell-quote.ts';
 import { databaseFile, hubOf } from '../../system/store-files.ts';
 import { defineCommand } from '../command.ts';
 import { usageError } from '../parse.ts';
@@ -88,6 +90,7 @@ export const command = defineCommand({
       );
       if (setupUrl && !json)
         process.stdout.write(`To become its first admin, open this link within a day:\n${setupUrl}\n`);
+      if (!json && !onDemand) process.stdout.write(`${joinText(settings.public_url)}\n`);
       if (warning && !json) process.stdout.write(`${warning}\n`);
       const lacksModel = settings.local_model === 'on' && glanceAtModel(settings.models_dir).condition !== 'present';
       if (lacksModel && !json) process.stdout.write(`${GET_MODEL}\n`);
@@ -99,3 +102,9 @@ export const command = defineCommand({
   },
   text: () => '',
 });
+
+function joinText(publicUrl?: string): string {
+  return publicUrl
+    ? `Members connect with: memhub setup --team ${quoteForSh(normaliseSite(publicUrl))}`
+    : 'Members connect with `memhub setup --team URL`, at an address where they reach this hub.';
+}

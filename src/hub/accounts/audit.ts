@@ -1,6 +1,3 @@
-import type { Activity } from '../../protocol/accounts.ts';
-import type { Page, Paging } from '../../protocol/fields.ts';
-import { mapPage, newestFirst } from '../db/paging.ts';
 import type { Row } from '../db/tables.ts';
 import { type Actor, newRow } from './actor.ts';
 
@@ -31,13 +28,4 @@ export async function auditForBoth(
     ...detail,
     by: actor.user.name,
   });
-}
-
-export async function listActivities({ db, user }: Actor, paging: Paging): Promise<Page<Activity>> {
-  const page = await newestFirst(
-    db.selectFrom('activities').selectAll().where('owner_id', '=', user.id),
-    'created_at',
-    paging,
-  );
-  return mapPage(page, (row) => ({ ...row, detail: JSON.parse(row.detail) }));
 }

@@ -1,9 +1,10 @@
 import { MemhubError } from '../../protocol/errors.ts';
+import type { Page } from '../../protocol/fields.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { HookEvent, HookReply } from '../../protocol/recall.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
-import { decide, matchingRules } from '../../protocol/rule-match.ts';
-import type { Rule, RuleList } from '../../protocol/rules.ts';
+import { decide, matchingPatterns, matchingRules } from '../../protocol/rule-match.ts';
+import type { AddedRule, Rule, RuleList } from '../../protocol/rules.ts';
 import { maskSecrets } from '../../protocol/secrets/mask.ts';
 import { clipMiddle } from '../../protocol/text.ts';
 import { fingerprint } from '../../system/hash.ts';
@@ -68,25 +69,43 @@ export async function listRules(actor: Actor): Promise<RuleList> {
   return { items, next_cursor: null, digest: fingerprint(JSON.stringify(items)) };
 }
 
-/** A rule with the same pattern and scope is replaced. */
-export async function addRule(actor: Actor, draft: RouteRequest<'addRule'>): Promise<Rule> {
+export async function matchRules(actor: Actor, { command }: RouteRequest<'matchRules'>): Promise<Page<Rule>> {
+  return { items: matchingPatterns((await listRules(actor)).items, command), next_cursor: null };
+}
+
+/** It replaces a rule with the same pattern and scope. A user's own rule and the team's never replace each other. */
+export async function addRule(actor: Actor, draft: RouteRequest<'addRule'>): Promise<AddedRule> {
   if (draft.for_team) requireAdmin(actor);
   const team = draft.for_team ? ('all' as const) : null;
-  const scoped = scopeAt(await locate(actor, draft), draft.scope);
-  const [pattern, reason] = [checkPattern(draft.pattern), maskSecrets(draft.reason)];
+  const [action, pattern, reason] = [draft.action, checkPattern(draft.pattern), maskSecrets(draft.reason)];
+  const identity = { pattern, team, ...scopeAt(await locate(actor, draft), draft.scope) };
   return transact(actor, async (tx) => {
-    const identity = { owner_id: tx.user.id, pattern, ...scoped };
-    await tx.db
-      .updateTable('rules')
-      .set({ deleted_at: now() })
-      .where((where) => where.and(team ? { pattern, ...scoped, team } : { ...identity, team }))
+    const held = await tx.db
+      .selectFrom('rules')
+      .selectAll()
+      .where((where) => where.and(team ? identity : { ...identity, owner_id: tx.user.id }))
       .where('deleted_at', 'is', null)
-      .execute();
-    const row = { ...newRow(tx), ...identity, action: draft.action, reason, deleted_at: null, team };
+      .executeTakeFirst();
+    const reposOf = await loadRuleRepos(tx, [identity]);
+    const replaced = held && toRule(reposOf, held);
+    if (replaced?.action === action && replaced.reason === reason) return replaced;
+    if (held && !draft.replace) throw new MemhubError('conflict', `A ${held.action} rule has this pattern already.`);
+
+    const row = { ...newRow(tx), ...identity, action, reason, deleted_at: null };
+    if (held) await retire(tx, held, { replaced_by: row.id });
     await tx.db.insertInto('rules').values(row).execute();
-    await audit(tx, 'rule.added', row.id, { action: row.action, pattern });
-    return toRule(await loadRuleRepos(tx, [row]), row);
+    await audit(tx, 'rule.added', row.id, { ...auditedFields(row), replaces: held?.id });
+    return { ...toRule(reposOf, row), replaced };
   });
+}
+
+function auditedFields({ action, pattern, repo, team }: Row<'rules'>): object {
+  return { action, pattern, ...(repo && { repo }), ...(team && { for_team: true }) };
+}
+
+async function retire(tx: Actor, row: Row<'rules'>, detail?: object): Promise<void> {
+  await tx.db.updateTable('rules').set({ deleted_at: now() }).where('id', '=', row.id).execute();
+  await audit(tx, 'rule.removed', row.id, { ...auditedFields(row), ...detail });
 }
 
 export async function removeRule(tx: Actor, id: string): Promise<Rule> {
@@ -96,8 +115,7 @@ export async function removeRule(tx: Actor, id: string): Promise<Rule> {
   if (row.team === 'copy')
     throw new MemhubError('forbidden', "This rule comes from the team's hub, and is removed there.");
   if (row.team === 'all') requireAdmin(tx);
-  await tx.db.updateTable('rules').set({ deleted_at: now() }).where('id', '=', id).execute();
-  await audit(tx, 'rule.removed', id, { action: row.action, pattern: row.pattern });
+  await retire(tx, row);
   return toRule(await loadRuleRepos(tx, [row]), row);
 }
 
@@ -109,6 +127,7 @@ export async function checkCommand(actor: Actor, event: HookEvent, deferred: Def
   for (const rule of matched) {
     const detail = {
       command: clipMiddle(maskSecrets(command), AUDITED_COMMAND_CHARS),
+      pattern: rule.pattern,
       agent: event.agent,
       session_id: event.session_id,
     };

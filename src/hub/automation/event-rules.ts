@@ -24,7 +24,7 @@ function toEventRule(reposOf: RuleRepos, row: Row<'event_rules'>): EventRule {
 }
 
 /** Chat services put a webhook's token in its path or query. */
-function previewOf(address: string): string {
+export function previewOf(address: string): string {
   const { origin, pathname, search } = new URL(address);
   return origin + pathname.replace(/[^/]{16,}/g, '…') + (search && '?…');
 }
@@ -66,6 +66,7 @@ export async function addEventRule(actor: Actor, draft: RouteRequest<'addEventRu
       .where('deleted_at', 'is', null)
       .execute();
     const same = alike.find((other) => other.url === url && other.prompt === prompt && other.agent === agent);
+    if (same && !draft.replace) throw new MemhubError('conflict', 'You have this rule already.');
     // It keeps its id, so that its pending webhooks are still delivered.
     const row = { ...(same ?? newRow(tx)), ...identity, ...details, reason: maskSecrets(draft.reason ?? '') };
     const saved = await tx.db
@@ -105,7 +106,7 @@ export async function removeEventRule(tx: Actor, { id }: { id: string }): Promis
     .set({ status: 'failed', error: 'Its rule was removed.', next_attempt_at: null, body: '' })
     .where((where) => where.and({ owner_id: user.id, rule_id: id, status: 'pending' }))
     .execute();
-  await audit(tx, 'rule.removed', id, { action: rule.action, on: rule.on });
+  await audit(tx, 'rule.removed', id, { action: rule.action, on: rule.on, notify: rule.notify });
   return rule;
 }
 

@@ -1,5 +1,6 @@
 // The queue of webhooks. Each is delivered at least once, and signed as Standard Webhooks describes.
 import { createHmac } from 'node:crypto';
+import { keyBy } from 'es-toolkit';
 import { errnoOf, messageOf } from '../../protocol/errors.ts';
 import type { Delivery, EventRule } from '../../protocol/event-rules.ts';
 import type { Page, Paging } from '../../protocol/fields.ts';
@@ -11,10 +12,10 @@ import { VERSION } from '../../protocol/version.ts';
 import { DAY_MS, now, timeIn } from '../../system/time.ts';
 import { send } from '../../system/transport.ts';
 import { type Actor, newRow, transact } from '../accounts/actor.ts';
-import { newestFirst } from '../db/paging.ts';
+import { mapPage, newestFirst } from '../db/paging.ts';
 import type { Db, Row } from '../db/tables.ts';
 import { asPlainText, chatServiceAt, refusalOf } from './chat-services.ts';
-import { SECRET_PREFIX } from './event-rules.ts';
+import { previewOf, SECRET_PREFIX } from './event-rules.ts';
 
 /** After each failure in turn; about a day in all. */
 const RETRY_SECONDS = [1, 5, 30, 120, 600, 1800, 3600, 10_800, 21_600, 43_200];
@@ -45,12 +46,22 @@ export async function queueDelivery(actor: Actor, rule: EventRule, event: HookEv
   );
 }
 
-export function listDeliveries({ db, user }: Actor, paging: Paging): Promise<Page<Delivery>> {
+export async function listDeliveries({ db, user }: Actor, paging: Paging): Promise<Page<Delivery>> {
   const deliveries = db
     .selectFrom('deliveries')
     .select(['id', 'rule_id', 'status', 'attempts', 'error', 'next_attempt_at', 'created_at'])
     .where('owner_id', '=', user.id);
-  return newestFirst(deliveries, 'created_at', paging);
+  const page = await newestFirst(deliveries, 'created_at', paging);
+  const rules = await db
+    .selectFrom('event_rules')
+    .select(['id', 'event', 'url'])
+    .where('owner_id', '=', user.id)
+    .execute();
+  const byId = keyBy(rules, ({ id }) => id);
+  return mapPage(page, (delivery) => {
+    const { event, url } = byId[delivery.rule_id]!;
+    return { ...delivery, on: event, notify: url && previewOf(url) };
+  });
 }
 
 /** Returns how long it is until the next one is due. */
@@ -90,7 +101,9 @@ async function post(
   { id, body: stored, url: address, secret }: Due,
   stopping: AbortSignal,
 ): Promise<{ status?: number; error?: string }> {
-  const url = new URL(address!);
+  // It was queued just as its rule was removed.
+  if (!address) return { status: GONE, error: 'Its rule was removed.' };
+  const url = new URL(address);
   const service = chatServiceAt(url);
   const notification: { text: string } = JSON.parse(stored);
   // The name also gives a bot that demands a keyword one to look for.

@@ -235,7 +235,7 @@ export interface Tables {
       deleted_at: string | null;
     };
   /** `body` is emptied once no attempt is left to make. */
-  deliveries: Owned & Delivery & { body: string };
+  deliveries: Owned & Omit<Delivery, 'on' | 'notify'> & { body: string };
   connections: Owned &
     Pick<Connection, 'connector' | 'account' | 'status' | 'updated_at'> & {
       /** JSON */ cursor: string;

@@ -34,7 +34,7 @@ const COPYING: RouteName[] = [
   'applySyncChanges',
 ];
 /** Frequent, and known to change nothing that is followed. */
-const READING: RouteName[] = ['dispatch', 'search', 'findSyncEntries', 'readSyncStates'];
+const READING: RouteName[] = ['dispatch', 'search', 'matchRules', 'findSyncEntries', 'readSyncStates'];
 
 export interface AppOptions {
   exposure: Exposure;
@@ -64,9 +64,8 @@ export function createApp(services: Services, { exposure, program, metrics }: Ap
     '/',
     oauthRoutes(database.db, requireOwnHost, (http) => addressesOf(http, exposure)),
   );
-  app.get('/', (http) => http.redirect(`.${CONSOLE_PATH}`));
-  app.use(CONSOLE_PATH, requireOwnHost);
-  app.route(CONSOLE_PATH, consolePage());
+  // No redirect: behind a proxy's sub-path, only the browser knows whether the address ended in a slash.
+  app.on('GET', ['/', CONSOLE_PATH, `${CONSOLE_PATH}/`], requireOwnHost, consolePage);
   app.route('/', monitoringRoutes(services, metrics));
 
   const handlers = createHandlers(services);

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { Hono } from 'hono';
+import type { Context as Http } from 'hono';
 import { ROUTES } from '../../protocol/routes.ts';
 
 const ICON =
@@ -8,12 +8,11 @@ const ICON =
 const hashOf = (source: string): string => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
 
 /** Serves the console, to anyone: it holds no data, and asks the API with a session's key. */
-export function consolePage(): Hono {
-  return new Hono().get('/', (http) => {
-    const { script, style } = BUILD_CONSOLE;
-    const routes = Object.entries(ROUTES).map(([name, { method, path }]) => [name, { method, path }]);
-    const policy = `default-src 'none'; script-src ${hashOf(script)}; style-src ${hashOf(style)}; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'`;
-    const page = `<!doctype html>
+export function consolePage(http: Http): Response {
+  const { script, style } = BUILD_CONSOLE;
+  const routes = Object.entries(ROUTES).map(([name, { method, path }]) => [name, { method, path }]);
+  const policy = `default-src 'none'; script-src ${hashOf(script)}; style-src ${hashOf(style)}; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'`;
+  const page = `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -25,11 +24,10 @@ export function consolePage(): Hono {
 <script id="routes" type="application/json">${JSON.stringify(Object.fromEntries(routes))}</script>
 <script>${script}</script>
 `;
-    return http.html(page, 200, {
-      'content-security-policy': policy,
-      'referrer-policy': 'same-origin',
-      'x-content-type-options': 'nosniff',
-      'cache-control': 'no-cache',
-    });
+  return http.html(page, 200, {
+    'content-security-policy': policy,
+    'referrer-policy': 'same-origin',
+    'x-content-type-options': 'nosniff',
+    'cache-control': 'no-cache',
   });
 }

@@ -31,6 +31,8 @@ export function checkHost(request: HonoRequest, { reach, publicUrl }: Exposure):
 
 export function addressesOf({ req, env }: Http, { reach, publicUrl }: Exposure): RequestInfo {
   return {
+    hasPublicUrl: publicUrl !== undefined,
+    isLocal: reach === 'local',
     baseUrl: () => normaliseSite(publicUrl ?? addressUsedBy(req)),
     clientAddress() {
       // The last entry is what the hub's own proxy saw. With no proxy, the client could have written anything.

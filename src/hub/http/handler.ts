@@ -6,6 +6,9 @@ import { type Actor, transact } from '../accounts/actor.ts';
 export interface RequestInfo {
   /** The hub's address, as the client reaches it. */
   baseUrl(): string;
+  hasPublicUrl: boolean;
+  /** The hub was started on demand, for its own machine. */
+  isLocal: boolean;
   clientAddress(): string;
   /** From the idempotency key. */
   writeId?: string;

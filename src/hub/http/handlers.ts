@@ -7,7 +7,6 @@ import type { RouteRequest } from '../../protocol/routes.ts';
 import { appliesAt } from '../../protocol/rule-match.ts';
 import { VERSION } from '../../protocol/version.ts';
 import { type Actor, transact } from '../accounts/actor.ts';
-import { listActivities } from '../accounts/audit.ts';
 import { createKey, listKeys, regenerateKey, revokeKey } from '../accounts/keys.ts';
 import {
   changeKnowledgeBase,
@@ -22,7 +21,7 @@ import { authorize, decideDevice, getDevice } from '../accounts/sign-in/grants.t
 import { createConsoleLink, readLink, useLink } from '../accounts/sign-in/links.ts';
 import { changePassword, signIn, signOut } from '../accounts/sign-in/sessions.ts';
 import { listUsers } from '../accounts/users.ts';
-import { addRule, listRules, removeRule } from '../automation/command-rules.ts';
+import { addRule, listRules, matchRules, removeRule } from '../automation/command-rules.ts';
 import { addEventRule, dropEventRules, listEventRules, removeEventRule } from '../automation/event-rules.ts';
 import { listNodes, listSessions } from '../automation/nodes.ts';
 import { readOutput } from '../automation/tasks/output.ts';
@@ -30,6 +29,7 @@ import { cancelTask, findTask, listTasks, queueTask, toTask } from '../automatio
 import { listDeliveries } from '../automation/webhooks.ts';
 import { backUpStore, checkStore } from '../db/maintenance.ts';
 import { query, synthesize } from '../knowledge/answers/answers.ts';
+import { listActivities } from '../knowledge/audit-trail.ts';
 import { getEntity, listRelations } from '../knowledge/entities.ts';
 import { openGaps } from '../knowledge/gaps.ts';
 import { getGraph } from '../knowledge/graph.ts';
@@ -140,6 +140,11 @@ export function createHandlers(services: Services): Handlers {
   return {
     // The hub itself
     health: async () => ({ ok: true, name: 'memhub', version: VERSION, capabilities: CAPABILITIES }),
+    hubAddress: async (_, __, { baseUrl, hasPublicUrl, isLocal }) => ({
+      url: baseUrl(),
+      is_public: hasPublicUrl,
+      is_local: isLocal,
+    }),
     async stopHub({ key }) {
       if (key.id !== OWNER_KEY.id)
         throw new MemhubError('forbidden', 'A hub is stopped from its own machine.', 'Run `memhub hub stop` there.');
@@ -291,6 +296,7 @@ export function createHandlers(services: Services): Handlers {
     // Automation
     addRule,
     listRules,
+    matchRules,
     removeRule: (actor, { id }) => transact(actor, (tx) => removeRule(tx, id)),
     addEventRule,
     listEventRules: async (actor) => ({ items: await listEventRules(actor), next_cursor: null }),

@@ -3,6 +3,7 @@ import type { TaskOutput } from '../../../protocol/tasks.ts';
 import { within } from '../../../system/time.ts';
 import type { Actor } from '../../accounts/actor.ts';
 import type { Notifier } from '../../db/notifier.ts';
+import type { Row } from '../../db/tables.ts';
 import { onlineNodeKeys } from '../nodes.ts';
 import { findTask, toTask } from './queue.ts';
 
@@ -46,16 +47,20 @@ async function outputAfter(actor: Actor, id: string, after: number): Promise<Tas
     task: toTask(task),
     output,
     complete: task.ended_at !== null && output.length < PIECES_IN_A_REPLY,
-    node_online: await isOnline(actor, task.machine),
+    ...(await nodeOf(actor, task)),
   };
 }
 
-async function isOnline(actor: Actor, machine: string): Promise<boolean> {
+async function nodeOf(actor: Actor, task: Row<'tasks'>): Promise<Pick<TaskOutput, 'node_name' | 'node_online'>> {
   const online = await onlineNodeKeys(actor);
   const nodes = await actor.db
     .selectFrom('nodes')
-    .select('node_key')
-    .where((where) => where.and({ owner_id: actor.user.id, machine }))
+    .select(['node_key', 'name'])
+    .where((where) => where.and({ owner_id: actor.user.id, machine: task.machine }))
+    .orderBy('last_heartbeat_at', 'desc')
     .execute();
-  return nodes.some(({ node_key }) => online.has(node_key));
+  return {
+    node_name: nodes[0]?.name ?? task.node_key,
+    node_online: nodes.some(({ node_key }) => online.has(node_key)),
+  };
 }
