@@ -12,6 +12,7 @@ const ON_POSTGRES_WHEN_SLOW = [
   'client/remote-changes',
   'faults/durability',
   'hub/accounts/sign-in',
+  'hub/automation/audited-rules',
   'hub/automation/event-rules',
   'hub/http/operations',
   'hub/llm-proxy/relay',

@@ -9,7 +9,7 @@ const ROUTES: Record<RouteName, Pick<Route, 'method' | 'path'>> = JSON.parse(
 );
 
 /** Includes any path prefix that a reverse proxy adds. */
-export const HUB_URL = location.origin + location.pathname.replace(/\/console\/?$/, '');
+export const HUB_URL = location.origin + location.pathname.replace(/(\/console)?\/?$/, '');
 
 /** Fired on the window when the session may have begun, changed or ended. */
 export const SESSION_EVENT = 'session';

@@ -1,6 +1,7 @@
 import { UserRole } from '../../protocol/accounts.ts';
-import type { NewUser } from '../../protocol/sign-in.ts';
+import { CONSOLE_PATH, type NewUser } from '../../protocol/sign-in.ts';
 import { ageOf } from '../../protocol/text.ts';
+import { quoteForSh } from '../../system/shell-quote.ts';
 import { isLoopback } from '../../system/transport.ts';
 import { defineCommand, type Group } from '../command.ts';
 import { usageError } from '../parse.ts';
@@ -14,7 +15,7 @@ const add = defineCommand({
   args: { name: { type: 'positional', required: true, description: 'What they sign in with' }, ...ROLE },
   examples: ['memhub user add dev@example.com', 'memhub user add ops --role admin'],
   run: async ({ args: { name, role }, workspace }) => (await workspace()).hub.call('addUser', { name, role }),
-  text: (user) => lines(`${MARKS.ok} Added ${accent(user.name)} (${user.role}).`, linkText(user)),
+  text: (user) => lines(`${MARKS.ok} Added ${accent(user.name)} (${user.role}).`, linkText(user), joinText(user)),
 });
 
 const list = defineCommand({
@@ -79,4 +80,9 @@ function linkText({ name, url }: NewUser): string {
         "It opens only on the hub's own machine. For others, set public_url there to an address that they can reach.",
       ),
   );
+}
+
+function joinText({ url }: NewUser): string {
+  const hub = url.slice(0, url.lastIndexOf(`${CONSOLE_PATH}#`));
+  return `They then connect their machine with: memhub setup --team ${quoteForSh(hub)}`;
 }
