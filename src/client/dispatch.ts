@@ -1,6 +1,6 @@
 // Sends an agent's event to the hub, and answers within the hook's time limit. It throws only `DeniedAccess`.
 import { dirname, resolve } from 'pathe';
-import { messageOf } from '../protocol/errors.ts';
+import { describeError, messageOf } from '../protocol/errors.ts';
 import { BOOT_TAG } from '../protocol/injected.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { withoutPrivateText } from '../protocol/private-text.ts';
@@ -100,8 +100,12 @@ export async function dispatchEvent(given: AgentEvent, caller: Caller, startedAt
     // A hub that refuses one event is not down.
     if (isPermanentFailure(error) && ['file', 'subagent_start'].includes(event.type)) return { decision: 'allow' };
     recordMissed(event);
-    const failure = { cause: messageOf(error), failed_at: Date.now(), took_ms: performance.now() - askedAt };
-    return duringOutage(event, hub.target, { ...failure, told: outage?.told ?? false }, true);
+    const { code, message: cause } = describeError(error);
+    const is_refused = code === 'auth_failed';
+    // Waiting does not mend a refusal, so it is told even after an outage was.
+    const told = Boolean(outage?.told && (outage.is_refused || !is_refused));
+    const failure = { cause, is_refused, told, failed_at: Date.now(), took_ms: performance.now() - askedAt };
+    return duringOutage(event, hub.target, failure, true);
   }
 }
 
@@ -159,7 +163,8 @@ function duringOutage(event: AgentEvent, target: Target, outage: Outage, isNewFa
   } catch {
     // With a full disk the rules must still be applied.
   }
-  const notice = `memhub: recall is off until the hub is back; the last known rules still apply. ${outage.cause} (\`memhub doctor\` has more.)`;
+  const until = outage.is_refused ? 'you sign in again with `memhub login`' : 'the hub is back';
+  const notice = `memhub: recall is off until ${until}; the last known rules still apply. ${outage.cause} (\`memhub doctor\` has more.)`;
   return { ...applyCachedRules(event, target), ...(tell && { notice }) };
 }
 

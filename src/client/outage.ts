@@ -12,6 +12,8 @@ const MAX_BACKOFF_MS = 60_000;
 
 export interface Outage {
   cause: string;
+  /** The hub is there, and does not take the key. */
+  is_refused?: boolean;
   failed_at: number;
   took_ms: number;
   /** Whether the user was told about the outage. */

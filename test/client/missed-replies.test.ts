@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { mockServer, passTo } from '../support/servers.ts';
 import { newUser } from '../support/user.ts';
 
@@ -42,4 +42,21 @@ test('a memory whose reply was lost does not count as shown', async () => {
   hub.isSlow = false;
   await user.json(['list']);
   expect([await send(event), await send(event)]).toEqual([expect.stringContaining(uri), '']);
+});
+
+test('a revoked key is told as one, even after an outage was told', async () => {
+  const { hub, user } = await userOfSlowHub();
+  const { id, api_key } = await hub.call('POST', '/keys', {});
+  const event = JSON.stringify({ type: 'prompt', prompt: 'hello', session_id: 'one' });
+  const notice = async (env) =>
+    (await user.json(['hook', 'run', '--event', event], { env: { MEMHUB_API_KEY: api_key, ...env } })).notice;
+  hub.isSlow = true;
+  expect(await notice({ MEMHUB_HOOK_TIMEOUT_MS: '600' })).toContain('until the hub is back');
+  hub.isSlow = false;
+  await hub.call('DELETE', `/keys/${id}`);
+  // The backoff ends.
+  vi.setSystemTime(Date.now() + 61_000);
+  onTestFinished(() => vi.useRealTimers());
+  expect(await notice()).toContain('until you sign in again with `memhub login`');
+  expect(await notice()).toBeUndefined();
 });
