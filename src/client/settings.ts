@@ -9,7 +9,10 @@ import { type Env, expandHome, homePath, resolveUserPath } from './paths.ts';
 
 const Switch = z.union([z.boolean(), z.stringbool()], 'expected true or false');
 const numberFrom = (min: number, max: number): z.ZodCoercedNumber =>
-  z.coerce.number('expected a number').min(min).max(max);
+  z.coerce
+    .number({ error: ({ code }) => (code === 'invalid_type' ? 'expected a number' : undefined) })
+    .min(min)
+    .max(max);
 
 const addressLike = (example: string): z.ZodURL =>
   z.url({ protocol: /^https?$/, error: `expected an address such as ${example}` });

@@ -1,6 +1,10 @@
 // Pieces that several schemas share.
 import * as z from 'zod';
 import { MemhubError } from './errors.ts';
+import { plainIssue } from './plain-issues.ts';
+
+// For every schema, since the MCP library checks a tool's arguments itself.
+z.config({ customError: plainIssue });
 
 export const Scope = z.enum(['global', 'repo', 'branch']);
 export type Scope = z.infer<typeof Scope>;

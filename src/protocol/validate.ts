@@ -7,7 +7,7 @@ const FIRST_ISSUE: z.core.ParseContextInternal<z.core.$ZodIssue> = { abortEarly:
 export function describeIssues({ issues }: z.ZodError): string {
   return issues
     .slice(0, 3)
-    .map(({ path, message }) => [path.join('.'), message.replace(/^Invalid input: /, '')].filter(Boolean).join(': '))
+    .map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '))
     .join('; ');
 }
 
