@@ -1,10 +1,12 @@
 // Routes that were made for the console. Any client may call them.
 import * as z from 'zod';
-import { Name, pageOf, Place, Time, Scope } from './fields.ts';
+import { Name, Ok, pageOf, Place, Time, Scope } from './fields.ts';
 import { Listing } from './insights.ts';
 import { EntityType } from './knowledge.ts';
 import { KbRef, Memory, MemoryDraft, MemoryLabel, MemoryRef, SavedMemory } from './memories.ts';
+import { Undo } from './proposals.ts';
 import { forAnyKey, forUsers } from './route.ts';
+import { ChangedMemories, ChangeMemories, Concerns, ListConcerns } from './tending.ts';
 
 const EditMemory = MemoryRef.extend({
   ...MemoryDraft.pick({
@@ -68,6 +70,9 @@ export type Graph = z.infer<typeof Graph>;
 // prettier-ignore
 export const CONSOLE_ROUTES = {
   editMemory: forAnyKey('PATCH /memories/:ref', 'Change, pin or move a memory', EditMemory, SavedMemory),
+  changeMemories: forAnyKey('POST /memories/change', 'Forget, restore, pin, tag or move several memories, in a way that can be taken back', ChangeMemories, ChangedMemories),
+  listConcerns: forUsers('GET /concerns', "The conflicting or stale notes that wait for the caller's judgement", ListConcerns, Concerns),
+  undo: forAnyKey('POST /undo', "Take back a proposal's rejection or a review's rating", Undo, Ok),
   listRepos: forAnyKey('GET /repos', 'The repositories that have memories, fullest first', Listing.pick({ kb: true }), pageOf(Repository)),
   previewBoot: forAnyKey('GET /boot', 'What an agent would be told at the start of a session', Place.extend({ agent: Name.optional() }), BootPreview),
   summariseRecalls: forUsers('GET /recalls/summary', "Totals of what the caller's prompts recalled", RecallPeriod, RecallSummary),

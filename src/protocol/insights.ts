@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { Time } from './fields.ts';
 import { Memory, MemoryFilter, MemoryLabel, MemoryRef } from './memories.ts';
+import { Undo, WithUndo } from './proposals.ts';
 
 export const Listing = MemoryFilter.omit({ tags: true }).extend({ limit: z.int().min(1).max(100).default(10) });
 
@@ -14,13 +15,20 @@ export const Feedback = MemoryLabel.extend({
 
 export const Rating = z.enum(['again', 'hard', 'good', 'easy']);
 export type Rating = z.infer<typeof Rating>;
-export const MarkReview = MemoryRef.extend({ rating: Rating });
+export const MarkReview = MemoryRef.extend({ rating: Rating, ...WithUndo.shape });
 
 const Schedule = z.object({ due: z.string(), reviews: z.int().describe('The number of reviews so far') });
-export const Review = MemoryLabel.extend({ rating: Rating, interval_days: z.number(), ...Schedule.shape });
+export const Review = MemoryLabel.extend({
+  rating: Rating,
+  interval_days: z.number(),
+  ...Schedule.shape,
+  ...Undo.partial().shape,
+});
 export const DueReviews = z.object({
   total: z.int().describe('How many are due, including those never reviewed'),
-  items: z.array(MemoryLabel.extend({ text: z.string(), ...Schedule.shape })),
+  items: z.array(
+    MemoryLabel.extend({ ...Memory.pick({ text: true, repo: true, branch: true }).shape, ...Schedule.shape }),
+  ),
   next_due: z.string().nullable(),
 });
 

@@ -159,6 +159,7 @@ export const SaveMemory = MemoryDraft.extend({
     .describe(
       'With a URI and no scope: keep the scope, and for an agent the knowledge base, of the memory that has this URI here',
     ),
+  if_new: z.boolean().optional().describe('With a URI: if a memory has it there, save nothing, and answer 409'),
   supersedes: Ref.optional().describe('The URI of an outdated memory, to retire it from recall'),
   format: DocumentFormat.optional().describe('Save it as a document, which is searched by passage'),
   ...ByAgent.shape,
@@ -220,7 +221,17 @@ export const MemoryFilter = z.object({
 });
 export type MemoryFilter = z.infer<typeof MemoryFilter>;
 
+export const RepoOnly = z.object({
+  repo_only: z
+    .boolean()
+    .optional()
+    .describe("Only this repository's own memories, of all its branches. With no repository, only global ones"),
+});
+export type RepoOnly = z.infer<typeof RepoOnly>;
+
 export const ListMemories = MemoryFilter.extend({
+  ...RepoOnly.shape,
+  containing: z.string().max(500).optional().describe('Only those whose title, text, tags or URI have each word'),
   scope: Scope.optional(),
   deleted: z.boolean().optional().describe('Forgotten memories instead'),
   stale: z.boolean().optional().describe('Only those that the last check of the checkout marked'),

@@ -1,6 +1,6 @@
 // Changes that wait for the user's decision: lessons, findings from observations, and what an agent may not do unasked.
 import * as z from 'zod';
-import { Name, Purged, Scope, WithQuotes } from './fields.ts';
+import { Name, Paging, Purged, Scope, WithQuotes } from './fields.ts';
 
 export const ApprovalReason = z.enum(['standing_orders', 'shared']);
 export type ApprovalReason = z.infer<typeof ApprovalReason>;
@@ -44,11 +44,18 @@ export const Proposal = z.object({
 });
 export type Proposal = z.infer<typeof Proposal>;
 
+export const ListProposals = Paging.extend({
+  by_agent: z.boolean().optional().describe("Only agents' changes that need approval; if false, only the others"),
+});
+
 export const ProposalPage = z.object({
   items: z.array(Proposal),
   next_cursor: z.string().nullable(),
   total: z.int().optional(),
 });
+
+export const WithUndo = z.object({ with_undo: z.boolean().optional().describe('Return `undo`') });
+export const Undo = z.object({ undo: z.string().describe('For `POST /undo`. It works once, and for an hour') });
 
 export const DecideProposal = z.object({
   id: Name,
@@ -56,9 +63,10 @@ export const DecideProposal = z.object({
   force: z.boolean().optional().describe('Accept it although it is outdated'),
   text: z.string().trim().min(1).max(20_000).optional().describe("Accept it with this text. Not for an agent's change"),
   ...WithQuotes.shape,
+  ...WithUndo.shape,
 });
 
-export const DecidedProposal = Proposal.extend(Purged.shape);
+export const DecidedProposal = Proposal.extend({ ...Purged.shape, ...Undo.partial().shape });
 export type DecidedProposal = z.infer<typeof DecidedProposal>;
 
 export const ByAgent = z.object({

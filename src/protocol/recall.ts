@@ -2,13 +2,14 @@ import * as z from 'zod';
 import { Name, Paging, Place, Scope } from './fields.ts';
 import { PastSession } from './history.ts';
 import { LIMITS } from './limits.ts';
-import { MemoryFilter, Marks } from './memories.ts';
+import { MemoryFilter, Marks, RepoOnly } from './memories.ts';
 import { CaptureMode } from './observations.ts';
 import { Machine } from './tasks.ts';
 
 export const Search = MemoryFilter.extend({
   query: z.string().describe('Any words, in English or Chinese; there is no query syntax'),
-  limit: z.int().min(1).max(100).default(10),
+  limit: Paging.shape.limit.unwrap().default(10),
+  ...RepoOnly.shape,
   hybrid: z.boolean().optional().describe('Also match by meaning'),
   rerank: z.boolean().optional().describe('Have a model order the results'),
 });

@@ -102,7 +102,7 @@ export const ROUTES = {
   clearObservations: forUsers('DELETE /observations', 'Erase the captured events and the open proposals made from them', Nothing, Cleared),
   schedulerStatus: forUsers('GET /observations/scheduler', 'What waits for the scheduler, and its last run', Nothing, observations.SchedulerStatus),
   consolidate: forUsers('POST /observations/scheduler', "Consolidate the caller's observations now", Nothing, observations.Consolidation),
-  listProposals: forUsers('GET /proposals', 'Changes that wait for the caller\'s decision, newest first', Paging, proposals.ProposalPage),
+  listProposals: forUsers('GET /proposals', 'Changes that wait for the caller\'s decision, newest first', proposals.ListProposals, proposals.ProposalPage),
   getProposal: forUsers('GET /proposals/:id', 'Read an open proposal', ById, proposals.Proposal),
   decideProposal: forUsers('POST /proposals/:id', 'Accept or reject a proposal', proposals.DecideProposal, proposals.DecidedProposal),
 

@@ -11,13 +11,18 @@ export function isBootUri(uri: string): boolean {
   return BOOT_SCHEMES.some((scheme) => uri.toLowerCase().startsWith(scheme));
 }
 
-const CONFLICT_SCHEME = 'conflict://';
+export const CONFLICT_SCHEME = 'conflict://';
 const URI_CHARS = 500;
 
 /** For the version that lost its URI in a sync. The scheme keeps it out of boot and the skill list, and safe from `ingest --prune`. */
 export function conflictUri(hash: string, uri: string): string {
   const path = isConflictUri(uri) ? uri.replace(/^conflict:\/\/[^/]*\/?/, '') : uri.replace('://', '/');
   return `${CONFLICT_SCHEME}${hash.slice(0, 8)}/${path}`.slice(0, URI_CHARS).toWellFormed();
+}
+
+/** The URI that a conflict copy lost. */
+export function contestedUri(copy: string): string {
+  return copy.replace(/^conflict:\/\/[^/]*\/([^/]*)\//, '$1://');
 }
 
 export function isConflictUri(uri: string): boolean {

@@ -9,7 +9,7 @@ export const command = defineCommand({
   purpose: 'Search global memories and those of this repository and branch.',
   args: {
     query: { type: 'positional', required: true, description: 'Any words; there is no query syntax' },
-    limit: { type: 'string', valueHint: 'N', description: 'At most this many results, up to 100 (default: 10)' },
+    limit: { type: 'string', valueHint: 'N', description: 'At most this many results, up to 1000 (default: 10)' },
     hybrid: { type: 'boolean', description: 'Also match by meaning or, with no embedding model, by shared entities' },
     rerank: { type: 'boolean', description: 'Have the chat model order the results' },
     ...TAG_FILTER,

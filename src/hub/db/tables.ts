@@ -98,7 +98,7 @@ export interface Tables {
   allowed_kbs: { owner_id: string; kb_id: string; repo: string };
   tickets: {
     hash: string;
-    purpose: LinkPurpose['purpose'] | 'code' | 'device';
+    purpose: LinkPurpose['purpose'] | 'code' | 'device' | 'undo';
     user_id: string | null;
     /** Set while a device sign-in awaits approval. */
     user_code: string | null;

@@ -30,6 +30,7 @@ import { listDeliveries } from '../automation/webhooks.ts';
 import { backUpStore, checkStore } from '../db/maintenance.ts';
 import { query, synthesize } from '../knowledge/answers/answers.ts';
 import { listActivities } from '../knowledge/audit-trail.ts';
+import { listConcerns } from '../knowledge/concerns.ts';
 import { getEntity, listRelations } from '../knowledge/entities.ts';
 import { openGaps } from '../knowledge/gaps.ts';
 import { getGraph } from '../knowledge/graph.ts';
@@ -48,9 +49,11 @@ import { consolidate, schedulerStatus } from '../learning/observations/scheduler
 import { orPropose } from '../learning/proposals/agent-changes.ts';
 import { decideProposal, getProposal, listProposals } from '../learning/proposals/decide.ts';
 import { withSimilar } from '../learning/similar.ts';
+import { undo } from '../learning/undo.ts';
 import { describeLlmProxy } from '../llm-proxy/upstreams.ts';
 import { listLlmCalls } from '../llm-proxy/usage.ts';
 import { allowKb } from '../memory/approval.ts';
+import { changeMemories } from '../memory/change.ts';
 import { ingest, listDocuments, listIngested } from '../memory/documents.ts';
 import { editMemory } from '../memory/edit.ts';
 import { exportMemories } from '../memory/export.ts';
@@ -200,6 +203,7 @@ export function createHandlers(services: Services): Handlers {
     editMemory: async (actor, input) => withOverflowNote(actor, await editMemory(asWriter(actor), input), input),
     forgetMemory: (actor, input) =>
       orPropose(actor, { ...input, action: input.purge ? 'purge' : 'forget' }, forgetMemory(asWriter(actor), input)),
+    changeMemories: writing(changeMemories),
     forgetMemories: writing(forgetMemories),
     restoreMemory: async (actor, input) => withOverflowNote(actor, await restoreMemory(asWriter(actor), input), input),
     importMemories: writing(importMemories),
@@ -267,6 +271,7 @@ export function createHandlers(services: Services): Handlers {
     listProposals,
     getProposal,
     decideProposal: writing(decideProposal),
+    undo: inTransaction(undo),
     listConnections,
     saveConnection: inTransaction(saveConnection),
 
@@ -276,6 +281,7 @@ export function createHandlers(services: Services): Handlers {
     getEntity,
     listRelations,
     getGraph,
+    listConcerns,
     listReviews,
     markReview,
     listTopics,

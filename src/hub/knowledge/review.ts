@@ -8,6 +8,7 @@ import { now } from '../../system/time.ts';
 import { type Actor, newRow, transact } from '../accounts/actor.ts';
 import { countRows } from '../db/paging.ts';
 import type { Tables } from '../db/tables.ts';
+import { offerUndo } from '../learning/undo.ts';
 import { currentMemories, currentNotes, findMemory } from '../memory/read.ts';
 import { labelOf } from '../memory/rows.ts';
 import { type View, viewFor } from '../memory/scopes.ts';
@@ -41,10 +42,12 @@ export async function listReviews(
   request: RouteRequest<'listReviews'>,
 ): Promise<RouteOutput<'listReviews'>> {
   const view = await viewFor(actor, request);
-  const byDate = scheduled(actor, view).select(['memories.id', 'uri', 'title', 'text', 'due', 'card']).orderBy('due');
+  const byDate = scheduled(actor, view)
+    .select(['memories.id', 'uri', 'title', 'text', 'repo', 'branch', 'due', 'card'])
+    .orderBy('due');
   const overdue = await byDate.where('due', '<=', now()).limit(request.limit).execute();
   const fresh = await unreviewed(actor, view)
-    .select(['id', 'uri', 'title', 'text', 'created_at as due'])
+    .select(['id', 'uri', 'title', 'text', 'repo', 'branch', 'created_at as due'])
     .orderBy('use_count', 'desc')
     .orderBy('created_at')
     .orderBy('id')
@@ -59,6 +62,8 @@ export async function listReviews(
     items: rows.map(({ text, due, reviews, ...row }) => ({
       ...labelOf(row),
       text: clipBytes(text, TEXT_BYTES),
+      repo: row.repo || null,
+      branch: row.branch || null,
       due,
       reviews,
     })),
@@ -76,7 +81,7 @@ export async function markReview(
   return transact(actor, async (tx) => {
     const before = await tx.db
       .selectFrom('reviews')
-      .select('card')
+      .select(['due', 'card'])
       .where((where) => where.and(own))
       .executeTakeFirst();
     const earlier: CardInput = before ? JSON.parse(before.card) : createEmptyCard();
@@ -90,6 +95,14 @@ export async function markReview(
       .values({ ...newRow(tx), ...own, ...schedule })
       .onConflict((conflict) => conflict.columns(['memory_id', 'owner_id']).doUpdateSet(schedule))
       .execute();
-    return { ...labelOf(memory), rating, due: schedule.due, interval_days: card.scheduled_days, reviews: card.reps };
+    const undo = request.with_undo ? await offerUndo(tx, { reviewed: memory.id, schedule: before }) : undefined;
+    return {
+      ...labelOf(memory),
+      rating,
+      due: schedule.due,
+      interval_days: card.scheduled_days,
+      reviews: card.reps,
+      undo,
+    };
   });
 }

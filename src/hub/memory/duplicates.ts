@@ -1,5 +1,6 @@
 // Finds the user's notes that say the same in one place, and merges them.
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import { isStamp } from '../../protocol/stamps.ts';
 import { oneLine } from '../../protocol/text.ts';
 import { groupBy } from '../../system/collections.ts';
 import { sha256 } from '../../system/hash.ts';
@@ -8,7 +9,7 @@ import type { Actor } from '../accounts/actor.ts';
 import type { Row } from '../db/tables.ts';
 import { cleanFiles, cleanTags } from '../text/clean.ts';
 import { supersede } from './forget.ts';
-import { isStamp, MAX_TAGS } from './links/stated.ts';
+import { MAX_TAGS } from './links/stated.ts';
 import { hasOwnTitle } from './naming.ts';
 import { pinColumns } from './pins.ts';
 import { currentNotes } from './read.ts';

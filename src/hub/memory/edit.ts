@@ -7,7 +7,7 @@ import { now, nowAfter } from '../../system/time.ts';
 import { requireKb } from '../accounts/access.ts';
 import { audit } from '../accounts/audit.ts';
 import type { Row } from '../db/tables.ts';
-import { cleanFiles, cleanLabel, cleanTags, cleanText } from '../text/clean.ts';
+import { cleanFiles, cleaningNotes, cleanLabel, cleanTags, cleanText, hashText } from '../text/clean.ts';
 import { moveMemory } from './move.ts';
 import { hasOwnTitle, titleFrom } from './naming.ts';
 import { pinColumns } from './pins.ts';
@@ -26,20 +26,24 @@ export async function editMemory(writer: Writer, edit: Edit): Promise<SavedMemor
   const here = await locate(writer, edit);
   return writeMemories(writer, async (tx) => {
     const current = await findMemory(tx, { ref: id }, 'live');
-    if (edit.version !== undefined && edit.version !== current.version) {
-      const message = `This is an edit of version ${edit.version}, and the memory is at version ${current.version}.`;
-      throw new MemhubError('conflict', message, 'Nothing was saved. Look at what changed, and save again.');
-    }
+    requireVersion(current, edit.version);
     const revised = await reword(tx, current, edit);
     const moved = await move(tx, revised.row, edit, here);
     const row = moved ?? revised.row;
     const isPublished = row.kb_id !== current.kb_id && (await requireKb(tx, row.kb_id)).visibility !== 'private';
     const notes = [
+      ...(current.document_format === 'code' ? [] : cleaningNotes(edit)),
       fitCues(edit.cues ?? []).isCut && CUES_CUT_NOTE,
       isPublished && row.version > 1 && HISTORY_SHARED_NOTE,
     ].filter((note) => typeof note === 'string');
     return { ...toMemory(row), status: moved ? 'updated' : revised.status, ...(notes.length > 0 && { notes }) };
   });
+}
+
+export function requireVersion(current: Row<'memories'>, seen = current.version): void {
+  if (seen === current.version) return;
+  const message = `This is an edit of version ${seen}, and the memory is at version ${current.version}.`;
+  throw new MemhubError('conflict', message, 'Nothing was saved. Look at what changed, and save again.');
 }
 
 async function reword(tx: MemoryTx, current: Row<'memories'>, edit: Edit): Promise<Saved> {
@@ -54,8 +58,8 @@ async function reword(tx: MemoryTx, current: Row<'memories'>, edit: Edit): Promi
     version: current.version + 1,
     updated_at: now(),
   };
-  // To move or unpin a superseded memory is not to say that it holds again.
-  const isRenewed = edit.pinned || [edit.text, edit.title, edit.tags, edit.cues, edit.files].some(Boolean);
+  // To move, label or unpin a superseded memory is not to say that it holds again.
+  const isRenewed = edit.pinned || hashText(text) !== current.text_hash;
   const superseded_by = isRenewed ? null : current.superseded_by;
   const saved = await revise(tx, current, content, { ...pinColumns(edit.pinned, current), superseded_by });
   const { id, version, origin } = saved.row;
@@ -64,10 +68,10 @@ async function reword(tx: MemoryTx, current: Row<'memories'>, edit: Edit): Promi
 }
 
 /** Undefined if it is where the edit wants it. */
-async function move(
+export async function move(
   tx: MemoryTx,
   row: Row<'memories'>,
-  { new_scope, new_kb = row.kb_id }: Edit,
+  { new_scope, new_kb = row.kb_id, new_package = '' }: Pick<Edit, 'new_scope' | 'new_kb'> & { new_package?: string },
   here: Location,
 ): Promise<Row<'memories'> | undefined> {
   const own = { repo: row.repo, branch: row.branch, repos: [row.repo] };
@@ -76,6 +80,6 @@ async function move(
   const staysInProject = isInRepos(wanted, row);
   if (staysInProject && branch === row.branch && kb_id === row.kb_id) return undefined;
   const moved_at = nowAfter(row.moved_at);
-  const project = !staysInProject && { repo: wanted.repo, package: '' };
+  const project = !staysInProject && { repo: wanted.repo, package: new_package };
   return moveMemory(tx, row, { scope, branch, kb_id, moved_at, ...project }, { left_at: moved_at, repos, until });
 }

@@ -9,6 +9,7 @@ import { requireKb } from '../accounts/access.ts';
 import { type Actor, newRow } from '../accounts/actor.ts';
 import { audit } from '../accounts/audit.ts';
 import type { Row } from '../db/tables.ts';
+import { cleaningNotes } from '../text/clean.ts';
 import { skillFieldsIn } from '../text/documents/front-matter.ts';
 import { readDocument } from '../text/documents/read-document.ts';
 import { ApprovalNeeded, reasonToAsk } from './approval.ts';
@@ -63,7 +64,9 @@ export async function memorize(writer: Writer, given: Draft, writeId?: string): 
     const earlier = writeId && (await findApplied(tx, writeId));
     if (earlier) return earlier;
     const saved = await saveMemory(tx, resolved, location);
-    const { id, version, origin } = saved.row;
+    const { id, uri, version, origin } = saved.row;
+    if (given.if_new && given.uri && saved.status === 'updated')
+      throw new MemhubError('conflict', `Another memory has the URI ${uri} there.`, 'Nothing was saved.');
     if (saved.status !== 'unchanged') await audit(tx, `memory.${saved.status}`, id, { version, origin });
     if (outdated?.id === id) {
       throw new MemhubError(
@@ -93,6 +96,7 @@ export async function memorize(writer: Writer, given: Draft, writeId?: string): 
     namesakes.find(({ kb_id }) => kb_id !== row.kb_id && view.sharedKbs.includes(kb_id));
   const notes = [
     note,
+    ...(given.format ? [] : cleaningNotes(given)),
     lostCues(given, row) && CUES_CUT_NOTE,
     twin && (await twinNote(writer, twin)),
     isAddition &&

@@ -76,10 +76,14 @@ export function earlierVersions(db: Db, memoryId: string): Promise<Content[]> {
 }
 
 export function hasTag(tag: string): Expression<SqlBool> {
-  const pattern = `%${JSON.stringify(tag).replace(/[%_!]/g, '!$&')}%`;
+  return contains('tags', JSON.stringify(tag));
+}
+
+function contains(column: keyof Row<'memories'>, part: string): Expression<SqlBool> {
+  const pattern = `%${part.replace(/[%_!]/g, '!$&')}%`;
   // Both databases fold only ASCII in the column, but PostgreSQL would fold a parameter by its locale.
   const folded = pattern.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
-  return sql`lower(memories.tags) like ${folded} escape '!'`;
+  return sql`lower(${sql.ref(`memories.${column}`)}) like ${folded} escape '!'`;
 }
 
 export async function listMemories(actor: Actor, request: RouteRequest<'listMemories'>): Promise<Page<Memory>> {
@@ -93,6 +97,11 @@ export async function listMemories(actor: Actor, request: RouteRequest<'listMemo
   if (request.stale) query = query.where(isStale(actor));
   if (request.pinned) query = query.where('pinned_at', 'is not', null);
   for (const tag of request.tags ?? []) query = query.where(hasTag(tag));
+  // Forgotten memories are in no index, so this is how they are searched.
+  for (const word of request.containing?.match(/[^\s\0]+/g) ?? [])
+    query = query.where(({ or }) =>
+      or((['title', 'text', 'tags', 'uri'] as const).map((each) => contains(each, word))),
+    );
   return mapPage(await newestFirst(query, 'updated_at', request), toMemory);
 }
 

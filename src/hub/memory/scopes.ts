@@ -1,7 +1,7 @@
 import { type Expression, expressionBuilder, sql, type SqlBool } from 'kysely';
 import { MemhubError } from '../../protocol/errors.ts';
 import { isPlaceless, type Place, requireRepo, type Scope } from '../../protocol/fields.ts';
-import type { MemoryFilter } from '../../protocol/memories.ts';
+import type { MemoryFilter, RepoOnly } from '../../protocol/memories.ts';
 import { kbsInView } from '../accounts/access.ts';
 import type { Actor } from '../accounts/actor.ts';
 import type { Scoped, Tables } from '../db/tables.ts';
@@ -16,15 +16,19 @@ export interface View extends Location {
   /** Those of `kbs` that other people can read or write too. */
   sharedKbs: string[];
   everyScope: boolean;
+  /** Narrows `everyScope` to these repositories, of which '' is the global scope. */
+  onlyRepos?: string[];
 }
 
-export async function viewFor(actor: Actor, filter: MemoryFilter): Promise<View> {
+export async function viewFor(actor: Actor, filter: MemoryFilter & RepoOnly): Promise<View> {
   const kbs = await kbsInView(actor, filter.kb);
+  const location = await locate(actor, filter);
   return {
-    ...(await locate(actor, filter)),
+    ...location,
     kbs: kbs.map(({ id }) => id),
     sharedKbs: kbs.filter(({ visibility }) => visibility !== 'private').map(({ id }) => id),
-    everyScope: filter.all ?? false,
+    everyScope: Boolean(filter.all || filter.repo_only),
+    ...(filter.repo_only && { onlyRepos: filter.repo ? location.repos : [''] }),
   };
 }
 
@@ -43,6 +47,8 @@ export function breadthIn(location: Location, { scope, repo }: Pick<Scoped, 'sco
 export function isVisible(view: View, table: 'memories' | 'passages'): Expression<SqlBool> {
   const where = expressionBuilder<Tables, typeof table>();
   const inReadableKb = where(`${table}.kb_id`, 'in', view.kbs.length > 0 ? view.kbs : ['']);
+  if (view.everyScope && view.onlyRepos)
+    return where.and([inReadableKb, where(`${table}.repo`, 'in', view.onlyRepos), isSavedInTime(view, table)]);
   if (view.everyScope) return inReadableKb;
   const { repos, parents = [], branch = '' } = view;
   const isHere = where(`${table}.repo`, 'in', ['', ...repos, ...parents]);

@@ -67,7 +67,7 @@ export async function search(
   const id = newId();
   const isAnswered = hasHit || (method.hybrid === 'embeddings' && results.length > 0 && !(await meaning));
   options.deferred.add(actor, (tx) => {
-    const gap = isAnswered ? undefined : gapKeyOf(text, request);
+    const gap = isAnswered || request.repo_only ? undefined : gapKeyOf(text, request);
     return logRecall(tx, { id, phase: 'search', prompt: text, repo: view.repo, gap }, results);
   });
   return { query_id: id, results, ...method };

@@ -2,7 +2,7 @@
 import { MemhubError } from '../../protocol/errors.ts';
 import { withoutInjectedText } from '../../protocol/injected.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import type { StoredFormat } from '../../protocol/memories.ts';
+import type { MemoryDraft, StoredFormat } from '../../protocol/memories.ts';
 import { allPrivateError, withoutPrivateBlocks } from '../../protocol/private-text.ts';
 import { maskSecrets } from '../../protocol/secrets/mask.ts';
 import { oneLine } from '../../protocol/text.ts';
@@ -25,6 +25,19 @@ export function cleanText(text: string, format?: StoredFormat | null): string {
     );
   }
   return withoutSecrets(own === text ? text : own.trim());
+}
+
+/** Tells whoever saves a note why it is not stored as they wrote it. */
+export function cleaningNotes({ text = '', title = '', tags = [], cues = [] }: Partial<MemoryDraft>): string[] {
+  const typed = [text, title, ...tags, ...cues].filter(Boolean).join('\n');
+  const shareable = withoutPrivateBlocks(typed);
+  const own = withoutInjectedText(shareable);
+  return [
+    shareable !== typed && 'What was marked `<private>` was left out.',
+    own !== shareable &&
+      'A block such as `<recall>`, which memhub itself injects, was left out. Put the tag in backticks to keep it.',
+    maskSecrets(own) !== own && 'What looked like a secret was masked.',
+  ].filter((note) => typeof note === 'string');
 }
 
 export function withoutSecrets(text: string): string {

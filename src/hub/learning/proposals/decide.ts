@@ -1,6 +1,6 @@
 // What waits for the user, and their decision.
 import { MemhubError } from '../../../protocol/errors.ts';
-import type { Page, Paging } from '../../../protocol/fields.ts';
+import type { Page } from '../../../protocol/fields.ts';
 import type { DecidedProposal, Proposal } from '../../../protocol/proposals.ts';
 import type { RouteRequest } from '../../../protocol/routes.ts';
 import { counted } from '../../../protocol/text.ts';
@@ -11,12 +11,18 @@ import type { Row } from '../../db/tables.ts';
 import { writeMemories, type Writer } from '../../memory/transaction.ts';
 import { acceptLesson } from '../lessons/accept.ts';
 import { promote } from '../observations/proposals.ts';
+import { offerUndo } from '../undo.ts';
 import { applyChange, describeChange } from './agent-changes.ts';
 import { close, ownProposals, toProposal } from './rows.ts';
 
-export async function listProposals(actor: Actor, paging: Paging): Promise<Page<Proposal> & { total: number }> {
-  const { items, next_cursor } = await newestFirst(ownProposals(actor, 'proposed').selectAll(), 'created_at', paging);
-  const total = await countRows(ownProposals(actor, 'proposed'));
+export async function listProposals(
+  actor: Actor,
+  { by_agent, ...paging }: RouteRequest<'listProposals'>,
+): Promise<Page<Proposal> & { total: number }> {
+  let open = ownProposals(actor, 'proposed');
+  if (by_agent !== undefined) open = open.where('change', by_agent ? 'is not' : 'is', null);
+  const { items, next_cursor } = await newestFirst(open.selectAll(), 'created_at', paging);
+  const total = await countRows(open);
   return { items: await Promise.all(items.map((row) => describe(actor, row))), next_cursor, total };
 }
 
@@ -30,10 +36,13 @@ export async function decideProposal(
 ): Promise<DecidedProposal> {
   const { id, decision, text } = request;
   const proposal = await findOpen(writer, id);
+  const undoIn = async (tx: Actor): Promise<string | undefined> =>
+    decision === 'reject' && request.with_undo ? offerUndo(tx, { proposal }) : undefined;
   if (!proposal.change) {
     return writeMemories(writer, async (tx) => {
       const open = await findOpen(tx, id);
-      if (decision === 'reject') return close(tx, open, 'rejected', open.memory_id);
+      if (decision === 'reject')
+        return { ...(await close(tx, open, 'rejected', open.memory_id)), undo: await undoIn(tx) };
       if (open.lesson) return acceptLesson(tx, open, text);
       return promote(tx, text ? { ...open, text, title: '' } : open);
     });
@@ -49,6 +58,7 @@ export async function decideProposal(
       ...closed,
       uri: memory?.uri,
       quotes: memory?.quotes,
+      undo: await undoIn(tx),
       change: isErased ? { ...change, current: undefined } : change,
     };
   });

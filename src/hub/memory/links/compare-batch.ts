@@ -1,12 +1,13 @@
 // Compares the newest notes that wait for it with their neighbours, and stores the links.
 import { sql } from 'kysely';
+import { isStamp } from '../../../protocol/stamps.ts';
 import { overlapOf } from '../../../system/collections.ts';
 import type { Db, Row } from '../../db/tables.ts';
 import { compare, MAX_COMPARED_CHARS, type Statement, statementOf } from '../../text/claims/compare.ts';
 import { CHANGE } from '../../text/claims/markers.ts';
 import { hasOwnTitle, isNote } from '../naming.ts';
 import { type Effort, inChunks, neighboursOf } from './neighbours.ts';
-import { isStamp, stampOf, statedTimes } from './stated.ts';
+import { stampOf, statedTimes } from './stated.ts';
 
 const EFFORTS = {
   thorough: { terms: 24, postings: 3000, seen: 200, compared: 16, minShare: 0, withSynonyms: true },

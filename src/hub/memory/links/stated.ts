@@ -1,5 +1,6 @@
-// When a note was last said to be true. What the user says of that is kept in tags, so it travels with export and sync.
+// When a note was last said to be true.
 import { takeWhile } from 'es-toolkit';
+import { isStamp, type Stamp } from '../../../protocol/stamps.ts';
 import { groupBy } from '../../../system/collections.ts';
 import { now } from '../../../system/time.ts';
 import type { Db, Row } from '../../db/tables.ts';
@@ -11,17 +12,11 @@ import type { MemoryTx } from '../transaction.ts';
 /** As many as an import takes. */
 export const MAX_TAGS = 50;
 
-/** `restated`: the same text was saved again. `confirmed`: it holds beside every note that came before that time. */
-type Stamp = 'restated' | 'confirmed';
 type Dated = Pick<Row<'memories'>, 'id' | 'text' | 'tags' | 'version' | 'updated_at'>;
 
 /** One word, so that search does not take its parts for numbers. It sorts as the time does. */
 function compact(time: string): string {
   return time.replace(/[-:.]/g, '');
-}
-
-export function isStamp(tag: string): boolean {
-  return /^(?:restated|confirmed):\d{8}T\d{9}Z$/.test(tag);
 }
 
 /** Empty if it has none. */

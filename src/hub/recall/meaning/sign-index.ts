@@ -112,5 +112,7 @@ export class SignIndex {
 function isInView({ kb_id, repo, branch, lane }: Place, view: View, corpus: Corpus): boolean {
   const isOfProject = isPlaceless(view) ? isPlainFolder(repo) : [...view.repos, ...(view.parents ?? [])].includes(repo);
   const isHere = (!repo || isOfProject) && (!branch || branch === view.branch);
-  return lane === corpus && view.kbs.includes(kb_id) && (view.everyScope || isHere);
+  return (
+    lane === corpus && view.kbs.includes(kb_id) && (view.everyScope ? (view.onlyRepos?.includes(repo) ?? true) : isHere)
+  );
 }
