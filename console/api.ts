@@ -40,7 +40,11 @@ export function keepToken(token: string | undefined): void {
   dispatchEvent(new Event(SESSION_EVENT));
 }
 
-export async function call<Name extends RouteName>(name: Name, input: RouteInput<Name>): Promise<RouteOutput<Name>> {
+export async function call<Name extends RouteName>(
+  name: Name,
+  input: RouteInput<Name>,
+  signal?: AbortSignal,
+): Promise<RouteOutput<Name>> {
   const { method, path } = ROUTES[name];
   const fields = new Map(Object.entries(input).filter(([, value]) => value !== undefined));
   const url = new URL(HUB_URL + path.replace(/:(\w+)/g, (_, field) => encodeURIComponent(take(fields, field))));
@@ -52,6 +56,7 @@ export async function call<Name extends RouteName>(name: Name, input: RouteInput
   const token = localStorage.getItem(TOKEN);
   const reply = await fetch(url, {
     method,
+    signal,
     headers: { 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }) },
     body: hasBody ? JSON.stringify(Object.fromEntries(fields)) : undefined,
   }).catch(unreachable);

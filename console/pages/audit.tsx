@@ -1,47 +1,68 @@
 import type { VNode } from 'preact';
-import type { Activity } from '../../src/protocol/accounts.ts';
-import { hrefOf } from '../address.ts';
+import { useMemo } from 'preact/hooks';
+import { type Address, changeQuery } from '../address.ts';
+import { Action, Detail } from '../audit/activity.tsx';
+import { type Phrase, t } from '../language.ts';
 import { useListing } from '../loading.ts';
+import { Filter } from '../ui/filters.tsx';
 import { Page, Table, Time } from '../ui/layout.tsx';
 import { Empty } from '../ui/messages.tsx';
+import { SearchBar } from '../ui/search.tsx';
 
-const PAGE_OF_KIND: Record<string, string> = {
-  memory: 'memories',
-  task: 'tasks',
-  knowledge_base: 'knowledge-bases',
-  member: 'knowledge-bases',
-};
-const LEAVES_NOTHING = ['memory.purged', 'knowledge_base.removed', 'task.skipped'];
+const DAY_MS = 86_400_000;
 
-function Action({ action, target_id }: Activity): VNode {
-  const page = target_id && !LEAVES_NOTHING.includes(action) && PAGE_OF_KIND[action.split('.')[0]!];
-  return <span class="unbroken">{page ? <a href={hrefOf(`${page}/${target_id}`)}>{action}</a> : action}</span>;
+/** The value lists the kinds of action, as the API takes them. */
+const KINDS: [value: string, Phrase][] = [
+  ['command', 'Matched commands'],
+  ['rule', 'Rules'],
+  ['memory,document,proposal,session', 'Memories'],
+  ['knowledge_base,member,kb', 'Knowledge bases'],
+  ['user,key', 'Users and keys'],
+  ['task', 'Tasks'],
+];
+const PERIODS: [days: string, Phrase][] = [
+  ['1', 'The last 24 hours'],
+  ['7', 'The last 7 days'],
+  ['30', 'The last 30 days'],
+];
+
+function sinceOf(days?: string): string | undefined {
+  return PERIODS.some(([each]) => each === days)
+    ? new Date(Date.now() - Number(days) * DAY_MS).toISOString()
+    : undefined;
 }
 
-function Detail({ detail }: Activity): VNode {
-  const facts = Object.entries(detail).filter(([name, value]) => name !== 'key' && value !== null);
+export function Audit({ query }: Address): VNode {
+  const { q, kind, days } = query;
+  const since = useMemo(() => sinceOf(days), [days]);
+  const choicesOf = (pairs: [string, Phrase][]): [string, string][] => [
+    ['', t('All')],
+    ...pairs.map(([value, phrase]): [string, string] => [value, t(phrase)]),
+  ];
   return (
-    <p class="facts">
-      {facts.map(([name, value]) => (
-        <span key={name}>
-          {name}: {typeof value === 'string' ? value : JSON.stringify(value)}
-        </span>
-      ))}
-    </p>
-  );
-}
-
-export function Audit(): VNode {
-  return (
-    <Page title="Audit" about="What was done with your account and keys, and the commands that your rules matched.">
+    <Page
+      title={t('Audit')}
+      about={t('What was done with your account and keys, and the commands that your rules matched.')}
+    >
+      <SearchBar
+        label={t('Search')}
+        example={t('A command, a rule, a memory or a key')}
+        value={q}
+        onSearch={(words) => changeQuery({ q: words })}
+      >
+        <Filter label={t('Kind')} name="kind" query={query} choices={choicesOf(KINDS)} />
+        <Filter label={t('Period')} name="days" query={query} choices={choicesOf(PERIODS)} />
+      </SearchBar>
       <Table
-        from={useListing('listActivities', {})}
-        empty={<Empty title="Nothing has happened yet" />}
+        from={useListing('listActivities', { query: q, action: kind?.split(','), since })}
+        empty={
+          <Empty title={q || kind || since ? t('Nothing matches these filters') : t('Nothing has happened yet')} />
+        }
         columns={{
-          When: ({ created_at }) => <Time of={created_at} />,
-          Action: (activity) => <Action {...activity} />,
-          Detail: (activity) => <Detail {...activity} />,
-          Key: ({ detail }) => String(detail.key ?? ''),
+          [t('When')]: ({ created_at }) => <Time of={created_at} />,
+          [t('Action')]: (activity) => <Action {...activity} />,
+          [t('Detail')]: (activity) => <Detail {...activity} />,
+          [t('Key')]: ({ detail }) => String(detail.key ?? ''),
         }}
       />
     </Page>

@@ -1,40 +1,71 @@
 import type { VNode } from 'preact';
 import { installCommandsFor } from '../../site/commands.ts';
+import type { RouteOutput } from '../../src/protocol/routes.ts';
 import { quoteForSh } from '../../src/system/shell-quote.ts';
 import { HUB_URL } from '../api.ts';
+import { t } from '../language.ts';
+import { useListing, useRoute } from '../loading.ts';
 import { Copyable } from '../ui/controls.tsx';
 import { Page, Section } from '../ui/layout.tsx';
-import { Prose } from '../ui/messages.tsx';
+import { Loaded, Prose } from '../ui/messages.tsx';
 
-const IS_LOOPBACK = ['127.0.0.1', 'localhost', '[::1]'].includes(location.hostname);
+const LOOPBACK = ['127.0.0.1', 'localhost', '[::1]'];
 
-export function Install(): VNode {
-  const { sh, powershell } = installCommandsFor(HUB_URL);
+function OnlyHere({ isLocal }: { isLocal: boolean }): VNode {
+  const isMember = useListing('listKnowledgeBases', { limit: 1000 }).data?.some(({ team_copy }) => team_copy);
+  const text = isMember
+    ? t(
+        "This is your own machine's hub. For another machine, take the commands from your team's hub, which `memhub status` names.",
+      )
+    : isLocal
+      ? t(
+          'This address works only on this machine. For colleagues, run `memhub serve` where they can reach it, and open the console there.',
+        )
+      : t(
+          'This address works only on this machine. Set `public_url` on the hub to one that colleagues can reach, and restart it.',
+        );
   return (
-    <Page title="Install" about="Two commands connect a machine's agents to this hub.">
-      {IS_LOOPBACK && (
-        <p class="notice">
-          <Prose text="This address works only on this machine. For colleagues, run `memhub serve` where they can reach it, and open the console there." />
-        </p>
-      )}
-      <Section title="1. Get memhub">
-        <p class="quiet">macOS and Linux</p>
+    <p class="notice">
+      <Prose text={text} />
+    </p>
+  );
+}
+
+function Steps(hub: RouteOutput<'hubAddress'>): VNode {
+  const url = hub.is_public ? hub.url : HUB_URL;
+  // Behind a proxy's sub-path, the hub's installers do not know their own address.
+  const { sh, powershell } = installCommandsFor(url, url === hub.url ? [] : [['MEMHUB_SITE_URL', url]]);
+  return (
+    <>
+      {LOOPBACK.includes(new URL(url).hostname) && <OnlyHere isLocal={hub.is_local} />}
+      <Section title={t('1. Get memhub')} about={t('Skip this if it is already installed.')}>
+        <p class="quiet">{t('macOS and Linux')}</p>
         <Copyable text={sh} />
         <p class="quiet">Windows PowerShell</p>
         <Copyable text={powershell} />
       </Section>
       <Section
-        title="2. Sign in, and connect your agents"
-        about="Setup detects your agents, and shows its changes before making them."
+        title={t('2. Sign in, and connect your agents')}
+        about={t(
+          "The machine keeps a copy of the team's memories and rules, so recall works offline. Private notes and prompts stay on it.",
+        )}
       >
-        <Copyable text="memhub setup" />
+        <Copyable text={`memhub setup --team ${quoteForSh(url)}`} />
       </Section>
       <Section
-        title="If memhub is already installed"
-        about="`memhub sync` then copies that machine's memories here, where they stay private."
+        title={t('For CI and thin clients')}
+        about={t('These keep no copy, and send every prompt to this hub. Take the key from the Keys page.')}
       >
-        <Copyable text={`memhub login --base-url ${quoteForSh(HUB_URL)}`} />
+        <Copyable text={`memhub setup --base-url ${quoteForSh(url)} --api-key KEY --yes`} />
       </Section>
+    </>
+  );
+}
+
+export function Install(): VNode {
+  return (
+    <Page title={t('Install')} about={t("Two commands connect a machine's agents to this hub.")}>
+      <Loaded from={useRoute('hubAddress', {})}>{(hub) => <Steps {...hub} />}</Loaded>
     </Page>
   );
 }

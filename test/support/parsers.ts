@@ -3,6 +3,7 @@ import { closeSync, mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { attempt } from 'es-toolkit';
+import { runsOf } from '../../console/tasks/terminal-text.ts';
 import { touchedFiles } from '../../src/agents/hooks/touched-files.ts';
 import { promptEventsOf } from '../../src/agents/hosts/claude/typed-text.ts';
 import { isNarration } from '../../src/agents/transcripts/kept-text.ts';
@@ -120,6 +121,7 @@ export const PARSERS = {
   'import files': [piecesOf('{"text":¦}¦[¦]¦,¦#¦"created_at":¦{"text":"a"}\n'), (text) => [...parseRows(text).rows]],
   'dates': [piecesOf('2026¦31¦March ¦年¦月¦日¦T¦Z¦+08¦(¦)¦ PM¦ ago'), toIsoTime],
   'output filters': [piecesOf('error¦FAIL ¦ok ¦warning: ¦    at ¦(¦)¦[¦]¦\u001B[¦\r¦=¦%¦Traceback (most recent call last):\n¦diff --git ¦@@ ¦+¦npm ERR! ¦test ¦--> ¦●¦E   '), digest],
+  "a task's output": [piecesOf('\u001B¦\u001B[¦\u001B]8;;¦\u001B[31m¦1;¦m¦K¦\r¦\u0007'), runsOf],
   "git's and ssh's config": [piecesOf('[remote ¦[¦]¦url=¦=¦#¦;¦\\\n¦Host '), (text) => [parseConfig(text), parseSshLine(text)]],
   'JSON with comments': [piecesOf('{¦}¦[¦]¦,¦"a":¦"servers":¦//¦/*¦*/¦{"a":1,¦"a":1,¦1}'), editing(JSONC)],
   'JSON5': [piecesOf('{¦}¦[¦]¦,¦a:¦servers:¦//¦/*¦*/¦{a:1,¦a:1,¦1}'), editing(JSON5)],
