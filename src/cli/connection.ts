@@ -1,13 +1,22 @@
 // Saving and describing the connection to a hub, for `login`, `install`, `setup` and `doctor`.
 import { existsSync } from 'node:fs';
 import type { HubClient } from '../client/hub-client.ts';
-import { isRejected, type KeyCheck, localStoreContents, saveConnection, saveStore } from '../client/login.ts';
+import {
+  checkNewKey,
+  forgetRemoteHub,
+  isRejected,
+  type KeyCheck,
+  localStoreContents,
+  saveConnection,
+  saveStore,
+} from '../client/login.ts';
 import { displayPath } from '../client/paths.ts';
 import { localStore, readCredentials, type Target } from '../client/target.ts';
 import { previewKey } from '../protocol/secrets/mask.ts';
 import { counted } from '../protocol/text.ts';
 import { quoteForSh } from '../system/shell-quote.ts';
 import { databaseFile } from '../system/store-files.ts';
+import { leaveTeamAndSay } from './team/leave.ts';
 import { messages } from './terminal.ts';
 
 export interface Connection {
@@ -39,17 +48,21 @@ export function keyText({ key: { source, preview } }: Connection): string {
   return source ? `${preview}, from ${KEY_SOURCES[source]}` : 'none';
 }
 
+/** A key that the hub refuses is not saved; one that could not be checked is. */
 export async function saveConnectionAndWarn(
   hub: HubClient,
   isFromSignIn = false,
 ): Promise<KeyCheck & { hasLocalMemories?: boolean }> {
   const wasLocal = !readCredentials().base_url;
-  const check = await saveConnection(hub, isFromSignIn);
+  const check = await checkNewKey(hub);
   if (isRejected(check)) return check;
   if (hub.target.kind === 'local') {
-    if (!check.error) switchStore(hub.target.store);
+    if (!check.error) await switchStore(hub.target.store);
     return check;
   }
+  const target = hub.target;
+  await leaveTeamAndSay();
+  saveConnection(target, check, isFromSignIn);
   if (check.error) messages.warn(`The connection is saved, but unverified. ${check.error.message}`);
   if (!wasLocal) return { ...check, hasLocalMemories: false };
   const store = localStore({}, process.env);
@@ -62,9 +75,15 @@ export async function saveConnectionAndWarn(
   return { ...check, hasLocalMemories };
 }
 
-function switchStore(store: string): void {
+export async function leaveRemoteHub(): Promise<void> {
+  await leaveTeamAndSay();
+  forgetRemoteHub();
+}
+
+async function switchStore(store: string): Promise<void> {
   const before = localStore({}, {});
   if (store === before) return;
+  await leaveTeamAndSay();
   saveStore(store);
   if (existsSync(databaseFile(before)))
     messages.info(

@@ -36,10 +36,14 @@ export function runtimeEnvOf({ env, flags: { baseUrl, apiKey, store } }: Session
   };
 }
 
-export function runtimeText({ running, pid, gateway, elsewhere }: RuntimeStatus): string {
+export function runtimeText({ running, pid, gateway, team, elsewhere }: RuntimeStatus): string {
   if (elsewhere) return `running on ${elsewhere}, which shares this home, and only that machine can stop it`;
   if (!running) return 'not running';
-  return `running (pid ${pid}); gateway ${gateway.connected ? 'connected' : `not connected: ${gateway.error ?? 'still trying'}`}`;
+  return `running (pid ${pid}); gateway ${linkText(gateway)}${team ? `; team's hub ${linkText(team)}` : ''}`;
+}
+
+function linkText({ connected, error = 'still trying' }: RuntimeStatus['gateway']): string {
+  return connected ? 'connected' : `not connected: ${error}`;
 }
 
 /** Turns start at login on or off. Call it after starting the Runtime, since the login entry copies its options. */

@@ -1,28 +1,45 @@
 // What every command is given, made from the global options.
 import { existsSync } from 'node:fs';
 import type { ParsedArgs } from 'citty';
+import type { HubClient } from '../client/hub-client.ts';
 import { findLocalHub } from '../client/local-hub.ts';
 import { drain, rejectedWritesNote } from '../client/outbox.ts';
 import { resolveUserPath } from '../client/paths.ts';
-import type { Target, TargetFlags } from '../client/target.ts';
+import { resolveTarget, type Target, type TargetFlags } from '../client/target.ts';
+import { teamFollowedBy } from '../client/team/team.ts';
 import { type Caller, openWorkspace, type Workspace } from '../client/workspace.ts';
 import { MemhubError } from '../protocol/errors.ts';
 import { reindexingText } from '../system/store-files.ts';
 import { usageError } from './parse.ts';
 import { confirm, hasTerminal, messages } from './terminal.ts';
 
+export interface CliWorkspace extends Workspace {
+  /** The team's hub, if the local hub follows one and --store does not single that out. */
+  teamHub?: HubClient;
+  /** The hub that has the user's account: the team's, or else the one in use. */
+  accountHub: HubClient;
+}
+
 export interface Session {
   caller: Caller & { flags: TargetFlags };
   json: boolean;
   /** Questions may be asked: there is a terminal, and neither --yes nor --json was given. */
   interactive: boolean;
-  workspace(): Promise<Workspace>;
+  workspace(): Promise<CliWorkspace>;
   /** The workspace, after the outbox was drained so that a read sees the queued writes. */
-  drainedWorkspace(): Promise<Workspace>;
+  drainedWorkspace(): Promise<CliWorkspace>;
   /** Called after the command, which may itself have started the hub. */
   noteReindexing(): Promise<void>;
   /** Returns if the user agrees or gave --yes, and throws otherwise. */
   confirm(question: string, initial?: boolean): Promise<void>;
+}
+
+export async function openCliWorkspace(caller: Caller): Promise<CliWorkspace> {
+  const opened = await openWorkspace(caller);
+  const { hub } = opened;
+  const baseUrl = caller.flags?.store ? undefined : teamFollowedBy(hub.target)?.target.url;
+  const teamHub = baseUrl ? hub.withTarget(resolveTarget({ ...caller.flags, baseUrl }, {})) : undefined;
+  return { ...opened, teamHub, accountHub: teamHub ?? hub };
 }
 
 export function createSession(args: ParsedArgs): Session {
@@ -34,8 +51,8 @@ export function createSession(args: ParsedArgs): Session {
 
   let target: Target | undefined;
 
-  async function workspace(): Promise<Workspace> {
-    const opened = await openWorkspace(caller);
+  async function workspace(): Promise<CliWorkspace> {
+    const opened = await openCliWorkspace(caller);
     target = opened.hub.target;
     for (const warning of opened.warnings) messages.warn(warning);
     if (flags.store && !existsSync(resolveUserPath(flags.store)))

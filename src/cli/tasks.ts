@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { HubClient } from '../client/hub-client.ts';
 import { machineFingerprint } from '../client/machine.ts';
 import { hubNameOf, resolveTarget } from '../client/target.ts';
+import { teamFollowedBy } from '../client/team/team.ts';
 import { MemhubError } from '../protocol/errors.ts';
 import { SHORT_ID_CHARS, type Task, type TaskOutput } from '../protocol/tasks.ts';
 import { runtimeStatus, wakeRuntime } from '../runtime/control.ts';
@@ -37,7 +38,8 @@ export function shortId({ id }: Task): string {
 /** Starts this machine's Runtime unless the user stopped it, and passes it this shell's variables. */
 export async function ensureLocalRuntime(hub: HubClient, caller: Session['caller']): Promise<void> {
   // Do not start a Runtime for a hub that only this command's flags name: it would connect to another hub.
-  const isUsualHub = hubNameOf(hub.target) === hubNameOf(resolveTarget({}, caller.env));
+  const usual = resolveTarget({}, caller.env);
+  const isUsualHub = [usual, teamFollowedBy(usual)?.target ?? usual].map(hubNameOf).includes(hubNameOf(hub.target));
   if (!isUsualHub && !(await runtimeStatus()).running) return;
   await hub.call('me', {});
   await wakeRuntime(caller.env);

@@ -20,7 +20,7 @@ import { type HttpReply, send } from '../system/transport.ts';
 import { isFromSupportedHub, mayNeedApproval, requireApprovals, requireSupportedHub } from './hub-version.ts';
 import { ensureLocalHub, findLocalHub, type LocalHub, sandboxErrorFor } from './local-hub.ts';
 import { clearOutage } from './outage.ts';
-import { hubNameOf, type Target } from './target.ts';
+import { hubNameOf, readCredentials, type Target } from './target.ts';
 
 /** For work whose time grows with the store: imports, exports, purges and checks. */
 export const SLOW: CallOptions = { timeoutMs: 300_000 };
@@ -178,7 +178,9 @@ export class HubClient {
     const hint =
       this.target.kind === 'local'
         ? (diskFaultOf(cause)?.hint ?? 'Run `memhub doctor`.')
-        : 'Check the address, the network and any proxy; `memhub setup --local` returns to the local hub.';
+        : this.target.url === readCredentials().team_url
+          ? 'Check the network and any proxy. Recall and saving work meanwhile, and catch up by themselves.'
+          : 'Check the address, the network and any proxy; `memhub setup --local` returns to the local hub.';
     return new MemhubError(
       'server_unreachable',
       `Cannot reach ${this.name}: ${messageOf(cause) || errnoOf(cause)}`,

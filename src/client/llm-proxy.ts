@@ -71,21 +71,28 @@ export async function revokeProxyKeys(env: Env): Promise<string[]> {
   return warnings;
 }
 
+type Hubs = Pick<Workspace, 'hub' | 'settings'> & { teamHub?: HubClient };
+
+/** A member uses the team's, unless this machine has an upstream of its own. */
+export function chooseLlmProxyHub({ hub, teamHub, settings }: Hubs): HubClient {
+  return settings.upstream_url ? hub : (teamHub ?? hub);
+}
+
 /** Starts a local hub, since only a running one knows its port. */
 export async function llmProxyUrlOf({ target }: HubClient): Promise<string> {
   return `${target.kind === 'remote' ? target.url : (await ensureLocalHub(target.store)).url}/v1`;
 }
 
 /**
- * The hub whose LLM proxy is at `url`: that of `store`, or else the one in use. Throws if that hub has another address,
+ * The hub whose LLM proxy is at `url`: that of `store`, or else the team's or the one in use. Throws if that hub has another address,
  * since the agent would send its key to the wrong server.
  */
 export async function hubServingProxyAt(
   url: string,
   store: string | undefined,
-  workspace: Workspace,
+  { hub: inUse, teamHub }: Hubs,
 ): Promise<HubClient> {
-  const hub = store ? new HubClient({ kind: 'local', store }, workspace.settings.request_timeout_ms) : workspace.hub;
+  const hub = store ? inUse.withTarget({ kind: 'local', store }) : (teamHub ?? inUse);
   const actual = await llmProxyUrlOf(hub);
   if (actual === url.replace(/\/+$/, '')) return hub;
   throw new MemhubError(

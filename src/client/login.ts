@@ -13,7 +13,10 @@ import { HubClient } from './hub-client.ts';
 import { readJsonFile, updateJsonFile } from './json-file.ts';
 import { findLocalHub, stopLocalHub } from './local-hub.ts';
 import { homePath } from './paths.ts';
-import { defaultStore, localStore, readCredentials } from './target.ts';
+import { defaultStore, localStore, readCredentials, type RemoteTarget, savedKeyFor } from './target.ts';
+
+const NO_ADDRESS = { base_url: undefined, team_url: undefined, team_syncs_private: undefined };
+const NO_KEY = { api_key: undefined, team_api_key: undefined, user_id: undefined, sign_in_key: undefined };
 
 export type KeyCheck = { me: Me; error?: undefined } | { me?: undefined; error: ErrorDetail };
 
@@ -29,26 +32,27 @@ export function isRejected({ error }: KeyCheck): boolean {
   return error?.code === 'auth_failed' || error?.code === 'wrong_hub';
 }
 
-/**
- * Checks the client's key and saves it with its address. One that the hub refuses is not saved; one that could not be
- * checked is. A new address never inherits the old key.
- */
-export async function saveConnection(hub: HubClient, isFromSignIn = false): Promise<KeyCheck> {
-  const { target } = hub;
-  if (isProxyKey(target.key?.value)) {
-    const hint = 'Use a key from `memhub key create` on the hub.';
-    return { error: { code: 'auth_failed', message: 'That key is for the LLM gateway only.', hint } };
-  }
-  const check = await checkKey(hub);
-  if (target.kind === 'local' || isRejected(check)) return check;
-  const saved = readCredentials();
-  const isSame = saved.base_url === target.url && saved.api_key === target.key?.value;
-  const user_id = check.me?.user.id ?? (isSame ? saved.user_id : undefined);
-  const api_key = target.key?.value;
-  const sign_in_key = api_key && (isFromSignIn || cameFromSignIn(api_key)) ? fingerprint(api_key) : undefined;
-  updateJsonFile(homePath('credentials'), { base_url: target.url, api_key, user_id, sign_in_key });
+export async function checkNewKey(hub: HubClient): Promise<KeyCheck> {
+  if (!isProxyKey(hub.target.key?.value)) return checkKey(hub);
+  const hint = 'Use a key from `memhub key create` on the hub.';
+  return { error: { code: 'auth_failed', message: 'That key is for the LLM gateway only.', hint } };
+}
+
+/** Saves a hub as the one in use or, given `team`, as the team's. A new address never inherits the old key. */
+export function saveConnection(
+  { url, key }: RemoteTarget,
+  { me }: KeyCheck,
+  isFromSignIn: boolean,
+  team?: { syncsPrivate: boolean },
+): void {
+  const [before, value] = [savedKeyFor(url, readCredentials()), key?.value];
+  const user_id = me?.user.id ?? (before?.value === value ? before?.userId : undefined);
+  const sign_in_key = value && (isFromSignIn || cameFromSignIn(value)) ? fingerprint(value) : undefined;
+  const fields = team
+    ? { team_url: url, team_api_key: value, team_syncs_private: team.syncsPrivate || undefined }
+    : { base_url: url, api_key: value };
+  updateJsonFile(homePath('credentials'), { ...NO_ADDRESS, ...NO_KEY, ...fields, user_id, sign_in_key });
   linkStoreTo(user_id);
-  return check;
 }
 
 /** `sign_in_key` holds the key's fingerprint, since an editor can replace the key and leave that field. */
@@ -56,11 +60,16 @@ function cameFromSignIn(key: string): boolean {
   return readJsonFile(homePath('credentials')).sign_in_key === fingerprint(key);
 }
 
-/** Revokes the saved key if a sign-in made it, and returns whether it did. A pasted one may be in use elsewhere. */
-export async function revokeSignInKey(timeoutMs: number): Promise<boolean> {
-  const { base_url: url, api_key: value } = readCredentials();
-  if (!url || !value || !cameFromSignIn(value)) return false;
-  const hub = new HubClient({ kind: 'remote', url, key: { value, source: 'credentials' } }, timeoutMs);
+/** The saved hub, if a sign-in made its key. A pasted key may be in use elsewhere, and is never revoked. */
+export function signedInHub(): RemoteTarget | undefined {
+  const saved = readCredentials();
+  const url = saved.base_url ?? saved.team_url;
+  const key = url ? savedKeyFor(url, saved) : undefined;
+  return key && cameFromSignIn(key.value) ? { kind: 'remote', url: url!, key } : undefined;
+}
+
+/** Returns false if the key had already stopped working. */
+export async function revokeOwnKey(hub: HubClient): Promise<boolean> {
   const { me, error } = await checkKey(hub);
   if (error?.code === 'auth_failed') return false;
   if (error) throw MemhubError.from(error);
@@ -70,15 +79,17 @@ export async function revokeSignInKey(timeoutMs: number): Promise<boolean> {
 
 /** Returns whether there was a key. */
 export function forgetKey(): boolean {
-  if (!readCredentials().api_key) return false;
-  updateJsonFile(homePath('credentials'), { api_key: undefined, user_id: undefined, sign_in_key: undefined });
+  const { api_key, team_api_key, user_id } = readCredentials();
+  if (!(api_key ?? team_api_key ?? user_id)) return false;
+  updateJsonFile(homePath('credentials'), NO_KEY);
   linkStoreTo(undefined);
-  return true;
+  return Boolean(api_key ?? team_api_key);
 }
 
 export function forgetRemoteHub(): void {
   forgetKey();
-  if (readCredentials().base_url) updateJsonFile(homePath('credentials'), { base_url: undefined });
+  const { base_url, team_url } = readCredentials();
+  if (base_url ?? team_url) updateJsonFile(homePath('credentials'), NO_ADDRESS);
 }
 
 /** Makes it the store that commands and agents use when they name no hub. */

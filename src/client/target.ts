@@ -22,7 +22,13 @@ export interface Key {
 }
 
 /** A local hub needs no key: its owner's is in its store. */
-export type Target = { kind: 'local'; store: string; key?: Key } | { kind: 'remote'; url: string; key?: Key };
+export type Target = { kind: 'local'; store: string; key?: Key } | RemoteTarget;
+
+export interface RemoteTarget {
+  kind: 'remote';
+  url: string;
+  key?: Key;
+}
 
 export interface Credentials {
   base_url?: string;
@@ -30,6 +36,10 @@ export interface Credentials {
   user_id?: string;
   /** The local store, if it is not the default one. */
   store?: string;
+  /** The team's hub that the local hub follows. */
+  team_url?: string;
+  team_api_key?: string;
+  team_syncs_private: boolean;
 }
 
 export function readCredentials(): Credentials {
@@ -43,12 +53,15 @@ export function readCredentials(): Credentials {
       'Correct or remove it.',
     );
   };
-  const address = text('base_url');
+  const [address, teamAddress] = [text('base_url'), text('team_url')];
   return {
     base_url: address && normaliseUrl(address),
     api_key: text('api_key'),
     user_id: text('user_id'),
     store: text('store'),
+    team_url: teamAddress && normaliseUrl(teamAddress),
+    team_api_key: text('team_api_key'),
+    team_syncs_private: saved.team_syncs_private === true,
   };
 }
 
@@ -75,10 +88,14 @@ export function resolveTarget(flags: TargetFlags, env: Env): Target {
 
   const saved = readCredentials();
   const url = address ? normaliseUrl(address) : saved.base_url;
-  if (!url) return local;
-  // A saved key goes only to the address that it was saved with.
-  const savedKey = url === saved.base_url ? keyFrom(saved.api_key, 'credentials') : undefined;
-  return { kind: 'remote', url, key: given ?? (savedKey && { ...savedKey, userId: saved.user_id }) };
+  return url ? { kind: 'remote', url, key: given ?? savedKeyFor(url, saved) } : local;
+}
+
+/** A saved key goes only to the address that it was saved with. */
+export function savedKeyFor(url: string, saved: Credentials): Key | undefined {
+  const text = url === saved.base_url ? saved.api_key : url === saved.team_url ? saved.team_api_key : undefined;
+  const key = keyFrom(text, 'credentials');
+  return key && { ...key, userId: saved.user_id };
 }
 
 export function hubNameOf(target: Target): string {

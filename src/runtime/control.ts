@@ -41,6 +41,8 @@ export interface RuntimeStatus {
   version: string | null;
   node_key: string | null;
   gateway: NodeLinkState;
+  /** The link to a team's hub, if this machine follows one. */
+  team?: NodeLinkState;
   /** The host name of another machine that shares this home, if the Runtime runs there. */
   elsewhere?: string;
 }
@@ -52,7 +54,8 @@ export async function runtimeStatus(): Promise<RuntimeStatus> {
     const absent = { running: false, pid: null, version: null, node_key: null, gateway: { connected: false } };
     return { ...absent, ...(owner && { elsewhere: owner.host }) };
   }
-  return { running: true, pid: state.pid, version: state.version, node_key: state.node_key, gateway: state.gateway };
+  const { pid, version, node_key, gateway, team } = state;
+  return { running: true, pid, version, node_key, gateway, team };
 }
 
 /**

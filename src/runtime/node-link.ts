@@ -7,7 +7,7 @@ import { machineFingerprint } from '../client/machine.ts';
 import { drain } from '../client/outbox.ts';
 import { refreshRules } from '../client/rules-cache.ts';
 import { hubNameOf, identityOf, resolveTarget, type Target } from '../client/target.ts';
-import { identityOfTeam, readTeam, type Team } from '../client/team/team.ts';
+import { identityOfTeam, type Team, teamFollowedBy } from '../client/team/team.ts';
 import { messageOf } from '../protocol/errors.ts';
 import { fingerprint } from '../system/hash.ts';
 import type { Log } from '../system/log.ts';
@@ -29,7 +29,7 @@ export function currentTarget(): Target {
 }
 
 export function currentTeam(): Team | undefined {
-  return currentTarget().kind === 'local' ? readTeam() : undefined;
+  return teamFollowedBy(currentTarget());
 }
 
 /** Built from the API key and the machine. A local hub's key changes at each start, so its store is used instead. */
@@ -53,16 +53,18 @@ export async function keepConnected(
     let error: string;
     try {
       const target = currentTarget();
-      node_key = nodeKeyOf(target, options);
+      const team = currentTeam()?.target;
+      // One machine has one node key, on both of its hubs.
+      node_key = nodeKeyOf(team?.key ? team : target, options);
       const hub = await findEndpoint(target, isFirst);
       if (!hub) pauseMs = LOCAL_PAUSE_MS;
-      const url = hub && nodeLinkUrl((!currentTeam() && options.gateway) || hub.url);
+      const url = hub && nodeLinkUrl((!team && options.gateway) || hub.url);
       const onAlive = (session_id: string): void => {
         [pauseMs, lastError] = [FIRST_PAUSE_MS, undefined];
         report({ node_key, gateway: { connected: true, url: url?.href, session_id } });
         refreshRulesAndDrainOutbox(target, log).catch((failure) => log(`catching up: ${messageOf(failure)}`));
       };
-      const onChanged = currentTeam() && onLocalChange;
+      const onChanged = team && onLocalChange;
       error = url
         ? await untilHubsChange((signal) =>
             runConnection({

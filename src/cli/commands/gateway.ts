@@ -1,5 +1,5 @@
 import type { HostOutcome } from '../../agents/install.ts';
-import { ensureProxyKey, llmProxyUrlOf, hubServingProxyAt } from '../../client/llm-proxy.ts';
+import { chooseLlmProxyHub, ensureProxyKey, llmProxyUrlOf, hubServingProxyAt } from '../../client/llm-proxy.ts';
 import { displayPath } from '../../client/paths.ts';
 import { HOW_TO_SET_UPSTREAM } from '../../protocol/llm-proxy.ts';
 import { defineCommand, type Group } from '../command.ts';
@@ -20,7 +20,7 @@ const status = defineCommand({
   examples: ['memhub gateway status'],
   async run(session) {
     const workspace = await session.workspace();
-    const { hub } = workspace;
+    const hub = chooseLlmProxyHub(workspace);
     const { paths } = await hub.call('llmGateway', {});
     const { days, totals } = await usageReport(hub, 1, 0);
     const [codex = null] = await llmProxyChecks(workspace);
@@ -54,8 +54,7 @@ const usage = defineCommand({
   async run({ args, workspace }) {
     const days = Math.min(MAX_DAYS, wholeNumber(args.days, 'days') ?? USAGE_DAYS);
     const limit = wholeNumber(args.limit, 'limit') ?? NEWEST_CALLS;
-    const { hub } = await workspace();
-    return usageReport(hub, days, limit);
+    return usageReport(chooseLlmProxyHub(await workspace()), days, limit);
   },
   text: usageText,
 });
@@ -69,7 +68,9 @@ const key = defineCommand({
     const { target } = workspace.hub;
     const store = caller.flags.store && target.kind === 'local' ? target.store : undefined;
     return {
-      api_key: await ensureProxyKey(args.for ? await hubServingProxyAt(args.for, store, workspace) : workspace.hub),
+      api_key: await ensureProxyKey(
+        args.for ? await hubServingProxyAt(args.for, store, workspace) : chooseLlmProxyHub(workspace),
+      ),
     };
   },
   text: ({ api_key }) => api_key,

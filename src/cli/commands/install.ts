@@ -1,11 +1,10 @@
 import { PARTS } from '../../agents/host.ts';
-import { forgetRemoteHub } from '../../client/login.ts';
 import { MemhubError } from '../../protocol/errors.ts';
 import { requireDocker } from '../../self/docker/compose.ts';
 import type { DockerAddress } from '../../self/docker/env-file.ts';
 import { namedHosts } from '../agent-choice.ts';
 import { defineCommand } from '../command.ts';
-import { saveConnectionAndWarn } from '../connection.ts';
+import { leaveRemoteHub, saveConnectionAndWarn } from '../connection.ts';
 import { changesText, installInto, projectRoot } from '../host-changes.ts';
 import { AGENT, ALLOW_RULES, DRY_RUN } from '../options.ts';
 import type { Session } from '../session.ts';
@@ -46,7 +45,7 @@ export const command = defineCommand({
       if (error?.code === 'auth_failed')
         throw new MemhubError(error.code, error.message, 'Nothing was changed. Check the key and try again.');
       if (flags.store && error) throw MemhubError.from(error);
-      if (flags.store) forgetRemoteHub();
+      if (flags.store) await leaveRemoteHub();
     }
     const wanted = {
       hook: args.hook,

@@ -3,6 +3,8 @@ import type { KnowledgeBase } from '../../protocol/documents.ts';
 import { counted } from '../../protocol/text.ts';
 import { quoteForSh } from '../../system/shell-quote.ts';
 import { type Command, defineCommand, type Group } from '../command.ts';
+import { awaitCopy, findOriginal } from '../team/knowledge-bases.ts';
+import { messages } from '../terminal.ts';
 import { accent, columns, dim, lines, MARKS } from '../style.ts';
 
 const KB = { kb: { type: 'positional', required: true, description: 'Its name or id' } } as const;
@@ -43,8 +45,13 @@ const create = defineCommand({
   purpose: 'Create a knowledge base.',
   args: { name: { type: 'positional', required: true, description: 'What --kb calls it' }, ...KB_OPTIONS },
   examples: ['memhub kb create team --visibility team --team-role writer', 'memhub kb create payments'],
-  run: async ({ args: { name, visibility, description, 'team-role': team_role }, workspace }) =>
-    (await workspace()).hub.call('createKnowledgeBase', { name, visibility, description, team_role }),
+  async run({ args: { name, visibility, description, 'team-role': team_role }, workspace }) {
+    const here = await workspace();
+    const hub = isShared(visibility) ? here.accountHub : here.hub;
+    const created = await hub.call('createKnowledgeBase', { name, visibility, description, team_role });
+    await awaitCopy(here, { hub, kb: created.id });
+    return created;
+  },
   text: (kb) =>
     lines(
       `${MARKS.ok} Created ${accent(kb.name)}: ${audienceOf(kb)}.`,
@@ -56,8 +63,15 @@ const set = defineCommand({
   purpose: 'Rename or describe a knowledge base, or change who can read it.',
   args: { ...KB, name: { type: 'string', description: 'A new name' }, ...KB_OPTIONS },
   examples: ['memhub kb set payments --visibility team'],
-  run: async ({ args: { kb, name, visibility, description, 'team-role': team_role }, workspace }) =>
-    (await workspace()).hub.call('changeKnowledgeBase', { kb, name, visibility, description, team_role }),
+  async run({ args: { kb: wanted, name, visibility, description, 'team-role': team_role }, workspace }) {
+    const here = await workspace();
+    const { hub, kb } = await findOriginal(here, wanted, isShared(visibility));
+    const changed = await hub.call('changeKnowledgeBase', { kb, name, visibility, description, team_role });
+    await awaitCopy(here, { hub, kb: changed.id });
+    if (hub === here.teamHub && visibility === 'private')
+      messages.info(`It stays on the team's hub. To get it here: memhub sync --kb ${quoteForSh(changed.name)}`);
+    return changed;
+  },
   text: (kb) => `${MARKS.ok} ${accent(kb.name)}: ${audienceOf(kb)}.`,
 });
 
@@ -65,7 +79,10 @@ const members = defineCommand({
   purpose: "List a knowledge base's members.",
   args: KB,
   examples: ['memhub kb members payments'],
-  run: async ({ args: { kb }, workspace }) => (await workspace()).hub.call('listMembers', { kb }),
+  async run({ args, workspace }) {
+    const { hub, kb } = await findOriginal(await workspace(), args.kb);
+    return hub.call('listMembers', { kb });
+  },
   text: ({ items }) => columns(items.map(({ name, role }) => [name, role])),
 });
 
@@ -73,7 +90,10 @@ const share = defineCommand({
   purpose: 'Add a member, or change their role. A private knowledge base becomes one for its members.',
   args: { ...KB, ...USER, role: { type: 'enum', options: MemberRole.options, description: '(default: reader)' } },
   examples: ['memhub kb share payments dev@example.com --role writer'],
-  run: async ({ args: { kb, user, role }, workspace }) => (await workspace()).hub.call('setMember', { kb, user, role }),
+  async run({ args: { kb: wanted, user, role }, workspace }) {
+    const { hub, kb } = await findOriginal(await workspace(), wanted, true);
+    return hub.call('setMember', { kb, user, role });
+  },
   text: ({ name, role }) => `${MARKS.ok} ${accent(name)} now has the role ${role} there.`,
 });
 
@@ -81,7 +101,13 @@ const unshare = defineCommand({
   purpose: 'Remove a member, or leave.',
   args: { ...KB, ...USER },
   examples: ['memhub kb unshare payments dev@example.com'],
-  run: async ({ args: { kb, user }, workspace }) => (await workspace()).hub.call('removeMember', { kb, user }),
+  async run({ args: { kb: wanted, user }, workspace }) {
+    const here = await workspace();
+    const { hub, kb } = await findOriginal(here, wanted);
+    const removed = await hub.call('removeMember', { kb, user });
+    await awaitCopy(here, { hub, kb });
+    return removed;
+  },
   text: ({ name }) => `${MARKS.ok} ${accent(name)} is no longer a member.`,
 });
 
@@ -103,7 +129,13 @@ const remove = defineCommand({
   purpose: 'Remove an empty knowledge base.',
   args: KB,
   examples: ['memhub kb remove payments'],
-  run: async ({ args: { kb }, workspace }) => (await workspace()).hub.call('removeKnowledgeBase', { kb }),
+  async run({ args, workspace }) {
+    const here = await workspace();
+    const { hub, kb } = await findOriginal(here, args.kb);
+    const removed = await hub.call('removeKnowledgeBase', { kb });
+    await awaitCopy(here, { hub, kb: removed.id });
+    return removed;
+  },
   text: ({ name }) => `${MARKS.ok} Removed ${accent(name)}.`,
 });
 
@@ -124,7 +156,12 @@ export const command: Group = {
   defaultCommand: 'list',
 };
 
-function audienceOf({ visibility, team_role }: KnowledgeBase): string {
+function isShared(visibility: KnowledgeBase['visibility'] = 'private'): boolean {
+  return visibility !== 'private';
+}
+
+function audienceOf({ visibility, team_role, team_copy }: KnowledgeBase): string {
+  if (team_copy) return "the team's";
   if (visibility === 'team') return team_role === 'writer' ? 'everyone reads and writes' : 'everyone reads';
   return visibility === 'members' ? 'for its members' : 'private';
 }

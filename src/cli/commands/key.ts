@@ -19,7 +19,7 @@ const create = defineCommand({
   takesWords: true,
   examples: ['memhub key create laptop', 'memhub key create build server --kb team', 'memhub key create --user ops'],
   async run({ args: { name, kb, user, 'gateway-only': proxyOnly }, workspace }) {
-    const { hub } = await workspace();
+    const { accountHub: hub } = await workspace();
     return hub.call('createKey', { name, kb, user, access: proxyOnly ? 'gateway' : 'full' });
   },
   text: newKeyText,
@@ -30,7 +30,7 @@ const list = defineCommand({
   args: USER,
   examples: ['memhub key list'],
   async run({ args: { user }, workspace }) {
-    const { hub } = await workspace();
+    const { accountHub: hub } = await workspace();
     const page = await hub.call('listKeys', { user, limit: 1000 });
     const isLimited = page.items.some(({ kb_id }) => kb_id);
     const kbs = isLimited ? (await hub.call('listKnowledgeBases', { limit: 1000 })).items : [];
@@ -44,7 +44,7 @@ const regenerate = defineCommand({
   purpose: 'Replace an API key with a new one of the same name and limits. The old one stops working at once.',
   args: ID,
   examples: ['memhub key regenerate ID'],
-  run: async ({ args: { id }, workspace }) => (await workspace()).hub.call('regenerateKey', { id }),
+  run: async ({ args: { id }, workspace }) => (await workspace()).accountHub.call('regenerateKey', { id }),
   text: newKeyText,
 });
 
@@ -52,7 +52,7 @@ const revoke = defineCommand({
   purpose: 'Revoke an API key, at once.',
   args: ID,
   examples: ['memhub key revoke ID'],
-  run: async ({ args: { id }, workspace }) => (await workspace()).hub.call('revokeKey', { id }),
+  run: async ({ args: { id }, workspace }) => (await workspace()).accountHub.call('revokeKey', { id }),
   text: ({ name, preview }) => `${MARKS.ok} Revoked ${name} (${preview}).`,
 });
 

@@ -3,6 +3,7 @@ import { findOriginHub } from '../../client/origin-hub.ts';
 import { displayPath, homePath } from '../../client/paths.ts';
 import { loadSettings } from '../../client/settings.ts';
 import { resolveTarget, withoutProxyKey } from '../../client/target.ts';
+import { readTeam } from '../../client/team/team.ts';
 import { MemhubError } from '../../protocol/errors.ts';
 import { defineCommand } from '../command.ts';
 import { connectionOf, saveConnectionAndWarn } from '../connection.ts';
@@ -10,6 +11,7 @@ import { usageError } from '../parse.ts';
 import { isUserPresent, obtainKey } from '../sign-in.ts';
 import { MARKS } from '../style.ts';
 import { readStdin } from '../stdin.ts';
+import { joinTeam } from '../team/join.ts';
 import { askSecret, messages } from '../terminal.ts';
 
 const MAX_KEY_BYTES = 1024 * 1024;
@@ -23,7 +25,7 @@ interface ObtainedKey {
 export const command = defineCommand({
   purpose:
     'Sign in to a remote hub, and use it from now on. `memhub setup --local` goes back.\n' +
-    'Without --base-url, it is the hub in use, or else the one that memhub was installed from.',
+    "Without --base-url, it is your team's hub, the hub in use, or else the one that memhub was installed from.",
   args: {
     browser: { type: 'boolean', description: 'Sign in with a browser on this machine (default, if there is one)' },
     device: { type: 'boolean', description: 'Show a code to enter in a browser anywhere' },
@@ -36,8 +38,10 @@ export const command = defineCommand({
   ],
   async run({ args, caller: { flags, env }, interactive }) {
     const current = resolveTarget(flags, env);
-    const origin = current.kind === 'local' && !flags.store && !env.MEMHUB_STORE ? await findOriginHub(env) : undefined;
-    const named = origin ? resolveTarget({ ...flags, baseUrl: origin.url }, env) : current;
+    const team = readTeam();
+    const isUnnamed = current.kind === 'local' && !flags.store;
+    const likely = isUnnamed ? (team?.target ?? (env.MEMHUB_STORE ? undefined : await findOriginHub(env))) : undefined;
+    const named = likely ? resolveTarget({ ...flags, baseUrl: likely.url }, env) : current;
     if (named.kind === 'local')
       throw usageError('Which hub? The local one needs no login.', 'Give its address with --base-url.');
     if ([args.browser, args.device, args['with-api-key'] || flags.apiKey].filter(Boolean).length > 1)
@@ -60,7 +64,10 @@ export const command = defineCommand({
       throw usageError('No key was given.', 'Pipe it to `memhub login --with-api-key`, or sign in with --device.');
 
     const target = resolveTarget({ baseUrl: named.url, apiKey }, env);
-    const { me, error } = await saveConnectionAndWarn(new HubClient(target, timeoutMs), isFromSignIn);
+    const hub = new HubClient(target, timeoutMs);
+    const { me, error } = await (named.url === team?.target.url
+      ? joinTeam(hub, isFromSignIn, team.syncsPrivate)
+      : saveConnectionAndWarn(hub, isFromSignIn));
     if (error?.code === 'wrong_hub') throw MemhubError.from(error);
     if (error?.code === 'auth_failed')
       throw new MemhubError(error.code, error.message, 'Nothing was saved. Check the key and try again.');

@@ -1,3 +1,4 @@
+import type { HubClient } from '../../client/hub-client.ts';
 import { refreshRules } from '../../client/rules-cache.ts';
 import type { Delivery, EventRule, NewEventRule } from '../../protocol/event-rules.ts';
 import { EventType } from '../../protocol/recall.ts';
@@ -8,6 +9,7 @@ import { defineCommand, type Group } from '../command.ts';
 import { PAGING, SCOPE, TIME_LIMIT } from '../options.ts';
 import { oneOf, seconds, usageError, wholeNumber } from '../parse.ts';
 import { accent, columns, dim, lines, MARKS } from '../style.ts';
+import { catchUp } from '../team/catch-up.ts';
 import { messages } from '../terminal.ts';
 import { scopeText } from '../text/memories.ts';
 
@@ -21,6 +23,7 @@ const add = defineCommand({
     deny: { type: 'boolean', description: 'Stop the command' },
     warn: { type: 'boolean', description: 'Let it run, and tell the agent' },
     reason: { type: 'string', description: 'What the agent is told' },
+    team: { type: 'boolean', description: "Deny or warn for every user of the team's hub (admin)" },
     on: { type: 'string', valueHint: 'EVENT', description: EventType.options.join(', ') },
     notify: {
       type: 'string',
@@ -43,6 +46,7 @@ const add = defineCommand({
     if ([deny, warn, notify, task].filter(Boolean).length !== 1)
       throw usageError('Give either --deny or --warn, or --on with either --notify or --task.', HELP);
     if (notify || task) {
+      if (args.team) throw usageError('--team goes with --deny or --warn.', HELP);
       if (!on) throw usageError(`${notify ? '--notify' : '--task'} needs --on EVENT.`, HELP);
       const event = oneOf(on.replace('-', '_'), EventType.options, '--on');
       const draft = { on: event, pattern, notify, task, agent, reason, scope, timeout_s: seconds(timeout, 'timeout') };
@@ -53,8 +57,11 @@ const add = defineCommand({
     }
     if (on || agent || timeout) throw usageError('--on, --agent and --timeout go with --notify or --task.', HELP);
     if (pattern === undefined || !reason) throw usageError('--deny and --warn need a PATTERN and --reason.', HELP);
-    const { hub, place } = await workspace();
-    const rule = await hub.call('addRule', { action: deny ? 'deny' : 'warn', pattern, reason, scope, ...place });
+    const { hub, accountHub, place } = await workspace();
+    const holder = args.team ? accountHub : hub;
+    const draft = { action: deny ? 'deny' : 'warn', pattern, reason, scope, for_team: args.team } as const;
+    const rule = await holder.call('addRule', { ...draft, ...place });
+    if (holder !== hub) await catchUp(hub, () => hasRule(hub, rule.id));
     await refreshRules(hub);
     return rule;
   },
@@ -90,12 +97,14 @@ const remove = defineCommand({
   },
   examples: [`memhub rule remove 'npm install*'`],
   async run({ args: { id }, workspace }): Promise<Rule | EventRule> {
-    const { hub } = await workspace();
+    const { hub, accountHub } = await workspace();
     const rules = [...(await refreshRules(hub)).items, ...(await hub.call('listEventRules', {})).items];
     const [only, another] = rules.filter((rule) => [rule.id, rule.pattern, 'on' in rule && rule.notify].includes(id));
     const chosen = another ? undefined : only;
     if (chosen && 'on' in chosen) return hub.call('removeEventRule', { id: chosen.id });
-    const rule = await hub.call('removeRule', { id: chosen?.id ?? id });
+    const holder = chosen?.team === 'copy' ? accountHub : hub;
+    const rule = await holder.call('removeRule', { id: chosen?.id ?? id });
+    if (holder !== hub) await catchUp(hub, async () => !(await hasRule(hub, rule.id)));
     await refreshRules(hub);
     return rule;
   },
@@ -121,6 +130,10 @@ export const command: Group = {
   commands: { add, list, remove, deliveries },
 };
 
+async function hasRule(hub: HubClient, id: string): Promise<boolean> {
+  return (await hub.call('listRules', {})).items.some((rule) => rule.id === id);
+}
+
 /** Only a warning, since another of the user's machines may have the adapter. */
 function warnIfUnknown(agent: string): void {
   try {
@@ -136,7 +149,7 @@ function ruleText(rule: Rule | EventRule): string {
   const { id, action, pattern, reason, scope, repos, branch } = rule;
   const subject = 'on' in rule ? `on ${accent(pattern === '*' ? rule.on : `${rule.on} ${pattern}`)}` : accent(pattern);
   return lines(
-    `${action} ${subject} ${dim(`(${scopeText({ scope, branch, repo: repos.join(', ') })})`)}`,
+    `${action} ${subject} ${dim(`(${scopeText({ scope, branch, repo: repos.join(', ') })}${'team' in rule && rule.team ? "; the team's" : ''})`)}`,
     'on' in rule && `  ${rule.notify ?? `${rule.agent ?? "the event's agent"}: ${oneLine(rule.task ?? '')}`}`,
     reason !== '' && `  ${reason}`,
     dim(`  id ${id}`),

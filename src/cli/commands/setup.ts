@@ -19,7 +19,8 @@ import { askForHosts, chooseHub } from '../setup/choices.ts';
 import { DOCKER_OPTIONS, dockerAddressFrom } from '../setup/docker-step.ts';
 import { planModel } from '../setup/model-step.ts';
 import { planText, resultOf, resultText } from '../setup/report.ts';
-import { runSetup, type Plan } from '../setup/steps.ts';
+import { llmProxyHubOf, runSetup, type Plan } from '../setup/steps.ts';
+import { planTeam } from '../setup/team-step.ts';
 import { requireKeyOrSignIn } from '../sign-in.ts';
 import { messages } from '../terminal.ts';
 
@@ -31,7 +32,16 @@ export const command = defineCommand({
     'A memhub that was installed from a hub signs in to that hub, unless you choose another.',
   args: {
     agent: { ...AGENT.agent, description: 'Which agents, or none (default: all that are detected)' },
-    local: { type: 'boolean', description: 'Use the hub on this machine, and drop a saved remote one' },
+    team: {
+      type: 'string',
+      valueHint: 'URL',
+      description: "Stay on this machine's hub, and keep what this team's hub shares in step",
+    },
+    'sync-private': {
+      type: 'boolean',
+      description: 'With a team: sync your private notes too, for your other machines. --no-sync-private ends that',
+    },
+    local: { type: 'boolean', description: 'Use only the hub on this machine: leave a team, or a remote hub' },
     device: { type: 'boolean', description: 'If the hub needs a sign-in, show a code to enter in any browser' },
     ...DOCKER_OPTIONS,
     strict: { type: 'boolean', description: 'Fail unless the hooks have really run and the Runtime is online' },
@@ -55,6 +65,7 @@ export const command = defineCommand({
   },
   examples: [
     'memhub setup',
+    'memhub setup --team https://memhub.example.com',
     'memhub setup --agent codex --yes --strict --wait-trust',
     'memhub setup --base-url https://memhub.example.com --api-key KEY --yes',
     'memhub setup --docker --public-url https://memhub.example.com',
@@ -70,6 +81,8 @@ export const command = defineCommand({
       );
     if (args.local && (flags.baseUrl || env.MEMHUB_BASE_URL))
       throw usageError('--local contradicts --base-url or MEMHUB_BASE_URL.', 'Leave out one of them.');
+    if (args.team !== undefined && (args.local || args.docker || flags.baseUrl || env.MEMHUB_BASE_URL))
+      throw usageError('--team contradicts --local, --docker, --base-url and MEMHUB_BASE_URL.', 'Give one of them.');
     const address = dockerAddressFrom(args, caller);
     if (args['gateway-auth'] && !args['enable-llm-gateway'])
       throw usageError('--gateway-auth goes with --enable-llm-gateway.', 'Add that, or leave this out.');
@@ -79,7 +92,8 @@ export const command = defineCommand({
 
     const here = await workspace();
     const { hub, settings, sources } = here;
-    const { target, leavesRemote, inDocker } = await chooseHub(hub.target, args, { caller, interactive });
+    const { target, leavesRemote, inDocker, team } = await chooseHub(hub.target, args, { caller, interactive });
+    if (args['sync-private'] && !team) throw usageError('--sync-private goes with a team.', 'Add --team URL.');
     if (inDocker && args['enable-llm-gateway'])
       throw usageError(
         'The LLM gateway needs a hub that already runs.',
@@ -90,6 +104,7 @@ export const command = defineCommand({
     const plan: Plan = {
       updateSite: args.update ? automaticUpdateSite(env) : undefined,
       hub: new HubClient(target, timeoutMs),
+      team: team && planTeam(team, timeoutMs),
       signIn: { env, timeoutMs, method: args.device ? 'device' : undefined },
       docker: inDocker ? address : undefined,
       leavesRemote,
@@ -101,7 +116,9 @@ export const command = defineCommand({
       runtime,
       // The store, or a remote hub's address and key, are saved, so the Runtime finds them as hooks will.
       runtimeEnv:
-        inDocker || target.kind === 'remote' ? env : runtimeEnvOf({ ...caller, flags: { apiKey: flags.apiKey } }),
+        inDocker || team || target.kind === 'remote'
+          ? env
+          : runtimeEnvOf({ ...caller, flags: { apiKey: flags.apiKey } }),
       startsAtLogin: args.startup,
       connectors: await planConnectors(!runtime.skipConnectors, inDocker ? 'docker' : target),
       model: await planModel({ settings, env }, { hub: inDocker ? 'docker' : target.kind, skip: args['skip-model'] }),
@@ -111,9 +128,9 @@ export const command = defineCommand({
       if (inDocker) {
         requireProgramForLinux();
         await requireDocker();
-      } else await requireKeyOrSignIn(plan.hub, plan.signIn);
+      } else await requireKeyOrSignIn(plan.team?.hub ?? plan.hub, plan.signIn);
       if (args['enable-llm-gateway'])
-        plan.llmProxy = await planLlmProxy(proxyAuth, plan.hosts, { hub: plan.hub, settings, sources });
+        plan.llmProxy = await planLlmProxy(proxyAuth, plan.hosts, { hub: llmProxyHubOf(plan), settings, sources });
     } catch (error) {
       const { code: cause, ...detail } = describeError(error);
       const code = cause === 'wrong_hub' ? 'server_unreachable' : cause;

@@ -5,6 +5,7 @@ import { HubClient } from '../../client/hub-client.ts';
 import { isPaused } from '../../client/pause.ts';
 import { findRepository, placeOf } from '../../client/repository.ts';
 import { resolveTarget } from '../../client/target.ts';
+import { teamFollowedBy } from '../../client/team/team.ts';
 import { readSchedule } from '../../runtime/lessons/schedule.ts';
 import { namedHosts, nameOfAgent } from '../agent-choice.ts';
 import { defineCommand } from '../command.ts';
@@ -12,9 +13,11 @@ import { readProxyRecord } from '../llm-proxy/codex-provider.ts';
 import { AGENT } from '../options.ts';
 import type { Session } from '../session.ts';
 import { columns, dim, lines, MARKS } from '../style.ts';
+import { type TeamState, teamState } from '../team/state.ts';
 import { PART_NAMES, pendingText } from '../text/hosts.ts';
 import { scheduleText } from '../text/lessons.ts';
 import { waitingText } from '../text/proposals.ts';
+import { teamText } from '../text/team.ts';
 
 const HUB_WAIT_MS = 1500;
 
@@ -31,12 +34,14 @@ export const command = defineCommand({
     llm_gateway: readProxyRecord()?.provider ?? null,
     proposals: await countProposals(caller).catch(() => null),
     learn_schedule: readSchedule() ?? null,
+    team: await findTeamState(caller).catch(() => null),
   }),
-  text: ({ agents, paused, llm_gateway, proposals, learn_schedule }) =>
+  text: ({ agents, paused, llm_gateway, proposals, learn_schedule, team }) =>
     lines(
       columns(
         agents.map((state) => [`${markOf(state)} ${nameOfAgent(state.agent)}`, state.status, dim(noteOn(state))]),
       ),
+      team && teamText(team),
       llm_gateway && `Codex was set up with the LLM gateway at ${llm_gateway.base_url}; see \`memhub gateway status\`.`,
       paused && 'memhub is paused here; `memhub resume` ends that.',
       learn_schedule && scheduleText(learn_schedule),
@@ -45,9 +50,18 @@ export const command = defineCommand({
 });
 
 /** It starts no hub, since the status must be quick and change nothing. */
-async function countProposals({ flags, env }: Session['caller']): Promise<number> {
-  const hub = new HubClient(resolveTarget(flags, env), HUB_WAIT_MS, { startsLocalHub: false });
-  const { items, total } = await hub.call('listProposals', { limit: 1 });
+function runningHub({ flags, env }: Session['caller']): HubClient {
+  return new HubClient(resolveTarget(flags, env), HUB_WAIT_MS, { startsLocalHub: false });
+}
+
+async function findTeamState(caller: Session['caller']): Promise<TeamState | null> {
+  const hub = runningHub(caller);
+  const team = teamFollowedBy(hub.target);
+  return team ? teamState(team, hub) : null;
+}
+
+async function countProposals(caller: Session['caller']): Promise<number> {
+  const { items, total } = await runningHub(caller).call('listProposals', { limit: 1 });
   return total ?? items.length;
 }
 

@@ -1,37 +1,56 @@
 import { existsSync } from 'node:fs';
 import { placeOf } from '../../client/repository.ts';
-import { type Counts, type KbReport, sync } from '../../client/sync/sync.ts';
-import { localStore } from '../../client/target.ts';
+import { type Counts, type KbReport, sync, type SyncReport } from '../../client/sync/sync.ts';
+import { localStore, resolveTarget } from '../../client/target.ts';
+import { teamFollowedBy } from '../../client/team/team.ts';
 import type { ErrorDetail } from '../../protocol/errors.ts';
 import { requireRepo } from '../../protocol/fields.ts';
 import { counted } from '../../protocol/text.ts';
 import { defineCommand } from '../command.ts';
 import { DRY_RUN, KB } from '../options.ts';
+import { usageError } from '../parse.ts';
 import { accent, dim, lines, MARKS } from '../style.ts';
+import { namesPrivateKb, syncTeam, type TeamSynced, teamSyncedText } from '../team/sync-now.ts';
 import { messages, printable, showProgress } from '../terminal.ts';
 
 const SHOWN = 20;
 
+type Synced = SyncReport & { ok: boolean; error?: ErrorDetail };
+
 export const command = defineCommand({
   purpose:
-    'Sync the local store with the linked hub, both ways. Private memories stay private there, and a conflict keeps both versions.',
+    'Sync the local store with the linked hub, both ways. Private memories stay private there, and a conflict keeps both versions.\n' +
+    'With a team, the Runtime does this by itself. Then only what is shared is synced, or the private one that --kb names.',
   args: {
     kb: { ...KB.kb, description: 'Only this knowledge base. A shared one is synced only when named here' },
     repo: { type: 'boolean', description: "Only this repository's memories" },
     ...DRY_RUN,
   },
   examples: ['memhub sync', 'memhub sync --repo', 'memhub sync --kb handbook --dry-run'],
-  async run({ args, caller }) {
+  async run({ args, caller }): Promise<TeamSynced | Synced> {
+    const team = caller.flags.baseUrl ? undefined : teamFollowedBy(resolveTarget(caller.flags, caller.env));
+    if (team && !(await namesPrivateKb(team, args.kb))) {
+      if (args.repo || args['dry-run'])
+        throw usageError(
+          "A team's knowledge bases are kept in step whole, and all the time.",
+          'Leave out --repo and --dry-run.',
+        );
+      return syncTeam(team);
+    }
     const repo = args.repo ? requireRepo(placeOf(caller.cwd), '--repo') : undefined;
     if (caller.flags.store && !existsSync(localStore(caller.flags, caller.env)))
       messages.warn(`${caller.flags.store} is a new, empty store.`);
-    const report = await sync(caller, {
-      kb: args.kb,
-      repo,
-      dryRun: Boolean(args['dry-run']),
-      onProgress: (kb, done, total) => showProgress(`Syncing ${printable(kb)}… ${done} of ${total}`),
-      onWarning: (text) => messages.warn(text),
-    });
+    const flags = { ...caller.flags, ...(team && { baseUrl: team.target.url }) };
+    const report = await sync(
+      { ...caller, flags },
+      {
+        kb: args.kb,
+        repo,
+        dryRun: Boolean(args['dry-run']),
+        onProgress: (kb, done, total) => showProgress(`Syncing ${printable(kb)}… ${done} of ${total}`),
+        onWarning: (text) => messages.warn(text),
+      },
+    );
     const failures = report.knowledge_bases.flatMap((kb) => kb.failures);
     const error: ErrorDetail | undefined = failures[0] && {
       code: 'invalid_input',
@@ -40,16 +59,19 @@ export const command = defineCommand({
     };
     return { ok: !error, ...report, ...(error && { error }) };
   },
-  text: ({ base_url, account, dry_run, knowledge_bases, skipped, rules }) =>
-    lines(
-      `${dry_run ? 'Dry run' : 'Synced'} with ${base_url} as ${account}${dry_run ? '; nothing was changed' : ''}.`,
-      ...knowledge_bases.map((kb) => kbText(kb, dry_run)),
-      rules &&
-        rules.pushed + rules.pulled > 0 &&
-        `${MARKS.ok} Rules: ${rules.pushed} to the hub, ${rules.pulled} from the hub`,
-      ...skipped.map(({ name, reason }) => `${MARKS.skip} ${name}: skipped. ${reason}`),
-    ),
+  text: (report) => ('team' in report ? teamSyncedText(report) : syncedText(report)),
 });
+
+function syncedText({ base_url, account, dry_run, knowledge_bases, skipped, rules }: Synced): string {
+  return lines(
+    `${dry_run ? 'Dry run' : 'Synced'} with ${base_url} as ${account}${dry_run ? '; nothing was changed' : ''}.`,
+    ...knowledge_bases.map((kb) => kbText(kb, dry_run)),
+    rules &&
+      rules.pushed + rules.pulled > 0 &&
+      `${MARKS.ok} Rules: ${rules.pushed} to the hub, ${rules.pulled} from the hub`,
+    ...skipped.map(({ name, reason }) => `${MARKS.skip} ${name}: skipped. ${reason}`),
+  );
+}
 
 function kbText(
   { name, shared, pushed, pulled, unsent, usage, conflicts, failures }: KbReport,

@@ -10,6 +10,7 @@ import { oneOf, seconds, usageError, wholeNumber } from '../parse.ts';
 import { columns, dim, lines } from '../style.ts';
 import { cancelAndWait, followTask, readLog, resultOf, shortId, stateText, ensureLocalRuntime } from '../tasks.ts';
 import { readStdin, refusePipedText } from '../stdin.ts';
+import { hubForNewTask, hubWithTask, listAllTasks } from '../team/tasks.ts';
 import { messages } from '../terminal.ts';
 
 const ID = { id: { type: 'positional', required: true, description: 'From `memhub task list`' } } as const;
@@ -33,7 +34,7 @@ const run = defineCommand({
   async run({ args, caller, json, workspace }) {
     const timeout_s = seconds(args.timeout, 'timeout');
     const prompt = await promptFrom(args.prompt);
-    const { hub } = await workspace();
+    const hub = await hubForNewTask(await workspace(), args.node);
     await ensureLocalRuntime(hub, caller);
     const { agent, node, cwd = '.' } = args;
     // Only the node knows its own home.
@@ -68,7 +69,7 @@ const list = defineCommand({
   examples: ['memhub task list', 'memhub task list --status running'],
   async run({ args: { status, limit, cursor }, workspace }) {
     const filter = { status: status === undefined ? undefined : oneOf(status, TaskStatus.options, '--status') };
-    return (await workspace()).hub.call('listTasks', { ...filter, limit: wholeNumber(limit, 'limit'), cursor });
+    return listAllTasks(await workspace(), { ...filter, limit: wholeNumber(limit, 'limit'), cursor });
   },
   text: ({ items, next_cursor }) =>
     lines(
@@ -85,7 +86,7 @@ const logs = defineCommand({
   },
   examples: ['memhub task logs 3f9c21ab --follow'],
   async run({ args: { id, follow }, caller, json, workspace }) {
-    const { hub } = await workspace();
+    const hub = await hubWithTask(await workspace(), id);
     const task = await hub.call('getTask', { id });
     const log = follow ? resultOf(await followTask(hub, task, { caller, json })) : await readLog(hub, task, json);
     if (!json) messages.log(stateText(log));
@@ -98,7 +99,7 @@ const cancel = defineCommand({
   purpose: 'Stop a task, and every process that it started.',
   args: ID,
   examples: ['memhub task cancel 3f9c21ab'],
-  run: async ({ args: { id }, workspace }) => cancelAndWait((await workspace()).hub, id),
+  run: async ({ args: { id }, workspace }) => cancelAndWait(await hubWithTask(await workspace(), id), id),
   text: (task) => (task.cancelled_at ? stateText(task) : `It had already ended. ${stateText(task)}`),
 });
 

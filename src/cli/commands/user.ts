@@ -14,7 +14,7 @@ const add = defineCommand({
   purpose: 'Add a user, and print the one-time link with which they set a password.',
   args: { name: { type: 'positional', required: true, description: 'What they sign in with' }, ...ROLE },
   examples: ['memhub user add dev@example.com', 'memhub user add ops --role admin'],
-  run: async ({ args: { name, role }, workspace }) => (await workspace()).hub.call('addUser', { name, role }),
+  run: async ({ args: { name, role }, workspace }) => (await workspace()).accountHub.call('addUser', { name, role }),
   text: (user) => lines(`${MARKS.ok} Added ${accent(user.name)} (${user.role}).`, linkText(user), joinText(user)),
 });
 
@@ -22,7 +22,7 @@ const list = defineCommand({
   purpose: "List the hub's users.",
   args: {},
   examples: ['memhub user list'],
-  run: async ({ workspace }) => (await workspace()).hub.call('listUsers', { limit: 1000 }),
+  run: async ({ workspace }) => (await workspace()).accountHub.call('listUsers', { limit: 1000 }),
   text: ({ items }) =>
     columns(
       items.map((user) => [
@@ -40,7 +40,7 @@ const set = defineCommand({
   examples: ['memhub user set ops --role member'],
   async run({ args: { user, role, name }, workspace }) {
     if (!role && !name) throw usageError('There is nothing to change.', 'Give --role or --name.');
-    return (await workspace()).hub.call('changeUser', { user, role, name });
+    return (await workspace()).accountHub.call('changeUser', { user, role, name });
   },
   text: ({ name, role }) => `${MARKS.ok} ${accent(name)} is ${role === 'admin' ? 'an admin' : 'a member'}.`,
 });
@@ -49,7 +49,7 @@ const reset = defineCommand({
   purpose: 'Print a new link for a user to set a password with. The old password works until it is used.',
   args: USER,
   examples: ['memhub user reset ops'],
-  run: async ({ args: { user }, workspace }) => (await workspace()).hub.call('resetPassword', { user }),
+  run: async ({ args: { user }, workspace }) => (await workspace()).accountHub.call('resetPassword', { user }),
   text: linkText,
 });
 
@@ -58,7 +58,7 @@ const remove = defineCommand({
   args: USER,
   examples: ['memhub user remove ops --yes'],
   async run({ args: { user }, workspace, confirm }) {
-    const { hub } = await workspace();
+    const { accountHub: hub } = await workspace();
     await confirm(`Remove ${user}? This cannot be undone.`);
     return hub.call('removeUser', { user });
   },

@@ -5,9 +5,9 @@ import type { HubClient } from '../../client/hub-client.ts';
 import { exportedProxyKey, hubServingProxyAt, validProxyKey } from '../../client/llm-proxy.ts';
 import { displayPath, homePath } from '../../client/paths.ts';
 import { hubNameOf } from '../../client/target.ts';
-import type { Workspace } from '../../client/workspace.ts';
 import { HOW_TO_SET_UPSTREAM } from '../../protocol/llm-proxy.ts';
 import { CODEX_PATH, type LlmProxyRecord, providerText, readProxyRecord } from '../llm-proxy/codex-provider.ts';
+import type { CliWorkspace } from '../session.ts';
 import { type Check, failedCheck } from './check.ts';
 
 const name = 'llm gateway';
@@ -15,7 +15,7 @@ const name = 'llm gateway';
 type Finding = Omit<Check, 'name'>;
 
 /** Returns no check unless the LLM proxy was enabled for Codex. */
-export async function llmProxyChecks(workspace: Workspace): Promise<Check[]> {
+export async function llmProxyChecks(workspace: CliWorkspace): Promise<Check[]> {
   const record = readProxyRecord();
   if (!record) return [];
   return [
@@ -26,7 +26,7 @@ export async function llmProxyChecks(workspace: Workspace): Promise<Check[]> {
   ];
 }
 
-async function checkLlmProxy({ provider, config }: LlmProxyRecord, workspace: Workspace): Promise<Finding> {
+async function checkLlmProxy({ provider, config }: LlmProxyRecord, workspace: CliWorkspace): Promise<Finding> {
   const again = `Run \`memhub setup --enable-llm-gateway${provider.auth === 'env' ? ' --gateway-auth env' : ''}\``;
   const fix = `${again}, or \`memhub gateway disable\`.`;
   if (!providerState(thisMachine(), config).isChosen)
@@ -39,7 +39,7 @@ async function checkLlmProxy({ provider, config }: LlmProxyRecord, workspace: Wo
     return { status: 'warn', message: `memhub's provider in ${displayPath(config)} has been changed.`, fix };
   const keyFinding = provider.auth === 'env' ? await checkKeyVariable(hub, again) : undefined;
   if (keyFinding) return keyFinding;
-  if (hubNameOf(hub.target) !== hubNameOf(workspace.hub.target))
+  if (![workspace.hub, workspace.accountHub].some(({ target }) => hubNameOf(target) === hubNameOf(hub.target)))
     return { status: 'warn', message: `Codex still calls ${provider.base_url}, though another hub is in use.`, fix };
   return { status: 'ok', message: providerText(provider) };
 }

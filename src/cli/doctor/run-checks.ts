@@ -10,15 +10,17 @@ import { displayPath, homePath } from '../../client/paths.ts';
 import { isPaused } from '../../client/pause.ts';
 import { installedFile, readInstallation } from '../../client/program.ts';
 import { findRepository } from '../../client/repository.ts';
-import { type Caller, openWorkspace, type Workspace } from '../../client/workspace.ts';
+import type { Caller, Workspace } from '../../client/workspace.ts';
 import { isNewer, VERSION } from '../../protocol/version.ts';
 import { describeShadow, shadowingCommand, wasPutOnPath } from '../../self/path/command.ts';
 import { type Connection, connectionOf } from '../connection.ts';
+import { openCliWorkspace } from '../session.ts';
 import { type Check, failedCheck } from './check.ts';
 import { diskChecks, hubChecks, modelChecks, outboxChecks } from './hub-checks.ts';
 import { llmProxyChecks } from './llm-proxy-checks.ts';
 import { localModelCheck } from './local-model-check.ts';
 import { adapterChecks, connectorChecks, runtimeCheck } from './runtime-checks.ts';
+import { teamChecks } from './team-checks.ts';
 
 export const NOT_FOUND = 'not found on this machine';
 
@@ -28,13 +30,14 @@ export async function runChecks(
   named: Host[] | undefined,
 ): Promise<{ checks: Check[]; connection?: Connection }> {
   const checks = programChecks();
-  const workspace = await openWorkspace(caller).catch((error) => void checks.push(failedCheck('settings', error)));
+  const workspace = await openCliWorkspace(caller).catch((error) => void checks.push(failedCheck('settings', error)));
   if (workspace)
     checks.push(
       ...settingsChecks(workspace),
       ...modelChecks(workspace),
       ...diskChecks(workspace),
       ...(await hubChecks(workspace)),
+      ...(await teamChecks(workspace)),
       await localModelCheck(workspace),
     );
   checks.push(...outboxChecks(), await runtimeCheck().catch((error) => failedCheck('runtime', error)));

@@ -17,6 +17,7 @@ import { localStores, removeSelf } from '../../self/remove.ts';
 import { changesText, type HostChanges, removeFrom } from '../host-changes.ts';
 import type { Session } from '../session.ts';
 import { lines, MARKS } from '../style.ts';
+import { leaveTeamAndSay } from '../team/leave.ts';
 
 export type Purge = HostChanges & {
   purged?: boolean;
@@ -51,6 +52,8 @@ export async function purge(
   const own = docker && deleteData ? removeDockerFiles() : [];
   if (own.length > 0) next_steps.push(`Your own files stay in ${displayPath(homePath('docker'))}: ${own.join(', ')}.`);
   await stopRuntime();
+  // A store that does not open must not stop an uninstall.
+  if (!deleteData) await leaveTeamAndSay().catch(() => {});
   removeAdapters();
   for (const store of localStores()) await stopLocalHub(store);
   removeTempLogs();

@@ -4,7 +4,8 @@ import { HOSTS } from '../../agents/hosts/index.ts';
 import { isDetected } from '../../agents/machine.ts';
 import { findOriginHub } from '../../client/origin-hub.ts';
 import type { Env } from '../../client/paths.ts';
-import { localStore, normaliseUrl, resolveTarget, type Target } from '../../client/target.ts';
+import { localStore, normaliseUrl, type RemoteTarget, resolveTarget, type Target } from '../../client/target.ts';
+import { type Team, teamFollowedBy } from '../../client/team/team.ts';
 import type { Session } from '../session.ts';
 import { askSecret, askText, chooseMany, chooseOne } from '../terminal.ts';
 
@@ -14,23 +15,52 @@ export interface HubChoice {
   leavesRemote: boolean;
   /** The hub in Docker is not started yet. Until then, `target` is the hub in use. */
   inDocker?: boolean;
+  /** The team that the local hub is to follow. */
+  team?: Team;
+}
+
+interface HubFlags {
+  local?: boolean;
+  docker?: boolean;
+  team?: string;
+  'sync-private'?: boolean;
 }
 
 export async function chooseHub(
   current: Target,
-  { local, docker }: { local?: boolean; docker?: boolean },
+  args: HubFlags,
   { caller: { flags, env }, interactive }: Pick<Session, 'caller' | 'interactive'>,
 ): Promise<HubChoice> {
   const inDocker = { target: current, leavesRemote: false, inDocker: true };
-  if (docker) return inDocker;
-  if (local || flags.store) return { target: flags.store ? current : localTarget(env), leavesRemote: true };
+  const joined = teamFollowedBy(current);
+  const remoteAt = (baseUrl: string): RemoteTarget =>
+    resolveTarget({ baseUrl, apiKey: flags.apiKey }, env) as RemoteTarget;
+  const wasPrivateSynced = ({ url }: RemoteTarget): boolean => joined?.target.url === url && joined.syncsPrivate;
+  const following = (
+    target: RemoteTarget,
+    syncsPrivate = args['sync-private'] ?? wasPrivateSynced(target),
+  ): HubChoice => ({
+    target: { kind: 'local', store: localStore(flags, env) },
+    leavesRemote: false,
+    team: { target, syncsPrivate },
+  });
+
+  if (args.team !== undefined) return following(remoteAt(normaliseUrl(args.team)));
+  if (args.docker) return inDocker;
+  if (args.local || flags.store) return { target: flags.store ? current : localTarget(env), leavesRemote: true };
+  if (joined && (!interactive || env.MEMHUB_STORE || args['sync-private'] !== undefined))
+    return following(remoteAt(joined.target.url));
   if (flags.baseUrl || env.MEMHUB_BASE_URL || env.MEMHUB_STORE) return { target: current, leavesRemote: false };
 
-  const origin = current.kind === 'local' ? await findOriginHub(env) : undefined;
-  const likeliest = origin && !origin.declined ? resolveTarget({ ...flags, baseUrl: origin.url }, env) : current;
+  const origin = current.kind === 'local' && !joined ? await findOriginHub(env) : undefined;
+  const known = joined?.target ?? (origin?.declined ? undefined : origin);
+  const likeliest = known ? remoteAt(known.url) : current;
   if (!interactive) return { target: likeliest, leavesRemote: false };
   const target = await askForHub(likeliest, origin ? 'memhub was installed from it' : 'in use now', env);
-  return target === 'docker' ? inDocker : { target, leavesRemote: target.kind === 'local' };
+  if (target === 'docker') return inDocker;
+  if (target.kind === 'local') return { target, leavesRemote: true };
+  const use = await askHowToUse(target === current ? 'directly' : wasPrivateSynced(target) ? 'all' : 'shared');
+  return use === 'directly' ? { target, leavesRemote: false } : following(target, use === 'all');
 }
 
 /** If `likeliest` is a remote hub, it is the first choice, with `reason` as its hint. */
@@ -50,6 +80,15 @@ async function askForHub(likeliest: Target, reason: string, env: Env): Promise<T
   );
   const otherwise = resolveTarget({ baseUrl }, env).key ? 'keep the current one' : 'sign in';
   return resolveTarget({ baseUrl, apiKey: await askSecret(`API key, or Enter to ${otherwise}`) }, env);
+}
+
+function askHowToUse(initial: 'shared' | 'all' | 'directly'): Promise<string> {
+  const choices = [
+    { value: 'shared', label: 'Only what I share', hint: 'recall runs on this machine, and works offline' },
+    { value: 'all', label: 'Also my private notes', hint: 'still private; my other machines get them' },
+    { value: 'directly', label: 'Everything, prompts too', hint: 'nothing is kept here; for CI and thin clients' },
+  ];
+  return chooseOne('What should go to that hub?', choices, initial);
 }
 
 function localTarget(env: Env): Target {

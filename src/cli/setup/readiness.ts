@@ -5,10 +5,12 @@ import type { HubClient } from '../../client/hub-client.ts';
 import type { Env } from '../../client/paths.ts';
 import { describeError } from '../../protocol/errors.ts';
 import type { RuntimeNode, RuntimeSession } from '../../protocol/node-link.ts';
-import { restartRuntime, type RuntimeStatus } from '../../runtime/control.ts';
+import { restartRuntime, type RuntimeStatus, runtimeStatus } from '../../runtime/control.ts';
 import type { RuntimeOptions } from '../../runtime/state.ts';
 import { poll } from '../../system/time.ts';
 import { messages } from '../terminal.ts';
+
+const TEAM_LINK_MS = 10_000;
 
 export type BlockingReason =
   | 'auth_failed'
@@ -33,6 +35,7 @@ export interface Blocker {
 export interface RuntimePlan {
   /** Replaced once there is a new key. */
   hub: HubClient;
+  team?: { hub: HubClient };
   runtime: RuntimeOptions;
   runtimeEnv: Env;
 }
@@ -44,16 +47,18 @@ export interface RuntimeProgress {
 }
 
 export async function connectRuntime(
-  { hub, runtime: options, runtimeEnv }: RuntimePlan,
+  { hub: inUse, team, runtime: options, runtimeEnv }: RuntimePlan,
   progress: RuntimeProgress,
 ): Promise<Blocker[]> {
   try {
     progress.runtime = await restartRuntime(options, runtimeEnv);
+    if (team) await poll(async () => (progress.runtime = await runtimeStatus()).team, TEAM_LINK_MS);
   } catch (failure) {
     const { code, ...detail } = describeError(failure);
     return [{ reason: code === 'runtime_worker_missing' ? code : 'runtime_worker_not_running', ...detail }];
   }
-  const { running, gateway, node_key } = progress.runtime;
+  const { running, node_key, gateway: own, team: toTeam = { connected: false } } = progress.runtime;
+  const [hub, gateway] = team && own.connected ? [team.hub, toTeam] : [inUse, own];
   if (!running)
     return [
       {

@@ -7,6 +7,7 @@ import { VERSION } from '../../protocol/version.ts';
 import type { PlannedConnector } from '../../runtime/connectors/choices.ts';
 import { plannedStartup } from '../../runtime/startup/startup.ts';
 import { isCommand } from '../../self/path/command.ts';
+import { quoteForSh } from '../../system/shell-quote.ts';
 import { type Connection, connectionOf, hubText, keyText } from '../connection.ts';
 import { stepsText } from '../host-changes.ts';
 import { providerText } from '../llm-proxy/codex-provider.ts';
@@ -14,10 +15,12 @@ import { runtimeText, startupText } from '../runtime-options.ts';
 import { bold, columns, indented, lines, MARKS } from '../style.ts';
 import { outcomesText, pendingText } from '../text/hosts.ts';
 import { modelText } from '../text/local-model.ts';
+import { teamText } from '../text/team.ts';
 import { historyText } from './history-step.ts';
 import { modelPlanText, modelSteps } from './model-step.ts';
 import type { Blocker, BlockingReason } from './readiness.ts';
 import { installJobOf, type Plan, type Progress } from './steps.ts';
+import { teamPlanRows } from './team-step.ts';
 
 /** Memory still works with these problems, so they fail only `setup --strict`. */
 const NON_FATAL: BlockingReason[] = [
@@ -59,6 +62,7 @@ export function planText(plan: Plan): string {
     ...(connection.hub === 'remote' && !plan.docker
       ? [['Key', connection.key.present ? keyText(connection) : 'a new one, once you have signed in']]
       : []),
+    ...(plan.team ? teamPlanRows(plan.team) : []),
     ['Runtime', 'a background process that answers hooks'],
     ['', startupText(plan.startsAtLogin ? plannedStartup() : { enabled: false })],
     ...plan.connectors.map((connector, index) => [index === 0 ? 'Learning' : '', connectorText(connector)]),
@@ -97,6 +101,8 @@ export function resultOf(plan: Plan, { blockers, ...progress }: Progress, strict
   next_steps.push(...(progress.docker?.next_steps ?? []));
   if (progress.user) next_steps.push(...modelSteps(plan.model));
   if (progress.sync_advised) next_steps.push('To bring your local memories to this hub, run: memhub sync');
+  const writable = progress.team?.knowledge_bases.find(({ role }) => role !== 'reader');
+  if (writable) next_steps.push(`To share a memory: memhub memorize --kb ${quoteForSh(writable.name)} TEXT`);
   if (progress.llm_gateway?.auth === 'env') next_steps.push('Start Codex from a new terminal, which has its key.');
   if (progress.program && !isCommand())
     next_steps.push(`To get the \`memhub\` command, run: ${displayPath(homePath('launcher'))} self install`);
@@ -124,6 +130,7 @@ export function resultText(result: SetupResult): string {
   const { user, agents, llm_gateway, runtime, startup, connectors, error, fallback_prompt, next_steps } = result;
   return lines(
     user && `${MARKS.ok} ${bold('Hub')}: ${hubText(result)}${result.hub === 'remote' ? `, as ${user.name}` : ''}`,
+    result.team && teamText(result.team),
     agents.length > 0 &&
       outcomesText(
         agents.map((outcome) => ({ ...outcome, files: outcome.files.filter((file) => file.error || file.note) })),

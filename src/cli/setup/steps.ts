@@ -4,8 +4,10 @@ import { codex } from '../../agents/hosts/codex/index.ts';
 import type { Provider } from '../../agents/hosts/codex/llm-proxy.ts';
 import type { HookState } from '../../agents/inspect.ts';
 import { changeHosts, type HostOutcome, type InstallJob } from '../../agents/install.ts';
+import type { HubClient } from '../../client/hub-client.ts';
+import { chooseLlmProxyHub } from '../../client/llm-proxy.ts';
 import { findLocalHub, stopLocalHub } from '../../client/local-hub.ts';
-import { forgetRemoteHub } from '../../client/login.ts';
+import { isRejected } from '../../client/login.ts';
 import type { ModelStatus } from '../../client/model/status.ts';
 import { declineOriginHub } from '../../client/origin-hub.ts';
 import type { Workspace } from '../../client/workspace.ts';
@@ -17,12 +19,14 @@ import type { Startup } from '../../runtime/startup/startup.ts';
 import type { DockerAddress } from '../../self/docker/env-file.ts';
 import { installSelf, type SelfInstall } from '../../self/install.ts';
 import { findRelease, installRelease } from '../../self/update.ts';
-import { saveConnectionAndWarn } from '../connection.ts';
+import { now } from '../../system/time.ts';
+import { leaveRemoteHub, saveConnectionAndWarn } from '../connection.ts';
 import { type LlmProxyPlan, prepareLlmProxy } from '../llm-proxy/codex-provider.ts';
 import { noteHistoryOffered } from '../program/history-offer.ts';
 import { refreshBy } from '../program/refresh.ts';
 import { chooseStartup } from '../runtime-options.ts';
 import { type ConnectedHub, type SignIn, signInIfNeeded } from '../sign-in.ts';
+import type { TeamState } from '../team/state.ts';
 import { messages, showProgress } from '../terminal.ts';
 import { changelogText } from '../text/program.ts';
 import { type DockerHub, startDockerHub } from './docker-step.ts';
@@ -37,11 +41,13 @@ import {
   type RuntimePlan,
   type RuntimeProgress,
 } from './readiness.ts';
+import { awaitFirstSync, signInToTeam, type TeamPlan } from './team-step.ts';
 
 export interface Plan extends RuntimePlan {
   /** Where to look for a newer memhub first. */
   updateSite?: string;
   signIn: SignIn;
+  team?: TeamPlan;
   /** Given if the hub is to be started in Docker. */
   docker?: DockerAddress;
   /** The user chose the local hub over any remote one. */
@@ -62,7 +68,9 @@ export interface Progress extends RuntimeProgress {
   blockers: Blocker[];
   program?: SelfInstall;
   docker?: DockerHub;
+  /** With a team, the user there. */
   user?: Me['user'];
+  team?: TeamState;
   /** The local store has memories that the new hub lacks. */
   sync_advised?: boolean;
   agents: HostOutcome[];
@@ -76,6 +84,10 @@ export interface Progress extends RuntimeProgress {
 
 export function installJobOf({ parts, llmProxy }: Plan): InstallJob {
   return { direction: 'install', parts, llmProxy: llmProxy && { host: codex, edits: llmProxy.edits } };
+}
+
+export function llmProxyHubOf({ hub, team, here }: Plan): HubClient {
+  return chooseLlmProxyHub({ hub, teamHub: team?.hub, settings: here.settings });
 }
 
 export async function runSetup(plan: Plan): Promise<Progress> {
@@ -99,7 +111,7 @@ export async function runSetup(plan: Plan): Promise<Progress> {
   if (target.kind === 'local' && progress.program.status === 'updated' && (await findLocalHub(target.store))?.on_demand)
     await stopLocalHub(target.store);
   if (plan.leavesRemote) {
-    forgetRemoteHub();
+    await leaveRemoteHub();
     declineOriginHub();
   }
   let reached: ConnectedHub & Pick<Progress, 'docker'>;
@@ -116,9 +128,17 @@ export async function runSetup(plan: Plan): Promise<Progress> {
   if (error) return block(reasonFor(error), error);
   progress.user = me.user;
   progress.sync_advised = hasLocalMemories;
+  const startedAt = now();
+  if (plan.team) {
+    const check = await signInToTeam(plan.team, plan.signIn).catch((failure) => ({ error: describeError(failure) }));
+    if (check.error) block(reasonFor(check.error), check.error);
+    else progress.user = check.me.user;
+    // With a saved key and the team's hub away, all else can be set up.
+    if (isRejected(check) || !plan.team.hub.target.key) return { ...progress, user: undefined };
+  }
 
   try {
-    const warning = plan.llmProxy && (await prepareLlmProxy(plan.hub, plan.llmProxy));
+    const warning = plan.llmProxy && (await prepareLlmProxy(llmProxyHubOf(plan), plan.llmProxy));
     if (warning) messages.warn(warning);
   } catch (failure) {
     const { code, ...detail } = describeError(failure);
@@ -134,6 +154,7 @@ export async function runSetup(plan: Plan): Promise<Progress> {
   progress.connectors = plan.connectors;
   progress.blockers.push(...(await connectRuntime(plan, progress)));
   if (progress.runtime?.running) progress.startup = await chooseStartup(plan.startsAtLogin);
+  if (plan.team && progress.runtime?.running) progress.team = await awaitFirstSync(plan.hub, startedAt);
   progress.local_model = await runModelStep(plan.model);
   if (plan.connectors.some(({ name, enabled }) => name === 'sessions' && enabled))
     progress.history = await readHistory(plan.hub, plan.here);

@@ -32,6 +32,8 @@ export interface SyncRequest {
   kb?: string;
   repo?: string;
   dryRun: boolean;
+  /** Sends nothing to the hub, and leaves the rules. */
+  onlyPulls?: boolean;
   onProgress(kb: string, done: number, total: number): void;
   onWarning(text: string): void;
 }
@@ -86,7 +88,7 @@ export async function sync({ flags = {}, env }: Caller, request: SyncRequest): P
     const copies: Copies = { ...readState<Copies>(copiesFile) };
     const chosen =
       request.kb === undefined ? privatePairs(here, there, copies) : [namedPair(request.kb, here, there, copies)];
-    const pairs = chosen.filter(isPair);
+    const pairs = chosen.filter(isPair).filter((pair) => pair.hub || !request.onlyPulls);
     for (const pair of pairs) {
       if (pair.isShared && !request.dryRun) {
         const draft = { name: pair.name, description: pair.hub!.description };
@@ -95,13 +97,14 @@ export async function sync({ flags = {}, env }: Caller, request: SyncRequest): P
       }
     }
     const known = [...pairs, ...knownPairs(here, there, copies)];
-    const carried = (await hub.call('health', {})).capabilities.includes('moves')
-      ? await carryMoves({ local, hub }, { ...request, chosen: pairs, known }).catch(explainInterruption)
-      : [];
+    const carried =
+      !request.onlyPulls && (await hub.call('health', {})).capabilities.includes('moves')
+        ? await carryMoves({ local, hub }, { ...request, chosen: pairs, known }).catch(explainInterruption)
+        : [];
     const reports: KbReport[] = [];
     for (const pair of pairs)
       reports.push(await syncPair(pair, local, hub, carried, request).catch(explainInterruption));
-    const isWhole = request.kb === undefined && request.repo === undefined;
+    const isWhole = request.kb === undefined && request.repo === undefined && !request.onlyPulls;
     const record = join(folder, `rules-${fingerprint(remoteUser.id)}.json`);
     const rules = isWhole ? await syncRules(local, hub, record, request.dryRun).catch(explainInterruption) : undefined;
     const skipped = chosen.filter((pair) => 'reason' in pair);
@@ -144,7 +147,8 @@ async function syncPair(
   };
   const { effects, conflicts, failures, unsent, usage } = await new Reconciler(sides, {
     isShared,
-    mayPush: pair.hub?.role !== 'reader',
+    mayPush: pair.hub?.role !== 'reader' && !request.onlyPulls,
+    keepsUsage: request.onlyPulls,
     repo: request.repo,
     onlyThisRepo: request.repo !== undefined,
     dryRun: request.dryRun,

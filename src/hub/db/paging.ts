@@ -1,4 +1,5 @@
 import { type SelectQueryBuilder, sql } from 'kysely';
+import { cursorAfter } from '../../protocol/cursor.ts';
 import { MemhubError } from '../../protocol/errors.ts';
 import type { Page, Paging } from '../../protocol/fields.ts';
 import type { Tables } from './tables.ts';
@@ -19,7 +20,7 @@ export async function newestFirst<
   const last = rows.length > limit ? rows[limit - 1] : undefined;
   return {
     items: rows.slice(0, limit),
-    next_cursor: last ? Buffer.from(`${last[time]} ${last.id}`).toString('base64url') : null,
+    next_cursor: last ? cursorAfter(last[time], last.id) : null,
   };
 }
 
