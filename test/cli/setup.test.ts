@@ -110,12 +110,17 @@ describeWith(['tmux'], 'on a terminal', () => {
     await answer('Where should memories be kept?', 'Down', 'Enter');
     await answer("The hub's address", url, 'Enter');
     await answer('API key', key, 'Enter');
+    await answer('What should go to that hub?', 'Enter');
     await answer('Which agents', 'Enter');
     await answer('Go ahead?', 'Enter');
     await eventually(async () => expect(await screen()).toContain('exit 0'));
     expect(await screen()).not.toContain(key);
     await answer('exit 0', 'Enter');
-    expect(user.readJson('.memhub/credentials.json')).toMatchObject({ base_url: url, api_key: key });
+    expect(user.readJson('.memhub/credentials.json')).toEqual({
+      team_url: url,
+      team_api_key: key,
+      user_id: expect.any(String),
+    });
     expect((await user.json(['status'])).agents.filter(({ status }) => status !== 'missing')).toMatchObject([
       { agent: 'claude', status: 'installed' },
     ]);

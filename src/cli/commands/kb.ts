@@ -3,7 +3,7 @@ import type { KnowledgeBase } from '../../protocol/documents.ts';
 import { counted } from '../../protocol/text.ts';
 import { quoteForSh } from '../../system/shell-quote.ts';
 import { type Command, defineCommand, type Group } from '../command.ts';
-import { awaitCopy, findOriginal } from '../team/knowledge-bases.ts';
+import { awaitCopy, findOriginal, requireUser } from '../team/knowledge-bases.ts';
 import { messages } from '../terminal.ts';
 import { accent, columns, dim, lines, MARKS } from '../style.ts';
 
@@ -91,7 +91,10 @@ const share = defineCommand({
   args: { ...KB, ...USER, role: { type: 'enum', options: MemberRole.options, description: '(default: reader)' } },
   examples: ['memhub kb share payments dev@example.com --role writer'],
   async run({ args: { kb: wanted, user, role }, workspace }) {
-    const { hub, kb } = await findOriginal(await workspace(), wanted, true);
+    const here = await workspace();
+    // A mistyped name must not move a private one.
+    if (here.teamHub) await requireUser(here.teamHub, user);
+    const { hub, kb } = await findOriginal(here, wanted, true);
     return hub.call('setMember', { kb, user, role });
   },
   text: ({ name, role }) => `${MARKS.ok} ${accent(name)} now has the role ${role} there.`,

@@ -39,8 +39,9 @@ export const command = defineCommand({
     },
     'sync-private': {
       type: 'boolean',
-      description: 'With a team: sync your private notes too, for your other machines. --no-sync-private ends that',
+      description: 'With a team: sync your private notes too, for your other machines',
     },
+    'no-sync-private': { type: 'boolean', description: 'Stop that. Those that were sent stay on the hub' },
     local: { type: 'boolean', description: 'Use only the hub on this machine: leave a team, or a remote hub' },
     device: { type: 'boolean', description: 'If the hub needs a sign-in, show a code to enter in any browser' },
     ...DOCKER_OPTIONS,

@@ -31,6 +31,12 @@ export async function findOriginal(
   return moves ? { hub: teamHub, kb: await moveToTeam(own, hub, teamHub) } : { hub, kb: own.id };
 }
 
+export async function requireUser(teamHub: HubClient, wanted: string): Promise<void> {
+  const users = await allItems((page) => teamHub.call('listUsers', page));
+  if (!users.some(({ id, name }) => id === wanted || isSameName(name, wanted)))
+    throw new MemhubError('not_found', `No user is called "${wanted}".`, 'See `memhub user list`.');
+}
+
 function isSameName(one: string, other: string): boolean {
   return one.toLowerCase() === other.toLowerCase();
 }
@@ -68,6 +74,10 @@ async function moveToTeam(own: KnowledgeBase, local: HubClient, teamHub: HubClie
       else await local.call('editMemory', { ref: id, all: true, new_kb: original.id });
     }
     await local.call('removeKnowledgeBase', { kb: own.id });
+    await catchUp(
+      local,
+      async () => (await teamHub.call('getKnowledgeBase', { kb: original.id })).memories >= memories.length,
+    );
   } catch (error) {
     const { code, message } = describeError(error);
     const hint = `It is shared with nobody yet, and nothing is lost. \`memhub list --all --kb ${own.id}\` shows what has not moved; \`memhub edit ID --kb ${quoteForSh(name)}\` moves one.`;
