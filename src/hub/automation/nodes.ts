@@ -7,7 +7,7 @@ import { mapPage, newestFirst } from '../db/paging.ts';
 import type { Db, Row } from '../db/tables.ts';
 
 export function openSession(actor: Actor, hello: Hello): Promise<Row<'node_sessions'>> {
-  const { type: _type, slots: _slots, machine = null, ...node } = hello;
+  const { type: _type, slots: _slots, follows: _follows, machine = null, ...node } = hello;
   return transact(actor, async (tx) => {
     const latest = { ...node, machine, last_heartbeat_at: now() };
     await tx.db
