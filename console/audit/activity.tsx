@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import type { Activity } from '../../src/protocol/accounts.ts';
 import { hrefOf } from '../address.ts';
 import { t } from '../language.ts';
-import { ACTIONS, FIELDS } from './words.ts';
+import { ACTIONS, FIELDS, VALUES } from './words.ts';
 
 const PAGE_OF_KIND: Record<string, string> = {
   memory: 'memories',
@@ -12,7 +12,7 @@ const PAGE_OF_KIND: Record<string, string> = {
   kb: 'knowledge-bases',
 };
 /** Shown elsewhere in the row, or an id that tells a reader nothing. */
-const UNLISTED = /^(key|pattern|command|replaces|replaced_by|node_key|\w+_id)$/;
+const UNLISTED = /^(key|pattern|command|replaces|replaced_by|node_key|kb_id|rule_id)$/;
 
 export function Action({ action, detail }: Activity): VNode {
   const phrase = action === 'rule.removed' && detail.replaced_by ? 'Replaced a rule' : ACTIONS[action];
@@ -53,7 +53,9 @@ function Target({ action, target_id, target_name, detail }: Activity): VNode | n
 function textOf(name: string, value: unknown): string {
   if (typeof value === 'boolean') return value ? t('yes') : t('no');
   if (Array.isArray(value)) return name === 'repos' ? value.join(', ') : String(value.length);
-  return typeof value === 'string' ? value : JSON.stringify(value);
+  if (typeof value !== 'string') return JSON.stringify(value);
+  const phrase = VALUES[name]?.[value];
+  return phrase ? t(phrase) : value;
 }
 
 export function Detail(activity: Activity): VNode {

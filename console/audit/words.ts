@@ -1,5 +1,6 @@
 // Plain words for the audit trail's codes. One that is missing here is shown as it is.
 import type { Phrase } from '../language.ts';
+import { EVENTS } from '../rules/shared.tsx';
 
 export const ACTIONS: Record<string, Phrase> = {
   'command.denied': 'Denied a command',
@@ -20,6 +21,7 @@ export const ACTIONS: Record<string, Phrase> = {
   'proposal.made': 'An agent proposed a change',
   'proposal.accepted': 'Accepted a proposal',
   'proposal.rejected': 'Rejected a proposal',
+  'proposal.reopened': 'Reopened a proposal',
   'session.forgotten': 'Forgot a past session',
   'recalls.cleared': 'Cleared the recall log',
   'observation.cleared': 'Cleared captured events',
@@ -37,6 +39,8 @@ export const ACTIONS: Record<string, Phrase> = {
   'store.repaired': 'Repaired the store',
   'user.added': 'Added a user',
   'user.changed': 'Changed a user',
+  'user.disabled': 'Disabled a user',
+  'user.enabled': 'Enabled a user',
   'user.removed': 'Removed a user',
   'user.link_made': 'Made a password link',
   'user.password_set': 'Set a password',
@@ -63,9 +67,15 @@ export const FIELDS: Record<string, Phrase> = {
   repo: 'Repository',
   role: 'Role',
   scope: 'Scope',
+  session_id: 'Session',
   status: 'Status',
   user: 'User',
   version: 'Version',
   for_team: 'The whole team',
   by: 'By',
+};
+
+export const VALUES: Record<string, Record<string, Phrase>> = {
+  action: { deny: 'deny', warn: 'warn', notify: 'webhook', task: 'follow-up' },
+  on: EVENTS,
 };

@@ -76,7 +76,11 @@ export function Tasks(): VNode {
         />
       </Section>
       <Section title={t('Tasks')}>
-        {nodes?.[0] && <TaskForm nodes={nodes} />}
+        {nodes?.[0] && (
+          <div class="task-form">
+            <TaskForm nodes={nodes} />
+          </div>
+        )}
         <Table
           from={useListing('listTasks', { limit: 20 }, REFRESH_MS)}
           empty={

@@ -9,7 +9,7 @@ const TONES = { delivered: 'good', failed: 'bad', pending: undefined } as const;
 
 function Failure({ error, next_attempt_at }: Delivery): VNode | null {
   if (!error) return null;
-  const time = next_attempt_at && new Date(next_attempt_at).toLocaleTimeString(LOCALE);
+  const time = next_attempt_at && new Date(next_attempt_at).toLocaleTimeString(LOCALE, { timeStyle: 'short' });
   return (
     <>
       {error}

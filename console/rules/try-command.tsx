@@ -9,7 +9,7 @@ import { scopeOf } from './shared.tsx';
 
 const VERDICTS: Record<Rule['action'], Record<'everywhere' | 'scoped', Phrase>> = {
   deny: { everywhere: 'Denied by {pattern}: {reason}', scoped: 'Denied in {scope} by {pattern}: {reason}' },
-  warn: { everywhere: 'Warned about by {pattern}: {reason}', scoped: 'Warned about in {scope} by {pattern}: {reason}' },
+  warn: { everywhere: 'Warning from {pattern}: {reason}', scoped: 'Warning in {scope} from {pattern}: {reason}' },
 };
 
 function Verdict(rule: Rule): VNode {

@@ -75,7 +75,7 @@ describeWith(['chromium', 'playwright'], 'rules, audit, tasks and installing in 
     ]);
     await press('Add rule');
     await row('Careful.').waitFor();
-    await sees(`Warned about by ${pattern}`);
+    await sees(`Warning from ${pattern}`);
     expect(await decision()).toBe('allow');
     await fill({ 'Try a command': 'git push' });
     await sees('No rule matches');
