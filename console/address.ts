@@ -13,7 +13,7 @@ export interface Address {
 function currentAddress(): Address {
   const { pathname, searchParams } = new URL(location.hash.slice(1).replace(/^\/*/, '/'), location.origin);
   const [, page, id] = pathname.split('/');
-  return { page: page || 'memories', id: id || undefined, query: Object.fromEntries(searchParams) };
+  return { page: page || 'home', id: id || undefined, query: Object.fromEntries(searchParams) };
 }
 
 export function useAddress(): Address {
@@ -35,6 +35,23 @@ export function hrefOf(path: string, query: Query = {}): string {
 
 export function go(path: string, query?: Query): void {
   location.hash = hrefOf(path, query);
+}
+
+/** For a step that the browser's Back should skip, such as a form that was sent. */
+export function replaceWith(href: string): void {
+  location.replace(href);
+}
+
+let lastOverview = hrefOf('memories');
+
+addEventListener('hashchange', ({ oldURL }) => {
+  const { hash } = new URL(oldURL);
+  if (!/^#\/(memories|link)\//.test(hash)) lastOverview = hash || hrefOf('home');
+});
+
+/** The page, with its filters, from which the user came to a memory. */
+export function wayBack(): string {
+  return lastOverview;
 }
 
 export function changeQuery(change: Query): void {

@@ -2,14 +2,17 @@
 import type { FunctionComponent, VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import { type Address, hrefOf } from './address.ts';
+import { type Phrase, t } from './language.ts';
 import { Browse } from './memories/browse.tsx';
-import { NewMemory } from './memories/editor.tsx';
+import { dropOrphanDrafts } from './memories/drafts.ts';
 import { MemoryPage } from './memories/memory.tsx';
+import { NewMemory } from './memories/new-memory.tsx';
 import { Account } from './pages/account.tsx';
 import { Audit } from './pages/audit.tsx';
 import { Boot } from './pages/boot.tsx';
 import { Graph } from './pages/graph.tsx';
 import { History } from './pages/history.tsx';
+import { Home } from './pages/home.tsx';
 import { Install } from './pages/install.tsx';
 import { Keys } from './pages/keys.tsx';
 import { KnowledgeBasePage, KnowledgeBases } from './pages/knowledge-bases.tsx';
@@ -24,10 +27,11 @@ import { ThemeChoice } from './theme.tsx';
 import { Page } from './ui/layout.tsx';
 
 type View = FunctionComponent<Address>;
-type Entry = [page: string, name: string, view: View, ofOne?: View];
+type Entry = [page: string, name: Phrase, view: View, ofOne?: View];
 
-const MENU: Record<string, Entry[]> = {
+const MENU: Partial<Record<Phrase, Entry[]>> = {
   Memory: [
+    ['home', 'Home', Home],
     ['memories', 'Memories', Browse, MemoryPage],
     ['history', 'History', History, PastSessionPage],
     ['boot', 'Boot', Boot],
@@ -48,7 +52,7 @@ const MENU: Record<string, Entry[]> = {
   ],
 };
 
-const NoSuchPage: View = () => <Page title="There is no such page" />;
+const NoSuchPage: View = () => <Page title={t('There is no such page')} />;
 
 function viewAt({ page, id }: Address): View {
   if (page === 'account') return Account;
@@ -61,6 +65,7 @@ function viewAt({ page, id }: Address): View {
 }
 
 export function Frame({ address }: { address: Address }): VNode {
+  const user = useUser();
   const main = useRef<HTMLElement>(null);
   const [Shown, path] = [viewAt(address), `${address.page}/${address.id}`];
   const link = (page: string, name: string): VNode => (
@@ -72,24 +77,25 @@ export function Frame({ address }: { address: Address }): VNode {
   // As on a real page load, keyboard and screen reader focus moves to the top of the new page.
   useEffect(() => {
     scrollTo(0, 0);
+    void dropOrphanDrafts(user.id);
     if (!main.current!.contains(document.activeElement)) main.current!.focus({ preventScroll: true });
   }, [path]);
 
   return (
     <div class="frame">
       <button type="button" class="skip" onClick={() => main.current!.focus()}>
-        Skip to content
+        {t('Skip to content')}
       </button>
-      <nav aria-label="Menu">
+      <nav aria-label={t('Menu')}>
         <strong class="brand">memhub</strong>
         {Object.entries(MENU).map(([group, entries]) => (
-          <div key={group} role="group" aria-label={group}>
-            <small aria-hidden="true">{group}</small>
-            {entries.map(([page, name]) => link(page, name))}
+          <div key={group} role="group" aria-label={t(group as Phrase)}>
+            <small aria-hidden="true">{t(group as Phrase)}</small>
+            {entries.map(([page, name]) => link(page, t(name)))}
           </div>
         ))}
         <div>
-          {link('account', useUser().name)}
+          {link('account', user.name)}
           <ThemeChoice />
         </div>
       </nav>

@@ -1,159 +1,153 @@
 // One memory, with its history.
 import type { VNode } from 'preact';
+import type { KnowledgeBase } from '../../src/protocol/documents.ts';
 import type { Memory } from '../../src/protocol/memories.ts';
-import { type Address, changeQuery, go } from '../address.ts';
-import { marksText } from '../../src/protocol/marks.ts';
+import { type Address, hrefOf, replaceWith, wayBack } from '../address.ts';
 import { call } from '../api.ts';
-import { useListing, useRoute } from '../loading.ts';
+import { t } from '../language.ts';
+import { useRoute } from '../loading.ts';
+import { useUser } from '../session.ts';
 import { Button } from '../ui/controls.tsx';
-import { Diff } from '../ui/diff.tsx';
-import { Badge, Page, Section, Time } from '../ui/layout.tsx';
-import { Loaded, toast } from '../ui/messages.tsx';
-import { MemoryLink, placeOf, Tags } from './browse.tsx';
+import { Badge, Page, Section } from '../ui/layout.tsx';
+import { MarkdownOrSource } from '../ui/markdown.tsx';
+import { Loaded, Sentence, toast } from '../ui/messages.tsx';
+import { announceChange, changeTogether, useReloadOnChange, withNotes } from './changes.ts';
+import { dropDraft } from './drafts.ts';
 import { Editor } from './editor.tsx';
+import { Facts, marksText, MemoryLink } from './parts.tsx';
+import { WithKbs } from './place.tsx';
+import { Versions } from './versions.tsx';
 
-interface Shown {
-  memory: Memory;
-  reload(): void;
-}
+function Actions({ memory }: { memory: Memory }): VNode {
+  const [{ id }, user] = [memory, useUser()];
 
-async function restore({ memory, reload }: Shown, version?: number): Promise<void> {
-  const restored = await call('restoreMemory', { ref: memory.id, version });
-  toast(version ? `Version ${version} is back, as version ${restored.version}.` : 'Restored.');
-  reload();
-}
-
-function Actions({ memory, reload }: Shown): VNode {
-  async function forget(): Promise<void> {
-    await call('forgetMemory', { ref: memory.id });
-    toast('Forgotten. It can be restored.');
-    reload();
-  }
-  async function togglePin(): Promise<void> {
-    const { pinned, notes = [] } = await call('editMemory', { ref: memory.id, pinned: !memory.pinned });
-    toast([pinned ? 'Pinned.' : 'Unpinned.', ...notes].join(' '));
-    reload();
+  // As an edit, since that says when boot has no room for the note.
+  async function pin(pinned: boolean): Promise<void> {
+    const saved = await call('editMemory', { ref: id, pinned });
+    toast(withNotes(t(pinned ? 'Pinned.' : 'Unpinned.'), saved));
+    announceChange();
   }
   async function erase(): Promise<void> {
-    const { backups } = await call('forgetMemory', { ref: memory.id, purge: true });
-    toast(backups?.length ? `Erased. These backups may still hold it: ${backups.join(', ')}` : 'Erased.');
-    go('memories');
+    const { backups = [] } = await call('forgetMemory', { ref: id, purge: true });
+    dropDraft(user.id, id);
+    toast(
+      backups.length > 0
+        ? t('Erased. These backups may still hold it: {files}', { files: backups.join(', ') })
+        : t('Erased.'),
+    );
+    replaceWith(wayBack());
   }
 
   return memory.deleted_at ? (
     <>
-      <Button key="restore" look="primary" onPress={() => restore({ memory, reload })}>
-        Restore
+      <Button key="restore" look="primary" onPress={() => changeTogether(t('Restored.'), { id, forgotten: false })}>
+        {t('Restore')}
       </Button>
       <Button
         key="erase"
         look="danger"
-        question="Erase this memory and all its versions? That cannot be undone."
+        question={t('Erase this memory and all its versions? That cannot be undone.')}
         onPress={erase}
       >
-        Erase for good
+        {t('Erase for good')}
       </Button>
     </>
   ) : (
     <>
-      <Button key="edit" look="primary" shortcut="e" onPress={() => changeQuery({ edit: '1' })}>
-        Edit
+      <Button
+        key="edit"
+        look="primary"
+        shortcut="e"
+        onPress={() => replaceWith(hrefOf(`memories/${id}`, { edit: '1' }))}
+      >
+        {t('Edit')}
       </Button>
-      {!memory.document_format && (
-        <Button key="pin" onPress={togglePin}>
-          {memory.pinned ? 'Unpin' : 'Pin'}
+      {!memory.document_format && (memory.pinned || !memory.superseded_by) && (
+        <Button key="pin" onPress={() => pin(!memory.pinned)}>
+          {t(memory.pinned ? 'Unpin' : 'Pin')}
         </Button>
       )}
-      <Button key="forget" onPress={forget}>
-        Forget
+      <Button key="forget" onPress={() => changeTogether(t('Forgotten. It can be restored.'), { id, forgotten: true })}>
+        {t('Forget')}
       </Button>
     </>
   );
 }
 
-function History({ canWrite, ...shown }: Shown & { canWrite: boolean }): VNode | null {
-  const versions = shown.memory.history ?? [];
-  if (versions.length < 2) return null;
+function Superseded({ memory, canWrite }: { memory: Memory; canWrite: boolean }): VNode {
+  async function revive(): Promise<void> {
+    await call('restoreMemory', { ref: memory.id });
+    toast(t('It is back in recall.'));
+    announceChange();
+  }
+  const link = <MemoryLink id={memory.superseded_by!} title={t('a newer memory')} />;
   return (
-    <Section title="History" about="Each version, with what it changed.">
-      <ol class="card entries">
-        {versions.map(({ version, text, origin, updated_at }, index) => (
-          <li key={version}>
-            <header>
-              <p class="facts">
-                <strong>Version {version}</strong>
-                <span>from {origin}</span>
-                <Time of={updated_at} />
-              </p>
-              {index === 0 ? (
-                <Badge text="current" />
-              ) : (
-                canWrite && <Button onPress={() => restore(shown, version)}>Restore version {version}</Button>
-              )}
-            </header>
-            <Diff from={versions[index + 1]?.text ?? text} to={text} />
-          </li>
-        ))}
-      </ol>
-    </Section>
+    <header class="notice">
+      <p>
+        <Sentence of="Agents no longer recall this: {link} took its place." values={{ link }} />
+      </p>
+      {canWrite && <Button onPress={revive}>{t('Put it back in recall')}</Button>}
+    </header>
+  );
+}
+
+function Content({ memory: { text, cues = [], files = [], document_format = 'markdown' } }: { memory: Memory }): VNode {
+  return (
+    <>
+      <div class="card">{document_format === 'markdown' ? <MarkdownOrSource text={text} /> : <pre>{text}</pre>}</div>
+      {cues.length > 0 && (
+        <Section
+          title={t('Cues')}
+          about={t('When this matters. They help to find it, and are not shown with it in recall.')}
+        >
+          <div class="card text">{cues.join('\n')}</div>
+        </Section>
+      )}
+      {files.length > 0 && (
+        <Section title={t('Files')} about={t('An agent that reads or edits one of these is shown this memory.')}>
+          <div class="card text">{files.join('\n')}</div>
+        </Section>
+      )}
+    </>
+  );
+}
+
+function Shown({ memory, kbs, edit }: { memory: Memory; kbs: KnowledgeBase[]; edit: boolean }): VNode {
+  const kb = kbs.find(({ id }) => id === memory.kb_id);
+  const canWrite = kb !== undefined && kb.role !== 'reader';
+  const isEditing = edit && canWrite && !memory.deleted_at;
+  const marks = marksText({ ...memory, kb_name: undefined });
+  const done = (): void => (replaceWith(hrefOf(`memories/${memory.id}`)), announceChange());
+  return (
+    <Page title={memory.title} actions={canWrite && !isEditing && <Actions memory={memory} />}>
+      <p class="facts">
+        {memory.deleted_at && <Badge text={t('forgotten')} tone="bad" />}
+        <code>{memory.uri}</code>
+        {kb && <span>{t(canWrite ? 'in {name}' : 'in {name}, which you can only read', { name: kb.name })}</span>}
+        {marks && <span>{marks}</span>}
+        <span>{t('from {origin}', { origin: memory.origin })}</span>
+        <Facts of={memory} />
+      </p>
+      {memory.superseded_by && <Superseded memory={memory} canWrite={canWrite && !isEditing && !memory.deleted_at} />}
+      {isEditing ? <Editor memory={memory} kbs={kbs} onDone={done} /> : <Content memory={memory} />}
+      <Versions memory={memory} canWrite={canWrite && !isEditing} />
+    </Page>
   );
 }
 
 export function MemoryPage({ id, query }: Address): VNode {
   const loading = useRoute('getMemory', { ref: id!, history: true });
-  const kbs = useListing('listKnowledgeBases', { limit: 1000 }).data;
-  const { reload } = loading;
+  useReloadOnChange(loading);
   return (
-    <Loaded from={loading}>
-      {(memory) => {
-        const kb = kbs?.find((each) => each.id === memory.kb_id);
-        const canWrite = kb !== undefined && kb.role !== 'reader';
-        return (
-          <Page title={memory.title} actions={canWrite && !query.edit && <Actions memory={memory} reload={reload} />}>
-            <p class="facts">
-              {memory.deleted_at && <Badge text="forgotten" />}
-              {memory.pinned && <Badge text="pinned" />}
-              <code>{memory.uri}</code>
-              <span>{placeOf(memory)}</span>
-              {kb && (
-                <span>
-                  in {kb.name}
-                  {!canWrite && ', which you can only read'}
-                </span>
-              )}
-              {(memory.author || memory.stale) && <span>{marksText({ ...memory, kb_name: undefined })}</span>}
-              <span>from {memory.origin}</span>
-              <Time of={memory.updated_at} />
-              <Tags of={memory} />
-            </p>
-            {memory.superseded_by && (
-              <p class="notice">
-                Agents no longer recall this: <MemoryLink id={memory.superseded_by} title="a newer memory" /> took its
-                place.
-              </p>
-            )}
-            {query.edit ? (
-              <Editor memory={memory} onDone={() => (changeQuery({ edit: '' }), reload())} />
-            ) : (
-              <div class="card text">{memory.text}</div>
-            )}
-            {!query.edit && Boolean(memory.cues?.length) && (
-              <Section
-                title="Cues"
-                about="When this matters. They help to find it, and are not shown with it in recall."
-              >
-                <div class="card text">{memory.cues!.join('\n')}</div>
-              </Section>
-            )}
-            {!query.edit && Boolean(memory.files?.length) && (
-              <Section title="Files" about="An agent that reads or edits one of these is shown this memory.">
-                <div class="card text">{memory.files!.join('\n')}</div>
-              </Section>
-            )}
-            <History memory={memory} reload={reload} canWrite={canWrite && !query.edit} />
-          </Page>
-        );
-      }}
-    </Loaded>
+    <>
+      <a class="back" href={wayBack()}>
+        {t('Back')}
+      </a>
+      <WithKbs>
+        {(kbs) => (
+          <Loaded from={loading}>{(memory) => <Shown memory={memory} kbs={kbs} edit={Boolean(query.edit)} />}</Loaded>
+        )}
+      </WithKbs>
+    </>
   );
 }

@@ -2,6 +2,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { changeQuery, type Query } from '../address.ts';
+import { t } from '../language.ts';
 import { useListing } from '../loading.ts';
 import { type Choice, Field, Select } from './controls.tsx';
 
@@ -9,12 +10,15 @@ const EVERY_ONE = { limit: 1000 };
 
 export function Filter(props: { label: string; name: string; query: Query; choices: Choice[] }): VNode {
   const { label, name, query, choices } = props;
+  const value = query[name] ?? '';
+  // A filter that applies is shown, also when it is no longer on offer.
+  const isOffered = choices.some((choice) => [choice].flat()[0] === value);
   return (
     <Select
       label={label}
-      choices={choices}
-      value={query[name] ?? ''}
-      onChoose={(value) => changeQuery({ [name]: value })}
+      choices={isOffered || !value ? choices : [...choices, value]}
+      value={value}
+      onChoose={(chosen) => changeQuery({ [name]: chosen })}
     />
   );
 }
@@ -59,11 +63,13 @@ export function useUserNames(): string[] {
   return useListing('listUsers', EVERY_ONE).data?.map(({ name }) => name) ?? [];
 }
 
-export function PlaceFilters({ query }: { query: Query }): VNode {
+/** `others` come before the repositories. */
+export function PlaceFilters({ query, others = [] }: { query: Query; others?: Choice[] }): VNode {
+  const all = ['', t('All')] as const;
   return (
     <>
-      <Filter label="Repository" name="repo" query={query} choices={[['', 'All'], ...useRepoChoices()]} />
-      <Filter label="Knowledge base" name="kb" query={query} choices={[['', 'All'], ...useKbChoices('read')]} />
+      <Filter label={t('Repository')} name="repo" query={query} choices={[all, ...others, ...useRepoChoices()]} />
+      <Filter label={t('Knowledge base')} name="kb" query={query} choices={[all, ...useKbChoices('read')]} />
     </>
   );
 }

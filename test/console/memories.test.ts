@@ -46,13 +46,14 @@ describeWith(['chromium', 'playwright'], 'memories in the console', () => {
       repo: 'example.com/shop',
       origin: 'console',
     });
-    expect([await page.locator('del').innerText(), await page.locator('ins').innerText()]).toEqual(['5433', '6432']);
+    expect(await page.locator('li > .text :is(del, ins)').allInnerTexts()).toEqual(['5433', '6432']);
 
     await named('button', 'Restore version 1').press('Enter');
     await sees('Version 1 is back, as version 3.');
     expect((await stored()).text).toBe(FIRST);
 
     await press('Forget');
+    await sees('Forgotten. It can');
     await follow('Memories');
     await page.getByLabel('Show').selectOption('Forgotten');
     await follow('Staging');
@@ -69,13 +70,14 @@ describeWith(['chromium', 'playwright'], 'memories in the console', () => {
     const { user, api, show } = await openLocal();
     const { id, uri } = await api.save('Deploys go out on Monday.');
     const { page, press, follow, fill, sees } = await show();
+    await follow('Memories');
     await follow('Deploys go out on Monday');
     await press('Edit');
     await fill({ Text: 'Deploys go out on Friday.' });
     await api.save('Deploys go out on Tuesday.', { uri, tags: ['release'] });
     await press('Save');
     await sees('Your edit is not saved yet');
-    expect(await page.locator('[role=alert] ins').innerText()).toBe('Tuesday');
+    expect(await page.locator('[role=alert] ins').allInnerTexts()).toEqual(['release', 'Tuesday']);
 
     await page.reload();
     await sees('Your edit is not saved yet');
@@ -111,6 +113,7 @@ describeWith(['chromium', 'playwright'], 'memories in the console', () => {
 
     const search = `memories?q=${encodeURIComponent(MARKUP)}`;
     for (const address of [
+      'home',
       'memories',
       `memories/${id}`,
       search,
@@ -143,6 +146,7 @@ describeWith(['chromium', 'playwright'], 'memories in the console', () => {
     await admin.call('POST', '/knowledge-bases', { name: 'handbook', visibility: 'team' });
     await admin.save('Reviews take a day.', { kb: 'handbook' });
     const { page, follow, sees } = await open((await one.call('POST', '/auth/links', {})).url);
+    await follow('Memories');
     await follow('Reviews take a day');
     await sees('in handbook, which you can only read');
     expect(await page.locator('main button').count()).toBe(0);

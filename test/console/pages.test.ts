@@ -1,61 +1,83 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { suiteBrowser } from '../support/browser.ts';
+import { runsAt } from '../support/levels.ts';
 import { describeWith } from '../support/programs.ts';
-import { fillSample } from '../support/sample-hub.ts';
+import { fillConcerns, fillSample, RUNBOOK } from '../support/sample-hub.ts';
 import { UNTIL_GO, userWithNode } from '../support/tasks.ts';
 import { callerOf, newTeam } from '../support/team.ts';
 import { eventually, newUser, write } from '../support/user.ts';
 
 const MENU =
-  'memories history boot recall graph review rules audit tasks knowledge-bases users keys install account'.split(' ');
+  'home memories history boot recall graph review rules audit tasks knowledge-bases users keys install account'.split(
+    ' ',
+  );
+const LOOKS = [
+  ['light', 1280],
+  ['dark', 1280],
+  ['light', 375],
+  ['dark', 375],
+];
 
 describeWith(['chromium', 'playwright'], "the console's pages", () => {
   const open = suiteBrowser();
   const openAs = async ({ call }, options) => open((await call('POST', '/auth/links', {})).url, options);
 
-  async function shootEach(api, addresses, look, options) {
-    const { page, sees, shoot, errors } = await openAs(api, options);
-    await sees('New memory');
+  async function shootEach(api, addresses, state, locale) {
+    const { page, shoot, errors } = await openAs(api, { locale });
+    await page.locator('nav').waitFor();
+    const looks = runsAt('slow') ? LOOKS : state === 'full' && locale === 'en' ? [LOOKS[0], LOOKS[3]] : [LOOKS[0]];
     for (const [name, address] of addresses) {
       await page.goto('about:blank');
       await page.goto(`${api.url}/console#/${address}`);
-      await page.locator('h1').waitFor();
-      await shoot(`console-${look}-${name}`);
+      const heading = await page.locator('h1').innerText();
+      if (MENU.includes(name) && name !== 'account') expect(/\p{sc=Han}/u.test(heading), name).toBe(locale !== 'en');
+      for (const [colorScheme, width] of looks) {
+        await page.emulateMedia({ colorScheme });
+        await page.setViewportSize({ width, height: 800 });
+        await shoot(`console-${name}-${state}-${locale}-${colorScheme}-${width}`, { fullPage: runsAt('slow') });
+      }
       expect(await page.getByRole('alert').allInnerTexts(), name).toEqual([]);
     }
     expect(errors).toEqual([]);
   }
 
-  test('each opens without an error, empty or full, light or dark, on a desktop or a phone', async () => {
-    const { user, run } = await userWithNode();
-    const api = await user.api();
-    const menu = MENU.map((name) => [name, name]);
-    await api.call('POST', '/users', { name: 'new' });
-    await shootEach(
-      { url: api.url, ...callerOf(api.url, (await api.call('POST', '/keys', { user: 'new' })).api_key) },
-      menu,
-      'empty',
-    );
+  const menu = MENU.map((name) => [name, name]);
 
-    const [memory, task] = [await fillSample(api), await run('echo 12 tests passed')];
-    const kb = await api.call('POST', '/knowledge-bases', {
-      name: 'team',
-      description: 'What we all should know',
-      visibility: 'members',
-    });
-    const details = {
-      memory: `memories/${memory.id}`,
-      new: 'memories/new',
-      search: 'memories?q=redis',
-      entity: 'graph?name=redis',
-      task: `tasks/${task.id}`,
-      kb: `knowledge-bases/${kb.id}`,
-    };
-    const all = [...menu, ...Object.entries(details)];
-    await shootEach(api, all, 'light');
-    await shootEach(api, all, 'phone', { viewport: { width: 375, height: 740 }, colorScheme: 'dark' });
-  });
+  for (const locale of runsAt('slow') ? ['en', 'zh-CN'] : ['en'])
+    test(`each opens without an error in an empty hub (${locale})`, () =>
+      newUser()
+        .api()
+        .then((api) => shootEach(api, menu, 'empty', locale)));
+
+  test(
+    'each opens without an error when full: light or dark, wide or on a phone, in English or Chinese',
+    { timeout: 600_000 },
+    async () => {
+      const { user, run } = await userWithNode();
+      const api = await user.api();
+      const [memory, task] = [await fillSample(api), await run('echo 12 tests passed')];
+      const kb = await api.call('POST', '/knowledge-bases', {
+        name: 'team',
+        description: 'What we all should know',
+        visibility: 'members',
+      });
+      await fillConcerns(api);
+      const runbook = await api.save(RUNBOOK, { kb: kb.id, tags: ['a-tag-that-is-far-too-long-'.repeat(4)] });
+      const details = {
+        memory: `memories/${memory.id}`,
+        markdown: `memories/${runbook.id}`,
+        edit: `memories/${runbook.id}?edit=1`,
+        new: 'memories/new',
+        search: 'memories?q=redis',
+        entity: 'graph?name=redis',
+        session: 'history/sample?by=claude',
+        task: `tasks/${task.id}`,
+        kb: `knowledge-bases/${kb.id}`,
+      };
+      for (const locale of ['en', 'zh-CN']) await shootEach(api, [...menu, ...Object.entries(details)], 'full', locale);
+    },
+  );
 
   test('recall adds up by agent, the graph leads to memories, a review is rated by key, and a theme is kept', async () => {
     const api = await newUser().api();

@@ -36,6 +36,9 @@ describeWith(['chromium', 'playwright'], 'proposals in the console', () => {
     await entry('商品').getByRole('button', { name: 'Reject' }).dblclick({ delay: 100 });
     await entry('商品').getByText('Rejected').waitFor();
     expect(await left()).toBe(1);
+    await press('Reopen');
+    await entry('商品').getByRole('button', { name: 'Reject' }).waitFor();
+    expect(await left()).toBe(2);
     await page.setViewportSize({ width: 390, height: 800 });
     await shoot('review-lessons-phone');
     expect(errors).toEqual([]);

@@ -1,4 +1,7 @@
 // A small made-up shop's memories and prompts, to have something on every page.
+import { conflictUri } from '../../src/protocol/uris.ts';
+import { learnFrom, PNPM, replyWith } from './lessons.ts';
+
 const repo = 'example.com/shop';
 
 // prettier-ignore
@@ -37,4 +40,37 @@ export async function fillSample({ call, save, dispatch }) {
   await call('POST', '/rules', { action: 'deny', pattern: 'git push --force*', reason: 'Use --force-with-lease.' });
   await call('POST', '/users', { name: 'dev@example.com' });
   return newest;
+}
+
+export const RUNBOOK = `# Rolling back a deploy
+
+Do this **before** you debug. See https://example.com/runbook, and tell \`#ops\`.
+
+1. Find the last good release
+2. Roll back to it:
+
+\`\`\`sh
+kubectl rollout undo deployment/shop --to-revision=41 --namespace production && kubectl rollout status deployment/shop
+\`\`\`
+
+| Service | Owner |
+| --- | --- |
+| shop | 小梅 |
+
+> 数据库迁移不会自动回滚。`;
+
+/** One of each thing that needs the user. */
+export async function fillConcerns(api) {
+  const { call, save } = api;
+  await save('Skip the slow tests.', { uri: 'preferences://user', by_agent: true, origin: 'codex' });
+  await learnFrom(api, 'sample', replyWith(PNPM));
+  const older = await save('The staging database listens on port 5433.', { repo });
+  const newer = await save('The staging database listens on port 6432.', { repo });
+  const original = await save('发布安排在周一上午，需要两个人确认。', { uri: 'note://release', title: '发布安排' });
+  const uri = conflictUri('0123abcd', original.uri);
+  const copy = await save('发布安排在周四下午，需要两个人确认。', { uri, title: '发布安排', tags: ['发布'] });
+  const stale = await save('Tax rates are in `src/tax/rates.ts`. Never round them.', { repo });
+  const names = [{ id: stale.id, version: 1, name: 'src/tax/rates.ts', moved_to: 'src/billing/rates.ts' }];
+  await call('POST', '/references/stale', { repo, is_default_branch: true, names });
+  return { older, newer, original, copy, stale };
 }
