@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import * as accounts from './accounts.ts';
-import { InKb } from './documents.ts';
+import { AsSeen, InKb } from './documents.ts';
 import { ById, Nothing, Ok, pageOf, Paging } from './fields.ts';
 import { forAdmins, forAnyKey, forAnyone, forUsers } from './route.ts';
 import * as signIn from './sign-in.ts';
@@ -24,13 +24,16 @@ export const ACCOUNT_ROUTES = {
   listUsers: forUsers('GET /users', "The hub's users, newest first", Paging, pageOf(User)),
   changeUser: forAdmins('PATCH /users/:user', 'Rename a user, or change their role', accounts.ChangeUser, User),
   resetPassword: forAdmins('POST /users/:user/reset', 'A new link for a user to set a password with', UserRef, signIn.NewUser),
+  disableUser: forAdmins('POST /users/:user/disable', 'Shut a user out, and keep all that is theirs', UserRef, User),
+  enableUser: forAdmins('POST /users/:user/enable', 'Let a disabled user in again', UserRef, User),
   removeUser: forAdmins('DELETE /users/:user', 'Remove a user, and revoke their keys', UserRef, User),
 
   listMembers: forUsers('GET /knowledge-bases/:kb/members', "A knowledge base's members", InKb, pageOf(Member)),
-  setMember: forUsers('POST /knowledge-bases/:kb/members', 'Add a member, or change their role (its owners)', accounts.MemberDraft.extend(InKb.shape), Member),
-  removeMember: forUsers('DELETE /knowledge-bases/:kb/members/:user', 'Remove a member (its owners), or leave', UserRef.extend(InKb.shape), Member),
+  setMember: forUsers('POST /knowledge-bases/:kb/members', 'Add a member, or change their role (its owners)', accounts.MemberDraft.extend(AsSeen.shape), Member),
+  removeMember: forUsers('DELETE /knowledge-bases/:kb/members/:user', 'Remove a member (its owners), or leave', UserRef.extend(InKb.shape), accounts.FormerMember),
 
   createKey: forUsers('POST /keys', 'Create an API key', accounts.KeyDraft, NewApiKey),
+  listKeyLimits: forUsers('GET /keys/knowledge-bases', "What a user's key can be limited to, as far as the caller may know", UserRef.partial(), pageOf(accounts.KeyLimit)),
   listKeys: forUsers('GET /keys', "The caller's API keys or, for an admin, a user's", accounts.ListKeys, pageOf(ApiKey)),
   regenerateKey: forUsers('POST /keys/:id/regenerate', 'Replace an API key with a new one like it', ById, NewApiKey),
   revokeKey: forUsers('DELETE /keys/:id', 'Revoke an API key', ById, ApiKey),

@@ -9,13 +9,19 @@ export const UserName = z
   .string()
   .trim()
   .normalize('NFKC')
-  .regex(/^[\p{L}\p{N}][\p{L}\p{N}\p{M} .@_+-]{0,79}$/u, 'takes up to 80 letters, digits, spaces and . @ _ + -');
+  .min(1, { abort: true })
+  .max(80, { abort: true })
+  .regex(
+    /^[\p{L}\p{N}][\p{L}\p{N}\p{M} .'’·・@_+-]*$/u,
+    "takes letters, digits and, after the first, spaces and . ' · @ _ + -",
+  );
 
 export const User = z.object({
   id: z.string(),
   name: z.string(),
   role: UserRole,
   has_password: z.boolean(),
+  disabled_at: z.string().nullish(),
   created_at: z.string(),
 });
 export type User = z.infer<typeof User>;
@@ -36,7 +42,17 @@ export type Me = z.infer<typeof Me>;
 
 export const Member = z.object({ user_id: z.string(), name: z.string(), role: MemberRole });
 export type Member = z.infer<typeof Member>;
-export const MemberDraft = UserRef.extend({ role: MemberRole.default('reader') });
+export const FormerMember = Member.extend({
+  remaining_role: MemberRole.optional().describe('What they still are, in a knowledge base of the whole team'),
+});
+export type FormerMember = z.infer<typeof FormerMember>;
+export const MemberDraft = UserRef.extend({
+  role: MemberRole.default('reader'),
+  expected_role: z
+    .enum([...MemberRole.options, 'none'])
+    .optional()
+    .describe('Their role as the caller last saw it. If it is another now, the answer is 409'),
+});
 
 const KeyAccess = z.enum(['full', 'gateway']).describe('A gateway key works only under /v1');
 
@@ -48,6 +64,8 @@ export const KeyDraft = z.object({
 });
 export type KeyDraft = z.infer<typeof KeyDraft>;
 export const ListKeys = Paging.extend(UserRef.partial().shape);
+
+export const KeyLimit = z.object({ id: z.string(), name: z.string() });
 
 export const ApiKey = z.object({
   id: z.string(),

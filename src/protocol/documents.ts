@@ -47,7 +47,14 @@ export type KnowledgeBaseDraft = z.infer<typeof KnowledgeBaseDraft>;
 
 export const InKb = z.object({ kb: KbRef });
 export const AllowKb = InKb.extend({ allowed: z.boolean(), ...Place.shape });
-export const ChangeKnowledgeBase = KnowledgeBaseDraft.partial().extend(InKb.shape);
+export const AsSeen = InKb.extend({
+  expected: KnowledgeBase.pick({ name: true, description: true, visibility: true, team_role: true })
+    .partial()
+    .optional()
+    .describe('Its settings as the caller last saw them. If one of these is another now, the answer is 409'),
+});
+export type AsSeen = z.infer<typeof AsSeen>;
+export const ChangeKnowledgeBase = KnowledgeBaseDraft.partial().extend(AsSeen.shape);
 export const ListKnowledgeBases = Paging.extend({
   scope: z.enum(['own', 'all']).optional().describe('all, the default: every one that the caller may read'),
 });

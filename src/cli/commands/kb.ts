@@ -60,7 +60,7 @@ const create = defineCommand({
 });
 
 const set = defineCommand({
-  purpose: 'Rename or describe a knowledge base, or change who can read it.',
+  purpose: 'Rename or describe a knowledge base, or change who can read it. Making it private removes its members.',
   args: { ...KB, name: { type: 'string', description: 'A new name' }, ...KB_OPTIONS },
   examples: ['memhub kb set payments --visibility team'],
   async run({ args: { kb: wanted, name, visibility, description, 'team-role': team_role }, workspace }) {
@@ -111,7 +111,11 @@ const unshare = defineCommand({
     await awaitCopy(here, { hub, kb });
     return removed;
   },
-  text: ({ name }) => `${MARKS.ok} ${accent(name)} is no longer a member.`,
+  text: ({ name, remaining_role }) =>
+    lines(
+      `${MARKS.ok} ${accent(name)} is no longer a member.`,
+      remaining_role && `  It is the whole team's, so they keep the role ${remaining_role}.`,
+    ),
 });
 
 function choosing(allowed: boolean, purpose: string): Command {

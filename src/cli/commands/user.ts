@@ -29,7 +29,7 @@ const list = defineCommand({
         user.name,
         user.role,
         dim(`added ${ageOf(user.created_at)}`),
-        user.has_password ? '' : 'no password yet',
+        user.disabled_at ? 'disabled' : user.has_password ? '' : 'no password yet',
       ]),
     ),
 });
@@ -53,6 +53,22 @@ const reset = defineCommand({
   text: linkText,
 });
 
+const disable = defineCommand({
+  purpose: 'Shut a user out at once. Their memories, keys and memberships are kept.',
+  args: USER,
+  examples: ['memhub user disable ops'],
+  run: async ({ args: { user }, workspace }) => (await workspace()).accountHub.call('disableUser', { user }),
+  text: ({ name }) => `${MARKS.ok} Disabled ${accent(name)}. To undo it: memhub user enable ${quoteForSh(name)}`,
+});
+
+const enable = defineCommand({
+  purpose: 'Let a disabled user in again.',
+  args: USER,
+  examples: ['memhub user enable ops'],
+  run: async ({ args: { user }, workspace }) => (await workspace()).accountHub.call('enableUser', { user }),
+  text: ({ name }) => `${MARKS.ok} Enabled ${accent(name)}. Their password and keys work again.`,
+});
+
 const remove = defineCommand({
   purpose: 'Remove a user, and revoke their keys. What they shared stays; nobody can read their private memories.',
   args: USER,
@@ -68,7 +84,7 @@ const remove = defineCommand({
 export const command: Group = {
   defaultCommand: 'list',
   purpose: 'Any hub can have several users. Every subcommand but `list` needs an admin.',
-  commands: { add, list, set, reset, remove },
+  commands: { add, list, set, reset, disable, enable, remove },
 };
 
 function linkText({ name, url }: NewUser): string {

@@ -51,11 +51,16 @@ export function authenticator(db: Db, ownerId: string, ownerKey: string): Authen
       throw new MemhubError('auth_failed', 'The API key is unknown to this hub, or was revoked.', HOW_TO_GET_A_KEY);
 
     const { key_id, key_name, access, kb_id, expires_at: _, ...user } = found;
+    if (user.disabled_at) throw accountDisabled();
     if (access === 'gateway' && permission !== 'llm-proxy') throw keyTooLimited('is for the LLM gateway only');
     if (kb_id && permission !== 'any key') throw keyTooLimited('is limited to the memories of one knowledge base');
     if (permission === 'admin') requireAdmin({ user });
     return { db, user, key: { id: key_id, name: key_name, kb_id: kb_id ?? undefined } };
   };
+}
+
+export function accountDisabled(): MemhubError {
+  return new MemhubError('auth_failed', 'This account is disabled.', 'An admin can enable it again.');
 }
 
 function keyTooLimited(limit: string): MemhubError {

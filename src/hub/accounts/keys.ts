@@ -2,16 +2,16 @@ import type { ApiKey, KeyDraft, NewApiKey } from '../../protocol/accounts.ts';
 import { MemhubError } from '../../protocol/errors.ts';
 import type { Page } from '../../protocol/fields.ts';
 import { PROXY_KEY_PREFIX } from '../../protocol/llm-proxy.ts';
-import type { RouteRequest } from '../../protocol/routes.ts';
+import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
 import { maskSecrets, previewKey } from '../../protocol/secrets/mask.ts';
 import { now } from '../../system/time.ts';
 import { mapPage, newestFirst } from '../db/paging.ts';
 import type { Db, Row } from '../db/tables.ts';
-import { requireAdmin, requireKb } from './access.ts';
+import { findKb, reachableKbs, readableKbs, requireAdmin, requireKb } from './access.ts';
 import { type Actor, newRow } from './actor.ts';
 import { auditForBoth } from './audit.ts';
 import { generateKey, hashOf } from './authenticate.ts';
-import { requireUser } from './users.ts';
+import { requireEnabled, requireUser } from './users.ts';
 
 type KeyOptions = Pick<Row<'api_keys'>, 'name' | 'access'> & Partial<Pick<Row<'api_keys'>, 'kb_id' | 'expires_at'>>;
 
@@ -34,10 +34,31 @@ export async function insertKey(db: Db, user: Row<'users'>, options: KeyOptions)
 export async function createKey(tx: Actor, { name, access, kb, ...draft }: KeyDraft): Promise<NewApiKey> {
   if (kb && access === 'gateway') throw new MemhubError('invalid_input', 'A gateway key opens no knowledge base.');
   const user = await holderOf(tx, draft.user);
-  const kb_id = kb && (await requireKb({ ...tx, user }, kb)).id;
+  requireEnabled(user);
+  const kb_id = kb && (await limitFor(tx, user, kb));
   const key = await insertKey(tx.db, user, { name, access, kb_id });
   await auditForBoth(tx, user, 'key.created', key.id, { name: key.name, access });
   return key;
+}
+
+async function limitFor(actor: Actor, holder: Row<'users'>, wanted: string): Promise<string> {
+  if (holder.id === actor.user.id) return (await requireKb(actor, wanted)).id;
+  const kb = await findKb({ ...actor, user: holder }, wanted);
+  if (kb) return kb.id;
+  const names = (await listKeyLimits(actor, { user: holder.id })).items.map(({ name }) => name).join(', ');
+  const message = `${holder.name} can read no knowledge base called "${wanted}".`;
+  throw new MemhubError('not_found', message, `The key can be limited to: ${names}.`);
+}
+
+/** Of another user's knowledge bases, an admin learns only of the default one, and of those that both can read. */
+export async function listKeyLimits(
+  actor: Actor,
+  request: RouteRequest<'listKeyLimits'>,
+): Promise<RouteOutput<'listKeyLimits'>> {
+  const user = await holderOf(actor, request.user);
+  const known = new Set([user.default_kb_id, ...(await readableKbs(actor))]);
+  const kbs = (await reachableKbs({ ...actor, user })).filter(({ id }) => known.has(id));
+  return { items: kbs.map(({ id, name }) => ({ id, name })), next_cursor: null };
 }
 
 export async function listKeys(actor: Actor, { user, ...paging }: RouteRequest<'listKeys'>): Promise<Page<ApiKey>> {
@@ -62,6 +83,7 @@ export async function regenerateKey(tx: Actor, { id }: { id: string }): Promise<
   const { key, holder } = await findKey(tx, id);
   if (key.revoked_at)
     throw new MemhubError('invalid_input', 'That key was revoked.', 'Make one with `memhub key create`.');
+  requireEnabled(holder);
   await tx.db.updateTable('api_keys').set({ revoked_at: now() }).where('id', '=', id).execute();
   const successor = await insertKey(tx.db, holder, key);
   await auditForBoth(tx, holder, 'key.regenerated', successor.id, { name: key.name, replaces: id });

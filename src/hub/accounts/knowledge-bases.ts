@@ -18,6 +18,7 @@ import {
 } from './access.ts';
 import { type Actor, newRow } from './actor.ts';
 import { audit } from './audit.ts';
+import { adjustMembers, requireKbAsSeen } from './members.ts';
 
 const NARROWEST_FIRST: KnowledgeBase['visibility'][] = ['private', 'members', 'team'];
 
@@ -82,7 +83,7 @@ export async function changeKnowledgeBase(
   tx: Actor,
   change: RouteRequest<'changeKnowledgeBase'>,
 ): Promise<KnowledgeBase> {
-  const before = await requireOriginalKb(tx, change.kb, 'owner');
+  const before = await requireKbAsSeen(tx, change);
   const { name = before.name, description = before.description } = change;
   const { visibility = before.visibility, team_role = before.team_role } = change;
   if (visibility === 'private' && before.owner_id !== tx.user.id)
@@ -92,8 +93,9 @@ export async function changeKnowledgeBase(
   const newName = name === before.name ? name : await freeName(tx, name, before.id);
   const update = { name: newName, description: cleanLabel(description), visibility, team_role };
   await tx.db.updateTable('knowledge_bases').set(update).where('id', '=', before.id).execute();
+  await adjustMembers(tx, before, visibility);
   await audit(tx, 'knowledge_base.changed', before.id);
-  return withCounts(tx, { ...before, ...update });
+  return getKnowledgeBase(tx, { kb: before.id });
 }
 
 export async function removeKnowledgeBase(tx: Actor, { kb }: { kb: string }): Promise<KnowledgeBase> {

@@ -7,8 +7,8 @@ import { mapPage, newestFirst } from '../db/paging.ts';
 import type { Db, Row } from '../db/tables.ts';
 import type { Actor } from './actor.ts';
 
-export function toUser({ id, name, role, password_hash, created_at }: Row<'users'>): User {
-  return { id, name, role, has_password: password_hash !== null, created_at };
+export function toUser({ id, name, role, password_hash, disabled_at, created_at }: Row<'users'>): User {
+  return { id, name, role, has_password: password_hash !== null, disabled_at, created_at };
 }
 
 /** The store's first user. The key in the store's folder belongs to this user, who therefore always stays an admin. */
@@ -42,14 +42,20 @@ export async function findUser(db: Db, wanted: string): Promise<Row<'users'> | u
   return users.find(({ id }) => id === wanted) ?? users.find(({ name }) => foldName(name) === foldName(wanted));
 }
 
+/** A phone's keyboard types the curly apostrophe, and most others the straight one. */
 export function foldName(name: string): string {
-  return name.normalize('NFKC').toLowerCase();
+  return name.normalize('NFKC').toLowerCase().replaceAll('’', "'");
 }
 
 export async function requireUser(db: Db, wanted: string): Promise<Row<'users'>> {
   const user = await findUser(db, wanted);
   if (user) return user;
   throw new MemhubError('not_found', `No user is called "${wanted}".`, 'See `memhub user list`.');
+}
+
+/** Call it before a user is given a key or a link, which would not work. */
+export function requireEnabled({ name, disabled_at }: Row<'users'>): void {
+  if (disabled_at) throw new MemhubError('invalid_input', `${name} is disabled.`, 'Enable that user first.');
 }
 
 export async function requireFreeName(db: Db, name: string, ownId?: string): Promise<void> {

@@ -67,6 +67,7 @@ export interface Tables {
     default_kb_id: string;
     created_at: string;
     password_hash: string | null;
+    disabled_at: string | null;
     removed_at: string | null;
   };
   api_keys: Owned & {

@@ -7,7 +7,7 @@ import type { RouteRequest } from '../../protocol/routes.ts';
 import { appliesAt } from '../../protocol/rule-match.ts';
 import { VERSION } from '../../protocol/version.ts';
 import { type Actor, transact } from '../accounts/actor.ts';
-import { createKey, listKeys, regenerateKey, revokeKey } from '../accounts/keys.ts';
+import { createKey, listKeyLimits, listKeys, regenerateKey, revokeKey } from '../accounts/keys.ts';
 import {
   changeKnowledgeBase,
   createKnowledgeBase,
@@ -15,7 +15,7 @@ import {
   listKnowledgeBases,
   removeKnowledgeBase,
 } from '../accounts/knowledge-bases.ts';
-import { addUser, changeUser, removeUser, resetPassword } from '../accounts/manage-users.ts';
+import { addUser, changeUser, disableUser, enableUser, removeUser, resetPassword } from '../accounts/manage-users.ts';
 import { listMembers, removeMember, setMember } from '../accounts/members.ts';
 import { authorize, decideDevice, getDevice } from '../accounts/sign-in/grants.ts';
 import { createConsoleLink, readLink, useLink } from '../accounts/sign-in/links.ts';
@@ -175,9 +175,12 @@ export function createHandlers(services: Services): Handlers {
     listUsers,
     changeUser: (actor, input) => transact(actor, (tx) => changeUser(tx, input, dropEventRules)),
     resetPassword: (actor, input, { baseUrl }) => resetPassword(actor, input, baseUrl()),
+    disableUser: inTransaction(disableUser),
+    enableUser: inTransaction(enableUser),
     removeUser: (actor, input) => transact(actor, (tx) => removeUser(tx, input, dropEventRules)),
     createKey: inTransaction(createKey),
     listKeys,
+    listKeyLimits,
     regenerateKey: inTransaction(regenerateKey),
     revokeKey: inTransaction(revokeKey),
     listActivities,

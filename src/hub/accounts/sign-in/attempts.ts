@@ -17,9 +17,8 @@ type Subjects = Partial<Record<keyof typeof LIMITS, string>>;
  */
 export async function countAttempt(db: Db, subjects: Subjects): Promise<() => Promise<unknown>> {
   const id = newId();
-  // What is typed as a name may be a password.
   const counted = Object.entries(subjects).map(([kind, value]) => ({
-    subject: sha256(`${kind} ${value}`),
+    subject: subjectOf(kind, value),
     limit: LIMITS[kind as keyof Subjects],
   }));
   await db.transaction().execute(async (tx) => {
@@ -39,4 +38,13 @@ export async function countAttempt(db: Db, subjects: Subjects): Promise<() => Pr
     await tx.insertInto('attempts').values(rows).execute();
   });
   return () => db.deleteFrom('attempts').where('id', '=', id).execute();
+}
+
+export async function clearAttempts(db: Db, name: string): Promise<void> {
+  await db.deleteFrom('attempts').where('subject', '=', subjectOf('name', name)).execute();
+}
+
+/** A hash, since what is typed as a name may be a password. */
+function subjectOf(kind: string, value: string): string {
+  return sha256(`${kind} ${value}`);
 }

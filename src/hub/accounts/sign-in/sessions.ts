@@ -7,9 +7,10 @@ import { DAY_MS, timeIn } from '../../../system/time.ts';
 import type { Db, Row } from '../../db/tables.ts';
 import { type Actor, transact } from '../actor.ts';
 import { audit } from '../audit.ts';
+import { accountDisabled } from '../authenticate.ts';
 import { insertKey } from '../keys.ts';
 import { findUser, foldName, toUser } from '../users.ts';
-import { countAttempt } from './attempts.ts';
+import { clearAttempts, countAttempt } from './attempts.ts';
 import { hashPassword, isPassword } from './passwords.ts';
 
 const SESSION_MS = 7 * DAY_MS;
@@ -38,6 +39,7 @@ export async function signIn(
   if (!(await isPassword(password, user?.password_hash)) || !user)
     throw new MemhubError('auth_failed', 'The name or the password is wrong.', 'An admin can give you a new link.');
   await succeed();
+  if (user.disabled_at) throw accountDisabled();
   return transact(signedInActor(db, user), (tx) => openSession(tx, 'password', address));
 }
 
@@ -62,15 +64,21 @@ export async function changePassword(
   return { ok: true };
 }
 
-/** Ends the user's other sessions and invalidates their links. API keys keep working. */
+/** Guesses at the old password no longer count against the user. API keys keep working. */
 export async function setPassword(tx: Actor, password_hash: string): Promise<void> {
-  const { db, user, key } = tx;
+  const { db, user } = tx;
   await db.updateTable('users').set({ password_hash }).where('id', '=', user.id).execute();
+  await endSessions(tx);
+  await clearAttempts(db, user.id);
+  await audit(tx, 'user.password_set', user.id);
+}
+
+/** Ends the user's sessions, except the one in use, and invalidates their links. */
+export async function endSessions({ db, user, key }: Actor): Promise<void> {
   await db
     .deleteFrom('api_keys')
     .where((where) => where.and({ owner_id: user.id, access: 'session' }))
     .where('id', '!=', key.id)
     .execute();
   await db.deleteFrom('tickets').where('user_id', '=', user.id).execute();
-  await audit(tx, 'user.password_set', user.id);
 }

@@ -72,12 +72,17 @@ export function serveNodeLink(
     });
   }
 
+  /** Ends a link at once when its user is shut out, and not at the next heartbeat. */
+  function checkKey(kbs: string[]): void {
+    if (kbs.includes(ACCESS_CLOCK)) enqueue(async () => {});
+  }
+
   async function open(actor: Actor, hello: Hello): Promise<void> {
     const session = await openSession(actor, hello);
     const stopListening = notifier.listen(nodeTopic({ ...session, ...hello }), () => enqueue(sendOrders));
-    const stopFollowing = hello.follows ? await changes.follow(onChange) : undefined;
+    const stopFollowing = await changes.follow(hello.follows ? onChange : checkKey);
     if (hello.follows) readable = await readableKbs(actor);
-    opened = { hello, session, close: () => (stopListening(), stopFollowing?.(), closeSessions(actor.db, session.id)) };
+    opened = { hello, session, close: () => (stopListening(), stopFollowing(), closeSessions(actor.db, session.id)) };
     send({ type: 'welcome', session_id: session.id });
     await sendOrders(actor);
   }

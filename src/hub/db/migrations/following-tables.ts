@@ -16,6 +16,7 @@ export const followingTables: Migration = {
     await createIndex(db, 'kb_changes', ['kb_id', 'seq']);
     await addColumns(db, 'knowledge_bases', { team_copy: null });
     await addColumns(db, 'rules', { team: null });
+    await addColumns(db, 'users', { disabled_at: null });
 
     await createTrigger(db, 'memory_added', 'insert on memories', recordChange('new'));
     await createTrigger(db, 'memory_changed', `update of ${SYNCED} on memories`, recordChange('new'));
@@ -24,7 +25,7 @@ export const followingTables: Migration = {
     for (const table of ['knowledge_bases', 'members', 'rules'])
       for (const event of ['insert', 'update', 'delete'])
         await createTrigger(db, `${table}_${event}`, `${event} on ${table}`, tick);
-    await createTrigger(db, 'users_update', 'update of role, removed_at on users', tick);
+    await createTrigger(db, 'users_update', 'update of role, disabled_at, removed_at on users', tick);
     await createTrigger(db, 'api_keys_update', 'update of revoked_at, hash on api_keys', tick);
   },
 };
