@@ -1,7 +1,8 @@
 // Calls the hub. The HTML embeds each route's method and path, so the browser needs no schemas.
 import type { Route } from '../src/protocol/route.ts';
 import type { RouteInput, RouteName, RouteOutput } from '../src/protocol/routes.ts';
-import { t } from './language.ts';
+import { inChinese } from './hub-errors.ts';
+import { LOCALE, t } from './language.ts';
 
 const TOKEN = 'memhub.session';
 const ROUTES: Record<RouteName, Pick<Route, 'method' | 'path'>> = JSON.parse(
@@ -14,14 +15,16 @@ export const HUB_URL = location.origin + location.pathname.replace(/(\/console)?
 /** Fired on the window when the session may have begun, changed or ended. */
 export const SESSION_EVENT = 'session';
 
+const translated = (text: string): string => (LOCALE === 'zh-CN' ? inChinese(text) : text);
+
 export class HubError extends Error {
   code: string;
   hint?: string;
 
   constructor({ code, message, hint }: { code: string; message: string; hint?: string }) {
-    super(message);
+    super(translated(message));
     this.code = code;
-    this.hint = hint;
+    this.hint = hint && translated(hint);
   }
 }
 

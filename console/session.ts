@@ -2,9 +2,13 @@ import { createContext } from 'preact';
 import { useContext, useEffect, useState } from 'preact/hooks';
 import type { Me } from '../src/protocol/accounts.ts';
 import { call, hasCode, hasToken, keepToken, SESSION_EVENT } from './api.ts';
+import { t } from './language.ts';
+import { toast } from './ui/messages.tsx';
 
 /** Keeps a local hub running, since it exits when idle. */
 const HEARTBEAT_MS = 60_000;
+const SIGN_OUT_MS = 3000;
+const TAB_USER = 'memhub.user';
 
 export interface Session {
   user?: Me['user'];
@@ -18,7 +22,11 @@ export function useSession(): Session | undefined {
   useEffect(() => {
     async function check(): Promise<void> {
       try {
-        setSession(hasToken() ? { user: (await call('me', {})).user } : {});
+        const me = hasToken() && (await call('me', {}));
+        // The user may have signed out meanwhile.
+        const user = me && hasToken() ? me.user : undefined;
+        if (user) claimTab(user.id);
+        setSession({ user });
       } catch (error) {
         if (hasCode(error, 'auth_failed')) keepToken(undefined);
         else setSession((known) => known ?? { error });
@@ -32,15 +40,30 @@ export function useSession(): Session | undefined {
   return session;
 }
 
+/** Drafts outlast a session that has expired, but only for the user who wrote them. */
+function claimTab(user: string): void {
+  if (sessionStorage.getItem(TAB_USER) !== user) sessionStorage.clear();
+  sessionStorage.setItem(TAB_USER, user);
+}
+
 export const SignedIn = createContext<Me['user'] | undefined>(undefined);
 
 export function useUser(): Me['user'] {
   return useContext(SignedIn)!;
 }
 
+/** The browser forgets the session even if the hub cannot be told. */
 export async function signOut(): Promise<void> {
-  await call('signOut', {});
+  const isEnded = await new Promise<boolean>((resolve) => {
+    setTimeout(resolve, SIGN_OUT_MS, false);
+    call('signOut', {}).then(
+      () => resolve(true),
+      (error) => resolve(hasCode(error, 'auth_failed')),
+    );
+  });
   // Discards the editor's unsaved drafts.
   sessionStorage.clear();
   keepToken(undefined);
+  if (!isEnded)
+    toast(t('This browser is signed out. The hub did not answer, and ends the session by itself within a week.'));
 }

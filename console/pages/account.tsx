@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import type { RouteInput } from '../../src/protocol/routes.ts';
 import { go } from '../address.ts';
 import { call, SESSION_EVENT } from '../api.ts';
+import { t } from '../language.ts';
 import { signOut, useUser } from '../session.ts';
 import { NewPassword } from '../sign-in/password.tsx';
 import { Button, Field, Form } from '../ui/controls.tsx';
@@ -11,20 +12,26 @@ import { toast } from '../ui/messages.tsx';
 async function changePassword(typed: RouteInput<'changePassword'>): Promise<void> {
   await call('changePassword', typed);
   dispatchEvent(new Event(SESSION_EVENT));
-  toast('The password is set.');
+  toast(t('The password is set.'));
   go('memories');
 }
 
 export function Account(): VNode {
   const { name, role, has_password } = useUser();
   return (
-    <Page title={name} about={role} actions={<Button onPress={signOut}>Sign out</Button>}>
-      <Section title="Password" about="Changing it signs out your other browsers. Your keys keep working.">
+    <Page title={name} about={t(role)} actions={<Button onPress={signOut}>{t('Sign out')}</Button>}>
+      <Section title={t('Password')} about={t('Changing it signs out your other browsers. Your keys keep working.')}>
         <div class="narrow">
-          <Form submit="Set the password" onSubmit={changePassword}>
+          <Form submit={t('Set the password')} onSubmit={changePassword}>
             <input hidden autocomplete="username" value={name} />
             {has_password && (
-              <Field label="Current password" name="current" type="password" autocomplete="current-password" required />
+              <Field
+                label={t('Current password')}
+                name="current"
+                type="password"
+                autocomplete="current-password"
+                required
+              />
             )}
             <NewPassword />
           </Form>

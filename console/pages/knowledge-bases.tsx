@@ -1,154 +1,149 @@
 import type { VNode } from 'preact';
-import type { MemberRole } from '../../src/protocol/accounts.ts';
+import { useState } from 'preact/hooks';
 import type { KnowledgeBase, KnowledgeBaseDraft } from '../../src/protocol/documents.ts';
-import type { RouteInput } from '../../src/protocol/routes.ts';
-import { counted } from '../../src/protocol/text.ts';
 import { type Address, go, hrefOf } from '../address.ts';
 import { call } from '../api.ts';
+import { t } from '../language.ts';
 import { useListing, useRoute } from '../loading.ts';
 import { useUser } from '../session.ts';
 import { Button, Field, Form, Select } from '../ui/controls.tsx';
-import { useUserNames } from '../ui/filters.tsx';
-import { Badge, Page, Section, Table } from '../ui/layout.tsx';
-import { Empty, Loaded, toast } from '../ui/messages.tsx';
+import { Badge, Page, Table } from '../ui/layout.tsx';
+import { Empty, Loaded, Prose, toast } from '../ui/messages.tsx';
+import { Members } from './members.tsx';
+import { OwnHubNotice } from './own-hub.tsx';
+import { choicesOf, SHARING, type Sharing, sharingOf, SHARINGS, thenReload } from './sharing.ts';
 
-const ROLES: MemberRole[] = ['reader', 'writer', 'owner'];
+const TEXT_FIELDS = [
+  ['name', t('Name')],
+  ['description', t('Description')],
+] as const;
 
-/** Visibility and the team's role, as one choice. */
-const SHARING = {
-  'Only its owner': { visibility: 'private' },
-  'Its members': { visibility: 'members' },
-  'Everyone reads': { visibility: 'team', team_role: 'reader' },
-  'Everyone reads and writes': { visibility: 'team', team_role: 'writer' },
-} satisfies Record<string, Partial<KnowledgeBaseDraft>>;
-type Sharing = keyof typeof SHARING;
-const SHARINGS = Object.keys(SHARING) as Sharing[];
-
-function sharingOf(kb: KnowledgeBase): Sharing {
-  return SHARINGS.find((name) =>
-    Object.entries(SHARING[name]).every(([field, value]) => kb[field as 'visibility'] === value),
-  )!;
-}
-
-interface Settings {
-  name: string;
-  description?: string;
-  sharing?: Sharing;
-}
-
-function draftOf({ name, description = '', sharing }: Settings): KnowledgeBaseDraft {
-  return { name, description, ...(sharing && SHARING[sharing]) };
-}
-
-function SettingsFields({ kb }: { kb?: KnowledgeBase }): VNode {
-  return (
-    <>
-      <Field label="Name" name="name" defaultValue={kb?.name} required />
-      <Field label="Description" name="description" defaultValue={kb?.description} />
-      {!kb?.is_default && <Select label="Shared with" name="sharing" value={kb && sharingOf(kb)} choices={SHARINGS} />}
-    </>
-  );
-}
+type Texts = Partial<Pick<KnowledgeBase, 'name' | 'description'>>;
 
 export function KnowledgeBases(): VNode {
   const kbs = useListing('listKnowledgeBases', {});
   return (
     <Page
-      title="Knowledge bases"
-      about="Agents recall from all of these. They save to your default one, which is never shared, unless you name another."
+      title={t('Knowledge bases')}
+      about={t(
+        'Agents recall from all of these. They save to your default one, which is never shared, unless you name another.',
+      )}
     >
-      <Form<Settings>
+      <OwnHubNotice />
+      <Form<{ name: string; description?: string; sharing: Sharing }>
         inline
-        submit="Create"
-        onSubmit={(typed) => call('createKnowledgeBase', draftOf(typed)).then(kbs.reload)}
+        submit={t('Create')}
+        onSubmit={({ sharing, ...texts }) =>
+          call('createKnowledgeBase', { ...texts, ...SHARING[sharing] }).then(kbs.reload)
+        }
       >
-        <SettingsFields />
+        {TEXT_FIELDS.map(([name, label]) => (
+          <Field key={name} label={label} name={name} required={name === 'name'} />
+        ))}
+        <Select label={t('Shared with')} name="sharing" choices={choicesOf(SHARINGS)} />
       </Form>
       <Table
         from={kbs}
-        empty={<Empty title="No knowledge bases" />}
+        empty={<Empty title={t('No knowledge bases')} />}
         columns={{
-          Name: ({ id, name, is_default }) => (
+          [t('Name')]: ({ id, name, is_default }) => (
             <>
-              <a href={hrefOf(`knowledge-bases/${id}`)}>{name}</a> {is_default && <Badge text="your default" />}
+              <a href={hrefOf(`knowledge-bases/${id}`)}>{name}</a> {is_default && <Badge text={t('your default')} />}
             </>
           ),
-          Description: ({ description }) => description,
-          'Shared with': sharingOf,
-          'Your role': ({ role }) => role,
-          Memories: ({ id, memories }) => <a href={hrefOf('memories', { kb: id })}>{memories}</a>,
+          [t('Description')]: ({ description }) => description || undefined,
+          [t('Shared with')]: (kb) => (kb.team_copy ? t('Your team, from its hub') : t(sharingOf(kb))),
+          [t('Your role')]: ({ role }) => role && t(role),
+          [t('Memories')]: ({ id, memories }) => <a href={hrefOf('memories', { kb: id })}>{memories}</a>,
         }}
       />
     </Page>
   );
 }
 
-function Members({ kb: { id: kb, role: ownRole }, onChange }: { kb: KnowledgeBase; onChange(): void }): VNode {
-  const members = useListing('listMembers', { kb });
-  const [me, names, isOwner] = [useUser(), useUserNames(), ownRole === 'owner'];
-  const others = names.filter((name) => !members.data?.some((member) => member.name === name));
-  const changed = (): void => (members.reload(), onChange());
-  const setMember = (member: Omit<RouteInput<'setMember'>, 'kb'>): Promise<void> =>
-    call('setMember', { ...member, kb }).then(changed);
+/** Sends only what the user changed, with what it was, so that an older tab undoes nobody's change. */
+function Settings({ kb, reload }: { kb: KnowledgeBase; reload(): void }): VNode {
+  const [typed, setTyped] = useState<Texts>({});
+  const [sentOver, setSentOver] = useState<Texts>({});
+  const isCreator = kb.owner_id === useUser().id;
+  const sharings = SHARINGS.filter((name) => isCreator || name !== 'Only its owner');
+
+  async function save({ sharing = sharingOf(kb) }: { sharing?: Sharing }): Promise<void> {
+    const change: Partial<KnowledgeBaseDraft> = { ...typed, ...(sharing !== sharingOf(kb) && SHARING[sharing]) };
+    if (change.visibility === 'private' && !confirm(t('Everyone else loses access, and its members are removed.')))
+      return;
+    const replaced = Object.fromEntries(Object.keys(typed).map((field) => [field, kb[field as keyof Texts]]));
+    const expected = { ...replaced, ...(change.visibility && { visibility: kb.visibility, team_role: kb.team_role }) };
+    setSentOver(replaced);
+    await thenReload(call('changeKnowledgeBase', { kb: kb.id, ...change, expected }), reload);
+    setTyped({});
+    setSentOver({});
+    toast(t('Saved.'));
+  }
+  const remove = (): Promise<void> => call('removeKnowledgeBase', { kb: kb.id }).then(() => go('knowledge-bases'));
+
   return (
-    <Section
-      title="Members"
-      about="A reader recalls, a writer also saves and edits, and an owner also decides who is a member."
+    <Form
+      submit={t('Save')}
+      onSubmit={save}
+      actions={
+        !kb.is_default && (
+          <Button look="danger" question={t('Remove {name}?', { name: kb.name })} onPress={remove}>
+            {t('Remove it')}
+          </Button>
+        )
+      }
     >
-      {isOwner && others.length > 0 && (
-        <Form inline submit="Add member" onSubmit={setMember}>
-          <Select key={others.join()} label="User" name="user" choices={others} />
-          <Select label="Role" name="role" choices={ROLES} />
-        </Form>
+      <div class="side-by-side">
+        {TEXT_FIELDS.map(([name, label]) => (
+          <Field
+            key={name}
+            label={label}
+            name={name}
+            value={typed[name] ?? kb[name]}
+            required={name === 'name'}
+            onInput={(event) => setTyped({ ...typed, [name]: event.currentTarget.value })}
+          />
+        ))}
+        {!kb.is_default && (
+          <Select label={t('Shared with')} name="sharing" value={sharingOf(kb)} choices={choicesOf(sharings)} />
+        )}
+      </div>
+      {TEXT_FIELDS.filter(([name]) => name in sentOver && sentOver[name] !== kb[name]).map(([name, label]) => (
+        <p key={name} class="notice">
+          {t('{field} was changed elsewhere to “{text}”. Saving again replaces that.', {
+            field: label,
+            text: kb[name],
+          })}
+        </p>
+      ))}
+    </Form>
+  );
+}
+
+function Facts({ kb }: { kb: KnowledgeBase }): VNode {
+  return (
+    <>
+      {kb.description && <p>{kb.description}</p>}
+      <p class="facts">
+        <Badge text={kb.team_copy ? t('Your team, from its hub') : t(sharingOf(kb))} />
+        {kb.role && t('Your role: {role}', { role: t(kb.role) })}
+      </p>
+      {kb.team_copy && (
+        <p class="notice">
+          <Prose
+            text={t(
+              'This is your team’s knowledge base, and this machine keeps a copy in step with it. Its name, sharing and members are changed on the team’s hub: `memhub console --team` opens it.',
+            )}
+          />
+        </p>
       )}
-      <Table
-        from={members}
-        empty={<Empty title="No members" />}
-        columns={{
-          Name: ({ name }) => name,
-          Role: ({ name, user_id, role }) =>
-            isOwner ? (
-              <Select
-                bare
-                label={`Role of ${name}`}
-                value={role}
-                choices={ROLES}
-                onChoose={(chosen) => setMember({ user: user_id, role: chosen })}
-              />
-            ) : (
-              role
-            ),
-          '': ({ name, user_id: user }) =>
-            user === me.id
-              ? !isOwner && (
-                  <Button
-                    question="Leave this knowledge base?"
-                    onPress={() => call('removeMember', { kb, user }).then(() => go('knowledge-bases'))}
-                  >
-                    Leave
-                  </Button>
-                )
-              : isOwner && (
-                  <Button question={`Remove ${name}?`} onPress={() => call('removeMember', { kb, user }).then(changed)}>
-                    Remove
-                  </Button>
-                ),
-        }}
-      />
-    </Section>
+    </>
   );
 }
 
 export function KnowledgeBasePage({ id }: Address): VNode {
   const loading = useRoute('getKnowledgeBase', { kb: id! });
-
-  async function save(typed: Settings): Promise<void> {
-    await call('changeKnowledgeBase', { kb: id!, ...draftOf(typed) });
-    toast('Saved.');
-    loading.reload();
-  }
-  const remove = (): Promise<void> => call('removeKnowledgeBase', { kb: id! }).then(() => go('knowledge-bases'));
-
   return (
     <Loaded from={loading}>
       {(kb) => (
@@ -156,30 +151,12 @@ export function KnowledgeBasePage({ id }: Address): VNode {
           title={kb.name}
           actions={
             <a class="button" href={hrefOf('memories', { kb: kb.id })}>
-              {counted(kb.memories, 'memory', 'memories')}
+              {t('{count} memory|{count} memories', { count: kb.memories })}
             </a>
           }
         >
-          {kb.role === 'owner' ? (
-            <Form
-              submit="Save"
-              onSubmit={save}
-              actions={
-                !kb.is_default && (
-                  <Button look="danger" question={`Remove ${kb.name}?`} onPress={remove}>
-                    Remove it
-                  </Button>
-                )
-              }
-            >
-              <div class="side-by-side">
-                <SettingsFields kb={kb} />
-              </div>
-            </Form>
-          ) : (
-            <p>{kb.description}</p>
-          )}
-          {!kb.is_default && <Members kb={kb} onChange={loading.reload} />}
+          {kb.role === 'owner' && !kb.team_copy ? <Settings kb={kb} reload={loading.reload} /> : <Facts kb={kb} />}
+          {!kb.is_default && !kb.team_copy && <Members kb={kb} onChange={loading.reload} />}
         </Page>
       )}
     </Loaded>

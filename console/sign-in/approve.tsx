@@ -3,20 +3,23 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { type Address, changeQuery } from '../address.ts';
 import { call } from '../api.ts';
+import { t } from '../language.ts';
 import { useRoute } from '../loading.ts';
 import { useUser } from '../session.ts';
 import { Button, Field, Form } from '../ui/controls.tsx';
 import { Page, Time } from '../ui/layout.tsx';
-import { Loaded, Problem } from '../ui/messages.tsx';
+import { Loaded, Problem, Sentence } from '../ui/messages.tsx';
 
 function Decision({ decide }: { decide(approve: boolean): Promise<void> }): VNode {
   return (
     <>
-      <p class="quiet">It gets a key with all of {useUser().name}’s permissions. You can revoke it under Keys.</p>
+      <p class="quiet">
+        {t('It gets a key with all of {name}’s permissions. You can revoke it under Keys.', { name: useUser().name })}
+      </p>
       <Form
-        submit="Approve"
+        submit={t('Approve')}
         onSubmit={() => decide(true)}
-        actions={<Button onPress={() => decide(false)}>Deny</Button>}
+        actions={<Button onPress={() => decide(false)}>{t('Deny')}</Button>}
       />
     </>
   );
@@ -25,7 +28,7 @@ function Decision({ decide }: { decide(approve: boolean): Promise<void> }): VNod
 export function Authorize({ query }: Address): VNode {
   const { code_challenge = '', redirect_uri = '', key_name, state = '' } = query;
   if (!/^http:\/\/(127\.0\.0\.1|\[::1\]):\d+\//.test(redirect_uri))
-    return <Page title="This request is not from this machine" about="Run `memhub login` again." />;
+    return <Page title={t('This request is not from this machine')} about={t('Run `memhub login` again.')} />;
 
   async function decide(approve: boolean): Promise<void> {
     const answer = approve
@@ -36,11 +39,11 @@ export function Authorize({ query }: Address): VNode {
 
   return (
     <Page
-      title="Sign in the command line?"
-      about="Approve only if you have just run `memhub login` or `memhub setup` on this machine."
+      title={t('Sign in the command line?')}
+      about={t('Approve only if you have just run `memhub login` or `memhub setup` on this machine.')}
     >
       <p>
-        It identifies itself as <strong>{key_name}</strong>.
+        <Sentence of="It identifies itself as {name}." values={{ name: <strong>{key_name}</strong> }} />
       </p>
       <Decision decide={decide} />
     </Page>
@@ -50,8 +53,8 @@ export function Authorize({ query }: Address): VNode {
 function DeviceRequest({ user_code }: { user_code: string }): VNode {
   const request = useRoute('getDevice', { user_code });
   const [isApproved, setApproved] = useState<boolean>();
-  if (isApproved) return <Page title="Approved" about="Go back to the terminal. You can close this page." />;
-  if (isApproved === false) return <Page title="Denied" about="No key was issued to that device." />;
+  if (isApproved) return <Page title={t('Approved')} about={t('Go back to the terminal. You can close this page.')} />;
+  if (isApproved === false) return <Page title={t('Denied')} about={t('No key was issued to that device.')} />;
   if (request.error) return <CodeForm code={user_code} error={request.error} />;
 
   async function decide(approve: boolean): Promise<void> {
@@ -61,15 +64,18 @@ function DeviceRequest({ user_code }: { user_code: string }): VNode {
 
   return (
     <Page
-      title="Sign in this device?"
-      about="Approve only if your own terminal shows this code. If someone sent it to you, deny it."
+      title={t('Sign in this device?')}
+      about={t('Approve only if your own terminal shows this code. If someone sent it to you, deny it.')}
     >
       <Loaded from={request}>
         {({ key_name, address, created_at }) => (
           <>
             <p class="device-code">{user_code.toUpperCase().replace(/^(\w{4})\W*/, '$1-')}</p>
             <p>
-              <strong>{key_name}</strong> asked from {address}, <Time of={created_at} />.
+              <Sentence
+                of="{name} asked from {address}, {time}."
+                values={{ name: <strong>{key_name}</strong>, address, time: <Time of={created_at} /> }}
+              />
             </p>
             <Decision decide={decide} />
           </>
@@ -81,10 +87,10 @@ function DeviceRequest({ user_code }: { user_code: string }): VNode {
 
 function CodeForm({ code, error }: { code?: string; error?: unknown }): VNode {
   return (
-    <Page title="Sign in a device" about="Type the code that `memhub login` shows.">
+    <Page title={t('Sign in a device')} about={t('Type the code that `memhub login` shows.')}>
       <Problem error={error} />
-      <Form submit="Go on" onSubmit={changeQuery}>
-        <Field label="Code" name="code" defaultValue={code} placeholder="XXXX-XXXX" required focus />
+      <Form submit={t('Go on')} onSubmit={changeQuery}>
+        <Field label={t('Code')} name="code" defaultValue={code} placeholder="XXXX-XXXX" required focus />
       </Form>
     </Page>
   );

@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { hrefOf } from '../address.ts';
 import { call, keepToken } from '../api.ts';
+import { t } from '../language.ts';
 import { useRoute } from '../loading.ts';
 import { Field, Form, type Values } from '../ui/controls.tsx';
 import { Page } from '../ui/layout.tsx';
@@ -24,9 +25,11 @@ export function OneTimeLink({ token, signedInAs }: { token: string; signedInAs?:
   const link = useRoute('readLink', { token });
   if (link.error)
     return (
-      <Page title="This link does not work">
+      <Page title={t('This link does not work')}>
         <Problem error={link.error} />
-        <a href={hrefOf('memories')}>{signedInAs ? `Continue as ${signedInAs}` : 'Sign in with a password'}</a>
+        <a href={hrefOf('memories')}>
+          {signedInAs ? t('Continue as {name}', { name: signedInAs }) : t('Sign in with a password')}
+        </a>
       </Page>
     );
   return (
@@ -34,18 +37,18 @@ export function OneTimeLink({ token, signedInAs }: { token: string; signedInAs?:
       {({ purpose, name }) => {
         if (purpose === 'first_admin')
           return (
-            <Page title="Welcome to your hub" about="Choose a name and a password for its first admin.">
-              <Form submit="Create the account" onSubmit={(typed) => spend(token, 'users', typed)}>
-                <Field label="Name" name="name" autocomplete="username" required focus />
+            <Page title={t('Welcome to your hub')} about={t('Choose a name and a password for its first admin.')}>
+              <Form submit={t('Create the account')} onSubmit={(typed) => spend(token, 'users', typed)}>
+                <Field label={t('Name')} name="name" autocomplete="username" required focus />
                 <NewPassword />
               </Form>
             </Page>
           );
         if (purpose === 'password')
           return (
-            <Page title="Choose a password">
-              <Form submit="Save and sign in" onSubmit={(typed) => spend(token, 'install', typed)}>
-                <Field label="Name" name="name" autocomplete="username" value={name} readOnly />
+            <Page title={t('Choose a password')}>
+              <Form submit={t('Save and sign in')} onSubmit={(typed) => spend(token, 'install', typed)}>
+                <Field label={t('Name')} name="name" autocomplete="username" value={name} readOnly />
                 <NewPassword focus />
               </Form>
             </Page>
@@ -53,11 +56,14 @@ export function OneTimeLink({ token, signedInAs }: { token: string; signedInAs?:
         if (!signedInAs || signedInAs === name) return <AtOnce token={token} />;
         // Ask first, or a colleague's link could switch accounts unnoticed, and saves would go to the wrong one.
         return (
-          <Page title={`Switch to ${name}?`} about={`You are signed in as ${signedInAs}.`}>
+          <Page
+            title={t('Switch to {name}?', { name })}
+            about={t('You are signed in as {name}.', { name: signedInAs })}
+          >
             <Form
-              submit={`Sign in as ${name}`}
+              submit={t('Sign in as {name}', { name })}
               onSubmit={() => spend(token, 'memories')}
-              actions={<a href={hrefOf('memories')}>Stay</a>}
+              actions={<a href={hrefOf('memories')}>{t('Stay')}</a>}
             />
           </Page>
         );

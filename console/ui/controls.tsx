@@ -1,5 +1,6 @@
 import type { ComponentChildren, InputHTMLAttributes, VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
+import { HubError } from '../api.ts';
 import { t } from '../language.ts';
 import { isSecondPress, notePress } from './double-press.ts';
 import { Problem, toast } from './messages.tsx';
@@ -9,6 +10,13 @@ export type Values = Record<string, string>;
 
 export function valuesOf(form: HTMLFormElement): Values {
   return Object.fromEntries([...new FormData(form)].filter(([, value]) => value !== '')) as Values;
+}
+
+/** The hub names a field as the API does, as in "cwd: is empty". The user knows it by its label. */
+function withLabels(message: string, form: HTMLFormElement): string {
+  return message.replace(/(?<=^|; |；)(\w+)[\w.]*(?=: |：)/g, (path, name: string) => {
+    return form.querySelector(`label:has([name="${name}"]) > span`)?.textContent ?? path;
+  });
 }
 
 interface FormProps<Fields> {
@@ -43,6 +51,7 @@ export function Form<Fields = Values>({
       if (inline) form.reset();
       setState({});
     } catch (cause) {
+      if (cause instanceof HubError) cause.message = withLabels(cause.message, form);
       setState({ error: cause });
     }
   }

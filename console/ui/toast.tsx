@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { SESSION_EVENT } from '../api.ts';
 import { t } from '../language.ts';
 import { Button } from './controls.tsx';
 import { type Notice, Problem, TOAST_EVENT } from './messages.tsx';
@@ -15,6 +16,8 @@ export function Toast(): VNode {
 
   useEffect(() => {
     addEventListener(TOAST_EVENT, (event) => setNotice((event as CustomEvent<Notice>).detail));
+    // One user's notice, and its undo, is not for the next.
+    addEventListener(SESSION_EVENT, close);
     addEventListener('hashchange', () => setNotice((shown) => (shown?.message instanceof Error ? undefined : shown)));
   }, []);
   useEffect(() => {

@@ -1,0 +1,18 @@
+import type { VNode } from 'preact';
+import { t } from '../language.ts';
+import { useListing } from '../loading.ts';
+import { Prose } from '../ui/messages.tsx';
+
+/** On a team member's own hub, where a user, a key or a knowledge base could be taken for the team's. */
+export function OwnHubNotice(): VNode | null {
+  if (!useListing('listKnowledgeBases', { limit: 1000 }).data?.some(({ team_copy }) => team_copy)) return null;
+  return (
+    <p class="notice">
+      <Prose
+        text={t(
+          'This is the hub on your own machine. What you add here does not reach your team: do that in its console, which `memhub console --team` opens.',
+        )}
+      />
+    </p>
+  );
+}
