@@ -59,7 +59,7 @@ async function ask(notes, prompts, model, hasCues) {
     const { db } = database;
     await migrate(database);
     await startRebuild(db);
-    const actor = { db, user: await ensureOwner(db), key: { id: 'fit', name: 'fit' }, onIndexed() {} };
+    const actor = { db, user: await ensureOwner(db), key: { id: 'fit', name: 'fit' }, onWritten() {} };
     const view = await viewFor(actor, {});
     const ids = new Map();
     await writeMemories(actor, async (tx) => {

@@ -24,6 +24,7 @@ import type { Services } from './http/services.ts';
 import { type Served, Traffic } from './http/traffic.ts';
 import { consolidateAll } from './learning/observations/scheduler.ts';
 import { indexSessions } from './memory/history/pending.ts';
+import { settleCounts } from './memory/index/counts.ts';
 import { Enricher } from './memory/index/enricher.ts';
 import { finishRebuild, startRebuild } from './memory/index/rebuild.ts';
 import { Linker } from './memory/links/linker.ts';
@@ -87,6 +88,7 @@ export async function createHub(database: Database, config: HubConfig): Promise<
 
   const deferred = new DeferredWrites(log);
   const notifier = new Notifier(replicas, stopping.signal);
+  const changes = new ChangeWatcher(db, notifier, replicas !== undefined, log);
   const models = async (): Promise<Models> => modelsFrom(await settings(), deadline.signal);
   const enricher = new Enricher(db, models, log);
   const linker = new Linker(db, stopping.signal, log);
@@ -100,7 +102,9 @@ export async function createHub(database: Database, config: HubConfig): Promise<
     () => jobs.embed.runSoon(),
     log,
   );
-  function onIndexed(): void {
+  function onWritten(hasAddedPassages: boolean): void {
+    changes.afterWrite();
+    if (!hasAddedPassages) return;
     meaning.vectoriser.restart();
     for (const job of [jobs.embed, jobs.enrich, jobs.link]) job.runSoon();
     upkeep.onGrowth();
@@ -110,8 +114,9 @@ export async function createHub(database: Database, config: HubConfig): Promise<
     meaning.vectoriser.restart();
     await meaning.catchUp(() => stopping.signal.aborted);
   }
-  const asWriter = (actor: Actor): Writer => ({ ...actor, purger, onIndexed });
+  const asWriter = (actor: Actor): Writer => ({ ...actor, purger, onWritten });
   async function reindex(): Promise<void> {
+    if (replicas) await settleCounts(db);
     if (reindexing)
       await finishRebuild(db, stopping.signal, (progress) => ((reindexing = progress), config.onReindexed?.(progress)));
     await indexSessions(db, () => stopping.signal.aborted);
@@ -139,7 +144,6 @@ export async function createHub(database: Database, config: HubConfig): Promise<
   const sweeping = setInterval(sweep, RETENTION_SWEEP_MS).unref();
 
   await startNewRuns(db);
-  const changes = new ChangeWatcher(db, notifier, replicas !== undefined, log);
   const nodeLinks = new NodeLinkServer(authenticate, notifier, changes, log);
   const traffic = new Traffic();
   const metrics = createMetrics(database, { requests: () => traffic.inFlight, nodes: () => nodeLinks.connections });

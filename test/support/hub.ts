@@ -11,8 +11,9 @@ import { newUser } from './user.ts';
 const DEFAULT_SETTINGS = { model_extraction: 'notes', model_timeout_ms: 10_000 };
 
 /** For the length of the current test. Calls are made as the hub's first admin, who is also `actor`. */
-export async function newHub(settings) {
-  const { tmp, database: postgres } = newUser();
+export async function newHub(settings, { databaseUrl } = {}) {
+  const { tmp, database: own } = newUser();
+  const postgres = databaseUrl ? { url: databaseUrl } : own;
   const problems = [];
   const log = (message) => problems.push(message);
   const database = await (postgres
@@ -31,11 +32,11 @@ export async function newHub(settings) {
     expect(problems).toEqual([]);
   });
 
-  const send = (method, path, body) =>
+  const send = (method, path, body, headers) =>
     hub.fetch(
       new Request(`http://localhost/api${path}`, {
         method,
-        headers: { host: 'localhost', authorization: `Bearer ${hub.ownerKey}` },
+        headers: { host: 'localhost', authorization: `Bearer ${hub.ownerKey}`, ...headers },
         body: body && JSON.stringify(body),
       }),
     );

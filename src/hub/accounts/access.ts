@@ -2,6 +2,7 @@
 import { MemberRole } from '../../protocol/accounts.ts';
 import { MemhubError } from '../../protocol/errors.ts';
 import { BOOT_SCHEMES, isBootUri } from '../../protocol/uris.ts';
+import { MustRunAlone } from '../db/locks.ts';
 import type { Row } from '../db/tables.ts';
 import type { Actor } from './actor.ts';
 
@@ -100,6 +101,7 @@ export async function requireWritable(
   { erases = false } = {},
 ): Promise<void> {
   const { kb_id, owner_id } = memory;
+  if (actor.lockedKbs?.includes(kb_id) === false) throw new MustRunAlone();
   if (isOwnDefault(actor, kb_id)) return;
   const kb = await requireKb(actor, kb_id, erases && owner_id !== actor.user.id ? 'owner' : 'writer');
   if (kb.visibility !== 'private' && isBooted(memory)) requireMaySetBoot(kb.team_copy ?? actor.user.role, memory);

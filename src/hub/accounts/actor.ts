@@ -1,6 +1,7 @@
 import { v7 as newId } from 'uuid';
 import type { MemoryFilter } from '../../protocol/memories.ts';
 import { now } from '../../system/time.ts';
+import { transactOn } from '../db/locks.ts';
 import type { Db, Row } from '../db/tables.ts';
 
 /** The user on whose behalf a function works, and the connection or transaction that it works in. */
@@ -11,11 +12,18 @@ export interface Actor {
   key: { id: string; name: string; kb_id?: string };
   /** Where the request says that it comes from. A memory's marks depend on the reader's checkout, and on what it sees. */
   place?: MemoryFilter;
+  /** Set in a transaction that may change the memories of only these knowledge bases. */
+  lockedKbs?: string[];
 }
 
-/** Resolves once the work is durable. Inside, use only `tx`: SQLite has a single connection. */
+/** Runs alone, and resolves once the work is durable. Inside, use only `tx`: SQLite has a single connection. */
 export function transact<Value>(actor: Actor, work: (tx: Actor) => Promise<Value>): Promise<Value> {
   return actor.db.transaction().execute((db) => work({ ...actor, db }));
+}
+
+/** For frequent writes to the user's own logs, nodes and tasks, which then hold up nobody else. */
+export function transactOwn<Value>(actor: Actor, work: (tx: Actor) => Promise<Value>): Promise<Value> {
+  return transactOn(actor.db, [`user ${actor.user.id}`], (db) => work({ ...actor, db }));
 }
 
 /** The columns that every new row starts with. */

@@ -2,13 +2,13 @@
 import type { Page, Paging } from '../../protocol/fields.ts';
 import { type Hello, type RuntimeNode, type RuntimeSession, SILENCE_MS } from '../../protocol/node-link.ts';
 import { now } from '../../system/time.ts';
-import { type Actor, newRow, transact } from '../accounts/actor.ts';
+import { type Actor, newRow, transactOwn } from '../accounts/actor.ts';
 import { mapPage, newestFirst } from '../db/paging.ts';
 import type { Db, Row } from '../db/tables.ts';
 
 export function openSession(actor: Actor, hello: Hello): Promise<Row<'node_sessions'>> {
   const { type: _type, slots: _slots, follows: _follows, machine = null, ...node } = hello;
-  return transact(actor, async (tx) => {
+  return transactOwn(actor, async (tx) => {
     const latest = { ...node, machine, last_heartbeat_at: now() };
     await tx.db
       .insertInto('nodes')
@@ -22,7 +22,7 @@ export function openSession(actor: Actor, hello: Hello): Promise<Row<'node_sessi
 }
 
 export function recordHeartbeat(actor: Actor, { id, owner_id, node_key }: Row<'node_sessions'>): Promise<void> {
-  return transact(actor, async ({ db }) => {
+  return transactOwn(actor, async ({ db }) => {
     const beat = { last_heartbeat_at: now() };
     await db.updateTable('node_sessions').set(beat).where('id', '=', id).execute();
     await db.updateTable('nodes').set(beat).where('owner_id', '=', owner_id).where('node_key', '=', node_key).execute();

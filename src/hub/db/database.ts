@@ -1,5 +1,5 @@
 // What differs between kinds of database. Everything else is written once, with kysely.
-import { PostgresAdapter } from 'kysely';
+import { type Expression, PostgresAdapter, type SqlBool } from 'kysely';
 import type { Backups } from './backups.ts';
 import type { Corpus, Db, TermTable } from './tables.ts';
 
@@ -16,8 +16,8 @@ export interface Postings {
 /** An inverted index over the rows of `passages`. It only finds passages. All scoring is in TypeScript, so databases agree. */
 export interface TextIndex {
   create(db: Db, corpus: Corpus): Promise<void>;
-  /** Indexes the corpus's passages whose id is above `afterId`. */
-  add(db: Db, corpus: Corpus, afterId: number): Promise<void>;
+  /** Indexes those of the corpus's passages that meet the condition. */
+  add(db: Db, corpus: Corpus, isNew: Expression<SqlBool>): Promise<void>;
   /** Call it before the passages are deleted. */
   remove(db: Db, corpus: Corpus, memoryId: string): Promise<void>;
   clear(db: Db, corpus: Corpus): Promise<void>;
@@ -47,7 +47,7 @@ export interface Replicas {
   withLock(job: string, work: () => Promise<void>): Promise<boolean>;
 }
 
-/** Writes and transactions run one at a time, across all replicas. */
+/** Writes and transactions run one at a time, across all replicas, but for those of `locks.ts`. */
 export interface Database {
   db: Db;
   driver: string;

@@ -1,6 +1,7 @@
 import { messageOf } from '../../protocol/errors.ts';
 import type { Log } from '../../system/log.ts';
 import { within } from '../../system/time.ts';
+import { transactOn } from './locks.ts';
 import type { Db } from './tables.ts';
 
 /** Any sooner, and the write competes for a core with the processes that pass the reply on. */
@@ -13,13 +14,13 @@ export class DeferredWrites {
 
   constructor(private readonly log: Log) {}
 
-  /** Runs `work` in a transaction, once the current reply is sent. */
+  /** Runs `work` in a transaction, once the current reply is sent. It may change only that user's own records. */
   add<Owner extends { db: Db; user: { id: string } }>(owner: Owner, work: (tx: Owner) => Promise<unknown>): void {
     const { id } = owner.user;
     const earlier = this.latestByUser.get(id);
     let start = (): void => {};
     const written: Promise<unknown> = within(AFTER_REPLY_MS, new Promise<void>((resolve) => (start = resolve)))
-      .then(() => owner.db.transaction().execute((db) => work({ ...owner, db })))
+      .then(() => transactOn(owner.db, [`user ${id}`], (db) => work({ ...owner, db })))
       .catch((error) => this.log(`not recorded: ${messageOf(error)}`))
       .finally(() => this.latestByUser.get(id)?.written === written && this.latestByUser.delete(id));
     this.latestByUser.set(id, { written, hurry: () => (earlier?.hurry(), start()) });

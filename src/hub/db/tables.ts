@@ -315,6 +315,8 @@ export interface Tables {
     announced: 0 | 1;
     similarity: number;
   };
+  /** Changes to the corpus statistics that are committed, and not yet added to them. JSON. */
+  pending_counts: { counts: string };
   /** Notes that are not yet compared with the others. */
   uncompared_passages: { passage_id: number };
   /** Passages whose entities are not yet extracted. */

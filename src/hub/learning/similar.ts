@@ -11,8 +11,6 @@ import { viewFor } from '../memory/scopes.ts';
 import { writeMemories, type Writer } from '../memory/transaction.ts';
 
 const MAX_REPORTED = 3;
-/** Others may have saved in the same moment. */
-const NEWEST = 3;
 
 /** Compares a note that was just saved, and adds `similar` to the reply. */
 export async function withSimilar(
@@ -22,11 +20,11 @@ export async function withSimilar(
   linker: Linker,
 ): Promise<SavedMemory> {
   if (!isNote(saved)) return saved;
-  await linker.afterWrite(NEWEST);
+  await linker.afterWrite(saved.id);
   // To give a known note other tags is not to say it again.
   const isSaidAgain = !draft.uri || saved.status !== 'updated';
   const restated = isSaidAgain ? await restateIfReplaced(writer, saved.id) : undefined;
-  if (restated) await linker.afterWrite(NEWEST);
+  if (restated) await linker.afterWrite(saved.id);
   const similar = await similarTo(writer, saved.id, { ...draft, kb: undefined });
   return { ...saved, ...restated, ...(similar.length > 0 && { similar }) };
 }
@@ -36,13 +34,16 @@ async function restateIfReplaced(writer: Writer, id: string): Promise<SavedMemor
   const replaced = writer.db
     .selectFrom('note_links')
     .innerJoin('memories', 'memories.id', 'older_id')
-    .select('older_id')
+    .select('kb_id')
     .where('older_id', '=', id)
     .where('relation', '!=', 'repeats')
     .where('owner_id', '=', writer.user.id);
-  if (!(await replaced.limit(1).executeTakeFirst())) return undefined;
-  const { row, status } = await writeMemories(writer, async (tx) =>
-    addStamp(tx, await findMemory(tx, { ref: id }, 'live'), 'restated'),
+  const found = await replaced.limit(1).executeTakeFirst();
+  if (!found) return undefined;
+  const { row, status } = await writeMemories(
+    writer,
+    async (tx) => addStamp(tx, await findMemory(tx, { ref: id }, 'live'), 'restated'),
+    [found.kb_id],
   );
   return { ...toMemory(row), status };
 }

@@ -17,14 +17,14 @@ import { locate } from './repos.ts';
 import { labelOf, SUMMARY_COLUMNS, toSummary } from './rows.ts';
 import { namespaceFor, saveMemory } from './save.ts';
 import { isSavedInTime } from './scopes.ts';
-import { writeMemories, type Writer } from './transaction.ts';
+import { type MemoryTx, writeMemories, type Writer } from './transaction.ts';
 
 export async function ingest(writer: Writer, batch: RouteRequest<'ingest'>): Promise<IngestReply> {
   const { scope, kb } = batch;
   const location = await locate(writer, batch);
   const { kb_id } = await namespaceFor(writer, location, scope, kb);
   if (batch.by_agent) await requireMayPublish(writer, location, kb_id);
-  const reply = await writeMemories(writer, async (tx) => {
+  const write = async (tx: MemoryTx): Promise<IngestReply & { saved: string[] }> => {
     const results: IngestReply['results'] = [];
     const saved: string[] = [];
     for (const document of batch.documents) {
@@ -53,7 +53,8 @@ export async function ingest(writer: Writer, batch: RouteRequest<'ingest'>): Pro
     if (saved.length + gone.length > 0)
       await audit(tx, 'document.ingested', null, { saved, forgotten: gone.map(({ id }) => id) });
     return { results, forgotten: gone.length, saved };
-  });
+  };
+  const reply = await writeMemories(writer, write, [kb_id]);
   // The caller of an ingest waits anyway, so entities are extracted now and not at the first query.
   await extractPendingEntities(writer.db, reply.saved);
   return { results: reply.results, forgotten: reply.forgotten };

@@ -4,7 +4,7 @@ import { MemhubError } from '../../protocol/errors.ts';
 import type { SavedMemory } from '../../protocol/memories.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
 import { now, nowAfter } from '../../system/time.ts';
-import { requireKb } from '../accounts/access.ts';
+import { findKb, requireKb } from '../accounts/access.ts';
 import { audit } from '../accounts/audit.ts';
 import type { Row } from '../db/tables.ts';
 import { cleanFiles, cleaningNotes, cleanLabel, cleanTags, cleanText, hashText } from '../text/clean.ts';
@@ -22,9 +22,10 @@ type Edit = RouteRequest<'editMemory'>;
 const HISTORY_SHARED_NOTE = 'Everyone who reads that knowledge base can read its earlier versions too.';
 
 export async function editMemory(writer: Writer, edit: Edit): Promise<SavedMemory> {
-  const { id } = await findMemory(writer, edit, 'live');
+  const { id, kb_id } = await findMemory(writer, edit, 'live');
   const here = await locate(writer, edit);
-  return writeMemories(writer, async (tx) => {
+  const target = edit.new_kb ? await findKb(writer, edit.new_kb) : undefined;
+  const write = async (tx: MemoryTx): Promise<SavedMemory> => {
     const current = await findMemory(tx, { ref: id }, 'live');
     requireVersion(current, edit.version);
     const revised = await reword(tx, current, edit);
@@ -37,7 +38,8 @@ export async function editMemory(writer: Writer, edit: Edit): Promise<SavedMemor
       isPublished && row.version > 1 && HISTORY_SHARED_NOTE,
     ].filter((note) => typeof note === 'string');
     return { ...toMemory(row), status: moved ? 'updated' : revised.status, ...(notes.length > 0 && { notes }) };
-  });
+  };
+  return writeMemories(writer, write, [kb_id, target?.id ?? kb_id]);
 }
 
 export function requireVersion(current: Row<'memories'>, seen = current.version): void {

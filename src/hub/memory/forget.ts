@@ -73,7 +73,7 @@ interface Forgotten {
 
 function forget(writer: Writer, row: Row<'memories'>, { purge }: Pick<Request, 'purge'>): Promise<Forgotten> {
   const deleted_at = row.deleted_at ?? now();
-  return writeMemories(writer, async (tx): Promise<Forgotten> => {
+  const write = async (tx: MemoryTx): Promise<Forgotten> => {
     if (purge) await requireWritable(tx, row, { erases: true });
     await markForgotten(tx, row.id, deleted_at);
     await audit(tx, purge ? 'memory.purged' : 'memory.forgotten', row.id);
@@ -81,7 +81,9 @@ function forget(writer: Writer, row: Row<'memories'>, { purge }: Pick<Request, '
     if (!purge) return { memory: { ...memory, status: 'forgotten' }, purges: [] };
     const blank = { title: '', text: '', tags: [], cues: [], files: [], pinned: false, package: undefined };
     return { memory: { ...memory, ...blank, status: 'purged' }, purges: [await erase(tx, row.id)] };
-  });
+  };
+  // A purge reaches into logs and history too.
+  return writeMemories(writer, write, purge ? undefined : [row.kb_id]);
 }
 
 /** Rewrites the database and its backups once, however many memories were erased. */
@@ -125,8 +127,8 @@ async function removeFromIndex(tx: MemoryTx, id: string, mark: Partial<Row<'memo
 }
 
 export async function restoreMemory(writer: Writer, request: RouteRequest<'restoreMemory'>): Promise<SavedMemory> {
-  const { id } = await findMemory(writer, request, request.version ? 'any' : 'forgotten first');
-  return writeMemories(writer, async (tx) => {
+  const { id, kb_id } = await findMemory(writer, request, request.version ? 'any' : 'forgotten first');
+  const write = async (tx: MemoryTx): Promise<SavedMemory> => {
     const current = await tx.db.selectFrom('memories').selectAll().where('id', '=', id).executeTakeFirstOrThrow();
     const versions = [current, ...(await earlierVersions(tx.db, id))];
     const wanted = versions.find(({ version }) => version === (request.version ?? current.version));
@@ -149,7 +151,8 @@ export async function restoreMemory(writer: Writer, request: RouteRequest<'resto
       status,
       ...(isConfirmed && { notes: ['No note saved so far replaces or repeats it now.'] }),
     };
-  });
+  };
+  return writeMemories(writer, write, [kb_id]);
 }
 
 /** Whether it is taken for a copy or for out of date, or would be once it is back beside its successor. */

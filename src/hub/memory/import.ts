@@ -3,7 +3,7 @@ import { MemhubError } from '../../protocol/errors.ts';
 import type { ImportResult, SaveStatus, TransferRow } from '../../protocol/memories.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
 import { inUtc } from '../../system/time.ts';
-import { findKb, reachableKbs, readableKbs } from '../accounts/access.ts';
+import { defaultKbOf, findKb, reachableKbs, readableKbs } from '../accounts/access.ts';
 import type { Actor } from '../accounts/actor.ts';
 import { audit } from '../accounts/audit.ts';
 import { ensureKnowledgeBase } from '../accounts/knowledge-bases.ts';
@@ -51,7 +51,9 @@ export async function importMemories(writer: Writer, batch: Batch): Promise<Impo
   });
   const chosenKb = batch.kb === undefined ? undefined : await findKb(writer, batch.kb);
 
-  return writeMemories(writer, async (uncached) => {
+  const unreadable = errors.length;
+  const write = async (uncached: MemoryTx): Promise<ImportResult> => {
+    errors.length = unreadable;
     const rows = await prefetch(uncached, incoming);
     const tx = { ...uncached, cachedKbs: await reachableKbs(uncached) };
     const counts = { created: 0, updated: 0, unchanged: 0 };
@@ -64,7 +66,7 @@ export async function importMemories(writer: Writer, batch: Batch): Promise<Impo
           (await ensureKnowledgeBase(tx, { name, description }, each.draft.id)) === 'created'
         )
           tx.cachedKbs = await reachableKbs(uncached);
-        counts[await importRow(rows, tx, each)]++;
+        counts[await importRow(rows, tx, { ...each, draft: { ...each.draft } })]++;
       } catch (error) {
         refuse(each.index, error);
       }
@@ -72,7 +74,10 @@ export async function importMemories(writer: Writer, batch: Batch): Promise<Impo
     await rows.write();
     if (counts.created + counts.updated > 0) await audit(tx, 'memory.imported', null, counts);
     return { ...counts, failed: errors.length, errors: errors.sort((a, b) => a.index - b.index) };
-  });
+  };
+  // A row that names another knowledge base may create it.
+  const isOfOne = batch.rows.every(({ kb }) => !kb || kb === chosenKb?.name);
+  return writeMemories(writer, write, isOfOne ? [chosenKb?.id ?? defaultKbOf(writer)] : undefined);
 }
 
 function draftOf(row: TransferRow, batch: Batch): CleanDraft {

@@ -5,7 +5,7 @@ import type { Scope } from '../../protocol/fields.ts';
 import type { SavedMemory, TransferRow } from '../../protocol/memories.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
 import { HANDOFF_URI, isBootUri, PREFERENCES_URI, SKILL_SCHEME } from '../../protocol/uris.ts';
-import { requireKb } from '../accounts/access.ts';
+import { defaultKbOf, requireKb } from '../accounts/access.ts';
 import { type Actor, newRow } from '../accounts/actor.ts';
 import { audit } from '../accounts/audit.ts';
 import type { Row } from '../db/tables.ts';
@@ -21,7 +21,7 @@ import { inheritedIn } from './repos.ts';
 import { labelOf, toMemory } from './rows.ts';
 import { type Saved, saveMemory } from './save.ts';
 import { SCOPE_ORDER, type View, viewFor } from './scopes.ts';
-import { writeMemories, type Writer } from './transaction.ts';
+import { type MemoryTx, writeMemories, type Writer } from './transaction.ts';
 
 type Draft = RouteRequest<'saveMemory'> & Pick<TransferRow, 'source_sha256'> & Partial<Session>;
 
@@ -60,7 +60,7 @@ export async function memorize(writer: Writer, given: Draft, writeId?: string): 
     pinned: given.pinned ?? (outdated?.pinned_at && !given.format ? true : undefined),
     package: location === view ? given.package : undefined,
   };
-  const { row, status } = await writeMemories(writer, async (tx) => {
+  const write = async (tx: MemoryTx): Promise<Saved> => {
     const earlier = writeId && (await findApplied(tx, writeId));
     if (earlier) return earlier;
     const saved = await saveMemory(tx, resolved, location);
@@ -83,7 +83,9 @@ export async function memorize(writer: Writer, given: Draft, writeId?: string): 
       await tx.db.insertInto('applied_writes').values(applied).execute();
     }
     return saved;
-  });
+  };
+  const kbs = [wantedKb || kb || defaultKbOf(writer), ...(outdated ? [outdated.kb_id] : [])];
+  const { row, status } = await writeMemories(writer, write, kbs);
   const isNarrower =
     existing &&
     row.uri !== HANDOFF_URI &&

@@ -1,11 +1,13 @@
-import { type Actor, transact } from '../accounts/actor.ts';
+import type { Actor } from '../accounts/actor.ts';
+import { transactOn } from '../db/locks.ts';
+import { settleCounts } from './index/counts.ts';
 import { IndexWriter } from './index/index-writer.ts';
 import type { Purger } from './purge/purger.ts';
 
 /** An actor who changes memories. */
 export interface Writer extends Actor {
-  /** Called when passages were added to the index, so that models can process them. */
-  onIndexed(): void;
+  /** Called after the commit. Passages that were added to the index are for models to process. */
+  onWritten(hasAddedPassages: boolean): void;
   purger: Purger;
 }
 
@@ -14,12 +16,24 @@ export interface MemoryTx extends Actor {
   index: IndexWriter;
 }
 
-export function writeMemories<Value>(writer: Writer, work: (tx: MemoryTx) => Promise<Value>): Promise<Value> {
-  return transact(writer, async (tx) => {
-    const index = new IndexWriter(tx.db);
-    const value = await work({ ...tx, index });
-    await index.flush();
-    if (index.hasAdded) writer.onIndexed();
-    return value;
+/**
+ * It runs alone, unless `kbs` has the ids of the knowledge bases whose memories are all that it changes. `work` must
+ * then be repeatable: if it meets a memory of another, as after a move, it is undone and runs again, alone.
+ */
+export async function writeMemories<Value>(
+  writer: Writer,
+  work: (tx: MemoryTx) => Promise<Value>,
+  kbs?: string[],
+): Promise<Value> {
+  const locks = kbs?.map((kb) => `kb ${kb}` as const);
+  const { value, index, isAlone } = await transactOn(writer.db, locks, async (db, alone) => {
+    const tx = { ...writer, db, lockedKbs: alone ? undefined : kbs, index: new IndexWriter(db, alone) };
+    const result = await work(tx);
+    await tx.index.flush();
+    return { value: result, index: tx.index, isAlone: alone };
   });
+  // The write has succeeded, whatever happens to this.
+  if (!isAlone) await settleCounts(writer.db).catch(() => {});
+  writer.onWritten(index.hasAdded);
+  return value;
 }

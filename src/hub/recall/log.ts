@@ -7,7 +7,7 @@ import { clipBytes, clipMiddle } from '../../protocol/text.ts';
 import { fingerprint } from '../../system/hash.ts';
 import { now } from '../../system/time.ts';
 import { readableKbs } from '../accounts/access.ts';
-import { type Actor, newRow, transact } from '../accounts/actor.ts';
+import { type Actor, newRow, transactOwn } from '../accounts/actor.ts';
 import { audit } from '../accounts/audit.ts';
 import { mapPage, newestFirst } from '../db/paging.ts';
 import type { Row } from '../db/tables.ts';
@@ -87,7 +87,7 @@ export async function markUsed(
     query_id ? own.where('id', '=', query_id) : recent.orderBy('created_at', 'desc').limit(1)
   ).executeTakeFirst();
   if (!finder && !session) return;
-  await transact(actor, async (tx) => {
+  await transactOwn(actor, async (tx) => {
     const isFirstInSession = (await markShown(tx, session, [`opened ${memoryId}`])).length > 0;
     if (!(finder ? await markHitUsed(tx, finder.id, memoryId) : isFirstInSession)) return;
     if (finder && ASKED.includes(finder.phase)) await learnFromSearch(tx, memoryId, finder.prompt);

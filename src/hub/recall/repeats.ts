@@ -1,6 +1,6 @@
 // Nothing is injected twice into one context.
 import type { Verdict } from '../../protocol/recall.ts';
-import { type Actor, transact } from '../accounts/actor.ts';
+import { type Actor, transactOwn } from '../accounts/actor.ts';
 import type { Candidate } from './candidates.ts';
 import { injectedOf } from './log.ts';
 import { markShown, shownAmong } from './shown.ts';
@@ -36,7 +36,7 @@ export async function claim(actor: Actor, hits: Hit[], context?: string): Promis
   const passed = injectedOf(hits);
   if (passed.length === 0) return;
   const keys = passed.map(({ shownKey }) => shownKey);
-  const claimed = await transact(actor, (tx) => markShown(tx, context, keys)).catch(() => keys);
+  const claimed = await transactOwn(actor, (tx) => markShown(tx, context, keys)).catch(() => keys);
   for (const [index, key] of keys.entries()) if (!claimed.includes(key)) passed[index]!.verdict = 'already_shown';
 }
 

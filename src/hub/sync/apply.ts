@@ -34,14 +34,14 @@ interface Batch {
   purges: Purge[];
 }
 
-/** Writing transactions run one at a time on every database, so this compare-and-set is atomic. */
+/** Writes to a knowledge base run one at a time on every database, so this compare-and-set is atomic. */
 export async function applySyncChanges(
   writer: Writer,
   { kb: wanted, changes, usage }: RouteRequest<'applySyncChanges'>,
   attribute?: Attribution,
 ): Promise<RouteOutput<'applySyncChanges'>> {
   const purges: Purge[] = [];
-  const outcomes = await writeMemories(writer, async (uncached) => {
+  const write = async (uncached: MemoryTx): Promise<SyncOutcome[]> => {
     const tx: MemoryTx & CachingActor = { ...uncached, cachedKbs: await reachableKbs(uncached) };
     const { id: kb, role } = await requireKb(tx, wanted, changes.length > 0 ? 'writer' : 'reader');
     const batch: Batch = { kb, taken: await takenBy(tx, kb, changes), rows: [], purges };
@@ -70,7 +70,9 @@ export async function applySyncChanges(
     }
     if (created > 0) await audit(tx, 'memory.synced', null, { created });
     return results;
-  });
+  };
+  const erases = changes.some(({ state }) => state.purged);
+  const outcomes = await writeMemories(writer, write, erases ? undefined : [(await requireKb(writer, wanted)).id]);
   if (purges.length > 0) await writer.purger.finish(writer, purges);
   return { outcomes };
 }

@@ -4,7 +4,8 @@ import { sql } from 'kysely';
 import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
 import { SYNC_BATCH, type SyncRevision, type SyncState, type Tallies, tally } from '../../protocol/sync.ts';
 import { requireKb } from '../accounts/access.ts';
-import { type Actor, transact } from '../accounts/actor.ts';
+import type { Actor } from '../accounts/actor.ts';
+import { transactOn } from '../db/locks.ts';
 import type { Content, Db, Row } from '../db/tables.ts';
 import { latestIdentities } from '../memory/repo-links.ts';
 import { toRevision } from '../memory/rows.ts';
@@ -43,7 +44,8 @@ export async function readSyncStates(actor: Actor, request: Request): Promise<Re
   const first = await findRows(actor.db, kb, request.ids);
   // A whole team reads each change at once, and only the first of them has anything to store.
   if (request.dry_run || first.found.every((each) => each.areTalliesRecorded)) return statesOf(actor, first, request);
-  return transact(actor, async (tx) => {
+  return transactOn(actor.db, [`kb ${kb}`], async (db) => {
+    const tx = { ...actor, db };
     const again = await findRows(tx.db, kb, request.ids);
     for (const { row, tallies, areTalliesRecorded } of again.found)
       if (!areTalliesRecorded) await recordTallies(tx.db, row, tallies);

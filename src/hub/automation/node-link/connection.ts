@@ -11,7 +11,7 @@ import {
 } from '../../../protocol/node-link.ts';
 import type { Log } from '../../../system/log.ts';
 import { readableKbs } from '../../accounts/access.ts';
-import type { Actor } from '../../accounts/actor.ts';
+import { type Actor, transactOwn } from '../../accounts/actor.ts';
 import { nodeTopic, type Notifier } from '../../db/notifier.ts';
 import type { Row } from '../../db/tables.ts';
 import { closeSessions, openSession, recordHeartbeat } from '../nodes.ts';
@@ -82,7 +82,11 @@ export function serveNodeLink(
     const stopListening = notifier.listen(nodeTopic({ ...session, ...hello }), () => enqueue(sendOrders));
     const stopFollowing = await changes.follow(hello.follows ? onChange : checkKey);
     if (hello.follows) readable = await readableKbs(actor);
-    opened = { hello, session, close: () => (stopListening(), stopFollowing(), closeSessions(actor.db, session.id)) };
+    opened = {
+      hello,
+      session,
+      close: () => (stopListening(), stopFollowing(), transactOwn(actor, ({ db }) => closeSessions(db, session.id))),
+    };
     send({ type: 'welcome', session_id: session.id });
     await sendOrders(actor);
   }

@@ -1,8 +1,9 @@
 // Ends the tasks whose node never took them, or went offline.
 import { SILENCE_MS } from '../../../protocol/node-link.ts';
 import { daysAgo, now, timeIn } from '../../../system/time.ts';
+import { transactOn } from '../../db/locks.ts';
 import type { Notifier } from '../../db/notifier.ts';
-import type { Db } from '../../db/tables.ts';
+import type { Db, Row } from '../../db/tables.ts';
 import { publishChange } from './queue.ts';
 
 export const QUEUED_DAYS = 1;
@@ -19,11 +20,12 @@ export function watchForAbandonedTasks(db: Db, notifier: Notifier): () => Promis
   let stable = { since: performance.now(), offset: clockOffset() };
   return async () => {
     if (Math.abs(clockOffset() - stable.offset) > JUMP_MS) stable = { since: performance.now(), offset: clockOffset() };
-    if (performance.now() - stable.since >= GRACE_MS) await endAbandonedTasks(db, notifier);
+    if (performance.now() - stable.since < GRACE_MS) return;
+    for (const task of await transactOn(db, ['tasks'], endAbandonedTasks)) publishChange(notifier, task);
   };
 }
 
-async function endAbandonedTasks(db: Db, notifier: Notifier): Promise<void> {
+async function endAbandonedTasks(db: Db): Promise<Row<'tasks'>[]> {
   const tasks = db.updateTable('tasks').returningAll();
   const expired = await tasks
     .set({ status: 'failed', reason: NEVER_TAKEN, ended_at: now() })
@@ -51,5 +53,5 @@ async function endAbandonedTasks(db: Db, notifier: Notifier): Promise<void> {
       ),
     )
     .execute();
-  for (const task of [...expired, ...lost]) publishChange(notifier, task);
+  return [...expired, ...lost];
 }

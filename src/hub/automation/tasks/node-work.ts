@@ -1,7 +1,7 @@
 // Tasks as a node sees them: what it is given, and what it reports.
 import type { Hello, TaskOrder, TaskReport } from '../../../protocol/node-link.ts';
 import { daysAgo, now } from '../../../system/time.ts';
-import { type Actor, transact } from '../../accounts/actor.ts';
+import { type Actor, transactOwn } from '../../accounts/actor.ts';
 import { audit } from '../../accounts/audit.ts';
 import type { Notifier } from '../../db/notifier.ts';
 import type { Row } from '../../db/tables.ts';
@@ -28,7 +28,7 @@ export async function claimOrders(
   const waiting = open.filter(({ status, created_at }) => status === 'queued' && created_at > daysAgo(QUEUED_DAYS));
   for (const { id } of waiting.slice(0, Math.max(0, slots - running.length))) {
     // Committed before the order is sent, and never undone, so that no task runs twice.
-    const claimed = await transact(actor, (tx) =>
+    const claimed = await transactOwn(actor, (tx) =>
       tx.db
         .updateTable('tasks')
         .set({ status: 'running', node_key, started_at: now() })
@@ -64,7 +64,7 @@ export async function recordReport(
   notifier: Notifier,
 ): Promise<void> {
   const { id, output, ending } = report;
-  const task = await transact(actor, async (tx) => {
+  const task = await transactOwn(actor, async (tx) => {
     const state = ending
       ? ({ progress: 'ended', answer: null, reason: null, ...ending, ended_at: now() } as const)
       : ({ progress: 'started', status: 'running', reason: null, ended_at: null } as const);

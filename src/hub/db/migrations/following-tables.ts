@@ -14,6 +14,9 @@ export const followingTables: Migration = {
     await createTable(db, 'kb_clocks', { kb_id: 'text', seq: 'bigint', run: 'text', earlier_runs: 'text' }, ['kb_id']);
     await createTable(db, 'kb_changes', { kb_id: 'text', memory_id: 'text', seq: 'bigint' }, ['kb_id', 'memory_id']);
     await createIndex(db, 'kb_changes', ['kb_id', 'seq']);
+    await createTable(db, 'pending_counts', { counts: 'text' }, []);
+    // SQLite's planner has no statistics, and would prefer this index to better ones.
+    if (isPostgres(db)) await createIndex(db, 'memories', ['kb_id', 'id']);
     await addColumns(db, 'knowledge_bases', { team_copy: null });
     await addColumns(db, 'rules', { team: null });
     await addColumns(db, 'users', { disabled_at: null });

@@ -98,7 +98,7 @@ async function copyTables(
     counts[table] = await countRows(untyped(target).selectFrom(table));
     if (counts[table] !== wanted) throw new Error(`Of ${wanted} rows of ${table}, ${counts[table]} were copied.`);
   }
-  for (const corpus of CORPORA) await textIndexOf(target).add(target, corpus, 0);
+  for (const corpus of CORPORA) await textIndexOf(target).add(target, corpus, sql`true`);
   // The next hub builds the index of past sessions from their texts.
   await target.deleteFrom('meta').where('key', '=', 'history_analyser').execute();
   return counts;

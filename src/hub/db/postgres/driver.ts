@@ -1,23 +1,19 @@
 // The hub's code checks and then writes, and relies on no other write coming between, as on SQLite. So each write, on
-// whichever replica, holds one advisory lock. Reads take none.
+// whichever replica, holds advisory locks. Reads take none.
 import type { CompiledQuery, DatabaseConnection, Driver, QueryResult, TransactionSettings } from 'kysely';
 import type { Pool, PoolClient } from 'pg';
 import type { Log } from '../../../system/log.ts';
+import { NAME_LOCKS } from '../locks.ts';
 import { DatabaseUnavailable, isOutage } from './failures.ts';
+import { beginWriting, numbersOf, Turns } from './write-locks.ts';
 
-/** The first half of each of memhub's advisory locks: "mhub". */
-export const LOCK_SPACE = 0x6d_68_75_62;
-
-// A stricter isolation would take its snapshot before the lock is granted. The timeout frees the lock of a frozen replica.
-const BEGIN_WRITING = `begin isolation level read committed; set local idle_in_transaction_session_timeout = '60s';
-  select pg_advisory_xact_lock(${LOCK_SPACE}, 0)`;
 const BEGIN_READING = 'begin isolation level repeatable read read only';
 const WRITES = new Set(['InsertQueryNode', 'UpdateQueryNode', 'DeleteQueryNode']);
 
-export class SerialDriver implements Driver {
+export class LockingDriver implements Driver {
   /** Set once the database was reached: a failure to start is reported by its error. */
   log: Log = () => {};
-  private lastWriter: Promise<void> = Promise.resolve();
+  readonly turns = new Turns();
   private lastOutage: string | undefined;
 
   constructor(readonly pool: Pool) {}
@@ -43,17 +39,8 @@ export class SerialDriver implements Driver {
   async releaseConnection(): Promise<void> {}
 
   async destroy(): Promise<void> {
-    await this.lastWriter;
+    await this.turns.finish();
     await this.pool.end();
-  }
-
-  /** Writers wait here, and not on the lock, where each would hold a connection that a read needs. */
-  async takeTurn(): Promise<() => void> {
-    const before = this.lastWriter;
-    let endTurn = (): void => {};
-    this.lastWriter = new Promise((resolve) => (endTurn = resolve));
-    await before;
-    return endTurn;
   }
 
   /** Logs an outage once, however many requests meet it. */
@@ -77,10 +64,15 @@ export class SerialDriver implements Driver {
 class Session implements DatabaseConnection {
   private client: PoolClient | undefined;
   private endTurn: (() => void) | undefined;
+  private locks: number[] | undefined;
 
-  constructor(private readonly driver: SerialDriver) {}
+  constructor(private readonly driver: LockingDriver) {}
 
   async executeQuery<Row>(query: CompiledQuery): Promise<QueryResult<Row>> {
+    if (query.sql === NAME_LOCKS) {
+      this.locks = numbersOf(query.parameters);
+      return { rows: [] };
+    }
     if (!this.client && WRITES.has(query.query.kind)) return this.inOwnTransaction(query);
     const { rows } = await this.driver.watch(
       (this.client ?? this.driver.pool).query(query.sql, query.parameters.map(withoutNul)),
@@ -93,10 +85,12 @@ class Session implements DatabaseConnection {
   }
 
   async begin(isWriting: boolean): Promise<void> {
-    if (isWriting) this.endTurn = await this.driver.takeTurn();
+    if (isWriting) this.endTurn = await this.driver.turns.take(this.locks);
     try {
       this.client = await this.driver.watch(this.driver.pool.connect());
-      await this.driver.watch(this.client.query(isWriting ? BEGIN_WRITING : BEGIN_READING));
+      await this.driver.watch<unknown>(
+        isWriting ? beginWriting(this.client, this.locks) : this.client.query(BEGIN_READING),
+      );
     } catch (error) {
       this.release({ isBroken: true });
       throw error;

@@ -17,10 +17,10 @@ export const gin: TextIndex = {
     await sql`create index on ${index} using gin (terms) with (gin_pending_list_limit = 128)`.execute(db);
   },
 
-  async add(db, corpus, afterId) {
+  async add(db, corpus, isNew) {
     await sql`insert into ${sql.id(INDEX_TABLES[corpus])}
       select id, ${distinctTerms(sql`title_terms`)}, ${distinctTerms(sql`title_terms || ' ' || terms`)}
-      from passages where id > ${afterId} and lane = ${corpus}`.execute(db);
+      from passages where ${isNew} and lane = ${corpus}`.execute(db);
   },
 
   // The rows go with their passages.

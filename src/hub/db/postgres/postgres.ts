@@ -7,13 +7,13 @@ import type { Database } from '../database.ts';
 import type { Db, Tables } from '../tables.ts';
 import type { Address } from './address.ts';
 import { copyToFile } from './copy.ts';
-import { SerialDriver } from './driver.ts';
+import { LockingDriver } from './driver.ts';
 import { DatabaseUnavailable } from './failures.ts';
 import { INDEX_TABLES } from './gin.ts';
 import { LongKeyCompiler } from './long-keys.ts';
 import { replicasOf } from './replicas.ts';
 
-const CONNECTIONS = 10;
+const CONNECTIONS = 16;
 const CONNECT_MS = 5000;
 const SCRUBBED = [
   'memories',
@@ -25,6 +25,7 @@ const SCRUBBED = [
   'activities',
   'tasks',
   'task_output',
+  'pending_counts',
   ...['sessions', 'files', 'passages', 'vectors', 'terms'].map((name) => `past_${name}`),
   ...Object.values(INDEX_TABLES),
 ];
@@ -35,7 +36,7 @@ export async function openPostgres(address: Address, store: string, log: Log): P
   const pool = new pg.Pool({ ...config, max: CONNECTIONS, idleTimeoutMillis: 60_000 });
   // A connection that breaks fails its next statement. With no listener, it would end the process.
   pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
-  const driver = new SerialDriver(pool);
+  const driver = new LockingDriver(pool);
   const db = new Kysely<Tables>({
     dialect: {
       createDriver: () => driver,

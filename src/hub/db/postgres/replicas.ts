@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import pg, { type ClientConfig } from 'pg';
 import type { Replicas } from '../database.ts';
-import { LOCK_SPACE, type SerialDriver } from './driver.ts';
+import type { LockingDriver } from './driver.ts';
+import { LOCK_SPACE } from './write-locks.ts';
 
 const CHANNEL = 'memhub';
 const RECONNECT_MS = 1000;
 
-export function replicasOf(driver: SerialDriver, config: ClientConfig): Replicas {
+export function replicasOf(driver: LockingDriver, config: ClientConfig): Replicas {
   const { pool } = driver;
   const own = `${randomUUID()} `;
   return {

@@ -11,9 +11,9 @@ export const fts5: TextIndex = {
       tokenize = "ascii tokenchars '+#._'")`.execute(db);
   },
 
-  async add(db, corpus, afterId) {
+  async add(db, corpus, isNew) {
     await sql`insert into ${INDEXES[corpus]} (rowid, title_terms, terms)
-      select id, title_terms, terms from passages where id > ${afterId} and lane = ${corpus}`.execute(db);
+      select id, title_terms, terms from passages where ${isNew} and lane = ${corpus}`.execute(db);
   },
 
   async remove(db, corpus, memoryId) {

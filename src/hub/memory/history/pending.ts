@@ -1,6 +1,7 @@
 // Gives past sessions the terms and the vectors that they lack, the latest session first.
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { SelectQueryBuilder } from 'kysely';
+import { transactOn } from '../../db/locks.ts';
 import { readMeta, writeMeta } from '../../db/meta.ts';
 import { countRows } from '../../db/paging.ts';
 import type { Db, Tables } from '../../db/tables.ts';
@@ -32,7 +33,7 @@ export async function indexSessions(database: Db, isOver: () => boolean): Promis
     await db.updateTable('past_sessions').set({ pending: 'vectors' }).where('number', '=', number).execute();
     return true;
   };
-  while (!isOver() && (await database.transaction().execute(indexOne))) await yieldToEventLoop();
+  while (!isOver() && (await transactOn(database, ['history'], indexOne))) await yieldToEventLoop();
 }
 
 function unembedded<Query extends SelectQueryBuilder<Tables, 'past_passages', object>>(passages: Query): Query {
@@ -59,7 +60,7 @@ export async function embedSomePassages(db: Db, model: Embedder): Promise<boolea
     const isTelling = Buffer.byteLength(text) >= MIN_EMBEDDED_BYTES;
     vectors.push(isTelling ? packVectors([await model.embed(text, { maxTokens: MAX_TOKENS, urgent: false })]) : '');
   }
-  await db.transaction().execute((transaction) => saveVectors(transaction, number, passages, vectors));
+  await transactOn(db, ['history'], (transaction) => saveVectors(transaction, number, passages, vectors));
   return true;
 }
 

@@ -3,8 +3,9 @@ import { chunk, isEqual } from 'es-toolkit';
 import { sql } from 'kysely';
 import type { SavedSession, SessionDraft } from '../../../protocol/history.ts';
 import { clipBytes, oneLine } from '../../../protocol/text.ts';
-import { type Actor, transact } from '../../accounts/actor.ts';
+import type { Actor } from '../../accounts/actor.ts';
 import { insertAll } from '../../db/bulk.ts';
+import { transactOn } from '../../db/locks.ts';
 import { readMeta, writeMeta } from '../../db/meta.ts';
 import type { Db } from '../../db/tables.ts';
 import { dropOutdatedIndex, PassageWriter } from './passage-writer.ts';
@@ -16,7 +17,8 @@ const TITLE_BYTES = 120;
 const TELLING_BYTES = 20;
 
 export function saveSessions(actor: Actor, drafts: SessionDraft[]): Promise<SavedSession[]> {
-  return transact(actor, async (tx) => {
+  return transactOn(actor.db, ['history'], async (db) => {
+    const tx = { ...actor, db };
     await dropOutdatedIndex(tx.db);
     const [writer, saved] = [new PassageWriter(tx.db), [] as SavedSession[]];
     for (const draft of drafts) {

@@ -5,6 +5,7 @@ import { chunk, partition } from 'es-toolkit';
 import type { SelectQueryBuilder } from 'kysely';
 import type { Backfill } from '../../../protocol/knowledge.ts';
 import type { Log } from '../../../system/log.ts';
+import { holdPassages, transactOn } from '../../db/locks.ts';
 import { countRows } from '../../db/paging.ts';
 import type { Db, Tables } from '../../db/tables.ts';
 import type { ModelError } from '../../models/endpoint.ts';
@@ -163,11 +164,9 @@ async function* pendingBatches(db: Db, task: EnrichmentTask): AsyncGenerator<num
 
 /** While the model worked, a memory may have been changed or purged, and its passage's id given to another. */
 function saveResults(database: Db, task: EnrichmentTask, passages: PassageText[], results: Result[]): Promise<void> {
-  return database.transaction().execute(async (db) => {
-    for (const current of await passageTexts(
-      db,
-      passages.map(({ id }) => id),
-    )) {
+  return transactOn(database, ['graph'], async (db) => {
+    const ids = passages.map(({ id }) => id);
+    for (const current of await passageTexts(db, await holdPassages(db, ids))) {
       const result = results[passages.findIndex(({ id, text }) => id === current.id && text === current.text)];
       if (!result) continue;
       const found = { model: task.model.id, vector: result.vector ?? '' };

@@ -1,6 +1,7 @@
 // Writes the entity graph. Entities are extracted when the graph is first needed, so that no save or import waits.
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { Relation } from '../../../protocol/knowledge.ts';
+import { takeQueued, transactOn } from '../../db/locks.ts';
 import type { Db, Row } from '../../db/tables.ts';
 import { withoutImageData } from '../../text/data-uris.ts';
 import { extractByRule, type Extraction } from '../../text/entities/extract.ts';
@@ -31,7 +32,7 @@ export async function passageTexts(db: Db, ids: number[]): Promise<PassageText[]
 /** For these memories, or for all. Returns how many passages it read. Hooks are answered between its batches. */
 export async function extractPendingEntities(database: Db, memoryIds?: string[]): Promise<number> {
   for (let linked = 0; ; await yieldToEventLoop()) {
-    const count = await database.transaction().execute(async (db) => {
+    const count = await transactOn(database, memoryIds ? [] : ['graph'], async (db) => {
       let next = db.selectFrom('unlinked_passages').select('passage_id').limit(BATCH);
       if (memoryIds)
         next = next.where(
@@ -42,15 +43,8 @@ export async function extractPendingEntities(database: Db, memoryIds?: string[])
             .select('id')
             .where('memory_id', 'in', ['', ...memoryIds]),
         );
-      const taken = await db
-        .deleteFrom('unlinked_passages')
-        .where('passage_id', 'in', next)
-        .returning('passage_id')
-        .execute();
-      for (const { id, text, document_format, title } of await passageTexts(
-        db,
-        taken.map(({ passage_id }) => passage_id),
-      ))
+      const taken = await takeQueued(db, 'unlinked_passages', next);
+      for (const { id, text, document_format, title } of await passageTexts(db, taken))
         await writeGraph(db, id, extractByRule(text, document_format, title), 'rule');
       return taken.length;
     });

@@ -1,10 +1,12 @@
+import { sql } from 'kysely';
 import { insertAll } from '../../db/bulk.ts';
-import type { TextIndex } from '../../db/database.ts';
-import { CORPORA, type Corpus, CORPUS_TABLES, type Db, type Row } from '../../db/tables.ts';
+import { isPostgres, type TextIndex } from '../../db/database.ts';
+import { CORPORA, type Corpus, type Db, type Row } from '../../db/tables.ts';
 import { textIndexOf } from '../../db/text-index.ts';
 import { analyseMemory, type Passage } from '../../text/analyser.ts';
 import { hasOwnTitle } from '../naming.ts';
 import { addAnchors } from './anchors.ts';
+import { addCounts, addPendingCounts, type Counts, postponeCounts } from './counts.ts';
 
 const MAX_UNWRITTEN = 2000;
 
@@ -40,7 +42,11 @@ export class IndexWriter {
 
   private readonly textIndex: TextIndex;
 
-  constructor(private readonly db: Db) {
+  /** Unless it `isAlone`, its transaction holds only the locks of the memories' knowledge bases. */
+  constructor(
+    private readonly db: Db,
+    private readonly isAlone = true,
+  ) {
     this.textIndex = textIndexOf(db);
   }
 
@@ -70,15 +76,15 @@ export class IndexWriter {
       await this.indexPassages(corpus);
       const { terms, passages, length } = this.changes[corpus];
       if (terms.size === 0 && passages === 0) continue;
-      await this.textIndex.countTerms(
-        this.db,
-        CORPUS_TABLES[corpus].terms,
-        [...terms].map(([term, { change }]) => [term, change]),
-      );
-      await this.db
-        .updateTable(CORPUS_TABLES[corpus].totals)
-        .set((total) => ({ passages: total('passages', '+', passages), length: total('length', '+', length) }))
-        .execute();
+      const counts: Counts = {
+        corpus,
+        terms: [...terms].map(([term, { change }]) => [term, change]),
+        passages,
+        length,
+      };
+      // A count that a pending change has yet to raise must not be lowered first.
+      if (this.isAlone && isPostgres(this.db)) await addPendingCounts(this.db);
+      await (this.isAlone ? addCounts : postponeCounts)(this.db, counts);
     }
   }
 
@@ -86,14 +92,13 @@ export class IndexWriter {
     const { db } = this;
     const passages = this.changes[corpus].unwritten.splice(0);
     if (passages.length === 0) return;
-    // Writes are one at a time, so the rows after the last id are exactly these passages.
+    // Writes to a knowledge base are one at a time, so its rows after the last id are exactly these passages.
     const last = await db.selectFrom('passages').select('id').orderBy('id', 'desc').limit(1).executeTakeFirst();
     await insertAll(db, 'passages', passages);
-    const added = db
-      .selectFrom('passages')
-      .select('id')
-      .where('id', '>', last?.id ?? 0);
-    await this.textIndex.add(db, corpus, last?.id ?? 0);
+    const kbs = [...new Set(passages.map(({ kb_id }) => kb_id))];
+    const isNew = sql<boolean>`id > ${last?.id ?? 0} and kb_id in (${sql.join(kbs)})`;
+    const added = db.selectFrom('passages').select('id').where(isNew);
+    await this.textIndex.add(db, corpus, isNew);
     await addAnchors(db, this.changes[corpus].memories.splice(0));
     await db.insertInto('unlinked_passages').columns(['passage_id']).expression(added).execute();
     if (corpus === 'notes')

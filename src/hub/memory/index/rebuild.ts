@@ -10,6 +10,7 @@ import { CORPORA, type Corpus, CORPUS_TABLES, type Db, type Row } from '../../db
 import { textIndexOf } from '../../db/text-index.ts';
 import { ANALYSER_VERSION } from '../../text/analyser.ts';
 import { addAnchors } from './anchors.ts';
+import { addPendingCounts } from './counts.ts';
 import { IndexWriter, passagesOf } from './index-writer.ts';
 
 /** Stands for the analyser while both have a part in the index. Any other version of memhub takes it for a stranger's. */
@@ -51,6 +52,8 @@ async function analyserOf(db: Db): Promise<number | undefined> {
 }
 
 async function markOutdated(db: Db): Promise<void> {
+  // A replica may have died after a commit, or this may be a copy that was made just after one.
+  await addPendingCounts(db);
   const analyser = await analyserOf(db);
   if (analyser === ANALYSER_VERSION || analyser === REBUILDING) return;
   for (const corpus of CORPORA) if (analyser === undefined || !(await isUsable(db, corpus))) await clear(db, corpus);

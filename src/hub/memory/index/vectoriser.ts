@@ -4,6 +4,7 @@ import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { isEqual } from 'es-toolkit';
 import type { SelectQueryBuilder } from 'kysely';
 import { clipBytes } from '../../../protocol/text.ts';
+import { holdPassages, transactOn } from '../../db/locks.ts';
 import { readMeta, writeMeta } from '../../db/meta.ts';
 import { countRows } from '../../db/paging.ts';
 import type { Db, Tables } from '../../db/tables.ts';
@@ -104,11 +105,9 @@ async function embedPassage(model: Embedder, passage: PassageText): Promise<Embe
 
 /** While the model worked, a memory may have been changed or purged, and its passage's id given to another. */
 function saveVectors(database: Db, embedded: Embedded[]): Promise<void> {
-  return database.transaction().execute(async (db) => {
-    const current = await passageTexts(
-      db,
-      embedded.map(({ passage }) => passage.id),
-    );
+  return transactOn(database, ['vectors'], async (db) => {
+    const ids = embedded.map(({ passage }) => passage.id);
+    const current = await passageTexts(db, await holdPassages(db, ids));
     let seq = Number((await readMeta(db, 'vector_seq')) ?? 0);
     const rows = embedded
       .filter(({ passage }) => current.some((other) => isEqual(other, passage)))

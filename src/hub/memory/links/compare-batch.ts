@@ -1,7 +1,9 @@
 // Compares the newest notes that wait for it with their neighbours, and stores the links.
+import { sortBy } from 'es-toolkit';
 import { sql } from 'kysely';
 import { isStamp } from '../../../protocol/stamps.ts';
 import { overlapOf } from '../../../system/collections.ts';
+import { holdPassages, takeQueued } from '../../db/locks.ts';
 import type { Db, Row } from '../../db/tables.ts';
 import { compare, MAX_COMPARED_CHARS, type Statement, statementOf } from '../../text/claims/compare.ts';
 import { CHANGE } from '../../text/claims/markers.ts';
@@ -42,15 +44,9 @@ type Note = Pick<
 
 /** Returns how many passages it took from the queue. Call it in a transaction. */
 export async function compareBatch(db: Db, size: number, isThorough: boolean): Promise<number> {
-  const queued = await db
-    .selectFrom('uncompared_passages')
-    .select('passage_id')
-    .orderBy('passage_id', 'desc')
-    .limit(size)
-    .execute();
-  if (queued.length === 0) return 0;
-  const ids = queued.map(({ passage_id }) => passage_id);
-  await db.deleteFrom('uncompared_passages').where('passage_id', 'in', ids).execute();
+  const newest = db.selectFrom('uncompared_passages').select('passage_id').orderBy('passage_id', 'desc').limit(size);
+  const ids = await takeQueued(db, 'uncompared_passages', newest);
+  if (ids.length === 0) return 0;
   const seekers = await readNotes(db, ids);
   const effortFor = (note: Note): Effort => EFFORTS[isThorough ? 'thorough' : announces(note) ? 'announcing' : 'quick'];
   const neighbours = await neighboursOf(
@@ -67,15 +63,19 @@ export async function compareBatch(db: Db, size: number, isThorough: boolean): P
   const byPassage = new Map(notes.map((note) => [note.passage_id, note]));
   const times = await statedTimes(db, notes);
 
-  const links = seekers.flatMap((note, index) =>
+  const found = seekers.flatMap((note, index) =>
     neighbours[index]!.flatMap(
       (id) => (byPassage.has(id) && linkOf(note, byPassage.get(id)!, times, isThorough)) || [],
     ),
   );
+  const endsOf = (link: Row<'note_links'>): number[] => [link.older_passage, link.newer_passage];
+  const held = new Set(await holdPassages(db, found.flatMap(endsOf)));
+  const links = found.filter((link) => endsOf(link).every((id) => held.has(id)));
   if (links.length > 0)
     await db
       .insertInto('note_links')
-      .values(links)
+      // In one order, since another batch may have found some of them too.
+      .values(sortBy(links, ['older_passage', 'newer_passage']))
       .onConflict((conflict) => conflict.doNothing())
       .execute();
   return ids.length;

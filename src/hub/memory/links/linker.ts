@@ -3,12 +3,16 @@ import { setImmediate as yieldToEventLoop, setTimeout as sleep } from 'node:time
 import { messageOf } from '../../../protocol/errors.ts';
 import { LIMITS } from '../../../protocol/limits.ts';
 import type { Log } from '../../../system/log.ts';
+import { isPostgres } from '../../db/database.ts';
+import { transactOn } from '../../db/locks.ts';
 import { countRows } from '../../db/paging.ts';
 import type { Db } from '../../db/tables.ts';
 import { compareBatch } from './compare-batch.ts';
 
 /** Hooks wait for a batch. */
 const BATCH = { thorough: 12, quick: 100 };
+/** Others may have saved in the same moment. */
+const NEWEST = 3;
 const MAX_THOROUGH_BACKLOG = 2000;
 /** Replies wait this long in all, and then for only a share of the time, so a bulk write in small batches is not slowed. */
 const WAITING = { maxMs: 2000, share: 0.05 };
@@ -27,13 +31,13 @@ export class Linker {
     private readonly log: Log,
   ) {}
 
-  /** Compares the `newest` few, or else finishes a short backlog. The write has succeeded, so this never throws. */
-  async afterWrite(newest = 0): Promise<void> {
+  /** Compares the note that was saved, or else finishes a short backlog. The write has succeeded, so this never throws. */
+  async afterWrite(savedId?: string): Promise<void> {
     const start = performance.now();
     this.creditMs = Math.min(WAITING.maxMs, this.creditMs + WAITING.share * (start - this.lastWrite));
     this.lastWrite = start;
     try {
-      if (newest > 0) await this.db.transaction().execute((db) => compareBatch(db, newest, true));
+      if (savedId) await transactOn(this.db, [], (db) => compareSaved(db, savedId));
       else if ((await this.backlog(LIMITS.importRows)) < LIMITS.importRows) {
         await this.finish(this.creditMs);
         this.creditMs -= performance.now() - start;
@@ -63,9 +67,7 @@ export class Linker {
     this.isInBulk = backlog > (this.isInBulk ? 0 : MAX_THOROUGH_BACKLOG);
     if (backlog === 0) return 0;
     const isThorough = !this.isInBulk;
-    return this.db
-      .transaction()
-      .execute((db) => compareBatch(db, BATCH[isThorough ? 'thorough' : 'quick'], isThorough));
+    return transactOn(this.db, [], (db) => compareBatch(db, BATCH[isThorough ? 'thorough' : 'quick'], isThorough));
   }
 
   private backlog(max: number): Promise<number> {
@@ -73,4 +75,12 @@ export class Linker {
       this.db.selectFrom(this.db.selectFrom('uncompared_passages').select('passage_id').limit(max).as('some')),
     );
   }
+}
+
+async function compareSaved(db: Db, id: string): Promise<void> {
+  const passages = db.selectFrom('passages').select('id').where('memory_id', '=', id);
+  const queued = db.selectFrom('uncompared_passages').select('passage_id').where('passage_id', 'in', passages);
+  // This waits for a batch that has taken it already.
+  if (isPostgres(db)) await queued.forUpdate().execute();
+  await compareBatch(db, NEWEST, true);
 }
