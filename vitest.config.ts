@@ -29,6 +29,7 @@ const ON_POSTGRES_TOO = [
   'cli/store',
   'client/repositories',
   'client/sync',
+  'client/team-sync',
   'hub/accounts/team',
   'hub/accounts/team-routes',
   'hub/history/recall',

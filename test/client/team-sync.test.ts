@@ -2,16 +2,17 @@ import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { HubClient } from '../../src/client/hub-client.ts';
 import { removeTeamCopy, TeamSync } from '../../src/client/team/team-sync.ts';
+import { ON_SQLITE } from '../support/postgres.ts';
 import { addMember, newMachine } from '../support/syncing.ts';
 
 const PORT = 'Staging listens on port 8443.';
 
-async function newTeam() {
-  const hub = await newMachine();
+async function newTeam(hubOptions) {
+  const hub = await newMachine(hubOptions);
   await hub.call('POST', '/knowledge-bases', { name: 'team', visibility: 'members' });
   const setRole = (user, role) => hub.call('POST', '/knowledge-bases/team/members', { user, role });
   async function join(name, { role = 'writer', syncsPrivate = false } = {}) {
-    const [machine, account] = [await newMachine(), await addMember(hub, name)];
+    const [machine, account] = [await newMachine(ON_SQLITE), await addMember(hub, name)];
     await setRole(name, role);
     const local = new HubClient({ kind: 'local', store: machine.user.store }, 60_000);
     const target = { kind: 'remote', url: hub.url, key: { value: account.key, source: 'flag' } };
@@ -111,7 +112,7 @@ test('private notes follow only by choice, and leaving the team keeps them', asy
 });
 
 test('a hub that was restored from a backup gets back what it lost', async () => {
-  const { hub, join } = await newTeam();
+  const { hub, join } = await newTeam(ON_SQLITE);
   const one = await join('one');
   await one.sync();
   await hub.user.json(['store', 'backup']);
