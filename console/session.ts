@@ -8,7 +8,6 @@ import { toast } from './ui/messages.tsx';
 /** Keeps a local hub running, since it exits when idle. */
 const HEARTBEAT_MS = 60_000;
 const SIGN_OUT_MS = 3000;
-const TAB_USER = 'memhub.user';
 
 export interface Session {
   user?: Me['user'];
@@ -24,9 +23,7 @@ export function useSession(): Session | undefined {
       try {
         const me = hasToken() && (await call('me', {}));
         // The user may have signed out meanwhile.
-        const user = me && hasToken() ? me.user : undefined;
-        if (user) claimTab(user.id);
-        setSession({ user });
+        setSession(me && hasToken() ? { user: me.user } : {});
       } catch (error) {
         if (hasCode(error, 'auth_failed')) keepToken(undefined);
         else setSession((known) => known ?? { error });
@@ -38,12 +35,6 @@ export function useSession(): Session | undefined {
     void check();
   }, []);
   return session;
-}
-
-/** Drafts outlast a session that has expired, but only for the user who wrote them. */
-function claimTab(user: string): void {
-  if (sessionStorage.getItem(TAB_USER) !== user) sessionStorage.clear();
-  sessionStorage.setItem(TAB_USER, user);
 }
 
 export const SignedIn = createContext<Me['user'] | undefined>(undefined);

@@ -59,11 +59,6 @@ export function useKbChoices(use: 'read' | 'write'): [id: string, name: string][
     .map(({ id, name }) => [id, name]);
 }
 
-export function useUserNames(): string[] {
-  return useListing('listUsers', EVERY_ONE).data?.map(({ name }) => name) ?? [];
-}
-
-/** `others` come before the repositories. */
 export function PlaceFilters({ query, others = [] }: { query: Query; others?: Choice[] }): VNode {
   const all = ['', t('All')] as const;
   return (
