@@ -43,6 +43,7 @@ const ON_POSTGRES_TOO = [
   'hub/memory/memories',
   'hub/memory/purge',
   'hub/memory/rebuild',
+  'hub/memory/tending',
   'hub/recall/dispatch',
   'hub/recall/meaning',
   'hub/recall/updates',

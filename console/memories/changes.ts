@@ -9,7 +9,7 @@ import { toast } from '../ui/messages.tsx';
 
 export const ORIGIN = 'console';
 const CHANGE_EVENT = 'memories';
-/** Small enough that a hook never waits long behind one. */
+/** If the hub goes away, the batches before that can still be undone. */
 const BATCH = 100;
 
 /** An undo outlives the page that offered it, so whichever page is open hears of a change. */

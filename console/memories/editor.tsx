@@ -78,8 +78,8 @@ export function Editor({ memory, kbs, onDone }: EditorProps): VNode {
       onInput={draft.keep}
       actions={<Button onPress={close}>{t('Cancel')}</Button>}
     >
-      <ContentFields values={draft.values ?? base.values} />
       <PlaceFields kbs={kbs} initial={place} />
+      <ContentFields values={draft.values ?? base.values} />
       {memory.superseded_by && <p class="quiet">{t('A new text puts it back in recall.')}</p>}
       {newer && (
         <div class="notice" role="alert">

@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { t } from '../language.ts';
 import { Time } from '../ui/layout.tsx';
+import { MarkdownExcerpt } from '../ui/markdown.tsx';
 import { Facts, MemoryLink, repeatsTitle } from './parts.tsx';
 import type { Row } from './rows.ts';
 
@@ -15,7 +16,7 @@ export function Entry({ row, children }: { row: Row; children?: ComponentChildre
       {children}
       <div>
         <MemoryLink {...row} />
-        {!repeatsTitle(excerpt, row.title) && <p class="excerpt">{excerpt}</p>}
+        {!repeatsTitle(excerpt, row.title) && <MarkdownExcerpt text={excerpt} />}
         <p class="facts">
           <code>{row.uri}</code>
           {'snippet' in row ? (

@@ -83,10 +83,10 @@ function Composer({ query, kbs, text }: ComposerProps): VNode {
         </a>
       }
     >
-      <ContentFields values={values} />
       <PlaceFields kbs={kbs} initial={{ kb: safe?.id, repo: values.repo, branch: values.branch }}>
         <Field label="URI" name="uri" defaultValue={values.uri} placeholder={t('Made from the title')} />
       </PlaceFields>
+      <ContentFields values={values} />
     </Form>
   );
 }

@@ -13,7 +13,7 @@ async function changePassword(typed: RouteInput<'changePassword'>): Promise<void
   await call('changePassword', typed);
   dispatchEvent(new Event(SESSION_EVENT));
   toast(t('The password is set.'));
-  go('memories');
+  go('home');
 }
 
 export function Account(): VNode {

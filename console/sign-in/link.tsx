@@ -17,7 +17,7 @@ async function spend(token: string, next: string, typed?: Values): Promise<void>
 
 function AtOnce({ token }: { token: string }): VNode {
   const [error, setError] = useState<unknown>();
-  useEffect(() => void spend(token, 'memories').catch(setError), [token]);
+  useEffect(() => void spend(token, 'home').catch(setError), [token]);
   return <Problem error={error} />;
 }
 
@@ -27,7 +27,7 @@ export function OneTimeLink({ token, signedInAs }: { token: string; signedInAs?:
     return (
       <Page title={t('This link does not work')}>
         <Problem error={link.error} />
-        <a href={hrefOf('memories')}>
+        <a href={hrefOf('home')}>
           {signedInAs ? t('Continue as {name}', { name: signedInAs }) : t('Sign in with a password')}
         </a>
       </Page>
@@ -62,8 +62,8 @@ export function OneTimeLink({ token, signedInAs }: { token: string; signedInAs?:
           >
             <Form
               submit={t('Sign in as {name}', { name })}
-              onSubmit={() => spend(token, 'memories')}
-              actions={<a href={hrefOf('memories')}>{t('Stay')}</a>}
+              onSubmit={() => spend(token, 'home')}
+              actions={<a href={hrefOf('home')}>{t('Stay')}</a>}
             />
           </Page>
         );

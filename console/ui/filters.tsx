@@ -59,6 +59,7 @@ export function useKbChoices(use: 'read' | 'write'): [id: string, name: string][
     .map(({ id, name }) => [id, name]);
 }
 
+/** `others` come before the repositories. */
 export function PlaceFilters({ query, others = [] }: { query: Query; others?: Choice[] }): VNode {
   const all = ['', t('All')] as const;
   return (

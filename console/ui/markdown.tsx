@@ -87,6 +87,16 @@ export function Markdown({ text }: { text: string }): VNode {
   return useRendered(text).rendered;
 }
 
+/** As one run of text, for a list. */
+export function MarkdownExcerpt({ text }: { text: string }): VNode {
+  const parts = useMemo(() => parser.parse(text, {}).filter(({ content }) => content), [text]);
+  return (
+    <p class="excerpt">
+      {parts.map(({ children, content }) => [children ? elementsOf(children) : <code>{content}</code>, ' '])}
+    </p>
+  );
+}
+
 /** With a switch to the source, which is what agents get, if that looks any different. */
 export function MarkdownOrSource({ text }: { text: string }): VNode {
   const { rendered, isPlain } = useRendered(text);

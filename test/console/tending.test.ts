@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { suiteBrowser } from '../support/browser.ts';
+import { REPO } from '../support/lessons.ts';
 import { describeWith } from '../support/programs.ts';
 import { fillConcerns, RUNBOOK } from '../support/sample-hub.ts';
 import { newTeam } from '../support/team.ts';
@@ -13,7 +14,7 @@ describeWith(['chromium', 'playwright'], 'tending memories in the console', () =
   /** `answers` are given to the next questions, and `asked` has their texts. */
   async function openAt({ call }, address, options) {
     const hands = await open((await call('POST', '/auth/links', {})).url, options);
-    const { page } = hands;
+    const { page, named } = hands;
     const [asked, answers] = [[], []];
     page.removeAllListeners('dialog');
     page.on('dialog', (dialog) => (asked.push(dialog.message()), answers.shift() ? dialog.accept() : dialog.dismiss()));
@@ -27,7 +28,8 @@ describeWith(['chromium', 'playwright'], 'tending memories in the console', () =
       answers,
       visit,
       read,
-      choose: (label, option) => page.getByLabel(label, { exact: true }).last().selectOption(option),
+      choose: (label, option) =>
+        named('combobox', label, page.locator(label === 'Show' ? 'form' : 'form.stacked')).selectOption(option),
       becomes: (memory, fields) => eventually(async () => expect(await read(memory)).toMatchObject(fields)),
       lists: (count) => eventually(async () => expect(await page.locator('li.memory').count()).toBe(count)),
     };
@@ -70,7 +72,7 @@ describeWith(['chromium', 'playwright'], 'tending memories in the console', () =
 
     await visit('review');
     await sees('5 memories are due');
-    await page.locator('.card').getByText(SHOP).waitFor();
+    await page.locator('.card').getByText(REPO).waitFor();
     await page.getByRole('button', { name: 'Good' }).dblclick({ delay: 100 });
     await sees('4 memories are due');
     await press('Undo');
@@ -165,7 +167,7 @@ describeWith(['chromium', 'playwright'], 'tending memories in the console', () =
     await lists(25);
     await press('Show more');
     await lists(50);
-    const link = page.locator('li.memory a').nth(40);
+    const link = page.locator('.memory-link a').nth(40);
     await link.scrollIntoViewIfNeeded();
     const position = () => page.evaluate('[location.hash, scrollY]');
     const left = await position();

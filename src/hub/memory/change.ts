@@ -1,9 +1,11 @@
 // Changes to many memories, each answered with its inverse. None puts a superseded memory back in recall.
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { describeError, MemhubError } from '../../protocol/errors.ts';
 import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
 import { isStamp } from '../../protocol/stamps.ts';
 import type { MemoryChange } from '../../protocol/tending.ts';
 import { now } from '../../system/time.ts';
+import { requireKb } from '../accounts/access.ts';
 import { audit } from '../accounts/audit.ts';
 import type { Content, Row } from '../db/tables.ts';
 import { cleanLabel, cleanTags } from '../text/clean.ts';
@@ -26,18 +28,30 @@ export async function changeMemories(
   const reply: RouteOutput<'changeMemories'> = { undo: [], failures: [] };
   for (const group of together ? [changes] : changes.map((change) => [change])) {
     try {
-      const undo = await writeMemories(writer, async (tx) => {
+      const applyAll = async (tx: MemoryTx): Promise<MemoryChange[]> => {
         const inverses: MemoryChange[] = [];
         for (const change of group) inverses.push(...(await apply(tx, change, cleanLabel(origin))));
         return inverses;
-      });
+      };
+      const undo = await writeMemories(writer, applyAll, await kbsOf(writer, group));
       reply.undo.unshift(...undo.toReversed());
     } catch (error) {
       if (!(error instanceof MemhubError)) throw error;
       reply.failures.push(...group.map(({ id }) => ({ ref: id, ...describeError(error) })));
     }
+    // So that hooks are answered meanwhile.
+    await yieldToEventLoop();
   }
   return reply;
+}
+
+async function kbsOf(writer: Writer, changes: MemoryChange[]): Promise<string[]> {
+  const kbs = new Set<string>();
+  for (const { id, kb } of changes) {
+    kbs.add((await findMemory(writer, { ref: id }, 'any')).kb_id);
+    if (kb) kbs.add((await requireKb(writer, kb)).id);
+  }
+  return [...kbs];
 }
 
 /** Returns the inverse, if anything changed. */
