@@ -34,7 +34,8 @@ export const agents = {
   'Only me': '仅我自己',
   'The whole team': '整个团队',
   "From the team's hub": '来自团队中枢',
-  "A rule from the team's hub is removed in that hub's console.": '来自团队中枢的规则，需在该中枢的控制台移除。',
+  "A rule from the team's hub is changed in its console: `memhub console --team`.":
+    '来自团队中枢的规则，需在其控制台修改：`memhub console --team`。',
   "Only an admin can remove the team's rules.": '只有管理员可以移除团队的规则。',
   'No rules yet': '还没有规则',
   'Add one to stop a command, or to warn the agent about it.': '添加规则，可以拦截命令，或向智能体发出警告。',
@@ -62,6 +63,8 @@ export const agents = {
   'A prompt is sent': '发送提示词',
   'Before a command': '执行命令前',
   'After a command': '执行命令后',
+  'A machine that joined with `--team` keeps its events to itself. Add its rules in its own console: `memhub console`.':
+    '通过 `--team` 加入的机器不会把事件发到这里。请在那台机器自己的控制台添加规则：`memhub console`。',
   'New webhook': '新建 Webhook',
   'New follow-up': '新建后续任务',
   'Add webhook': '添加 Webhook',
@@ -96,12 +99,14 @@ export const agents = {
   delivered: '已送达',
 
   // Nodes and tasks
-  'Nodes and tasks': '节点与任务',
+  'Nodes and tasks': '机器与任务',
   'A node is one of your machines with the Runtime running. A task is one run of an agent there.':
-    '节点是你的一台运行着 Runtime 的机器；任务是智能体在节点上的一次运行。',
-  Nodes: '节点',
-  Node: '节点',
-  'No nodes yet': '还没有节点',
+    '这里列出你运行着 Runtime 的机器；任务是智能体在某台机器上的一次运行。',
+  "Your other machines, and the tasks of `memhub task run`, are in your team's console: `memhub console --team`.":
+    '你的其他机器，以及 `memhub task run` 启动的任务，都在团队的控制台里：`memhub console --team`。',
+  Nodes: '机器',
+  Node: '机器',
+  'No nodes yet': '还没有机器',
   'Run `memhub runtime start` on a machine that is set up.': '请在已完成设置的机器上运行 `memhub runtime start`。',
   Platform: '平台',
   'Last seen': '最近在线',
@@ -111,7 +116,7 @@ export const agents = {
   Run: '运行',
   'No tasks yet': '还没有任务',
   'Once there is a node, start one here or with `memhub task run`.':
-    '有了节点后，可在这里或用 `memhub task run` 启动任务。',
+    '有了机器后，可在这里或用 `memhub task run` 启动任务。',
   Queued: '提交时间',
   queued: '排队中',
   running: '运行中',
@@ -137,8 +142,8 @@ export const agents = {
   // Install
   Install: '安装',
   "Two commands connect a machine's agents to this hub.": '两条命令，即可把一台机器上的智能体接入此中枢。',
-  "This is your own machine's hub. For another machine, take the commands from your team's hub, which `memhub status` names.":
-    '这是你本机的中枢。要接入其他机器，请到团队中枢获取命令，其地址可用 `memhub status` 查看。',
+  "This is your own machine's hub. The commands that join your team are in its console: `memhub console --team`.":
+    '这是你本机的中枢。加入团队的命令在团队的控制台里：`memhub console --team`。',
   'This address works only on this machine. For colleagues, run `memhub serve` where they can reach it, and open the console there.':
     '此地址仅在本机可用。要让同事使用，请在他们能访问的机器上运行 `memhub serve`，再打开那里的控制台。',
   'This address works only on this machine. Set `public_url` on the hub to one that colleagues can reach, and restart it.':

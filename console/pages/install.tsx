@@ -4,19 +4,18 @@ import type { RouteOutput } from '../../src/protocol/routes.ts';
 import { quoteForSh } from '../../src/system/shell-quote.ts';
 import { HUB_URL } from '../api.ts';
 import { t } from '../language.ts';
-import { useListing, useRoute } from '../loading.ts';
+import { useRoute } from '../loading.ts';
 import { Copyable } from '../ui/controls.tsx';
 import { Page, Section } from '../ui/layout.tsx';
 import { Loaded, Prose } from '../ui/messages.tsx';
+import { useHasTeamCopies } from '../which-hub.ts';
 
 const LOOPBACK = ['127.0.0.1', 'localhost', '[::1]'];
 
 function OnlyHere({ isLocal }: { isLocal: boolean }): VNode {
-  const isMember = useListing('listKnowledgeBases', { limit: 1000 }).data?.some(({ team_copy }) => team_copy);
+  const isMember = useHasTeamCopies();
   const text = isMember
-    ? t(
-        "This is your own machine's hub. For another machine, take the commands from your team's hub, which `memhub status` names.",
-      )
+    ? t("This is your own machine's hub. The commands that join your team are in its console: `memhub console --team`.")
     : isLocal
       ? t(
           'This address works only on this machine. For colleagues, run `memhub serve` where they can reach it, and open the console there.',

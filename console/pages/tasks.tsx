@@ -9,7 +9,8 @@ import { useListing } from '../loading.ts';
 import { StatusBadge } from '../tasks/status.tsx';
 import { Field, Form, Select } from '../ui/controls.tsx';
 import { Badge, Page, Section, Table, Time } from '../ui/layout.tsx';
-import { Empty } from '../ui/messages.tsx';
+import { Empty, Prose } from '../ui/messages.tsx';
+import { useHasTeamCopies } from '../which-hub.ts';
 
 export { TaskPage } from '../tasks/task.tsx';
 
@@ -60,6 +61,15 @@ export function Tasks(): VNode {
       title={t('Nodes and tasks')}
       about={t('A node is one of your machines with the Runtime running. A task is one run of an agent there.')}
     >
+      {useHasTeamCopies() && (
+        <p class="notice">
+          <Prose
+            text={t(
+              "Your other machines, and the tasks of `memhub task run`, are in your team's console: `memhub console --team`.",
+            )}
+          />
+        </p>
+      )}
       <Section title={t('Nodes')}>
         <Table
           from={{ ...listed, data: nodes }}

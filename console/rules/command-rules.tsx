@@ -3,11 +3,12 @@ import type { RouteInput } from '../../src/protocol/routes.ts';
 import type { Rule } from '../../src/protocol/rules.ts';
 import { call } from '../api.ts';
 import { t } from '../language.ts';
-import { useListing, useRoute } from '../loading.ts';
+import { useListing } from '../loading.ts';
 import { useUser } from '../session.ts';
 import { Button, Field, Form, Select } from '../ui/controls.tsx';
 import { Badge, Section, Table } from '../ui/layout.tsx';
-import { Empty } from '../ui/messages.tsx';
+import { Empty, Prose } from '../ui/messages.tsx';
+import { useIsTeamHub } from '../which-hub.ts';
 import { addOrAsk, REFRESH_MS, ScopeChoice, scopeOf } from './shared.tsx';
 import { TryCommand } from './try-command.tsx';
 
@@ -35,12 +36,6 @@ function add({ audience, ...fields }: Fields): Promise<Rule> {
   );
 }
 
-/** Everyone is the admin of their own local hub, where a rule for all users would reach no teammate. */
-function useHasTeam(): boolean {
-  const [hub, users] = [useRoute('hubAddress', {}).data, useListing('listUsers', { limit: 2 }).data];
-  return hub?.is_local === false || users?.length === 2;
-}
-
 function Audience({ team }: Rule): VNode {
   if (!team) return <span class="unbroken">{t('Only me')}</span>;
   return <Badge text={team === 'all' ? t('The whole team') : t("From the team's hub")} tone="good" />;
@@ -48,13 +43,13 @@ function Audience({ team }: Rule): VNode {
 
 function aboutRemoving(rules: Rule[], isAdmin: boolean): string | undefined {
   if (rules.some(({ team }) => team === 'copy'))
-    return t("A rule from the team's hub is removed in that hub's console.");
+    return t("A rule from the team's hub is changed in its console: `memhub console --team`.");
   return !isAdmin && rules.some(({ team }) => team) ? t("Only an admin can remove the team's rules.") : undefined;
 }
 
 export function CommandRules(): VNode {
   const rules = useListing('listRules', {}, REFRESH_MS);
-  const [isAdmin, hasTeam, all] = [useUser().role === 'admin', useHasTeam(), rules.data ?? []];
+  const [isAdmin, isTeamHub, all] = [useUser().role === 'admin', useIsTeamHub(), rules.data ?? []];
   const note = aboutRemoving(all, isAdmin);
 
   function removal({ id, pattern, team }: Rule): VNode | null {
@@ -87,7 +82,7 @@ export function CommandRules(): VNode {
           <Field label={t('Pattern')} name="pattern" placeholder="git push*--force*" required />
           <Field label={t('Reason')} name="reason" placeholder={t('The agent is told this')} required />
           <ScopeChoice />
-          {isAdmin && hasTeam && (
+          {isAdmin && isTeamHub && (
             <Select
               label={t('Applies to')}
               name="audience"
@@ -113,7 +108,11 @@ export function CommandRules(): VNode {
           '': removal,
         }}
       />
-      {note && <p class="facts">{note}</p>}
+      {note && (
+        <p class="quiet">
+          <Prose text={note} />
+        </p>
+      )}
       {all.length > 0 && <TryCommand rules={all} />}
     </Section>
   );

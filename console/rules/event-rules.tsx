@@ -9,6 +9,7 @@ import { useUser } from '../session.ts';
 import { Button, Field, Form, Select } from '../ui/controls.tsx';
 import { Badge, Section, ShownOnce, Table } from '../ui/layout.tsx';
 import { Empty, Prose } from '../ui/messages.tsx';
+import { useIsTeamHub } from '../which-hub.ts';
 import { addOrAsk, EVENTS, REFRESH_MS, ScopeChoice, scopeOf } from './shared.tsx';
 
 type Draft = RouteInput<'addEventRule'>;
@@ -74,7 +75,7 @@ export function EventRules(): VNode {
   const rules = useListing('listEventRules', {}, REFRESH_MS);
   // One state, so that opening a form puts the last secret away.
   const [{ adding, added }, setStep] = useState<{ adding?: EventRule['action']; added?: NewEventRule }>({});
-  const isAdmin = useUser().role === 'admin';
+  const [isAdmin, isTeamHub] = [useUser().role === 'admin', useIsTeamHub()];
 
   return (
     <Section
@@ -87,6 +88,15 @@ export function EventRules(): VNode {
         </>
       }
     >
+      {adding && isTeamHub && (
+        <p class="notice">
+          <Prose
+            text={t(
+              'A machine that joined with `--team` keeps its events to itself. Add its rules in its own console: `memhub console`.',
+            )}
+          />
+        </p>
+      )}
       {adding && (
         <EventRuleForm
           key={adding}

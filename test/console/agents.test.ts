@@ -94,7 +94,11 @@ describeWith(['chromium', 'playwright'], 'rules, audit, tasks and installing in 
     expect(items).toMatchObject([{ pattern: 'terraform destroy*', team: 'all' }]);
 
     const laptop = await newUser().api();
-    await laptop.call('POST', '/team-copy', { is_admin: true, knowledge_bases: [], rules: items });
+    await laptop.call('POST', '/team-copy', {
+      is_admin: true,
+      knowledge_bases: [{ id: 'kb', name: 'team', description: '', role: 'reader' }],
+      rules: items,
+    });
     for (const [caller, label] of [
       [one, 'The whole team'],
       [laptop, "From the team's hub"],
@@ -102,6 +106,9 @@ describeWith(['chromium', 'playwright'], 'rules, audit, tasks and installing in 
       const other = await openAt(caller, 'rules');
       await other.row(label).waitFor();
       expect(await other.named('button', 'Remove').or(other.page.getByLabel('Applies to')).count()).toBe(0);
+      if (caller === one) continue;
+      await other.follow('Nodes and tasks');
+      await other.sees('Your other machines');
     }
   });
 
