@@ -76,6 +76,8 @@ export function Frame({ address }: { address: Address }): VNode {
 
   // As on a real page load, keyboard and screen reader focus moves to the top of the new page.
   useEffect(() => {
+    // On a phone, the menu is one row that scrolls.
+    document.querySelector('nav [aria-current=page]')?.scrollIntoView({ block: 'nearest', inline: 'center' });
     scrollTo(0, 0);
     void dropOrphanDrafts(user.id);
     if (!main.current!.contains(document.activeElement)) main.current!.focus({ preventScroll: true });

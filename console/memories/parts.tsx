@@ -58,7 +58,7 @@ export function Facts({ of }: { of: Memory }): VNode {
       {of.pinned && <Badge text={t('pinned')} tone="good" />}
       {of.superseded_by && <Badge text={t('superseded')} />}
       {ownTags(of).map((tag) => (
-        <a key={tag} class="badge tag" href={hrefOf('memories', { tag })}>
+        <a key={tag} class="badge" href={hrefOf('memories', { tag })}>
           {tag}
         </a>
       ))}
