@@ -36,7 +36,7 @@ function leaf(token: Token): ComponentChild {
 /** The marks in `__init__`, `2*3*4` and two globs on one line are no emphasis. */
 function isEmphasis({ markup }: Token, before = '', [first, second]: Token[]): boolean {
   const start = first?.content || second?.content || '';
-  return markup.startsWith('*') && !/[\w/.-]$/.test(before) && !/^[/.]/.test(start);
+  return markup.startsWith('*') && !/[\w/\\.-]$/.test(before) && !/^[/.]/.test(start);
 }
 
 function elementsOf(tokens: Token[], lines: string[] = []): ComponentChild[] {

@@ -1,4 +1,4 @@
-// A memory's marks in words, for agents, the terminal and the console.
+// A memory's marks in words, for agents and the terminal.
 import type { Marks, StaleName } from './memories.ts';
 import { oneLine } from './text.ts';
 

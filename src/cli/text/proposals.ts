@@ -1,9 +1,10 @@
 // How proposals are shown.
 import { diffLines } from 'diff';
 import type { AgentChange, Lesson, Proposal } from '../../protocol/proposals.ts';
-import { CHANGE_VERBS, pinClause } from '../../protocol/change-verbs.ts';
 import { ageOf, counted, revealHidden } from '../../protocol/text.ts';
 import { accent, dim, indented, lines, MARKS } from '../style.ts';
+
+const CHANGE_VERBS = { save: 'save', forget: 'forget', purge: 'erase for good' };
 
 const DIFF_MS = 1000;
 const DONE = { save: 'Saved', forget: 'Forgot', purge: 'Erased' };
@@ -79,4 +80,10 @@ export function changeText(proposed: string, { current = '' }: AgentChange): str
         .map((line) => (added ? `+ ${line}` : removed ? `- ${line}` : dim(`  ${line}`))),
     )
     .join('\n');
+}
+
+/** Ends the sentence that says what an agent asks for. */
+function pinClause(pinned: boolean | undefined): string {
+  if (pinned === undefined) return '';
+  return pinned ? ', and to pin it to the start of every session' : ', and to unpin it';
 }

@@ -4,7 +4,7 @@ import { MemhubError } from '../../protocol/errors.ts';
 import type { Page } from '../../protocol/fields.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
 import { counted } from '../../protocol/text.ts';
-import { countRows, newestFirst } from '../db/paging.ts';
+import { newestFirst } from '../db/paging.ts';
 import { cleanLabel } from '../text/clean.ts';
 import {
   type CachingActor,
@@ -66,10 +66,12 @@ export async function listKnowledgeBases(
     .select(['id', 'created_at'])
     .where('id', 'in', ['', ...kbs.map(({ id }) => id)]);
   const page = await newestFirst(rows, 'created_at', paging);
+  const counts = await countsOf(actor, page.items);
   const items = page.items.map(({ id }) =>
     withCounts(
       actor,
       kbs.find((kb) => kb.id === id)!,
+      counts,
     ),
   );
   return { ...page, items: await Promise.all(items) };
@@ -139,8 +141,24 @@ async function freeName(actor: Actor, wanted: string, ownId?: string): Promise<s
   );
 }
 
-async function withCounts(actor: Actor, row: Kb): Promise<KnowledgeBase> {
-  const held = actor.db.selectFrom('memories').where('kb_id', '=', row.id).where('deleted_at', 'is', null);
+type Counts = Map<string, Pick<KnowledgeBase, 'memories' | 'documents'>>;
+
+/** In one pass, since no index leads to a knowledge base's memories. */
+async function countsOf({ db }: Actor, kbs: { id: string }[]): Promise<Counts> {
+  const rows = await db
+    .selectFrom('memories')
+    .select(({ fn }) => ['kb_id', fn.countAll().as('held'), fn.count('document_format').as('documents')])
+    .where('kb_id', 'in', ['', ...kbs.map(({ id }) => id)])
+    .where('deleted_at', 'is', null)
+    .groupBy('kb_id')
+    .execute();
+  return new Map(
+    rows.map(({ kb_id, held, documents }) => [kb_id, { memories: Number(held), documents: Number(documents) }]),
+  );
+}
+
+async function withCounts(actor: Actor, row: Kb, counts?: Counts): Promise<KnowledgeBase> {
+  const held = (counts ?? (await countsOf(actor, [row]))).get(row.id);
   const allowed = await actor.db
     .selectFrom('allowed_kbs')
     .select('repo')
@@ -150,7 +168,7 @@ async function withCounts(actor: Actor, row: Kb): Promise<KnowledgeBase> {
     ...row,
     ...(allowed.length > 0 && { agents_in: allowed.map(({ repo }) => repo) }),
     is_default: row.id === defaultKbOf(actor),
-    memories: await countRows(held),
-    documents: await countRows(held.where('document_format', 'is not', null)),
+    memories: held?.memories ?? 0,
+    documents: held?.documents ?? 0,
   };
 }
