@@ -176,8 +176,8 @@ export function Button({ onPress, question, look, shortcut, children }: ButtonPr
   const [isBusy, setBusy] = useState(false);
 
   async function press(event: MouseEvent): Promise<void> {
-    const [button, isByKey] = [event.currentTarget as HTMLElement, event.detail === 0];
-    if (isBusy || (isByKey && isSecondPress(button)) || (question && !confirm(question))) return;
+    const button = event.currentTarget as HTMLElement;
+    if (isBusy || isSecondPress(button) || (question && !confirm(question))) return;
     notePress(button);
     setBusy(true);
     try {

@@ -5,8 +5,8 @@ const DOUBLE_PRESS_MS = 500;
 
 let last: { label: string | null; at: number } | undefined;
 
-// What is sent after more typing is something new.
-addEventListener('input', () => (last = undefined), { capture: true });
+// What is sent after more typing is something new, and a click is judged by its place alone.
+for (const event of ['input', 'pointerdown']) addEventListener(event, () => (last = undefined), { capture: true });
 
 /** For presses by key, which have no place on the screen: the same label counts as the same control. */
 export function isSecondPress(control: HTMLElement): boolean {

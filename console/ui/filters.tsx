@@ -60,6 +60,7 @@ export function useKbChoices(use: 'read' | 'write'): [id: string, name: string][
 }
 
 /** `others` come before the repositories. */
+/** `others` come before the repositories. */
 export function PlaceFilters({ query, others = [] }: { query: Query; others?: Choice[] }): VNode {
   const all = ['', t('All')] as const;
   return (
