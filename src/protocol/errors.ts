@@ -117,3 +117,9 @@ export function describeError(error: unknown): ErrorDetail {
     return { code: 'file_error', message, hint: hint ?? 'Check the path and its permissions.' };
   return { code: 'internal', message, hint: 'Run `memhub doctor`.' };
 }
+
+/** A member's Runtime takes these words, and no other refusal, for the end of its access to a team. */
+export const SHUT_OUT = {
+  key: 'The API key is unknown to this hub, or was revoked.',
+  account: 'This account is disabled.',
+};

@@ -2,30 +2,32 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HubClient, SLOW } from '../client/hub-client.ts';
 import { hubNameOf } from '../client/target.ts';
-import type { Changed, TeamSync } from '../client/team/team-sync.ts';
+import type { Changed, Pace, TeamSync } from '../client/team/team-sync.ts';
 import { identityOfTeam, type Team } from '../client/team/team.ts';
 import { messageOf } from '../protocol/errors.ts';
 import type { Log } from '../system/log.ts';
 import { nodeLinkUrl, runConnection } from './node-connection.ts';
 import { currentTarget, currentTeam, nodeKeyOf, untilHubsChange } from './node-link.ts';
 import type { NodeLinkState, RuntimeOptions } from './state.ts';
+import { SyncScheduler } from './sync-scheduler.ts';
 import type { TaskRunner } from './tasks/runner.ts';
 
-const RECONNECT_MS = { first: 250, max: 15_000 };
-const RETRY_MS = { first: 2000, max: 5 * 60_000 };
+export const RECONNECT_MS = { first: 250, max: 15_000 };
 
 export class TeamLink {
   private sync?: { identity: string; instance: TeamSync };
-  /** What the next run looks at. */
-  private due?: Changed | 'all';
-  private isRunning = false;
-  private retry?: { timer: NodeJS.Timeout; afterMs: number; problem: string };
+  private readonly scheduler: SyncScheduler;
   private onLocalConnection = (): void => {};
 
-  constructor(private readonly log: Log) {}
+  constructor(private readonly log: Log) {
+    this.scheduler = new SyncScheduler(
+      (changed, pace) => this.run(changed, pace),
+      (problem) => log(`team: ${problem}`),
+    );
+  }
 
   readonly onLocalChange = (kbs?: string[]): void => {
-    this.notice('local', kbs);
+    this.scheduler.notice('local', kbs);
     if (!kbs) this.onLocalConnection();
   };
 
@@ -53,10 +55,10 @@ export class TeamLink {
         };
         const identity = { url, key: target.key!.value, nodeKey: nodeKeyOf(target, options), hub: hubNameOf(target) };
         error = await untilHubsChange((signal) =>
-          runConnection({ ...identity, tasks, signal, onAlive, onChanged: (kbs) => this.notice('hub', kbs) }),
+          runConnection({ ...identity, tasks, signal, onAlive, onChanged: (kbs) => this.scheduler.notice('hub', kbs) }),
         );
         // A refused WebSocket does not say why. A run finds out whether access has ended.
-        if (error !== lastError || !this.retry) this.notice('hub');
+        if (error !== lastError || !this.scheduler.isFailing) this.scheduler.notice('hub');
       } catch (failure) {
         error = messageOf(failure);
       }
@@ -68,29 +70,10 @@ export class TeamLink {
     }
   }
 
-  private notice(side: keyof Changed, kbs?: string[]): void {
-    this.due = kbs ? (this.due ?? { local: new Set(), hub: new Set() }) : 'all';
-    for (const kb of kbs ?? []) if (this.due !== 'all') this.due[side].add(kb);
-    if (!this.isRunning) void this.runWhileDue();
-  }
-
-  private async runWhileDue(): Promise<void> {
-    this.isRunning = true;
-    while (this.due) {
-      const changed = this.due === 'all' || this.retry ? undefined : this.due;
-      this.due = undefined;
-      await this.run(changed).then(
-        () => (clearTimeout(this.retry?.timer), (this.retry = undefined)),
-        (error) => this.retryLater(messageOf(error)),
-      );
-    }
-    this.isRunning = false;
-  }
-
-  private async run(changed?: Changed): Promise<void> {
+  private async run(changed: Changed | undefined, pace: Pace): Promise<void> {
     const team = currentTeam();
     if (!team?.target.key) return;
-    const { conflicts, kept, dropped } = await (await this.syncOf(team)).run(changed);
+    const { conflicts, kept, dropped } = await (await this.syncOf(team)).run(changed, pace);
     for (const uri of conflicts) this.log(`team: a conflict's other version is kept as ${uri}`);
     for (const uri of kept) this.log(`team: a change that could not be sent is kept as ${uri}`);
     if (dropped > 0) this.log(`team: access has ended to ${dropped} of its knowledge bases, whose copies are removed`);
@@ -103,12 +86,5 @@ export class TeamLink {
     const loaded = await import('../client/team/team-sync.ts');
     const local = new HubClient(target, SLOW.timeoutMs!, { startsLocalHub: false });
     return (this.sync = { identity, instance: new loaded.TeamSync(team, local) }).instance;
-  }
-
-  private retryLater(problem: string): void {
-    if (problem !== this.retry?.problem) this.log(`team: ${problem}`);
-    clearTimeout(this.retry?.timer);
-    const afterMs = Math.min(RETRY_MS.max, this.retry ? 2 * this.retry.afterMs : RETRY_MS.first);
-    this.retry = { timer: setTimeout(() => this.notice('hub'), afterMs).unref(), afterMs, problem };
   }
 }

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { HubClient } from '../../src/client/hub-client.ts';
+import { readProgress } from '../../src/client/team/progress.ts';
 import { removeTeamCopy, TeamSync } from '../../src/client/team/team-sync.ts';
 import { ON_SQLITE } from '../support/postgres.ts';
 import { addMember, newMachine } from '../support/syncing.ts';
@@ -16,7 +17,7 @@ async function newTeam(hubOptions) {
     await setRole(name, role);
     const local = new HubClient({ kind: 'local', store: machine.user.store }, 60_000);
     const target = { kind: 'remote', url: hub.url, key: { value: account.key, source: 'flag' } };
-    return { ...machine, account, local, sync: () => new TeamSync({ target, syncsPrivate }, local).run() };
+    return { ...machine, account, local, target, sync: () => new TeamSync({ target, syncsPrivate }, local).run() };
   }
   return { hub, join, setRole };
 }
@@ -99,6 +100,43 @@ test('losing access removes the copy, and keeps only what the user had not sent'
   expect(holders.map(([name]) => name)).toEqual([]);
 });
 
+test("what is moved out of a member's reach leaves their machine, but for their unsent edit", async () => {
+  const { hub, join } = await newTeam();
+  const notes = [await hub.save(PORT, { kb: 'team' }), await hub.save('Deploys are on Tuesday.', { kb: 'team' })];
+  const one = await join('one');
+  await one.sync();
+  await one.call('PATCH', `/memories/${notes[1].id}`, { text: 'Deploys are on Friday.' });
+  for (const { id } of notes) await hub.call('PATCH', `/memories/${id}`, { new_kb: 'private' });
+  expect((await one.sync()).kept).toHaveLength(1);
+  expect([await one.texts(), await one.list('team', '&deleted=true')]).toEqual([['Deploys are on Friday.'], []]);
+
+  await hub.call('PATCH', `/memories/${notes[0].id}`, { new_kb: 'team' });
+  await one.sync();
+  expect(await one.texts('team')).toEqual([PORT]);
+});
+
+test('a key that never reaches the hub removes no copy, and a removal that is cut off leaves no gap', async () => {
+  const { hub, join, setRole } = await newTeam();
+  await hub.save(PORT, { kb: 'team' });
+  const one = await join('one');
+  await one.sync();
+  const stripped = { ...one.target, key: { value: ' ', source: 'flag' } };
+  await expect(new TeamSync({ target: stripped }, one.local).run()).rejects.toThrow('401');
+  expect(await one.texts()).toEqual([PORT]);
+
+  await hub.call('DELETE', '/knowledge-bases/team/members/one');
+  const call = one.local.call.bind(one.local);
+  vi.spyOn(one.local, 'call').mockImplementation(async (name, ...rest) => {
+    const reply = await call(name, ...rest);
+    if (name === 'dropTeamCopy') throw new Error('cut off');
+    return reply;
+  });
+  await expect(one.sync()).rejects.toThrow('cut off');
+  await setRole('one', 'writer');
+  await one.sync();
+  expect(await one.texts()).toEqual([PORT]);
+});
+
 test('private notes follow only by choice, and leaving the team keeps them', async () => {
   const { hub, join } = await newTeam();
   await hub.save(PORT, { kb: 'team' });
@@ -109,6 +147,21 @@ test('private notes follow only by choice, and leaving the team keeps them', asy
   expect(await one.account.texts('private')).toEqual(['From the desktop.', 'From the laptop.']);
   expect(await removeTeamCopy(one.local)).toMatchObject({ dropped: 1, kept: [] });
   expect(await one.texts()).toEqual(['From the desktop.', 'From the laptop.']);
+});
+
+test('a run gives way to the next, which goes on with it, and finds a private knowledge base by its first memory', async () => {
+  const { hub, join } = await newTeam();
+  await hub.save(PORT, { kb: 'team' });
+  const one = await join('one');
+  const { id } = await one.call('POST', '/knowledge-bases', { name: 'drafts' });
+  const sync = new TeamSync({ target: one.target, syncsPrivate: true }, one.local);
+  await sync.run(undefined, { isWanted: () => true });
+  expect((await readProgress(one.local)).synced_at).toBeUndefined();
+
+  await one.save('A first draft.', { kb: 'drafts' });
+  await sync.run({ local: new Set([id]), hub: new Set() });
+  expect((await readProgress(one.local)).synced_at).toBeDefined();
+  expect([await one.texts('team'), await one.account.texts('drafts')]).toEqual([[PORT], ['A first draft.']]);
 });
 
 test('a hub that was restored from a backup gets back what it lost', async () => {

@@ -29,6 +29,8 @@ interface Options {
   dryRun: boolean;
   /** The shared ones are copies of a team's. A memory that leaves one for a knowledge base that is not synced is withdrawn. */
   isTeamCopy?: boolean;
+  /** Called before local memories are forgotten, since the hub has moved them out of this sync's reach. */
+  beforeWithdrawing?(orders: MoveOrder[]): Promise<void>;
 }
 
 interface Plan extends Carried {
@@ -45,6 +47,7 @@ export async function carryMoves(clients: Record<SideName, HubClient>, options: 
 
   for (const side of options.dryRun ? [] : (['local', 'hub'] as const)) {
     const due = plans.filter((plan) => plan.side === side && plan.order);
+    if (side === 'local') await options.beforeWithdrawing?.(due.flatMap(({ target, order }) => (target ? [] : order!)));
     for (const { target } of due) {
       if (!target || target[side]) continue;
       const { description } = (target.hub ?? target.local)!;

@@ -9,11 +9,13 @@ export interface Account extends Me {
   kbs: KnowledgeBase[];
 }
 
+type Paired = Pick<KnowledgeBase, 'id' | 'description' | 'role'> & Partial<KnowledgeBase>;
+
 /** One of the two may not exist yet. */
 export interface Pair {
   name: string;
-  local?: KnowledgeBase;
-  hub?: KnowledgeBase;
+  local?: Paired;
+  hub?: Paired;
   isShared: boolean;
 }
 
@@ -44,7 +46,7 @@ export function privatePairs(local: Account, hub: Account, copies: Copies): (Pai
   );
   // A knowledge base with no live memories may have been removed on the other side, so it is not created there again.
   return [...fromHere, ...unpaired.map((kb) => pairOfPrivate(kb, local, hub, copies))].filter(
-    (pair) => 'reason' in pair || (pair.local && pair.hub) || (pair.local ?? pair.hub)!.memories > 0,
+    (pair) => 'reason' in pair || (pair.local && pair.hub) || (pair.local ?? pair.hub)!.memories !== 0,
   );
 }
 

@@ -1,13 +1,13 @@
 // Keeps the local hub's copy of a team in step: which knowledge bases and rules there are, and then their changes.
 import { isEqual } from 'es-toolkit';
 import { join } from 'pathe';
-import { describeError, messageOf } from '../../protocol/errors.ts';
+import { messageOf, SHUT_OUT } from '../../protocol/errors.ts';
 import { ACCESS_CLOCK } from '../../protocol/node-link.ts';
 import type { TeamCopy } from '../../protocol/team-copy.ts';
 import { now } from '../../system/time.ts';
 import { HubClient, SLOW } from '../hub-client.ts';
 import { requireChanges } from '../hub-version.ts';
-import { type Account, accountAt, isPair, type Pair, privatePairs } from '../sync/pairs.ts';
+import { accountAt, isPair, type Pair, privatePairs } from '../sync/pairs.ts';
 import type { Outcome, SideName } from '../sync/reconcile.ts';
 import { takeLock } from '../sync/sync.ts';
 import { hubNameOf } from '../target.ts';
@@ -17,10 +17,16 @@ import type { Team } from './team.ts';
 
 const LOCK_WAIT_MS = 10 * 60_000;
 const FIRST_REPLY_MS = 15_000;
+const SIDES: SideName[] = ['local', 'hub'];
 const NO_COPY: TeamCopy = { is_admin: false, knowledge_bases: [], rules: [] };
 
 /** The ids of the knowledge bases that have changed on each side. */
 export type Changed = Record<SideName, Set<string>>;
+
+export interface Pace {
+  /** Whether another run waits. This one then ends early, and leaves the rest of a long list of changes to it. */
+  isWanted(): boolean;
+}
 
 export interface TeamReport {
   pulled: number;
@@ -36,6 +42,8 @@ export interface TeamReport {
 export class TeamSync {
   private readonly clients: Record<SideName, HubClient>;
   private known?: { copy: TeamCopy; user: string; pairs: Pair[] };
+  /** The ids, on the team's hub, of those with more pages to pull. */
+  private readonly behind = new Set<string>();
 
   constructor(
     private readonly team: Team,
@@ -46,75 +54,88 @@ export class TeamSync {
   }
 
   /** Without `changed`, it looks at everything. An interrupted run loses nothing. */
-  run(changed?: Changed): Promise<TeamReport> {
+  run(changed?: Changed, pace?: Pace): Promise<TeamReport> {
     return withProgress(this.clients.local, async (progress, report) => {
-      const before = changed && this.known?.pairs;
-      const hasNewAccess = [changed?.hub, this.team.syncsPrivate ? changed?.local : undefined].some((kbs) =>
-        kbs?.has(ACCESS_CLOCK),
-      );
-      if (!before || hasNewAccess) await this.followAccess(progress, report);
+      // Another process may have removed the copy meanwhile.
+      if (!changed) this.known = undefined;
+      const before = this.known?.pairs;
+      if (!before || this.mayHaveOtherPairs(changed!, before)) await this.followAccess(progress, report);
       const { pairs, user } = this.known!;
       const following: Following = {
         clients: this.clients,
         pairs,
         user,
+        cursors: progress.cursors,
         checkpoint: () => saveProgress(this.clients.local, progress),
         onCompared: (outcome) => this.count(report, outcome),
         onKept: (uris) => [report, progress].forEach(({ kept }) => kept.push(...uris)),
       };
+      const pull = async (pair: Pair): Promise<void> => {
+        const hasMore = await new PairFollower(pair, following).pull();
+        this.behind[hasMore ? 'add' : 'delete'](pair.hub!.id);
+      };
+      // A page of each first, so that a large one does not hold up the rest.
       for (const pair of pairs) {
         const [localId, hubId] = [pair.local!.id, pair.hub!.id];
-        const follower = new PairFollower(pair, (progress.cursors[localId] ??= {}), following);
-        if (!before?.some(({ hub }) => hub!.id === hubId) || changed!.hub.has(hubId)) await follower.pull();
-        else if (changed!.local.has(localId)) await follower.push();
+        if (!before?.some(({ hub }) => hub!.id === hubId) || changed!.hub.has(hubId)) await pull(pair);
+        else if (changed!.local.has(localId)) await new PairFollower(pair, following).push();
       }
+      const nextBehind = (): Pair | undefined => pairs.find(({ hub }) => this.behind.has(hub!.id));
+      for (let pair; (pair = nextBehind());) {
+        await pull(pair);
+        if (pace?.isWanted() && nextBehind()) return 'unfinished';
+      }
+      return undefined;
     });
+  }
+
+  /** A private knowledge base is paired once it has a memory. */
+  private mayHaveOtherPairs(changed: Changed, pairs: Pair[]): boolean {
+    if (!this.team.syncsPrivate) return changed.hub.has(ACCESS_CLOCK);
+    return SIDES.some((side) => [...changed[side]].some((kb) => !pairs.some((pair) => pair[side]!.id === kb)));
   }
 
   private async followAccess(progress: TeamProgress, report: TeamReport): Promise<void> {
-    const { local, hub } = this.clients;
+    const { hub } = this.clients;
     requireChanges(await hub.call('health', {}, { timeoutMs: FIRST_REPLY_MS }), hubNameOf(hub.target));
-    const there = await accountAt(hub).catch(async (error) => {
-      // That is the hub's own word, and not a proxy's, since it has just answered.
-      if (describeError(error).code === 'auth_failed' && hub.target.key) await this.setCopy(NO_COPY, progress, report);
+    const { user_id: user, ...copy } = await hub.call('getTeamAccess', {}).catch(async (error) => {
+      // Any other refusal may be a proxy's, or come from one that drops the key.
+      if (Object.values(SHUT_OUT).some((words) => messageOf(error).includes(words)))
+        await this.setCopy(NO_COPY, progress, report);
       throw error;
     });
-    const shared = there.kbs.filter(({ visibility }) => visibility !== 'private');
-    const copy = {
-      is_admin: there.user.role === 'admin',
-      knowledge_bases: shared.map(({ id, name, description, role = 'reader' }) => ({ id, name, description, role })),
-      rules: (await hub.call('listRules', {})).items,
-    };
     // Another user's cursors say nothing, and their copies have other authors.
-    if (progress.user && progress.user !== there.user.id) {
+    if (progress.user && progress.user !== user) {
       await this.setCopy(NO_COPY, progress, report);
       progress.cursors = {};
     }
-    progress.user = there.user.id;
-    if (!isEqual(copy, this.known?.copy)) await this.setCopy(copy, progress, report);
-    const here = await accountAt(local);
-    const pairs = shared.flatMap((kb): Pair[] => {
-      const own = here.kbs.find(({ id, team_copy }) => id === kb.id && team_copy);
-      return own ? [{ name: kb.name, local: own, hub: kb, isShared: true }] : [];
-    });
-    this.known = {
-      copy,
-      user: there.user.id,
-      pairs: [...pairs, ...(this.team.syncsPrivate ? await this.ownPairs(here, there) : [])],
-    };
+    progress.user = user;
+    const shared = isEqual(copy, this.known?.copy)
+      ? this.known!.pairs.filter(({ isShared }) => isShared)
+      : await this.setCopy(copy, progress, report);
+    this.known = { copy, user, pairs: [...shared, ...(this.team.syncsPrivate ? await this.ownPairs() : [])] };
   }
 
-  private async setCopy(copy: TeamCopy, progress: TeamProgress, report: TeamReport): Promise<void> {
+  private async setCopy(copy: TeamCopy, progress: TeamProgress, report: TeamReport): Promise<Pair[]> {
     this.known = undefined;
-    await replaceCopy(this.clients.local, copy, progress, report);
+    const copies = await replaceCopy(this.clients.local, copy, progress, report);
+    const held = copy.knowledge_bases.filter(({ id }) => copies.includes(id));
+    return held.map((kb) => ({ name: kb.name, local: kb, hub: kb, isShared: true }));
   }
 
-  private async ownPairs(here: Account, there: Account): Promise<Pair[]> {
-    const pairs = privatePairs(here, there, {}).filter(isPair);
-    for (const pair of pairs) {
-      const draft = { name: pair.name, description: (pair.hub ?? pair.local)!.description };
-      for (const side of ['local', 'hub'] as const)
-        pair[side] ??= await this.clients[side].call('createKnowledgeBase', draft);
+  private async ownPairs(): Promise<Pair[]> {
+    const { clients } = this;
+    const accounts = { local: await accountAt(clients.local), hub: await accountAt(clients.hub) };
+    const pairs = privatePairs(accounts.local, accounts.hub, {}).filter(isPair);
+    for (const side of SIDES) {
+      for (const pair of pairs) {
+        const draft = { name: pair.name, description: (pair.hub ?? pair.local)!.description };
+        pair[side] ??= await clients[side].call('createKnowledgeBase', draft);
+      }
+      // A hub tells of changes only to a knowledge base that someone has asked about.
+      for (const { id, memories } of accounts[side].kbs)
+        if (memories === 0 && !pairs.some((pair) => pair[side]!.id === id))
+          await clients[side].call('listSyncChanges', { kb: id });
     }
     return pairs;
   }
@@ -135,13 +156,18 @@ export function removeTeamCopy(local: HubClient): Promise<TeamReport> {
   });
 }
 
+/** Returns the ids of the copies that there now are. */
 async function replaceCopy(
   local: HubClient,
   copy: TeamCopy,
   progress: TeamProgress,
   report: TeamReport,
-): Promise<void> {
-  for (const kb of (await local.call('setTeamCopy', copy)).lost) {
+): Promise<string[]> {
+  const { copies, lost } = await local.call('setTeamCopy', copy);
+  for (const kb of lost) {
+    // Access may return before all of it is dropped.
+    progress.cursors[kb] = { local: progress.cursors[kb]?.local };
+    await saveProgress(local, progress);
     for (let hasMore = true; hasMore;) {
       const { kept, has_more } = await local.call('dropTeamCopy', { kb, sent: progress.cursors[kb]?.local }, SLOW);
       for (const list of [report.kept, progress.kept]) list.push(...kept);
@@ -150,24 +176,25 @@ async function replaceCopy(
     delete progress.cursors[kb];
     report.dropped++;
   }
+  return copies;
 }
 
 /** Under the lock of the store's syncs. It records how the work ended. */
 async function withProgress(
   local: HubClient,
-  work: (progress: TeamProgress, report: TeamReport) => Promise<void>,
+  work: (progress: TeamProgress, report: TeamReport) => Promise<'unfinished' | void>,
 ): Promise<TeamReport> {
   const lock = await takeLock(join(hubNameOf(local.target), 'sync'), LOCK_WAIT_MS);
   try {
     const report: TeamReport = { pulled: 0, pushed: 0, conflicts: [], kept: [], dropped: 0 };
     const progress = await readProgress(local);
     try {
-      await work(progress, report);
+      if (!(await work(progress, report))) progress.synced_at = now();
     } catch (error) {
       await saveProgress(local, { ...progress, error: messageOf(error) }).catch(() => {});
       throw error;
     }
-    await saveProgress(local, { ...progress, error: undefined, synced_at: now() });
+    await saveProgress(local, { ...progress, error: undefined });
     return report;
   } finally {
     lock.release();

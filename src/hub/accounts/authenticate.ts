@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { OWNER_KEY } from '../../protocol/accounts.ts';
-import { MemhubError } from '../../protocol/errors.ts';
+import { MemhubError, SHUT_OUT } from '../../protocol/errors.ts';
 import type { Audience } from '../../protocol/route.ts';
 import { sha256 } from '../../system/hash.ts';
 import { now } from '../../system/time.ts';
@@ -48,7 +48,7 @@ export function authenticator(db: Db, ownerId: string, ownerKey: string): Authen
       .where('removed_at', 'is', null)
       .executeTakeFirst();
     if (!found || (found.expires_at && found.expires_at < now()))
-      throw new MemhubError('auth_failed', 'The API key is unknown to this hub, or was revoked.', HOW_TO_GET_A_KEY);
+      throw new MemhubError('auth_failed', SHUT_OUT.key, HOW_TO_GET_A_KEY);
 
     const { key_id, key_name, access, kb_id, expires_at: _, ...user } = found;
     if (user.disabled_at) throw accountDisabled();
@@ -60,7 +60,7 @@ export function authenticator(db: Db, ownerId: string, ownerKey: string): Authen
 }
 
 export function accountDisabled(): MemhubError {
-  return new MemhubError('auth_failed', 'This account is disabled.', 'An admin can enable it again.');
+  return new MemhubError('auth_failed', SHUT_OUT.account, 'An admin can enable it again.');
 }
 
 function keyTooLimited(limit: string): MemhubError {

@@ -26,6 +26,7 @@ import { addEventRule, dropEventRules, listEventRules, removeEventRule } from '.
 import { listNodes, listSessions } from '../automation/nodes.ts';
 import { readOutput } from '../automation/tasks/output.ts';
 import { cancelTask, findTask, listTasks, queueTask, toTask } from '../automation/tasks/queue.ts';
+import { getTeamAccess } from '../automation/team-access.ts';
 import { listDeliveries } from '../automation/webhooks.ts';
 import { backUpStore, checkStore } from '../db/maintenance.ts';
 import { query, synthesize } from '../knowledge/answers/answers.ts';
@@ -324,6 +325,7 @@ export function createHandlers(services: Services): Handlers {
     listLlmCalls,
 
     // Sync
+    getTeamAccess,
     listSyncEntries,
     findSyncEntries,
     listSyncChanges,

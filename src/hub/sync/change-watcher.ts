@@ -16,6 +16,8 @@ export class ChangeWatcher {
   private seen = new Map<string, number>();
   private timer?: NodeJS.Timeout;
   private tellsReplicas = false;
+  /** Apart from `seen`: a look that another replica asked for may be the first to see this one's write. */
+  private told = new Map<string, number>();
   private looking = Promise.resolve();
 
   constructor(
@@ -63,10 +65,13 @@ export class ChangeWatcher {
     const { tellsReplicas } = this;
     this.tellsReplicas = false;
     const clocks = await this.db.selectFrom('kb_clocks').select(['kb_id', 'seq']).execute();
-    const changed = clocks.filter(({ kb_id, seq }) => seq !== (this.seen.get(kb_id) ?? 0)).map(({ kb_id }) => kb_id);
+    const changedSince = (before: Map<string, number>): string[] =>
+      clocks.filter(({ kb_id, seq }) => seq !== (before.get(kb_id) ?? 0)).map(({ kb_id }) => kb_id);
+    const changed = changedSince(this.seen);
     this.seen = new Map(clocks.map(({ kb_id, seq }) => [kb_id, seq]));
-    if (changed.length === 0) return;
-    for (const follower of this.followers) follower(changed);
-    if (tellsReplicas) this.notifier.notify('changes');
+    if (changed.length > 0) for (const follower of this.followers) follower(changed);
+    if (!tellsReplicas || changedSince(this.told).length === 0) return;
+    this.told = this.seen;
+    this.notifier.notify('changes');
   }
 }

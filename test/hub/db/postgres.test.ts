@@ -58,7 +58,16 @@ describeWith(['postgres'], 'PostgreSQL', () => {
     expect(existsSync(moved.backup.path)).toBe(true);
     expect(
       psql(database, "select tablename from pg_tables where schemaname = 'public'").split('\n').toSorted(),
-    ).toEqual([...Object.keys(moved.tables), 'passage_index', 'document_index', 'kb_clocks', 'kb_changes'].toSorted());
+    ).toEqual(
+      [
+        ...Object.keys(moved.tables),
+        'passage_index',
+        'document_index',
+        'past_index',
+        'kb_clocks',
+        'kb_changes',
+      ].toSorted(),
+    );
     expect((await user.error(move)).message).toContain('already holds data');
     expect(await user.json(['export'])).toEqual(exported);
 

@@ -93,7 +93,8 @@ describeWith(['postgres'], 'two replicas', () => {
     expect(await statusesOf('/memories', { text: 'Said by all' })).toEqual([200, 200, 200, 200]);
     expect(psql(database, 'select count(*) from memories')).toBe('1');
 
-    await Promise.all(replicas.map(({ call }, n) => call(key, 'POST', '/memories', { text: `Said by ${n}` })));
+    const texts = ['The zeppelin docks at noon', 'Invoices are in cents'];
+    await Promise.all(replicas.map(({ call }, n) => call(key, 'POST', '/memories', { text: texts[n] })));
     await eventually(() => expect(psql(database, 'select count(*) from model_results')).toBe('3'));
     expect(model.calls.flatMap(({ input }) => input)).toHaveLength(3);
   });

@@ -1,4 +1,5 @@
 // The hub's side of one Runtime's connection, from its hello to its end.
+import { sortBy } from 'es-toolkit';
 import type { WebSocket } from 'ws';
 import { messageOf } from '../../../protocol/errors.ts';
 import {
@@ -9,11 +10,13 @@ import {
   parseMessage,
   SILENCE_MS,
 } from '../../../protocol/node-link.ts';
+import { fingerprint } from '../../../system/hash.ts';
 import type { Log } from '../../../system/log.ts';
-import { readableKbs } from '../../accounts/access.ts';
+import { reachableKbs } from '../../accounts/access.ts';
 import { type Actor, transactOwn } from '../../accounts/actor.ts';
 import { nodeTopic, type Notifier } from '../../db/notifier.ts';
 import type { Row } from '../../db/tables.ts';
+import { listRules } from '../command-rules.ts';
 import { closeSessions, openSession, recordHeartbeat } from '../nodes.ts';
 import { claimOrders, recordReport } from '../tasks/node-work.ts';
 
@@ -36,7 +39,9 @@ export function serveNodeLink(
   let opened: { hello: Hello; session: Row<'node_sessions'>; close(): Promise<void> } | undefined;
   /** The orders that this connection has carried, and whether each said to cancel. */
   let ordered = new Map<string, boolean>();
-  let readable: string[] = [];
+  let access = { readable: [] as string[], digest: '' };
+  /** While any is under way, `access` may lack a knowledge base. */
+  let accessChecks = 0;
   let queue = Promise.resolve();
   let hasFailed = false;
 
@@ -58,17 +63,20 @@ export function serveNodeLink(
     ordered = new Map(orders.map(({ id, cancel }) => [id, cancel]));
   }
 
-  function tell(kbs: string[]): void {
-    const own = kbs.filter((kb) => kb === ACCESS_CLOCK || readable.includes(kb));
+  function tell(kbs: string[], hasNewAccess = false): void {
+    const own = kbs.filter((kb) => (kb === ACCESS_CLOCK ? hasNewAccess : access.readable.includes(kb)));
     if (own.length > 0) send({ type: 'changed', kbs: own });
   }
 
-  /** Most changes cost a follower no query. */
+  /** Most changes cost a follower no query, and those to other people's access wake nobody. */
   function onChange(kbs: string[]): void {
-    if (!kbs.includes(ACCESS_CLOCK)) return tell(kbs);
+    if (!kbs.includes(ACCESS_CLOCK) && accessChecks === 0) return tell(kbs);
+    accessChecks++;
     enqueue(async (actor) => {
-      readable = await readableKbs(actor);
-      tell(kbs);
+      const before = access.digest;
+      if (kbs.includes(ACCESS_CLOCK)) access = await accessOf(actor);
+      tell(kbs, access.digest !== before);
+      accessChecks--;
     });
   }
 
@@ -81,7 +89,7 @@ export function serveNodeLink(
     const session = await openSession(actor, hello);
     const stopListening = notifier.listen(nodeTopic({ ...session, ...hello }), () => enqueue(sendOrders));
     const stopFollowing = await changes.follow(hello.follows ? onChange : checkKey);
-    if (hello.follows) readable = await readableKbs(actor);
+    if (hello.follows) access = await accessOf(actor);
     opened = {
       hello,
       session,
@@ -116,4 +124,12 @@ export function serveNodeLink(
     .then(() => (clearTimeout(silence), queue))
     .then(() => opened?.close())
     .catch(fail);
+}
+
+async function accessOf(actor: Actor): Promise<{ readable: string[]; digest: string }> {
+  const [kbs, rules] = [sortBy(await reachableKbs(actor), ['id']), await listRules(actor)];
+  return {
+    readable: kbs.map(({ id }) => id),
+    digest: fingerprint(JSON.stringify([actor.user.role, kbs, rules.digest])),
+  };
 }

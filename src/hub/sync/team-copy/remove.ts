@@ -16,7 +16,7 @@ const OF_A_MEMORY = ['memory_versions', 'feedback', 'reviews', 'learnt_terms', '
 
 export async function releaseTeamMemories(
   writer: Writer,
-  { kb, ids }: RouteRequest<'releaseTeamMemories'>,
+  { kb, ids, sent }: RouteRequest<'releaseTeamMemories'>,
 ): Promise<RouteOutput<'releaseTeamMemories'>> {
   const rowIds = ids.flatMap((id) => rowIdsOf(id, kb));
   return writeMemories(await asKeeperOf(writer, kb), async (tx) => {
@@ -25,13 +25,8 @@ export async function releaseTeamMemories(
       .select('id')
       .where('kb_id', '=', kb)
       .where('id', 'in', ['', ...rowIds]);
-    return {
-      kept: await remove(
-        tx,
-        (await held.execute()).map(({ id }) => id),
-        rowIds,
-      ),
-    };
+    const found = (await held.execute()).map(({ id }) => id);
+    return { kept: await remove(tx, found, await unsentOf(tx, kb, found, sent)) };
   });
 }
 
@@ -50,18 +45,22 @@ export async function dropTeamCopy(
       await db.deleteFrom('knowledge_bases').where('id', '=', kb).execute();
       return { ok: true, kept: [], has_more: false };
     }
-    const position = positionOf(await clockOf(db, kb), sent);
-    const later = db.selectFrom('kb_changes').select('memory_id').where('kb_id', '=', kb).where('memory_id', 'in', ids);
-    const unsent =
-      position && position.scanned === undefined && (await later.where('seq', '>', position.seq).execute());
-    return {
-      ok: true,
-      kept: await remove(tx, ids, unsent ? unsent.map(({ memory_id }) => memory_id) : ids),
-      has_more: true,
-    };
+    return { ok: true, kept: await remove(tx, ids, await unsentOf(tx, kb, ids, sent)), has_more: true };
   });
   if (!reply.has_more) await scrub();
   return reply;
+}
+
+/** All of them, unless the cursor says otherwise. */
+async function unsentOf({ db }: MemoryTx, kb: string, ids: string[], sent?: string): Promise<string[]> {
+  const position = positionOf(await clockOf(db, kb), sent);
+  if (!position || position.scanned !== undefined) return ids;
+  const changes = db
+    .selectFrom('kb_changes')
+    .select('memory_id')
+    .where('kb_id', '=', kb)
+    .where('seq', '>', position.seq);
+  return (await changes.where('memory_id', 'in', ['', ...ids]).execute()).map(({ memory_id }) => memory_id);
 }
 
 /** Returns the URIs of those among `unsent` that it kept. */

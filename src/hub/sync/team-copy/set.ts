@@ -19,7 +19,8 @@ export async function setTeamCopy(
     .deleteFrom('members')
     .where('kb_id', 'in', ['', ...copies.map(({ id }) => id)])
     .execute();
-  for (const { id, role, ...kb } of knowledge_bases.filter((each) => !own.some((other) => other.id === each.id))) {
+  const wanted = knowledge_bases.filter((each) => !own.some((other) => other.id === each.id));
+  for (const { id, role, ...kb } of wanted) {
     const name = cleanLabel(kb.name);
     const namesake = own.find((each) => each.owner_id === user.id && each.name.toLowerCase() === name.toLowerCase());
     const isDefault = namesake?.id === user.default_kb_id;
@@ -61,5 +62,8 @@ export async function setTeamCopy(
     })),
   );
   await insertAll(db, 'rules', rows);
-  return { lost: copies.map(({ id }) => id).filter((id) => !knowledge_bases.some((kb) => kb.id === id)) };
+  return {
+    copies: wanted.map(({ id }) => id),
+    lost: copies.map(({ id }) => id).filter((id) => !knowledge_bases.some((kb) => kb.id === id)),
+  };
 }
