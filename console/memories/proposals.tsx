@@ -194,6 +194,7 @@ export function Proposals({ title, about, proposals, withKeys }: ProposalsProps)
   async function reopen(id: string, undo: string): Promise<void> {
     await call('undo', { undo });
     underWay.current.delete(id);
+    decidedAt.current = -Infinity;
     setOutcomes((earlier) => ({ ...earlier, [id]: undefined }));
     announceChange();
     toast(t('Undone.'));

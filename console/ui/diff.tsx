@@ -16,14 +16,31 @@ export interface Piece {
 export function usePieces(from: string, to: string): Piece[] {
   return useMemo(() => {
     const [before, after] = [withPlainLineEnds(from), withPlainLineEnds(to)];
-    return (
+    return inPhrases(
       diffWordsWithSpace(before, after, PATIENCE) ??
-      diffLines(before, after, PATIENCE) ?? [
-        { value: before, removed: true },
-        { value: after, added: true },
-      ]
+        diffLines(before, after, PATIENCE) ?? [
+          { value: before, removed: true },
+          { value: after, added: true },
+        ],
     );
   }, [from, to]);
+}
+
+/** Changes with only a space between them become one, so that the old and the new phrase can each be read. */
+function inPhrases(pieces: Piece[]): Piece[] {
+  const phrases: Piece[] = [];
+  let [before, after] = ['', ''];
+  for (const [index, piece] of [...pieces, { value: '' }].entries()) {
+    const { value, added, removed }: Piece = piece;
+    if (added || removed || (value === ' ' && before + after && index < pieces.length - 1)) {
+      if (!added) before += value;
+      if (!removed) after += value;
+    } else {
+      phrases.push({ value: before, removed: true }, { value: after, added: true }, piece);
+      [before, after] = ['', ''];
+    }
+  }
+  return phrases.filter(({ value }) => value);
 }
 
 function shortened(text: string): string {
