@@ -195,6 +195,8 @@ describeWith(['chromium', 'playwright'], 'sharing and accounts, in Chromium', ()
       .evaluateAll((all) => all.map((one) => one.getBoundingClientRect().right));
     expect([edges.length, edges.filter((edge) => edge > PHONE.viewport.width)]).toEqual([9, []]);
     await shoot('console-users-chinese-phone', { fullPage: true });
+    await page.setViewportSize({ width: 1100, height: 740 });
+    expect(await page.locator('.table').evaluate((table) => table.scrollWidth - table.clientWidth)).toBe(0);
     expect(errors.filter((error) => !String(error).includes('400'))).toEqual([]);
   });
 });

@@ -73,7 +73,7 @@ describeWith(['chromium', 'playwright'], 'signing in, in Chromium', () => {
   test('a request that is denied gets no key, and one for another machine is not offered', async () => {
     const { url, one } = await newTeam();
     const { page, press, sees } = await open((await one.call('POST', '/auth/links', {})).url);
-    await sees('No memories here yet');
+    await sees('No memories yet');
     const login = startLogin(url, '--browser');
     await page.goto(await login.printed(/http:\S+authorize\S+/));
     await press('Deny');
@@ -86,7 +86,7 @@ describeWith(['chromium', 'playwright'], 'signing in, in Chromium', () => {
     const { admin, one, two } = await newTeam();
     const linkFor = async (member) => (await member.call('POST', '/auth/links', {})).url;
     const { page, press, follow, sees } = await open(await linkFor(one));
-    await sees('No memories here yet');
+    await sees('No memories yet');
     await page.goto(await linkFor(two));
     await press('Sign in as two');
     await follow('two');
