@@ -11,6 +11,7 @@ const ON_POSTGRES_WHEN_SLOW = [
   'client/checkout',
   'client/remote-changes',
   'faults/durability',
+  'hub/accounts/sharing',
   'hub/accounts/sign-in',
   'hub/automation/audited-rules',
   'hub/automation/event-rules',
