@@ -68,6 +68,7 @@ test('the official client calls every tool for knowledge', async () => {
     'memorize',
     'search',
     'get',
+    'history',
     'forget',
     'handoff',
     'status',

@@ -72,7 +72,7 @@ export const command = defineCommand({
     'memhub setup --docker --public-url https://memhub.example.com',
     'memhub setup --agent codex --enable-llm-gateway',
   ],
-  async run({ args, list, caller, interactive, confirm, workspace }) {
+  async run({ args, list, values, caller, interactive, confirm, workspace }) {
     const { flags, env } = caller;
     const { strict = false, 'skip-hook': skipHook, 'wait-trust': waitTrust } = args;
     if (skipHook && (strict || waitTrust))
@@ -91,10 +91,16 @@ export const command = defineCommand({
     const trustTimeoutMs = wholeNumber(args['trust-timeout-ms'], 'trust-timeout-ms') ?? TRUST_TIMEOUT_MS;
     const [named, runtime] = [namedHosts(list('agent')), runtimeOptionsFrom(args)];
 
+    const syncsPrivate = values('no-sync-private').length > 0 ? false : args['sync-private'] || undefined;
+
     const here = await workspace();
     const { hub, settings, sources } = here;
-    const { target, leavesRemote, inDocker, team } = await chooseHub(hub.target, args, { caller, interactive });
-    if (args['sync-private'] && !team) throw usageError('--sync-private goes with a team.', 'Add --team URL.');
+    const { target, leavesRemote, inDocker, team } = await chooseHub(
+      hub.target,
+      { ...args, syncsPrivate },
+      { caller, interactive },
+    );
+    if (syncsPrivate && !team) throw usageError('--sync-private goes with a team.', 'Add --team URL.');
     if (inDocker && args['enable-llm-gateway'])
       throw usageError(
         'The LLM gateway needs a hub that already runs.',

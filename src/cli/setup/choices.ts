@@ -23,7 +23,8 @@ interface HubFlags {
   local?: boolean;
   docker?: boolean;
   team?: string;
-  'sync-private'?: boolean;
+  /** Undefined keeps it as it is. */
+  syncsPrivate?: boolean;
 }
 
 export async function chooseHub(
@@ -38,7 +39,7 @@ export async function chooseHub(
   const wasPrivateSynced = ({ url }: RemoteTarget): boolean => joined?.target.url === url && joined.syncsPrivate;
   const following = (
     target: RemoteTarget,
-    syncsPrivate = args['sync-private'] ?? wasPrivateSynced(target),
+    syncsPrivate = args.syncsPrivate ?? wasPrivateSynced(target),
   ): HubChoice => ({
     target: { kind: 'local', store: localStore(flags, env) },
     leavesRemote: false,
@@ -48,7 +49,7 @@ export async function chooseHub(
   if (args.team !== undefined) return following(remoteAt(normaliseUrl(args.team)));
   if (args.docker) return inDocker;
   if (args.local || flags.store) return { target: flags.store ? current : localTarget(env), leavesRemote: true };
-  if (joined && (!interactive || env.MEMHUB_STORE || args['sync-private'] !== undefined))
+  if (joined && (!interactive || env.MEMHUB_STORE || args.syncsPrivate !== undefined))
     return following(remoteAt(joined.target.url));
   if (flags.baseUrl || env.MEMHUB_BASE_URL || env.MEMHUB_STORE) return { target: current, leavesRemote: false };
 
