@@ -2,8 +2,9 @@
 import type { Rule } from '../protocol/rules.ts';
 import type { HubClient } from './hub-client.ts';
 
+/** Without the team's, whose copies would outlive them. */
 export async function rulesAt(hub: HubClient): Promise<Rule[]> {
-  return (await hub.call('listRules', {})).items;
+  return (await hub.call('listRules', {})).items.filter(({ team }) => !team);
 }
 
 /** Where both sides have a rule for one pattern and place, the target's stays, unless it is among the `settled` ids. */

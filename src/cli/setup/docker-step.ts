@@ -88,7 +88,7 @@ export async function startDockerHub(
       ? [
           'Add each colleague with `memhub user add NAME`. They open their link, and run:',
           `  curl -fsSL ${quoteForSh(`${public_url}/cli/install.sh`)} | sh`,
-          '  memhub setup',
+          `  memhub setup --team ${quoteForSh(public_url)}`,
         ]
       : ['Colleagues need an address that reaches this hub: run `memhub setup --docker --public-url URL`.']),
   ];

@@ -3,7 +3,7 @@ import { HubClient } from '../../client/hub-client.ts';
 import type { KeyCheck } from '../../client/login.ts';
 import { sync } from '../../client/sync/sync.ts';
 import { readCredentials, type RemoteTarget } from '../../client/target.ts';
-import { readProgress } from '../../client/team/progress.ts';
+import { readProgress, type TeamProgress } from '../../client/team/progress.ts';
 import { readTeam, type Team } from '../../client/team/team.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { counted } from '../../protocol/text.ts';
@@ -78,8 +78,8 @@ async function leaveThinClient(hub: HubClient): Promise<void> {
 /** Waits a while for a sync that ends after `since`. */
 export async function awaitFirstSync(local: HubClient, since: string): Promise<TeamState> {
   showProgress("Copying the team's memories…");
-  const hasEnded = ({ synced_at = '', error }: { synced_at?: string; error?: string }): boolean =>
-    synced_at >= since || error !== undefined;
+  const hasEnded = ({ synced_at = '', saved_at = '', error }: TeamProgress): boolean =>
+    (error ? saved_at : synced_at) >= since;
   await poll(() => readProgress(local).then(hasEnded, () => true), FIRST_SYNC_MS, 100);
   return teamState(readTeam()!, local);
 }

@@ -1,5 +1,6 @@
 // How far each knowledge base is in step. The local hub keeps it, so that it is backed up and restored with the copies.
 import * as z from 'zod';
+import { now } from '../../system/time.ts';
 import type { HubClient } from '../hub-client.ts';
 
 const RECORD = { connector: 'team', account: 'team' };
@@ -9,6 +10,7 @@ const Cursors = z.object({ local: z.string().optional(), hub: z.string().optiona
 export type Cursors = z.infer<typeof Cursors>;
 
 const Progress = z.object({
+  saved_at: z.string().optional(),
   /** The user's id on the team's hub. */
   user: z.string().optional(),
   /** By the id of the knowledge base here. */
@@ -25,7 +27,7 @@ export async function readProgress(local: HubClient): Promise<TeamProgress> {
 }
 
 export async function saveProgress(local: HubClient, { synced_at, error, kept, ...rest }: TeamProgress): Promise<void> {
-  const cursor = { ...rest, kept: kept.slice(-KEPT_NAMED) };
+  const cursor = { ...rest, saved_at: now(), kept: kept.slice(-KEPT_NAMED) };
   await local.call('saveConnection', {
     ...RECORD,
     status: error ? 'failed' : 'ok',

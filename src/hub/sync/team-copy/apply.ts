@@ -1,3 +1,4 @@
+import { OWNER_KEY } from '../../../protocol/accounts.ts';
 import { MemhubError } from '../../../protocol/errors.ts';
 import type { RouteOutput, RouteRequest } from '../../../protocol/routes.ts';
 import type { Person } from '../../../protocol/sync.ts';
@@ -9,8 +10,15 @@ import { cleanLabel } from '../../text/clean.ts';
 import { applySyncChanges } from '../apply.ts';
 import { applySyncMoves } from '../moves.ts';
 
+/** A copy takes any author's name, so no admin of a team's hub may make one there. */
+export function requireStoreOwner({ key }: Actor): void {
+  if (key.id !== OWNER_KEY.id)
+    throw new MemhubError('forbidden', "A copy of a team's is kept only by the Runtime of this hub's own machine.");
+}
+
 /** The team's hub has allowed these changes, so the user's own role does not count. */
 export async function asKeeperOf(writer: Writer, kb?: string): Promise<Writer & CachingActor> {
+  requireStoreOwner(writer);
   const copies = await writer.db.selectFrom('knowledge_bases').selectAll().where('team_copy', 'is not', null).execute();
   if (kb && !copies.some(({ id }) => id === kb))
     throw new MemhubError('not_found', `No copy of a team's knowledge base has the id ${kb}.`);

@@ -6,11 +6,13 @@ import { now } from '../../../system/time.ts';
 import type { Actor } from '../../accounts/actor.ts';
 import { insertAll } from '../../db/bulk.ts';
 import { cleanLabel } from '../../text/clean.ts';
+import { requireStoreOwner } from './apply.ts';
 
 export async function setTeamCopy(
   tx: Actor,
   { is_admin, knowledge_bases, rules }: TeamCopy,
 ): Promise<RouteOutput<'setTeamCopy'>> {
+  requireStoreOwner(tx);
   const { db, user } = tx;
   const held = await db.selectFrom('knowledge_bases').selectAll().execute();
   const [copies, own] = [held.filter((kb) => kb.team_copy), held.filter((kb) => !kb.team_copy)];
