@@ -194,9 +194,16 @@ describeWith(['chromium', 'playwright'], 'tending memories in the console', () =
     }
     expect(await drafts()).toEqual([]);
 
+    await link.click();
+    await press('Edit');
+    await fill({ Text: 'A draft of one that is erased from elsewhere.' });
+    await api.call('DELETE', `/memories/${/memories\/([\w-]+)/.exec(page.url())[1]}?purge=true`);
+    await follow('Back');
+    await eventually(async () => expect(await drafts()).toEqual([]));
+
     await page.getByLabel('Select all').click();
     await page.getByRole('button', { name: /Select the rest too/ }).click();
-    await sees('66 selected');
+    await sees('65 selected');
   });
 
   test('a new memory goes where the form says, never shares by itself, and asks before it replaces another', async () => {

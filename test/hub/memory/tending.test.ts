@@ -2,6 +2,8 @@ import { expect, test } from 'vitest';
 import { conflictUri } from '../../../src/protocol/uris.ts';
 import { newHub } from '../../support/hub.ts';
 import { learnFrom, PNPM, replyWith } from '../../support/lessons.ts';
+import { ON_SQLITE } from '../../support/postgres.ts';
+import { newMachine, syncArgs } from '../../support/syncing.ts';
 import { newTeam } from '../../support/team.ts';
 
 const SHOP = { repo: 'example.com/shop' };
@@ -94,6 +96,32 @@ test('conflicts and stale notes wait until they are settled, and come back if th
     names: [{ ...names[0], version: 2 }],
   });
   expect(await concerns(hub, 'stale')).toEqual([]);
+});
+
+test("a real sync's conflict is paired with its original, and what one machine settles is settled on the other", async () => {
+  const [hub, laptop] = [await newMachine(), await newMachine(ON_SQLITE)];
+  const sync = () => laptop.user.json(syncArgs(hub));
+  const uris = ['core://agent/codex', 'note://发布'];
+  for (const uri of uris) await hub.save(`At first, ${uri}.`, { uri, ...SHOP });
+  await sync();
+  for (const [machine, texts] of [
+    [hub, ['Be brief.', '周一发布。']],
+    [laptop, ['Explain each step.', '先过审计。']],
+  ])
+    for (const [index, uri] of uris.entries()) await machine.save(texts[index], { uri, ...SHOP });
+  await sync();
+  const { items } = await laptop.call('GET', '/concerns?about=conflicts');
+  const [first, second] = uris.map((uri) => items.find(({ other }) => other.uri === uri));
+  const { id, version } = first.memory;
+  await change(laptop, [
+    { id: first.other.id, content_of: { id, version } },
+    { id, forgotten: true },
+    { id: second.memory.id, stamps: ['confirmed', 'kept'] },
+  ]);
+  await sync();
+  expect([await concerns(hub), await concerns(laptop)]).toEqual([[], []]);
+  expect(await read(hub, first.other)).toMatchObject({ text: 'Explain each step.' });
+  expect(await read(hub, second.memory)).toMatchObject({ text: '先过审计。', deleted_at: null });
 });
 
 test('a conflict is shown only to those who wrote a side of it and can read both', async () => {
