@@ -81,6 +81,9 @@ export const HUB_ERRORS: Record<string, string> = {
   'This text is what memhub itself recalled, so it is already stored.':
     '这段文字是 memhub 自己召回的内容，已经保存过了。',
   'Save only what is new.': '请只保存新的内容。',
+  'A memory has at most {limit} tags.': '一条记忆最多有 {limit} 个标签。',
+  '{uri} cannot be both a document and pinned.': '{uri} 是文档，不能置顶。',
+  'That can no longer be undone.': '已无法撤销。',
   'No open proposal has the id {id}.': '这条提议已被处理，或不存在。',
   '{uri} has changed since this was proposed.': '{uri} 在此提议提出后已有改动。',
   'No past session has the id {id}.': '找不到会话 {id}。',

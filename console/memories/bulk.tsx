@@ -4,6 +4,7 @@ import { useRef, useState } from 'preact/hooks';
 import type { RefFailure } from '../../src/protocol/memories.ts';
 import type { MemoryChange } from '../../src/protocol/tending.ts';
 import { splitList } from '../../src/protocol/text.ts';
+import { HubError } from '../api.ts';
 import { type Phrase, t } from '../language.ts';
 import { Button, Field, Form, Select, type Values } from '../ui/controls.tsx';
 import { Prose } from '../ui/messages.tsx';
@@ -91,9 +92,9 @@ function Failures({ failures }: { failures: Failure[] }): VNode {
           count: failures.length,
         })}
       </strong>
-      {failures.slice(0, FAILURES_NAMED).map(({ ref, title, message }) => (
-        <p key={ref}>
-          <q>{title}</q> <Prose text={message} />
+      {failures.slice(0, FAILURES_NAMED).map((failure) => (
+        <p key={failure.ref}>
+          <q>{failure.title}</q> <Prose text={new HubError(failure).message} />
         </p>
       ))}
       {unnamed > 0 && <p>{t('And {count} more.', { count: unnamed })}</p>}

@@ -63,7 +63,7 @@ function undoing(changes: MemoryChange[], together: boolean): (() => Promise<voi
     const message = t('{count} of {total} could not be undone. {reason}', {
       count: failures.length,
       total: changes.length,
-      reason: first.message,
+      reason: new HubError(first).message,
     });
     // The button stays for what is left, in case the hub was only away.
     const left = changes.filter(({ id }) => failures.some(({ ref }) => ref === id));
