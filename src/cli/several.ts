@@ -1,4 +1,5 @@
 // A command that names several memories. One that fails hides nothing of the others.
+import { describeError } from '../protocol/errors.ts';
 import type { RefFailure } from '../protocol/memories.ts';
 import { counted } from '../protocol/text.ts';
 import { indented, lines, MARKS } from './style.ts';
@@ -13,6 +14,23 @@ export interface Several<Item> {
 /** No URI or id has a space in it. */
 export function refsIn(words: string): [string, ...string[]] {
   return words.trim().split(/\s+/) as [string, ...string[]];
+}
+
+/** `rest` are those that name no file of the repository. The failure of a single one is thrown. */
+export async function filesFirst<Item>(
+  refs: string[],
+  change: (ref: string) => Promise<Item | undefined>,
+): Promise<{ items: Item[]; failures: RefFailure[]; rest: string[] }> {
+  const [items, failures, rest]: [Item[], RefFailure[], string[]] = [[], [], []];
+  for (const ref of new Set(refs))
+    await change(ref).then(
+      (item) => (item ? items.push(item) : rest.push(ref)),
+      (error) => {
+        if (refs.length === 1) throw error;
+        failures.push({ ref, ...describeError(error) });
+      },
+    );
+  return { items, failures, rest };
 }
 
 export function several<Item>(

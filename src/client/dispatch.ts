@@ -132,7 +132,7 @@ async function isBack(hub: HubClient): Promise<boolean> {
 
 async function askHub(hub: HubClient, event: AgentEvent, deadline: number): Promise<Answer> {
   const { warns, ...forHub } = event;
-  const reply = await within(deadline - performance.now(), hub.call('dispatch', forHub));
+  const reply = await within(deadline - performance.now(), hub.call('dispatch', forHub, { deadline }));
   if (!reply) throw new Error('The hub did not answer in time.');
   const { rules_digest, ...answer } = reply;
   if (rules_digest && rules_digest !== cachedRules(hub.target)?.digest)

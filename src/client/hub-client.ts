@@ -26,12 +26,14 @@ import { hubNameOf, readCredentials, type Target } from './target.ts';
 export const SLOW: CallOptions = { timeoutMs: 300_000 };
 const HUB_EXIT_MS = 4000;
 /** All that hooks call. Every hub answers these correctly, and a hook has no time for a version check. */
-const HOOK_ROUTES: RouteName[] = ['dispatch', 'listRules'];
+const HOOK_ROUTES: RouteName[] = ['dispatch', 'listRules', 'setGitFolder', 'dropGitFolder'];
 
 export interface CallOptions {
   timeoutMs?: number;
   /** Makes a save safe to send again. */
   writeId?: string;
+  /** When a hook needs the reply, on the clock of `performance.now()`. */
+  deadline?: number;
 }
 
 export class HubClient {

@@ -1,5 +1,6 @@
 import type { Place } from '../protocol/fields.ts';
 import type { HookEvent } from '../protocol/recall.ts';
+import { MirroringClient } from './git-kb/mirror.ts';
 import { HubClient } from './hub-client.ts';
 import type { Env } from './paths.ts';
 import { isPaused } from './pause.ts';
@@ -35,7 +36,11 @@ export async function openWorkspace({ cwd, env, flags = {} }: Caller): Promise<W
   const place = repository?.place ?? placeOfFolder(cwd);
   const loaded = await loadSettings(env, repository?.root, cwd);
   const { project = place.project, request_timeout_ms } = loaded.settings;
-  const hub = new HubClient(resolveTarget(flags, env), request_timeout_ms);
+  const target = resolveTarget(flags, env);
+  const isOff = (): boolean => isPausedOrDisabled({ ...loaded, place });
+  const hub = repository
+    ? new MirroringClient(target, request_timeout_ms, { ...repository, isOff })
+    : new HubClient(target, request_timeout_ms);
   return { ...loaded, hub, cwd, root: repository?.root, place: place.repo ? { ...place, project } : place };
 }
 

@@ -23,6 +23,7 @@ import { createMetrics } from './http/metrics.ts';
 import type { Services } from './http/services.ts';
 import { type Served, Traffic } from './http/traffic.ts';
 import { consolidateAll } from './learning/observations/scheduler.ts';
+import { sweepGitCopies } from './memory/git-kb/release.ts';
 import { indexSessions } from './memory/history/pending.ts';
 import { settleCounts } from './memory/index/counts.ts';
 import { Enricher } from './memory/index/enricher.ts';
@@ -138,6 +139,7 @@ export async function createHub(database: Database, config: HubConfig): Promise<
       replicas ? REPLICA_RETRY_MS : JOB_INTERVAL_MS,
       log,
     ),
+    sweepGit: new BackgroundJob(() => sweepGitCopies(db, stopping.signal), RETENTION_SWEEP_MS, log),
     watchTasks: new BackgroundJob(watchForAbandonedTasks(db, notifier), WATCH_TASKS_MS, log),
   };
   for (const job of Object.values(jobs)) job.runSoon();

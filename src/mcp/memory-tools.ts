@@ -1,5 +1,7 @@
 import * as z from 'zod';
+import { forgetFile } from '../client/git-kb/forget.ts';
 import { searchHistory } from '../client/history.ts';
+import { memorize } from '../client/memorize.ts';
 import { drain, queuedWrites } from '../client/outbox.ts';
 import { purgingHome } from '../client/purge-home.ts';
 import { saveOrQueue } from '../client/save.ts';
@@ -23,8 +25,8 @@ export const MEMORY_TOOLS: Tool[] = [
     alwaysLoad: true,
     async run(draft, workspace, origin) {
       const { files, notes } = tieFiles(draft.files, workspace);
-      const input = { ...draft, files, in_place: true, origin, ...workspace.place };
-      return withoutText(await saveOrQueue(workspace.hub, 'saveMemory', input, notes));
+      const input = { ...draft, files, in_place: true, origin };
+      return withoutText(await memorize(workspace, input, notes));
     },
   }),
   tool({
@@ -65,10 +67,15 @@ export const MEMORY_TOOLS: Tool[] = [
       'Remove a wrong memory from recall; the user can restore it. Purge only when the user asks for just that.',
     input: ForgetMemory.pick({ purge: true }).extend({ uri }),
     annotations: DESTROYS,
-    run: async ({ uri: ref, purge }, { hub, place }, origin) =>
-      withoutText(
-        await purgingHome(hub, (asked) => hub.call('forgetMemory', { ref, purge, origin, ...asked, ...place }, SLOW)),
-      ),
+    async run({ uri: ref, purge }, workspace, origin) {
+      const { hub, place } = workspace;
+      return withoutText(
+        (await forgetFile(workspace, { ref, purge })) ??
+          (await purgingHome(hub, (asked) =>
+            hub.call('forgetMemory', { ref, purge, origin, ...asked, ...place }, SLOW),
+          )),
+      );
+    },
   }),
   tool({
     name: 'handoff',

@@ -29,6 +29,8 @@ export const Place = z.object({
   parents: RepoKeys.optional().describe('Projects whose memories and rules apply here too, such as a superproject'),
   folder: RepoPath.optional().describe("The caller's working folder, from the repository's top"),
   package: RepoPath.optional().describe('In a monorepo, the folder of the package in hand, such as packages/api'),
+  git_folder: Name.optional().describe("Names the working tree's memory files, which this read then sees too"),
+  git_state: Name.optional().describe('Their state. The answer is 412 if the copies on the hub are of another'),
   is_home: z
     .boolean()
     .optional()

@@ -10,6 +10,9 @@ export const LIMITS = {
   cues: 8,
   cueChars: 200,
   tiedFiles: 50,
+  /** The memory files of one working tree. A hook looks at the times of all of them. */
+  gitFiles: 1000,
+  gitFileBytes: 32 * 1024,
   /** Longer command output, or a longer last message, is captured only at its start and end. */
   outputChars: 8000,
   /** Longer prompts are searched by their start and end. */

@@ -7,8 +7,9 @@ const OLD_MONTHS = 2;
 const STALE_NAMES_SHOWN = 2;
 
 /** Such as "by mei, in team". Empty for a memory that needs no mark. */
-export function marksText({ author, edited_by, kb_name, stale, likely_replaced_by: newer }: Marks): string {
-  const parts = [author && `by ${author}`, edited_by && `edited by ${edited_by}`, kb_name && `in ${kb_name}`];
+export function marksText({ author, edited_by, kb_name, git_file, stale, likely_replaced_by: newer }: Marks): string {
+  const home = git_file ? 'from the repository' : kb_name && `in ${kb_name}`;
+  const parts = [author && `by ${author}`, edited_by && `edited by ${edited_by}`, home];
   return oneLine(
     [newer && `likely replaced by ${newer}`, stale && staleText(stale), ...parts].filter(Boolean).join(', '),
   );

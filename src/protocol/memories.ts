@@ -67,6 +67,7 @@ export const Marks = z.object({
   kb_name: z.string().optional().describe("Unless it is the caller's default knowledge base"),
   author: z.string().optional().describe('Who saved it, if its knowledge base is shared'),
   edited_by: z.string().optional().describe('Who changed it last, if that was someone else'),
+  git_file: z.string().optional().describe("If it is the repository's: its file, which is the only way to change it"),
   likely_replaced_by: z.string().optional().describe('The URI of a newer note that seems to update it'),
   stale: z
     .array(StaleName)
@@ -130,6 +131,7 @@ export type SavedMemory = z.infer<typeof SavedMemory>;
 
 export const ForgottenMemory = Memory.extend({
   status: z.enum(['forgotten', 'purged']),
+  notes: z.array(z.string()).optional(),
   ...BackupsLeft.shape,
   ...Purged.shape,
 });
@@ -147,7 +149,7 @@ export const MemoryDraft = z.object({
   pinned: z.boolean().optional().describe('Show it at the start of every session. Only if the user asks'),
   uri: Uri.optional().describe('Pass the URI of an existing memory to replace it'),
   scope: Scope.optional().describe('Default: repo, which is this project; in the home folder, global'),
-  kb: KbRef.optional(),
+  kb: KbRef.optional().describe('A knowledge base. "git" is a file in the repository, to commit'),
   origin: Name.optional(),
 });
 export type MemoryDraft = z.infer<typeof MemoryDraft>;

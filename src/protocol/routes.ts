@@ -6,6 +6,7 @@ import { CONSOLE_ROUTES } from './console-routes.ts';
 import * as documents from './documents.ts';
 import { Delivery, EventRule, EventRuleDraft, NewEventRule } from './event-rules.ts';
 import { ById, Cleared, Nothing, Ok, pageOf, Paging, Place } from './fields.ts';
+import { GIT_KB_ROUTES } from './git-kb.ts';
 import { HISTORY_ROUTES } from './history.ts';
 import { LESSON_ROUTES } from './lessons.ts';
 import * as insights from './insights.ts';
@@ -134,6 +135,7 @@ export const ROUTES = {
 
   ...ACCOUNT_ROUTES,
   ...CONSOLE_ROUTES,
+  ...GIT_KB_ROUTES,
   ...HISTORY_ROUTES,
   ...LESSON_ROUTES,
   ...REFERENCE_ROUTES,

@@ -11,6 +11,19 @@ export function isBootUri(uri: string): boolean {
   return BOOT_SCHEMES.some((scheme) => uri.toLowerCase().startsWith(scheme));
 }
 
+/** The name and the id of the knowledge base that is a repository's files. */
+export const GIT_KB = 'git';
+export const GIT_SCHEME = 'git://';
+
+export function isGitKb(kb: string | undefined): kb is string {
+  return kb?.trim().toLowerCase() === GIT_KB;
+}
+
+/** It means nothing to memhub itself, and is no path of a machine. */
+export function isNoteUri(uri: string): boolean {
+  return !isBootUri(uri) && !/^(?:session|conflict|purged|file):/i.test(uri);
+}
+
 export const CONFLICT_SCHEME = 'conflict://';
 const URI_CHARS = 500;
 

@@ -3,6 +3,7 @@
 // Memories are made from the Markdown in node_modules, or from the set's docs.jsonl.
 // The last two options are for `history`: Claude Code transcripts to copy, and how much to import.
 import { parseArgs } from 'node:util';
+import { benchGit } from './speed/git-kb.mjs';
 import { benchHistory } from './speed/history.mjs';
 import { benchMeaning } from './speed/meaning.mjs';
 import { memoriesFrom } from './speed/memories.mjs';
@@ -22,6 +23,7 @@ const PARTS = {
   start: ['Starting', () => benchStart()],
   small: ['10,000 memories', () => benchStore(memories(10_000))],
   large: ['100,000 memories', () => benchStore(memories(100_000))],
+  git: ['Memory files, beside 10,000 memories', () => benchGit(memories(11_000))],
   meaning: ['With the local model', () => benchMeaning(memories(100_000))],
   backup: ['Upkeep of 50,000 memories', () => benchBackup(memories(50_000))],
   rebuild: ['A new index for 100,000 memories', () => benchRebuild(memories(100_000))],

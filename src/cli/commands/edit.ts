@@ -1,4 +1,4 @@
-import { saveEdit } from '../../client/save.ts';
+import { openToEdit } from '../../client/git-kb/edit.ts';
 import { tieFiles } from '../../client/tied-files.ts';
 import type { SavedMemory } from '../../protocol/memories.ts';
 import { defineCommand } from '../command.ts';
@@ -25,7 +25,7 @@ export const command = defineCommand({
     cues: { type: 'boolean', default: true, description: 'Remove its cues. Any --cue replaces them' },
     files: { type: 'boolean', default: true, description: 'Untie it from its files. Any --file replaces them' },
     scope: { ...SCOPE.scope, description: 'Move it to this scope; repo and branch are those that you are in' },
-    kb: { ...KB.kb, description: 'Move it to this knowledge base' },
+    kb: { ...KB.kb, description: 'Move it to this knowledge base; git is a file in this repository' },
     ...ALL,
   },
   takesWords: true,
@@ -35,13 +35,14 @@ export const command = defineCommand({
     'memhub edit project://checkout/use-pnpm --scope global --pin',
     'memhub edit project://checkout/refund-webhooks --kb team',
   ],
-  async run({ args, list, values, drainedWorkspace }) {
+  async run({ args, list, values, workspace, drainedWorkspace }) {
     // citty would read --no-pin as a value for --pin.
     const [pin, unpin] = [values('pin').length > 0, values('no-pin').length > 0];
     if (pin && unpin) throw usageError('--pin and --no-pin contradict each other.', 'Give one of them.');
     if (args.text && args['new-text']) throw usageError('There are two texts.', `Quote the text: ${EXAMPLE}`);
-    const { hub, place, settings, ...folders } = await drainedWorkspace();
-    const { files, notes } = tieFiles(args.file || !args.files ? values('file') : undefined, folders);
+    const here = await workspace();
+    const { place, settings } = here;
+    const { files, notes } = tieFiles(args.file || !args.files ? values('file') : undefined, here);
     const changes = {
       title: args.title,
       tags: args.tag || !args.tags ? list('tag') : undefined,
@@ -54,9 +55,9 @@ export const command = defineCommand({
     const hasChanges = Object.values(changes).some((value) => value !== undefined);
     const editor = hasChanges ? undefined : findEditor();
     const text = await givenText(args.text ?? args['new-text'], hasChanges, editor);
-    const memory = await hub.call('getMemory', { ref: args.uri, all: args.all, ...place });
+    const { memory, save } = await openToEdit(here, { ref: args.uri, all: args.all }, drainedWorkspace);
     const edit = { origin: settings.agent_id ? `cli:${settings.agent_id}` : 'cli', ...place };
-    if (hasChanges || text !== undefined) return saveEdit(hub, memory, { ...edit, ...changes, text }, notes);
+    if (hasChanges || text !== undefined) return save({ ...edit, ...changes, text }, notes);
 
     if (!editor)
       throw usageError(
@@ -70,7 +71,7 @@ export const command = defineCommand({
       async save(edited) {
         if (edited === '') return unchanged(`The text was emptied. To remove the memory: memhub forget ${args.uri}`);
         if (edited === tidyText(memory.text)) return unchanged(UNCHANGED_NOTE);
-        return saveEdit(hub, memory, { ...edit, text: edited, version: memory.version });
+        return save({ ...edit, text: edited, version: memory.version });
       },
       retryHint: (file) =>
         `\`memhub get ${memory.id}\` shows the stored one. To replace that: memhub edit ${memory.id} - < ${file}`,
@@ -80,7 +81,7 @@ export const command = defineCommand({
     lines(
       saved.status === 'unchanged'
         ? `Nothing was changed in ${addressText(saved)}`
-        : `${MARKS.ok} Updated ${addressText(saved)}${dim(`, version ${saved.version}`)}`,
+        : `${MARKS.ok} Updated ${addressText(saved)}${saved.git_file ? '' : dim(`, version ${saved.version}`)}`,
       ...(saved.notes ?? []).map((note) => indented(note)),
     ),
 });

@@ -1,6 +1,8 @@
+import { noteKbName } from '../../client/git-kb/choice.ts';
 import { MemberRole } from '../../protocol/accounts.ts';
 import type { KnowledgeBase } from '../../protocol/documents.ts';
 import { counted } from '../../protocol/text.ts';
+import { isGitKb } from '../../protocol/uris.ts';
 import { quoteForSh } from '../../system/shell-quote.ts';
 import { type Command, defineCommand, type Group } from '../command.ts';
 import { awaitCopy, findOriginal, requireUser } from '../team/knowledge-bases.ts';
@@ -49,6 +51,7 @@ const create = defineCommand({
     const here = await workspace();
     const hub = isShared(visibility) ? here.accountHub : here.hub;
     const created = await hub.call('createKnowledgeBase', { name, visibility, description, team_role });
+    noteKbName(here.hub, name);
     await awaitCopy(here, { hub, kb: created.id });
     return created;
   },
@@ -56,6 +59,7 @@ const create = defineCommand({
     lines(
       `${MARKS.ok} Created ${accent(kb.name)}: ${audienceOf(kb)}.`,
       `  To save to it: memhub memorize --kb ${quoteForSh(kb.name)} TEXT`,
+      isGitKb(kb.name) && '  While it has this name, that writes no file in a repository.',
     ),
 });
 
@@ -67,6 +71,7 @@ const set = defineCommand({
     const here = await workspace();
     const { hub, kb } = await findOriginal(here, wanted, isShared(visibility));
     const changed = await hub.call('changeKnowledgeBase', { kb, name, visibility, description, team_role });
+    noteKbName(here.hub, name);
     await awaitCopy(here, { hub, kb: changed.id });
     if (hub === here.teamHub && visibility === 'private')
       messages.info(`It stays on the team's hub. To get it here: memhub sync --kb ${quoteForSh(changed.name)}`);

@@ -1,3 +1,4 @@
+import { memoryFileWarnings } from '../../client/git-kb/files.ts';
 import type { Workspace } from '../../client/workspace.ts';
 import { ageOf } from '../../protocol/text.ts';
 import { defineCommand } from '../command.ts';
@@ -37,6 +38,7 @@ export const command = defineCommand({
     };
     const workspace = await drainedWorkspace();
     const { hub, place } = workspace;
+    if (!cursor) for (const warning of memoryFileWarnings(workspace)) messages.warn(warning);
     if (stale && !cursor) await check(workspace);
     return hub.call('listMemories', { ...request, ...place });
   },

@@ -1,6 +1,7 @@
 import type { Part } from '../../agents/host.ts';
 import { HOSTS } from '../../agents/hosts/index.ts';
 import { type HostState, inspectHost } from '../../agents/inspect.ts';
+import { readMemoryFiles, warningsAbout } from '../../client/git-kb/files.ts';
 import { HubClient } from '../../client/hub-client.ts';
 import { isPaused } from '../../client/pause.ts';
 import { findRepository, placeOf } from '../../client/repository.ts';
@@ -31,12 +32,13 @@ export const command = defineCommand({
       inspectHost(host, findRepository(caller.cwd)?.root ?? caller.cwd),
     ),
     paused: isPaused(placeOf(caller.cwd)),
+    memory_file_warnings: warningsAbout(readMemoryFiles(findRepository(caller.cwd)?.root)),
     llm_gateway: readProxyRecord()?.provider ?? null,
     proposals: await countProposals(caller).catch(() => null),
     learn_schedule: readSchedule() ?? null,
     team: await findTeamState(caller).catch(() => null),
   }),
-  text: ({ agents, paused, llm_gateway, proposals, learn_schedule, team }) =>
+  text: ({ agents, paused, memory_file_warnings, llm_gateway, proposals, learn_schedule, team }) =>
     lines(
       columns(
         agents.map((state) => [`${markOf(state)} ${nameOfAgent(state.agent)}`, state.status, dim(noteOn(state))]),
@@ -44,6 +46,7 @@ export const command = defineCommand({
       team && teamText(team),
       llm_gateway && `Codex was set up with the LLM gateway at ${llm_gateway.base_url}; see \`memhub gateway status\`.`,
       paused && 'memhub is paused here; `memhub resume` ends that.',
+      ...memory_file_warnings.map((warning) => `${MARKS.warn} ${warning}`),
       learn_schedule && scheduleText(learn_schedule),
       proposals ? waitingText(proposals) : undefined,
     ),

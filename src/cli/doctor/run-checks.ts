@@ -19,6 +19,7 @@ import { type Check, failedCheck } from './check.ts';
 import { diskChecks, hubChecks, modelChecks, outboxChecks } from './hub-checks.ts';
 import { llmProxyChecks } from './llm-proxy-checks.ts';
 import { localModelCheck } from './local-model-check.ts';
+import { memoryFileChecks } from './memory-file-checks.ts';
 import { adapterChecks, connectorChecks, runtimeCheck } from './runtime-checks.ts';
 import { teamChecks } from './team-checks.ts';
 
@@ -34,6 +35,7 @@ export async function runChecks(
   if (workspace)
     checks.push(
       ...settingsChecks(workspace),
+      ...memoryFileChecks(workspace),
       ...modelChecks(workspace),
       ...diskChecks(workspace),
       ...(await hubChecks(workspace)),

@@ -35,9 +35,8 @@ export function savedText(saved: SaveResult): string {
         : `when the hub is ${isTooOld ? 'updated' : 'back'}`;
     return lines(`${MARKS.warn} Queued: it is sent ${when}.`, indented(lines(message, isTooOld && hint)), ...notes);
   }
-  const verb = { created: 'Saved', updated: `Saved version ${saved.version} of`, unchanged: 'Already saved as' }[
-    saved.status
-  ];
+  const updated = saved.git_file ? 'Updated' : `Saved version ${saved.version} of`;
+  const verb = { created: 'Saved', updated, unchanged: 'Already saved as' }[saved.status];
   return lines(
     `${MARKS.ok} ${verb} ${addressText(saved)}`,
     saved.supersedes && `  It supersedes ${saved.supersedes.uri}; \`memhub restore\` brings that back.`,

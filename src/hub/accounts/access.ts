@@ -1,7 +1,7 @@
 // Who may do what in which knowledge base. Every read and write of a memory asks here, and nowhere else decides.
 import { MemberRole } from '../../protocol/accounts.ts';
 import { MemhubError } from '../../protocol/errors.ts';
-import { BOOT_SCHEMES, isBootUri } from '../../protocol/uris.ts';
+import { BOOT_SCHEMES, GIT_KB, isBootUri, isGitKb } from '../../protocol/uris.ts';
 import { MustRunAlone } from '../db/locks.ts';
 import type { Row } from '../db/tables.ts';
 import type { Actor } from './actor.ts';
@@ -31,7 +31,7 @@ export async function reachableKbs({ db, user, key, cachedKbs }: CachingActor): 
     )
     .execute();
   return rows
-    .filter(({ id }) => !key.kb_id || id === key.kb_id)
+    .filter(({ id }) => id !== GIT_KB && (!key.kb_id || id === key.kb_id))
     .map((kb) => {
       const isOwner = kb.owner_id === user.id || (user.role === 'admin' && kb.visibility === 'team');
       return { ...kb, role: isOwner ? 'owner' : (kb.role ?? kb.team_role) };
@@ -56,6 +56,10 @@ export async function requireKb(actor: Actor, wanted: string, least: MemberRole 
   if (kb) {
     const message = `You are a ${kb.role} of "${kb.name}", and this needs ${least === 'owner' ? 'an' : 'a'} ${least}.`;
     throw new MemhubError('forbidden', message, 'One of its owners can change that.');
+  }
+  if (isGitKb(wanted)) {
+    const hint = 'In the repository, `memhub memorize --kb git` and `memhub edit --kb git` write them.';
+    throw new MemhubError('not_found', `"${wanted}" is a repository's memory files, and is not on the hub.`, hint);
   }
   const names = (await reachableKbs(actor)).map(({ name }) => name).join(', ');
   throw new MemhubError(
@@ -101,10 +105,18 @@ export async function requireWritable(
   { erases = false } = {},
 ): Promise<void> {
   const { kb_id, owner_id } = memory;
+  refuseGitCopy(memory);
   if (actor.lockedKbs?.includes(kb_id) === false) throw new MustRunAlone();
   if (isOwnDefault(actor, kb_id)) return;
   const kb = await requireKb(actor, kb_id, erases && owner_id !== actor.user.id ? 'owner' : 'writer');
   if (kb.visibility !== 'private' && isBooted(memory)) requireMaySetBoot(kb.team_copy ?? actor.user.role, memory);
+}
+
+/** Its `origin` is its file. */
+export function refuseGitCopy({ kb_id, origin = 'in .memhub/memories' }: { kb_id: string; origin?: string }): void {
+  if (kb_id !== GIT_KB) return;
+  const message = `This memory is the repository's file ${origin}, and only changes with it.`;
+  throw new MemhubError('forbidden', message, 'Edit or delete that file, and commit it.');
 }
 
 /** Whether it goes into sessions that did not ask for it. */

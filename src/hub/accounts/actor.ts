@@ -10,6 +10,8 @@ export interface Actor {
   user: Row<'users'>;
   /** With `kb_id`, the key opens only that knowledge base. */
   key: { id: string; name: string; kb_id?: string };
+  /** The key is that of a session in the console. */
+  inConsole?: boolean;
   /** Where the request says that it comes from. A memory's marks depend on the reader's checkout, and on what it sees. */
   place?: MemoryFilter;
   /** Set in a transaction that may change the memories of only these knowledge bases. */

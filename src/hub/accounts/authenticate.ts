@@ -55,7 +55,12 @@ export function authenticator(db: Db, ownerId: string, ownerKey: string): Authen
     if (access === 'gateway' && permission !== 'llm-proxy') throw keyTooLimited('is for the LLM gateway only');
     if (kb_id && permission !== 'any key') throw keyTooLimited('is limited to the memories of one knowledge base');
     if (permission === 'admin') requireAdmin({ user });
-    return { db, user, key: { id: key_id, name: key_name, kb_id: kb_id ?? undefined } };
+    return {
+      db,
+      user,
+      key: { id: key_id, name: key_name, kb_id: kb_id ?? undefined },
+      inConsole: access === 'session',
+    };
   };
 }
 

@@ -132,6 +132,10 @@ export interface Tables {
     };
   /** The knowledge bases that a memory has left, so that no sync brings it back there. */
   departures: { memory_id: string; kb_id: string; left_at: string };
+  /** A working tree's memory files. `state` is the client's, and empty while some are missing. */
+  git_folders: { owner_id: string; id: string; root: string; state: string; seen_at: string };
+  /** `memory_id` is empty for a bad file, and `folder_id` for one that has left its folder. */
+  git_files: { owner_id: string; folder_id: string; hash: string; memory_id: string };
   /** Versions that were replaced. */
   memory_versions: Content & { id: string; owner_id: string; memory_id: string };
   /** The version of a handoff that each session wrote last. */

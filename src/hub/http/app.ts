@@ -9,6 +9,7 @@ import { CONSOLE_PATH } from '../../protocol/sign-in.ts';
 import { VERSION, VERSION_HEADER } from '../../protocol/version.ts';
 import { sha256 } from '../../system/hash.ts';
 import { llmProxyRoutes } from '../llm-proxy/routes.ts';
+import { requireCurrentCopies } from '../memory/git-kb/copies.ts';
 import { addMarks } from '../memory/marks.ts';
 import { consolePage } from './console-page.ts';
 import { downloadRoutes } from './downloads.ts';
@@ -83,6 +84,7 @@ export function createApp(services: Services, { exposure, program, metrics }: Ap
       };
       const input = await readInput(route, http.req);
       const reader = actor && { ...actor, place: input as MemoryFilter };
+      if (reader && name !== 'setGitFolder') await requireCurrentCopies(reader, reader.place, services.deferred);
       const reply = await handlers[name](reader as never, input as never, request);
       if (route.method !== 'GET' && !READING.includes(name)) services.changes.afterWrite();
       if (reader && !COPYING.includes(name)) await addMarks(reader, reply);

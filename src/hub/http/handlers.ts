@@ -59,6 +59,8 @@ import { ingest, listDocuments, listIngested } from '../memory/documents.ts';
 import { editMemory } from '../memory/edit.ts';
 import { exportMemories } from '../memory/export.ts';
 import { forgetMemories, forgetMemory, restoreMemory } from '../memory/forget.ts';
+import { setGitFolder } from '../memory/git-kb/copies.ts';
+import { dropGitFolder } from '../memory/git-kb/release.ts';
 import { forgetPastSession } from '../memory/history/forget.ts';
 import { readPastSession, summariseHistory } from '../memory/history/read.ts';
 import { saveSessions } from '../memory/history/save.ts';
@@ -227,6 +229,12 @@ export function createHandlers(services: Services): Handlers {
     summariseReferences,
     reportStale: inTransaction(reportStale),
     followFile: writing(followFile),
+    setGitFolder: (actor, input) => setGitFolder(asWriter(actor), input).finally(() => jobs.sweepGit.runSoon()),
+    async dropGitFolder(actor, { id }) {
+      await transact(actor, (tx) => dropGitFolder(tx.db, { owner_id: actor.user.id, id }));
+      jobs.sweepGit.runSoon();
+      return { ok: true };
+    },
     saveSkill: writing(saveSkill),
     listSkills,
     getSkill,

@@ -28,7 +28,7 @@ export interface Services {
   settings(): Promise<ModelSettings & LocalModelSettings & UpstreamSettings>;
   models(): Promise<Models>;
   asWriter(actor: Actor): Writer;
-  jobs: Record<'embed' | 'enrich' | 'consolidate' | 'deliver', { runSoon(): void }>;
+  jobs: Record<'embed' | 'enrich' | 'consolidate' | 'sweepGit' | 'deliver', { runSoon(): void }>;
   requestStop(): void;
   /** Fires when the hub begins to stop. */
   stopping: AbortSignal;

@@ -11,7 +11,7 @@ import type { Tables } from '../db/tables.ts';
 import { offerUndo } from '../learning/undo.ts';
 import { currentMemories, currentNotes, findMemory } from '../memory/read.ts';
 import { labelOf } from '../memory/rows.ts';
-import { type View, viewFor } from '../memory/scopes.ts';
+import { type View, viewFor, withoutGit } from '../memory/scopes.ts';
 
 const TEXT_BYTES = 1000;
 const GRADES: Record<Rating, Grade> = { again: Grades.Again, hard: Grades.Hard, good: Grades.Good, easy: Grades.Easy };
@@ -23,7 +23,7 @@ function scheduled({ db, user }: Actor, view: View): SelectQueryBuilder<Tables, 
 }
 
 function unreviewed({ db, user }: Actor, view: View): SelectQueryBuilder<Tables, 'memories', object> {
-  return currentNotes(db, view).where(
+  return currentNotes(db, withoutGit(view)).where(
     'id',
     'not in',
     db.selectFrom('reviews').select('memory_id').where('owner_id', '=', user.id),

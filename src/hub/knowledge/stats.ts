@@ -5,7 +5,7 @@ import type { Place } from '../../protocol/fields.ts';
 import type { Changes, Daily, Stats } from '../../protocol/insights.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
 import { clipBytes } from '../../protocol/text.ts';
-import { HANDOFF_URI, SKILL_SCHEME } from '../../protocol/uris.ts';
+import { GIT_KB, HANDOFF_URI, SKILL_SCHEME } from '../../protocol/uris.ts';
 import { DAY_MS, daysAgo } from '../../system/time.ts';
 import type { Actor } from '../accounts/actor.ts';
 import { countRows } from '../db/paging.ts';
@@ -14,7 +14,7 @@ import { ownProposals } from '../learning/proposals/rows.ts';
 import type { Enricher } from '../memory/index/enricher.ts';
 import { extractPendingEntities } from '../memory/index/entities.ts';
 import { countMemories, currentMemories, isUnder } from '../memory/read.ts';
-import { isVisible, viewFor } from '../memory/scopes.ts';
+import { isVisible, viewFor, withoutGit } from '../memory/scopes.ts';
 import type { Models } from '../models/model.ts';
 import type { Meaning } from '../recall/meaning/meaning.ts';
 import { mentionsInView } from './entities.ts';
@@ -55,9 +55,9 @@ export async function stats(
     passages: await countRows(passages),
     entities: await countRows(db.selectFrom(mentionsInView(db, view).select('key').distinct().as('entities'))),
     relations: await countRows(passages.innerJoin('relations', 'relations.passage_id', 'passages.id')),
-    knowledge_bases: view.kbs.length,
+    knowledge_bases: withoutGit(view).kbs.length,
     by_scope: await countBy(live, 'scope'),
-    by_origin: await countBy(live, 'origin'),
+    by_origin: await countBy(live.where('kb_id', '!=', GIT_KB), 'origin'),
     last_7_days: await usageIn(actor, daysAgo(7), daysAgo(-1)),
     due_for_review: await countDue(actor, view),
     model: {

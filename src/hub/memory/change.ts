@@ -6,6 +6,7 @@ import { isStamp } from '../../protocol/stamps.ts';
 import type { MemoryChange } from '../../protocol/tending.ts';
 import { now } from '../../system/time.ts';
 import { requireKb } from '../accounts/access.ts';
+import { refuseGitCopy } from '../accounts/access.ts';
 import { audit } from '../accounts/audit.ts';
 import type { Content, Row } from '../db/tables.ts';
 import { cleanLabel, cleanTags } from '../text/clean.ts';
@@ -61,6 +62,7 @@ async function apply(
   origin: string,
 ): Promise<MemoryChange[]> {
   const before = await findMemory(tx, { ref: id }, forgotten === undefined ? 'live' : 'any');
+  refuseGitCopy(before);
   requireVersion(before, version);
   let row = before;
   if (forgotten === false && row.deleted_at) {

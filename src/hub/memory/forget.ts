@@ -2,7 +2,7 @@ import { describeError, MemhubError } from '../../protocol/errors.ts';
 import type { ForgottenMemory, RefFailure, SavedMemory } from '../../protocol/memories.ts';
 import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
 import { now } from '../../system/time.ts';
-import { requireKb, requireWritable } from '../accounts/access.ts';
+import { refuseGitCopy, requireKb, requireWritable } from '../accounts/access.ts';
 import type { Actor } from '../accounts/actor.ts';
 import { audit } from '../accounts/audit.ts';
 import type { Row } from '../db/tables.ts';
@@ -56,6 +56,7 @@ export async function forgetMemories(
 
 async function findForgettable(actor: Actor, request: Request): Promise<Row<'memories'>> {
   const row = await findMemory(actor, request, request.purge ? 'any' : 'live');
+  refuseGitCopy(row);
   if (request.ref.includes('://') && !request.kb && !actor.key.kb_id) await refuseIfShared(actor, row);
   if (request.by_agent) {
     await requireWritable(actor, row, { erases: request.purge });

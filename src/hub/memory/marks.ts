@@ -2,6 +2,7 @@
 import type { Marks } from '../../protocol/memories.ts';
 import type { Actor } from '../accounts/actor.ts';
 import { authorsOf } from './authors.ts';
+import { gitFilesOf } from './git-kb/marks.ts';
 import { replacementsOf } from './links/standing.ts';
 import { staleNamesOf } from './stale/stale-names.ts';
 
@@ -12,7 +13,7 @@ interface Mention extends Marks {
   kb_id?: string;
 }
 
-const SOURCES = [authorsOf, staleNamesOf, replacementsOf];
+const SOURCES = [authorsOf, gitFilesOf, staleNamesOf, replacementsOf];
 
 /** By id. A memory that needs no mark has no entry. */
 export async function marksOf(actor: Actor, memories: { id: string; kb_id?: string }[]): Promise<Map<string, Marks>> {

@@ -25,7 +25,7 @@ export function toSummary(row: Pick<Row<'memories'>, (typeof SUMMARY_COLUMNS)[nu
     origin,
     scope,
     repo: row.repo || null,
-    branch: row.branch || null,
+    branch: scope === 'branch' ? row.branch : null,
     kb_id,
     version,
     created_at,

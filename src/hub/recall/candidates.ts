@@ -1,11 +1,11 @@
 // From passage ids to candidates. Every retriever ends here, so all candidates have the same features.
+import { withoutImageData } from '../../protocol/data-uris.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { HANDOFF_URI } from '../../protocol/uris.ts';
 import { groupBy } from '../../system/collections.ts';
 import { daysAgo } from '../../system/time.ts';
 import type { Actor } from '../accounts/actor.ts';
 import { type Corpus, CORPUS_TABLES, type Db, type Row } from '../db/tables.ts';
-import { withoutImageData } from '../text/data-uris.ts';
 import { extractFeatures, type Features, type Found } from './features/features.ts';
 import { rank } from './features/relevance.ts';
 import type { TermMatch } from './features/term-matches.ts';

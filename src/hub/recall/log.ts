@@ -4,6 +4,7 @@ import type { MemoryFilter } from '../../protocol/memories.ts';
 import type { JudgedHit, LoggedRecall } from '../../protocol/recall.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
 import { clipBytes, clipMiddle } from '../../protocol/text.ts';
+import { GIT_KB } from '../../protocol/uris.ts';
 import { fingerprint } from '../../system/hash.ts';
 import { now } from '../../system/time.ts';
 import { readableKbs } from '../accounts/access.ts';
@@ -123,7 +124,7 @@ export async function listRecalls(
     .innerJoin('memories', 'memories.id', 'recall_hits.memory_id')
     .select(['recall_id', 'detail', 'used_at', 'id', 'uri', 'title', 'text', 'scope', 'updated_at'])
     .where('recall_id', 'in', ['', ...page.items.map((recall) => recall.id)])
-    .where('kb_id', 'in', await readableKbs(actor))
+    .where('kb_id', 'in', [GIT_KB, ...(await readableKbs(actor))])
     .orderBy('position')
     .execute();
   const sessions = await db

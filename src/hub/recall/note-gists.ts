@@ -1,10 +1,10 @@
 // What boot says of a note in a few words, and of many notes in one line.
+import { withoutImageData } from '../../protocol/data-uris.ts';
 import { oneLine } from '../../protocol/text.ts';
 import { groupBy } from '../../system/collections.ts';
 import type { Row } from '../db/tables.ts';
 import { hasOwnTitle, slugOf } from '../memory/naming.ts';
 import { isEveryday, isUnspaced, isVague, priorRarity } from '../text/commonness.ts';
-import { withoutImageData } from '../text/data-uris.ts';
 import { segment } from '../text/segment.ts';
 import { isTechnical } from '../text/synonyms.ts';
 import { stemOf, STOP_WORDS, tokensOf } from '../text/tokens.ts';

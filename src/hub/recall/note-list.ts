@@ -1,8 +1,9 @@
 // Boot's table of contents. Some notes matter for a reason that no prompt shows, so the agent gets to choose.
-import { partition, takeWhile, uniq, uniqBy } from 'es-toolkit';
+import { partition, sumBy, takeWhile, uniq, uniqBy } from 'es-toolkit';
 import { type SelectQueryBuilder, sql, type SqlBool } from 'kysely';
 import { escapeTags } from '../../protocol/injected.ts';
 import { LIMITS } from '../../protocol/limits.ts';
+import { GIT_KB } from '../../protocol/uris.ts';
 import { groupBy } from '../../system/collections.ts';
 import type { Actor } from '../accounts/actor.ts';
 import { countRows } from '../db/paging.ts';
@@ -10,7 +11,7 @@ import type { Row, Tables } from '../db/tables.ts';
 import { isRepeat, standingsOf } from '../memory/links/standing.ts';
 import { marksOf } from '../memory/marks.ts';
 import { currentNotes } from '../memory/read.ts';
-import type { View } from '../memory/scopes.ts';
+import { type View, withoutGit } from '../memory/scopes.ts';
 import { pathsIn } from '../text/paths.ts';
 import { gistOf, topicsOf } from './note-gists.ts';
 import { refsOf } from './note-refs.ts';
@@ -36,8 +37,13 @@ export async function noteList(actor: Actor, view: View, room: number): Promise<
   const heading = `## Notes${view.repo ? ' on this project' : ''}, cut short: \`get\` those that bear on your task`;
   if (maxBytes <= sizeOf([heading])) return undefined;
   const repos = view.repo ? [...new Set([...view.repos, ...(view.parents ?? [])])] : [''];
-  const { notes: sampled, total } = await sampleNotes(actor, view, repos);
-  const packageFirst = partition(sampled, (note) => isOfPackage(note, view) && !isDownVoted(note));
+  // The repository's files get only the room that other notes leave.
+  const samples = [await sampleNotes(actor, withoutGit(view), repos)];
+  if (view.gitFiles) samples.push(await sampleNotes(actor, { ...view, kbs: [GIT_KB] }, repos));
+  const [sampled, total] = [samples.flatMap((sample) => sample.notes), sumBy(samples, (sample) => sample.total)];
+  const packageFirst = samples.flatMap((sample) =>
+    partition(sample.notes, (note) => isOfPackage(note, view) && !isDownVoted(note)),
+  );
   const ordered = await withoutOutdated(actor, view, packageFirst.flatMap(mostUsefulFirst));
   const refs = await refsOf(actor, view, ordered.slice(0, MAX_LINES));
   const notes = ordered.filter(({ id }) => refs.get(id) !== null);

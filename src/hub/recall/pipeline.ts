@@ -4,6 +4,7 @@ import { LIMITS } from '../../protocol/limits.ts';
 import { withoutPrivateText } from '../../protocol/private-text.ts';
 import { maskSecrets } from '../../protocol/secrets/mask.ts';
 import { clipMiddle } from '../../protocol/text.ts';
+import { GIT_KB } from '../../protocol/uris.ts';
 import { atMostEach, groupBy } from '../../system/collections.ts';
 import type { Actor } from '../accounts/actor.ts';
 import { CORPORA, type Corpus } from '../db/tables.ts';
@@ -125,17 +126,19 @@ export async function fuseWith(
     .sort((a, b) => b.score - a.score);
 }
 
-/** A URI in a narrower scope overrides the same URI in a wider one, but a shared memory never overrides a private one. */
+/** A URI in a narrower scope overrides the same URI in a wider one, but a shared memory never overrides a private one, nor a file any. */
 function withoutOverridden(ranked: Ranked<StoredPassage>[], view: View): Ranked<StoredPassage>[] {
   const { sharedKbs } = view;
-  const passages = ranked.map(({ passage }) => passage);
+  const passages = ranked.map(({ passage }) => passage).filter(({ kb_id }) => kb_id !== GIT_KB);
   const own = narrowestScopes(
     passages.filter(({ kb_id }) => !sharedKbs.includes(kb_id)),
     view,
   );
   const all = narrowestScopes(passages, view);
   return ranked.filter(
-    ({ passage }) => breadthIn(view, passage) === (sharedKbs.includes(passage.kb_id) ? all : own).get(passage.uri),
+    ({ passage }) =>
+      passage.kb_id === GIT_KB ||
+      breadthIn(view, passage) === (sharedKbs.includes(passage.kb_id) ? all : own).get(passage.uri),
   );
 }
 

@@ -6,7 +6,7 @@ import type { HookEvent, JudgedHit, RecallReport } from '../../protocol/recall.t
 import type { RouteRequest } from '../../protocol/routes.ts';
 import type { Actor } from '../accounts/actor.ts';
 import type { DeferredWrites } from '../db/deferred-writes.ts';
-import { CORPORA, type Corpus } from '../db/tables.ts';
+import type { Corpus } from '../db/tables.ts';
 import { marksOf } from '../memory/marks.ts';
 import { type View, viewFor } from '../memory/scopes.ts';
 import type { Candidate } from './candidates.ts';
@@ -23,6 +23,7 @@ import {
 import { preferPackage } from './in-hand.ts';
 import { injectedOf, logRecall } from './log.ts';
 import type { Meaning } from './meaning/meaning.ts';
+import { isFromGit, ownFirst } from './own-first.ts';
 import { queryText, retrieve } from './pipeline.ts';
 import { RECALL_SNIPPET_BYTES, renderBlock, roundScore, rowOf, summaryOf, toHit } from './render.ts';
 import { claim, type Hit, markRepeats, shownKeyOf } from './repeats.ts';
@@ -148,21 +149,25 @@ async function candidatesFor(
 ): Promise<{ view: View; candidates: Candidate[]; past?: RecalledSession }> {
   if ('anchors' in triggered) {
     const view = await viewFor(actor, place);
-    const tied = await retrieveByAnchors(actor, triggered.anchors, { view, limit: CANDIDATES.notes, context });
-    return { view, candidates: preferPackage(tied, view.package) };
+    const findTied = async (within: View): Promise<Candidate[]> =>
+      preferPackage(
+        await retrieveByAnchors(actor, triggered.anchors, { view: within, limit: CANDIDATES.notes, context }),
+        view.package,
+      );
+    return { view, candidates: await ownFirst(view, findTied) };
   }
   const { text, typed = text, phase } = triggered;
   const meaning = source.ofSubject(triggered);
   const view = await viewFor(actor, place);
-  const candidates: Candidate[] = [];
-  for (const corpus of CORPORA)
-    candidates.push(...(await retrieve(actor, { text, view, meaning, corpus, limit: CANDIDATES[corpus] })));
+  const find = (corpus: Corpus, within: View): Promise<Candidate[]> =>
+    retrieve(actor, { text, view: within, meaning, corpus, limit: CANDIDATES[corpus] });
+  const candidates = [...(await ownFirst(view, (within) => find('notes', within))), ...(await find('documents', view))];
   for (const each of candidates) {
     if (phase === 'error') each.features.tie = errorTieOf(text, each);
     each.score = each.features.tie?.strength ?? each.score;
     each.features.isFollowUp = typed !== text;
   }
-  if (phase === 'error') candidates.sort((a, b) => b.score - a.score);
+  if (phase === 'error') candidates.sort((a, b) => Number(isFromGit(a)) - Number(isFromGit(b)) || b.score - a.score);
   // History is in no knowledge base. A follow-up is about the session that it is in.
   if (actor.key.kb_id || typed !== text) return { view, candidates };
   const occasion = { view, meaning, session_id: place.session_id, threshold: place.threshold };

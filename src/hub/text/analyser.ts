@@ -1,5 +1,5 @@
+import { withBlankDataUris } from '../../protocol/data-uris.ts';
 import type { StoredFormat } from '../../protocol/memories.ts';
-import { withBlankDataUris } from './data-uris.ts';
 import { readable } from './documents/blocks.ts';
 import { cutEvenly, type Section, sectionsOf } from './documents/sections.ts';
 import { termsOfWord, tokensOf } from './tokens.ts';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { withoutImageData } from '../../../src/protocol/data-uris.ts';
 import { titleFrom } from '../../../src/hub/memory/naming.ts';
 import { analyseMemory } from '../../../src/hub/text/analyser.ts';
-import { withoutImageData } from '../../../src/hub/text/data-uris.ts';
 import { readable } from '../../../src/hub/text/documents/blocks.ts';
 import { htmlToMarkdown } from '../../../src/hub/text/documents/html.ts';
 import { readDocument } from '../../../src/hub/text/documents/read-document.ts';

@@ -19,6 +19,10 @@ export const followingTables: Migration = {
     if (isPostgres(db)) await createIndex(db, 'memories', ['kb_id', 'id']);
     await addColumns(db, 'knowledge_bases', { team_copy: null });
     await addColumns(db, 'rules', { team: null });
+    const folder = { owner_id: 'text', id: 'text', root: 'text', state: 'text', seen_at: 'text' } as const;
+    await createTable(db, 'git_folders', folder, ['owner_id', 'id']);
+    await createTable(db, 'git_files', { owner_id: 'text', folder_id: 'text', hash: 'text', memory_id: 'text' }, []);
+    for (const column of ['folder_id', 'hash', 'memory_id']) await createIndex(db, 'git_files', [column, 'owner_id']);
     await addColumns(db, 'users', { disabled_at: null });
 
     await createTrigger(db, 'memory_added', 'insert on memories', recordChange('new'));

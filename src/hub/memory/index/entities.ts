@@ -1,9 +1,9 @@
 // Writes the entity graph. Entities are extracted when the graph is first needed, so that no save or import waits.
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import { withoutImageData } from '../../../protocol/data-uris.ts';
 import type { Relation } from '../../../protocol/knowledge.ts';
 import { takeQueued, transactOn } from '../../db/locks.ts';
 import type { Db, Row } from '../../db/tables.ts';
-import { withoutImageData } from '../../text/data-uris.ts';
 import { extractByRule, type Extraction } from '../../text/entities/extract.ts';
 import { keyOf } from '../../text/entities/mentions.ts';
 

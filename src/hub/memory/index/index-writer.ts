@@ -108,7 +108,8 @@ export class IndexWriter {
 
 export function passagesOf(memory: Row<'memories'>): Omit<Row<'passages'>, 'id'>[] {
   if (memory.superseded_by) return [];
-  const { id: memory_id, kb_id, scope, repo, branch, text, uri, document_format } = memory;
+  const { id: memory_id, kb_id, scope, repo, text, uri, document_format } = memory;
+  const branch = scope === 'branch' ? memory.branch : '';
   const lane = document_format ? 'documents' : 'notes';
   const title = document_format || hasOwnTitle(memory) ? memory.title : '';
   const [tags, cues] = [JSON.parse(memory.tags), JSON.parse(memory.cues)];

@@ -1,8 +1,8 @@
 // From a document as it was sent to the memory that is stored.
+import { withoutImageData } from '../../../protocol/data-uris.ts';
 import { MemhubError } from '../../../protocol/errors.ts';
 import type { DocumentFormat, TransferRow } from '../../../protocol/memories.ts';
 import { splitList, withPlainLineEnds } from '../../../protocol/text.ts';
-import { withoutImageData } from '../data-uris.ts';
 import { splitFrontMatter, valuesOf } from './front-matter.ts';
 import { htmlToMarkdown } from './html.ts';
 import { parseBlocks, plainInline } from './markdown.ts';
