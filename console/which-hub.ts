@@ -7,6 +7,7 @@ export function useIsTeamHub(): boolean {
   return hub?.is_local === false || users?.length === 2;
 }
 
-export function useHasTeamCopies(): boolean {
-  return useListing('listKnowledgeBases', { limit: 1000 }).data?.some(({ team_copy }) => team_copy) ?? false;
+/** Whether this hub follows a team's, also one that shares nothing with the user yet. */
+export function useFollowsTeam(): boolean {
+  return useRoute('listConnections', { connector: 'team' }).data?.items[0]?.cursor.user !== undefined;
 }

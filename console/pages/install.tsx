@@ -8,12 +8,12 @@ import { useRoute } from '../loading.ts';
 import { Copyable } from '../ui/controls.tsx';
 import { Page, Section } from '../ui/layout.tsx';
 import { Loaded, Prose } from '../ui/messages.tsx';
-import { useHasTeamCopies } from '../which-hub.ts';
+import { useFollowsTeam } from '../which-hub.ts';
 
 const LOOPBACK = ['127.0.0.1', 'localhost', '[::1]'];
 
 function OnlyHere({ isLocal }: { isLocal: boolean }): VNode {
-  const isMember = useHasTeamCopies();
+  const isMember = useFollowsTeam();
   const text = isMember
     ? t("This is your own machine's hub. The commands that join your team are in its console: `memhub console --team`.")
     : isLocal

@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
 import { t } from '../language.ts';
-import { useListing } from '../loading.ts';
 import { Prose } from '../ui/messages.tsx';
+import { useFollowsTeam } from '../which-hub.ts';
 
 /** On a team member's own hub, where a user, a key or a knowledge base could be taken for the team's. */
 export function OwnHubNotice(): VNode | null {
-  if (!useListing('listKnowledgeBases', { limit: 1000 }).data?.some(({ team_copy }) => team_copy)) return null;
+  if (!useFollowsTeam()) return null;
   return (
     <p class="notice">
       <Prose

@@ -10,7 +10,7 @@ import { StatusBadge } from '../tasks/status.tsx';
 import { Field, Form, Select } from '../ui/controls.tsx';
 import { Badge, Page, Section, Table, Time } from '../ui/layout.tsx';
 import { Empty, Prose } from '../ui/messages.tsx';
-import { useHasTeamCopies } from '../which-hub.ts';
+import { useFollowsTeam } from '../which-hub.ts';
 
 export { TaskPage } from '../tasks/task.tsx';
 
@@ -61,7 +61,7 @@ export function Tasks(): VNode {
       title={t('Nodes and tasks')}
       about={t('A node is one of your machines with the Runtime running. A task is one run of an agent there.')}
     >
-      {useHasTeamCopies() && (
+      {useFollowsTeam() && (
         <p class="notice">
           <Prose
             text={t(

@@ -7,6 +7,7 @@ import { Rule } from './rules.ts';
 import { ApplySyncChanges, SYNC_BATCH, SYNC_ROUTES, SyncOutcomes } from './sync.ts';
 
 const TeamCopy = z.object({
+  user_name: Name.optional().describe("The caller's name on the team's hub"),
   is_admin: z.boolean().describe("On the team's hub"),
   knowledge_bases: z.array(z.object({ id: Name, name: Name, description: z.string(), role: MemberRole })),
   rules: z.array(Rule),

@@ -48,6 +48,7 @@ test('setup --team recalls here, sends only what is shared, and runs tasks from 
   expect((await user.json(['recall', 'which port does staging listen on, in zanzibar?'])).injected).toBeTruthy();
   await user.json(['memorize', '--kb', 'team', 'Deploys are on Tuesday.']);
   await eventually(async () => expect(await hub.list('team')).toMatchObject([{ author: 'dev' }, { text: PORT }]));
+  expect((await user.json(['list', '--kb', 'team'])).items).toMatchObject([{ author: 'dev' }, { author: 'owner' }]);
   expect(Object.values(hub.user.stored()).some((bytes) => bytes.includes('zanzibar'))).toBe(false);
 
   const tasks = tasksOf(user);

@@ -167,6 +167,12 @@ describeWith(['chromium', 'playwright'], 'sharing and accounts, in Chromium', ()
     const api = await newUser().api();
     const id = '019a0000-0000-7000-8000-000000000001';
     const copy = { id, name: 'ops', description: 'Runbooks', role: 'owner' };
+    await api.call('POST', '/connections', {
+      connector: 'team',
+      account: 'team',
+      status: 'ok',
+      cursor: { user: 'id' },
+    });
     await api.call('POST', '/team-copy', { is_admin: true, knowledge_bases: [copy], rules: [] });
     const { page, follow, sees, shoot } = await openAt(api, 'knowledge-bases');
     await sees('This is the hub on your own machine');

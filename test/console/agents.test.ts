@@ -94,6 +94,12 @@ describeWith(['chromium', 'playwright'], 'rules, audit, tasks and installing in 
     expect(items).toMatchObject([{ pattern: 'terraform destroy*', team: 'all' }]);
 
     const laptop = await newUser().api();
+    await laptop.call('POST', '/connections', {
+      connector: 'team',
+      account: 'team',
+      status: 'ok',
+      cursor: { user: 'id' },
+    });
     await laptop.call('POST', '/team-copy', {
       is_admin: true,
       knowledge_bases: [{ id: 'kb', name: 'team', description: '', role: 'reader' }],

@@ -129,7 +129,8 @@ export function resultOf(plan: Plan, { blockers, ...progress }: Progress, strict
 export function resultText(result: SetupResult): string {
   const { user, agents, llm_gateway, runtime, startup, connectors, error, fallback_prompt, next_steps } = result;
   return lines(
-    user && `${MARKS.ok} ${bold('Hub')}: ${hubText(result)}${result.hub === 'remote' ? `, as ${user.name}` : ''}`,
+    user &&
+      `${MARKS.ok} ${bold('Hub')}: ${hubText(result)}${result.hub === 'remote' || result.team ? `, as ${user.name}` : ''}`,
     result.team && teamText(result.team),
     agents.length > 0 &&
       outcomesText(

@@ -9,6 +9,7 @@ export async function getTeamAccess(actor: Actor): Promise<RouteOutput<'getTeamA
   const shared = (await reachableKbs(actor)).filter(({ visibility }) => visibility !== 'private');
   return {
     user_id: actor.user.id,
+    user_name: actor.user.name,
     is_admin: actor.user.role === 'admin',
     knowledge_bases: sortBy(shared, ['id']).map(({ id, name, description, role }) => ({ id, name, description, role })),
     rules: (await listRules(actor)).items,

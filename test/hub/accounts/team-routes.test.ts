@@ -165,8 +165,7 @@ describe('every route', () => {
         for (const [request, { status, text }] of replies) {
           expect(text.toLowerCase(), request).not.toContain(SECRET);
           expect(status, `${request}: ${text}`).toBeLessThan(500);
-          // That route answers with the ids that the request before gave it.
-          for (const id of [kb, ...(route.name === 'setTeamCopy' ? [] : ids)].filter((each) => !request.includes(each)))
+          for (const id of [kb, ...ids].filter((each) => !request.includes(each)))
             expect(text, request).not.toContain(id);
         }
         // Or the hub never looked at the request, and nothing was tested.

@@ -32,7 +32,7 @@ export const followingTables: Migration = {
     for (const table of ['knowledge_bases', 'members', 'rules'])
       for (const event of ['insert', 'update', 'delete'])
         await createTrigger(db, `${table}_${event}`, `${event} on ${table}`, tick);
-    await createTrigger(db, 'users_update', 'update of role, disabled_at, removed_at on users', tick);
+    await createTrigger(db, 'users_update', 'update of name, role, disabled_at, removed_at on users', tick);
     await createTrigger(db, 'api_keys_update', 'update of revoked_at, hash on api_keys', tick);
   },
 };

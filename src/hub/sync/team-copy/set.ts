@@ -10,10 +10,11 @@ import { requireStoreOwner } from './apply.ts';
 
 export async function setTeamCopy(
   tx: Actor,
-  { is_admin, knowledge_bases, rules }: TeamCopy,
+  { user_name, is_admin, knowledge_bases, rules }: TeamCopy,
 ): Promise<RouteOutput<'setTeamCopy'>> {
   requireStoreOwner(tx);
   const { db, user } = tx;
+  if (user_name) await takeName(tx, cleanLabel(user_name));
   const held = await db.selectFrom('knowledge_bases').selectAll().execute();
   const [copies, own] = [held.filter((kb) => kb.team_copy), held.filter((kb) => !kb.team_copy)];
   // From here on nothing is recalled from one that is lost, however long it takes to drop it.
@@ -68,4 +69,15 @@ export async function setTeamCopy(
     copies: wanted.map(({ id }) => id),
     lost: copies.map(({ id }) => id).filter((id) => !knowledge_bases.some((kb) => kb.id === id)),
   };
+}
+
+/** So that the user's shared notes have the same author here. A name that someone signs in with stays. */
+async function takeName({ db, user }: Actor, name: string): Promise<void> {
+  const users = await db
+    .selectFrom('users')
+    .select(['name', 'password_hash'])
+    .where('removed_at', 'is', null)
+    .execute();
+  if (users.length === 1 && users[0]!.password_hash === null && users[0]!.name !== name)
+    await db.updateTable('users').set({ name }).where('id', '=', user.id).execute();
 }
