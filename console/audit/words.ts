@@ -32,6 +32,7 @@ export const ACTIONS: Record<string, Phrase> = {
   'member.set': "Set a member's role",
   'member.removed': 'Removed a member',
   'kb.allowed': 'Let agents save unasked',
+  'kb.chosen': "Chose where a repository's notes go",
   'kb.disallowed': 'Made agents ask to save',
   'repo.linked': 'Linked repositories',
   'repo.unlinked': 'Unlinked a repository',

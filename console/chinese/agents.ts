@@ -217,6 +217,7 @@ export const agents = {
   'Removed a knowledge base': '删除了知识库',
   "Set a member's role": '设置了成员角色',
   'Removed a member': '移除了成员',
+  "Chose where a repository's notes go": '选择了仓库的笔记存到哪里',
   'Let agents save unasked': '允许智能体直接保存',
   'Made agents ask to save': '要求智能体保存前询问',
   'Linked repositories': '关联了仓库',

@@ -6,14 +6,18 @@ import { goesToFile } from './git-kb/choice.ts';
 import { readMemoryFiles } from './git-kb/files.ts';
 import { findFile } from './git-kb/find.ts';
 import { changeFile, saveFile } from './git-kb/save.ts';
+import { defaultKbFor, LOST_DEFAULT_NOTE } from './repo-default.ts';
 import { saveOrQueue, type SaveResult } from './save.ts';
 import type { Workspace } from './workspace.ts';
 
 export async function memorize(
   workspace: Workspace,
-  draft: RouteInput<'saveMemory'>,
-  notes: string[] = [],
+  given: RouteInput<'saveMemory'>,
+  earlierNotes: string[] = [],
 ): Promise<SaveResult> {
+  const chosen = await defaultKbFor(workspace, given);
+  const draft = { ...given, kb: given.kb ?? chosen.kb?.id };
+  const notes = chosen.is_lost ? [...earlierNotes, LOST_DEFAULT_NOTE] : earlierNotes;
   const { hub, place, root } = workspace;
   const { kb, uri, scope, supersedes } = draft;
   if (await goesToFile(hub, kb)) return saveFile(workspace, draft, notes);

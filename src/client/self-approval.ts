@@ -3,7 +3,7 @@ import { commandsIn } from '../protocol/shell-commands.ts';
 
 const PROGRAM = /^(?:(?:node|deno run) )?(?:\S*[\\/])?memhub(?:\.cmd|\.js)? /i;
 const APPROVES =
-  /^(?:(?:proposals?|observation) accept|kb allow|kb default \S+|request post \S*proposals\/\S+)(?: |$)/i;
+  /^(?:(?:proposals?|observation) accept|kb allow|kb default \S+|request post \S*(?:proposals\/|default-kb)\S*)(?: |$)/i;
 const OPTIONS = /(?<=^| )(?:--(?:store|base-url|api-key|api-token) \S+|-\S+)(?: |$)/g;
 
 export const SELF_APPROVAL_REASON =

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Name, Place } from './fields.ts';
 
 export const RepoLink = z.object({
   repo: z.string(),
@@ -14,3 +15,16 @@ export const RepoLink = z.object({
 export type RepoLink = z.infer<typeof RepoLink>;
 
 export const RepoLinkList = z.object({ links: z.array(RepoLink) });
+
+export const RepoDefault = z.object({
+  kb: z.object({ id: z.string(), name: z.string() }).nullable().describe("The id `git` means the repository's files"),
+  is_lost: z.boolean().optional().describe('The caller can no longer write to the one that they chose'),
+});
+export type RepoDefault = z.infer<typeof RepoDefault>;
+
+export const GetRepoDefault = Place.extend({
+  uri: z.string().optional().describe('None is given if another has this URI'),
+});
+export const ChooseRepoDefault = Place.extend({
+  kb: Name.describe("A name or an id, or `git` for the repository's files"),
+});

@@ -18,7 +18,7 @@ import * as observations from './observations.ts';
 import * as proposals from './proposals.ts';
 import * as recall from './recall.ts';
 import { REFERENCE_ROUTES } from './references.ts';
-import { RepoLinkList } from './repos.ts';
+import { ChooseRepoDefault, GetRepoDefault, RepoDefault, RepoLinkList } from './repos.ts';
 import { forAdmins, forAnyKey, forAnyone, forUsers } from './route.ts';
 import { AddedRule, CommandToTry, Rule, RuleDraft, RuleList } from './rules.ts';
 import { SYNC_ROUTES } from './sync.ts';
@@ -53,6 +53,8 @@ export const ROUTES = {
   saveHandoff: forAnyKey('POST /handoffs', 'Say where the work on a branch stands', memories.SaveHandoff, memories.SavedMemory),
   importMemories: forAnyKey('POST /import', 'Save a batch of memories', memories.ImportBatch, memories.ImportResult),
   exportMemories: forAnyKey('GET /export', 'Every memory with its versions', Paging.extend({ kb: memories.KbRef.optional() }), pageOf(memories.TransferRow)),
+  getRepoDefault: forUsers('GET /repos/default-kb', "The knowledge base that the caller has chosen for this repository's new notes", GetRepoDefault, RepoDefault),
+  chooseRepoDefault: forUsers('POST /repos/default-kb', 'Choose it. The CLI and the MCP server then name it in their saves', ChooseRepoDefault, RepoDefault),
   listRepoLinks: forUsers('GET /repos/links', 'The identities that are linked to this place', Place, RepoLinkList),
   linkRepo: forUsers('POST /repos/link', 'Join another identity to this repository', Place.extend({ other: Place.shape.repo.unwrap() }), Repos),
   unlinkRepo: forUsers('POST /repos/unlink', "Unlink this repository's identity from those linked to it", Place, Repos),

@@ -5,6 +5,7 @@ import { counted } from '../../protocol/text.ts';
 import { isGitKb } from '../../protocol/uris.ts';
 import { quoteForSh } from '../../system/shell-quote.ts';
 import { type Command, defineCommand, type Group } from '../command.ts';
+import { usageError } from '../parse.ts';
 import { awaitCopy, findOriginal, requireUser } from '../team/knowledge-bases.ts';
 import { messages } from '../terminal.ts';
 import { accent, columns, dim, lines, MARKS } from '../style.ts';
@@ -137,6 +138,28 @@ function choosing(allowed: boolean, purpose: string): Command {
   });
 }
 
+const chooseDefault = defineCommand({
+  purpose:
+    "Show or choose where this repository's new notes go, your agents' too, with no approval.\nGlobal, branch and pinned notes, standing orders, handoffs and documents stay private.",
+  args: { kb: { ...KB.kb, required: false, description: 'Its name or id, or git; your private one ends the choice' } },
+  examples: ['memhub kb default team', 'memhub kb default git', 'memhub kb default private'],
+  async run({ args: { kb }, workspace }) {
+    const { hub, place, root } = await workspace();
+    if (!root || place.is_home)
+      throw usageError('A default is chosen for a git repository, and this folder is in none.', 'Run it in one.');
+    if (kb === undefined) return { ...(await hub.call('getRepoDefault', place)), repo: place.repo };
+    return { ...(await hub.call('chooseRepoDefault', { kb, ...place })), repo: place.repo };
+  },
+  text: ({ kb, is_lost, repo }) =>
+    lines(
+      kb
+        ? `In ${repo}, your new notes and your agents' go to ${accent(kb.name)}. For a private one, add --kb private.`
+        : `In ${repo}, new notes are private.`,
+      is_lost &&
+        `${MARKS.warn} You can no longer write to the one that you chose. To end that choice: memhub kb default private`,
+    ),
+});
+
 const remove = defineCommand({
   purpose: 'Remove an empty knowledge base.',
   args: KB,
@@ -161,6 +184,7 @@ export const command: Group = {
     members,
     share,
     unshare,
+    default: chooseDefault,
     allow: choosing(true, 'Let your agents in this repository save to a shared knowledge base without your approval.'),
     disallow: choosing(false, 'Undo `kb allow`.'),
     remove,

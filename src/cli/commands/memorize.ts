@@ -1,6 +1,7 @@
 import { memorize } from '../../client/memorize.ts';
 import { tieFiles } from '../../client/tied-files.ts';
 import { defineCommand } from '../command.ts';
+import { withUnsentNote } from '../team/unsent-note.ts';
 import { savedText } from '../text/memories.ts';
 import { KB, MEMORY_FIELDS, SCOPE } from '../options.ts';
 import { textOrStdin } from '../stdin.ts';
@@ -45,7 +46,7 @@ export const command = defineCommand({
       kb,
       origin,
     };
-    return memorize(here, draft, notes);
+    return withUnsentNote(here, await memorize(here, draft, notes));
   },
   text: savedText,
 });

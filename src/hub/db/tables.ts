@@ -97,6 +97,8 @@ export interface Tables {
   members: { kb_id: string; user_id: string; role: MemberRole; created_at: string };
   /** The shared knowledge bases to which a user's agents may save unasked, in one repository. */
   allowed_kbs: { owner_id: string; kb_id: string; repo: string };
+  /** Where a user's new notes go in one repository: a knowledge base's id, or `git`. */
+  default_kbs: { owner_id: string; kb_id: string; repo: string };
   tickets: {
     hash: string;
     purpose: LinkPurpose['purpose'] | 'code' | 'device' | 'undo';

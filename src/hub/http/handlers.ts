@@ -70,6 +70,7 @@ import { repairEdges } from '../memory/index/repair.ts';
 import { handOff, memorize } from '../memory/memorize.ts';
 import { countMemories, getMemory, listMemories, listRepos } from '../memory/read.ts';
 import { linkRepo, listRepoLinks, unlinkRepo } from '../memory/manage-repos.ts';
+import { chooseRepoDefault, getRepoDefault } from '../memory/repo-default.ts';
 import { viewFor } from '../memory/scopes.ts';
 import { forgetSkill, getSkill, listSkills, saveSkill } from '../memory/skills.ts';
 import { followFile } from '../memory/stale/follow-file.ts';
@@ -215,6 +216,8 @@ export function createHandlers(services: Services): Handlers {
     importMemories: writing(importMemories),
     exportMemories,
     listRepos,
+    getRepoDefault,
+    chooseRepoDefault,
     listRepoLinks,
     linkRepo,
     unlinkRepo: inTransaction(unlinkRepo),

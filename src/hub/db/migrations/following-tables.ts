@@ -19,6 +19,7 @@ export const followingTables: Migration = {
     if (isPostgres(db)) await createIndex(db, 'memories', ['kb_id', 'id']);
     await addColumns(db, 'knowledge_bases', { team_copy: null });
     await addColumns(db, 'rules', { team: null });
+    await createTable(db, 'default_kbs', { owner_id: 'text', repo: 'text', kb_id: 'text' }, ['owner_id', 'repo']);
     const folder = { owner_id: 'text', id: 'text', root: 'text', state: 'text', seen_at: 'text' } as const;
     await createTable(db, 'git_folders', folder, ['owner_id', 'id']);
     await createTable(db, 'git_files', { owner_id: 'text', folder_id: 'text', hash: 'text', memory_id: 'text' }, []);
