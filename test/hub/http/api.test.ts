@@ -76,13 +76,13 @@ describeOnBothDrivers('the HTTP API', (options) => {
 
     const [listed] = (await user.json(['key', 'list'])).items;
     expect(JSON.stringify(listed)).not.toContain(key);
+    const closed = once(socket, 'close');
     await user.json(['key', 'revoke', listed.id]);
     expect(await user.error(['list', ...flags])).toMatchObject({
       code: 'auth_failed',
       message: expect.stringMatching(/^HTTP 401: /),
     });
-    socket.send('{"type":"heartbeat"}');
-    await once(socket, 'close');
+    await closed;
     await eventually(async () =>
       expect((await user.json(['request', 'GET', '/api/runtime/sessions'])).items).toMatchObject([
         { id: session_id, status: 'closed' },
