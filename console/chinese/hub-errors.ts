@@ -84,6 +84,8 @@ export const HUB_ERRORS: Record<string, string> = {
   'A memory has at most {limit} tags.': '一条记忆最多有 {limit} 个标签。',
   '{uri} cannot be both a document and pinned.': '{uri} 是文档，不能置顶。',
   'That can no longer be undone.': '已无法撤销。',
+  "This memory is the repository's file {file}, and only changes with it.":
+    '这条记忆是仓库中的文件 {file}，只能随该文件更改。',
   'No open proposal has the id {id}.': '这条提议已被处理，或不存在。',
   '{uri} has changed since this was proposed.': '{uri} 在此提议提出后已有改动。',
   'No past session has the id {id}.': '找不到会话 {id}。',

@@ -124,6 +124,9 @@ export const memories = {
   'edited by {name}': '由 {name} 编辑',
   'in {name}': '知识库：{name}',
   'in {name}, which you can only read': '知识库：{name}（只读）',
+  'from the repository': '来自仓库',
+  'This is the repository’s file {file}. To change it, edit or delete that file.':
+    '这是仓库中的文件 {file}。如需更改，请编辑或删除该文件。',
   'from {origin}': '来源：{origin}',
   'likely replaced by {uri}': '可能已被 {uri} 取代',
   '{name} moved to {path}': '{name} 已移至 {path}',

@@ -116,7 +116,7 @@ function Shown({ memory, kbs, edit }: { memory: Memory; kbs: KnowledgeBase[]; ed
   const kb = kbs.find(({ id }) => id === memory.kb_id);
   const canWrite = kb !== undefined && kb.role !== 'reader';
   const isEditing = edit && canWrite && !memory.deleted_at;
-  const marks = marksText({ ...memory, kb_name: undefined });
+  const marks = marksText({ ...memory, kb_name: undefined, git_file: undefined });
   const done = (): void => (replaceWith(hrefOf(`memories/${memory.id}`)), announceChange());
   return (
     <Page title={memory.title} actions={canWrite && !isEditing && <Actions memory={memory} />}>
@@ -125,9 +125,17 @@ function Shown({ memory, kbs, edit }: { memory: Memory; kbs: KnowledgeBase[]; ed
         <code>{memory.uri}</code>
         {kb && <span>{t(canWrite ? 'in {name}' : 'in {name}, which you can only read', { name: kb.name })}</span>}
         {marks && <span>{marks}</span>}
-        <span>{t('from {origin}', { origin: memory.origin })}</span>
+        {!memory.git_file && <span>{t('from {origin}', { origin: memory.origin })}</span>}
         <Facts of={memory} />
       </p>
+      {memory.git_file && (
+        <p class="notice">
+          <Sentence
+            of="This is the repository’s file {file}. To change it, edit or delete that file."
+            values={{ file: <code>{memory.git_file}</code> }}
+          />
+        </p>
+      )}
       {memory.superseded_by && <Superseded memory={memory} canWrite={canWrite && !isEditing && !memory.deleted_at} />}
       {isEditing ? <Editor memory={memory} kbs={kbs} onDone={done} /> : <Content memory={memory} />}
       <Versions memory={memory} canWrite={canWrite && !isEditing} />

@@ -8,7 +8,7 @@ import { Badge, Time } from '../ui/layout.tsx';
 
 const STALE_NAMES_SHOWN = 3;
 
-export function marksText({ author, edited_by, kb_name, stale = [], likely_replaced_by }: Marks): string {
+export function marksText({ author, edited_by, kb_name, git_file, stale = [], likely_replaced_by }: Marks): string {
   const unnamed = stale.length - STALE_NAMES_SHOWN;
   return [
     likely_replaced_by && t('likely replaced by {uri}', { uri: likely_replaced_by }),
@@ -20,7 +20,7 @@ export function marksText({ author, edited_by, kb_name, stale = [], likely_repla
     unnamed > 0 && t('{count} more is gone or moved|{count} more are gone or moved', { count: unnamed }),
     author && t('by {name}', { name: author }),
     edited_by && t('edited by {name}', { name: edited_by }),
-    kb_name && t('in {name}', { name: kb_name }),
+    git_file ? t('from the repository') : kb_name && t('in {name}', { name: kb_name }),
   ]
     .filter(Boolean)
     .join(' · ');

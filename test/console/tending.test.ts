@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { suiteBrowser } from '../support/browser.ts';
+import { checkoutOf, REFUNDS } from '../support/git-kb.ts';
 import { REPO } from '../support/lessons.ts';
 import { describeWith } from '../support/programs.ts';
 import { fillConcerns, RUNBOOK } from '../support/sample-hub.ts';
@@ -276,6 +277,20 @@ describeWith(['chromium', 'playwright'], 'tending memories in the console', () =
 
     await visit(`memories/${long.id}`);
     await page.locator('ins', { hasText: 'new5999' }).waitFor();
+  });
+
+  test("a repository's memory file says that it changes only as a file", async () => {
+    const { user, json } = await checkoutOf();
+    await json(['memorize', '--kb', 'git', REFUNDS, '-t', 'Refund keys']);
+    await json(['list']);
+    const { page, press, follow, sees } = await openAt(await user.api(), 'memories');
+    await sees('from the repository');
+    await page.getByLabel('Select all').click();
+    await press('Forget');
+    await sees('and only changes with it');
+    await follow('Refund keys');
+    await sees('This is the repository’s file .memhub/memories/refund-keys.md.');
+    expect(await page.locator('main button').count()).toBe(0);
   });
 
   test('Markdown is rendered, and neither runs, loads nor loses anything', async () => {
