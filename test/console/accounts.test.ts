@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { HubClient } from '../../src/client/hub-client.ts';
 import { suiteBrowser } from '../support/browser.ts';
 import { describeWith } from '../support/programs.ts';
 import { newTeam } from '../support/team.ts';
@@ -164,7 +165,8 @@ describeWith(['chromium', 'playwright'], 'sharing and accounts, in Chromium', ()
   });
 
   test("a team's copy says whose it is, and offers its owner nothing that would fail", async () => {
-    const api = await newUser().api();
+    const user = newUser();
+    const api = await user.api();
     const id = '019a0000-0000-7000-8000-000000000001';
     const copy = { id, name: 'ops', description: 'Runbooks', role: 'owner' };
     await api.call('POST', '/connections', {
@@ -173,7 +175,8 @@ describeWith(['chromium', 'playwright'], 'sharing and accounts, in Chromium', ()
       status: 'ok',
       cursor: { user: 'id' },
     });
-    await api.call('POST', '/team-copy', { is_admin: true, knowledge_bases: [copy], rules: [] });
+    const runtime = new HubClient({ kind: 'local', store: user.store }, 60_000);
+    await runtime.call('setTeamCopy', { is_admin: true, knowledge_bases: [copy], rules: [] });
     const { page, follow, sees, shoot } = await openAt(api, 'knowledge-bases');
     await sees('This is the hub on your own machine');
     await follow('ops');
