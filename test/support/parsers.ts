@@ -10,6 +10,7 @@ import { isNarration } from '../../src/agents/transcripts/kept-text.ts';
 import { remedyOf } from '../../src/agents/transcripts/remedy.ts';
 import { toIsoTime } from '../../src/client/dates.ts';
 import { parseConfig } from '../../src/client/git/config.ts';
+import { parseMemoryFile } from '../../src/client/git-kb/format.ts';
 import { parseSshLine } from '../../src/client/git/ssh-config.ts';
 import { recogniseExport } from '../../src/client/import/recognise.ts';
 import { parseRows } from '../../src/client/import/rows.ts';
@@ -112,6 +113,7 @@ export const PARSERS = {
   'entities': [piecesOf('[[¦]]¦`¦Redis ¦src/¦.ts¦@a/¦ERR_¦uses ¦(¦“'), mentionsIn],
   'Markdown': [piecesOf('data:a/b;base64,¦data:a/b,<svg¦# ¦```¦---\n¦===\n¦[¦](¦)¦![¦<!--¦-->¦<a>¦<¦|¦*¦> ¦`'), (text) => [analyseMemory({ title: '', text, tags: [], document_format: 'markdown' }), sectionsOf(text, 'code')]],
   'HTML': [piecesOf('<div>¦</div>¦<p>¦<li>¦<ul>¦<pre>¦<h1>¦<table>¦<td>¦<!--¦<script>¦<a href=¦&amp;¦<¦>¦</b>'), htmlToMarkdown],
+  'memory files': [piecesOf('---\n¦title: ¦tags: ¦files: ¦uri: ¦- ¦[¦]¦{¦}¦,¦#¦&a ¦../¦<<<<<<< '), (text) => parseMemoryFile('.memhub/memories/a.md', Buffer.from(text))],
   'patches': [piecesOf('*** ¦Add File: ¦Update File: ¦Move to: ¦+¦@@'), touchedFiles],
   "other tools' exports": [
     piecesOf('---\nid: a\n¦confidence: 1\ncategories: a\n¦---\n¦{"memory":"a"}\n¦{"results"¦:[¦]}¦{"from":"a","relationType":1}\n'),

@@ -1,7 +1,7 @@
 // A memory as a Markdown file. It holds no time, id or author, so a diff shows only what someone meant to change.
 import { type Document, isMap, parseDocument } from 'yaml';
 import { fitCues } from '../../protocol/cues.ts';
-import { MemhubError } from '../../protocol/errors.ts';
+import { MemhubError, messageOf } from '../../protocol/errors.ts';
 import { GitNote, staysInside } from '../../protocol/git-kb.ts';
 import { withoutInjectedText } from '../../protocol/injected.ts';
 import { withoutPrivateBlocks } from '../../protocol/private-text.ts';
@@ -38,7 +38,9 @@ export function parseMemoryFile(path: string, bytes: Uint8Array): Parsed {
   const conflict = CONFLICT_MARKER.exec(plain);
   if (conflict) throw invalid(`line ${plain.slice(0, conflict.index).split('\n').length} is a merge conflict marker`);
   const { matter, body } = split(plain);
-  const given = new Map(Object.entries(matter?.toJS() ?? {}).map(([name, value]) => [name.toLowerCase(), value]));
+  const given = new Map(
+    Object.entries(matter ? fieldsIn(matter) : {}).map(([name, value]) => [name.toLowerCase(), value]),
+  );
   const listOf = (name: string): string[] => valuesOf(name, given.get(name));
   const commaListOf = (name: string): string[] =>
     Array.isArray(given.get(name)) ? listOf(name) : listOf(name).flatMap(splitList);
@@ -108,6 +110,14 @@ function split(text: string): { matter?: Document; body: string } {
   }
   if (!isMap(matter.contents)) throw invalid('its front matter is no list of "name: value" lines');
   return { matter, body: rest.slice(closing.index + 3) };
+}
+
+function fieldsIn(matter: Document): object {
+  try {
+    return matter.toJS();
+  } catch (error) {
+    throw invalid(`its front matter is broken (${messageOf(error)}); put a value that starts with * in quotes`);
+  }
 }
 
 /** As text throughout, so that the title 1.10 and the tag 007 stay what they are. */

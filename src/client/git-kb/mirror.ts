@@ -22,6 +22,8 @@ const READS: RouteName[] = [
 const WITHOUT_RECALL = ['stop', 'session_end'];
 /** A hook sends files for this share of the time that it has left. The next hook goes on from there. */
 const SHARE_OF_HOOK = 0.5;
+/** With less, as after a hub's slow start, it does without the files. */
+const MIN_SENDING_MS = 120;
 /** Some disks keep whole seconds, so a file that was just written can change again with the same times. */
 const SETTLED_MS = 2000;
 
@@ -58,8 +60,9 @@ export class MirroringClient extends HubClient {
     } catch (error) {
       if (!(error instanceof MemhubError && error.code === 'git_outdated')) throw error;
     }
-    const { sendFiles } = await import('./send.ts');
     const budgetMs = SHARE_OF_HOOK * ((options?.deadline ?? Infinity) - performance.now());
+    if (budgetMs < MIN_SENDING_MS) return super.call(name, input, options);
+    const { sendFiles } = await import('./send.ts');
     // Until the hub has the list of files, its copies may be of deleted ones.
     let isListed = false;
     const sending = sendFiles(this, { ...place, ...folder, repo, root }, entries, {

@@ -1,8 +1,11 @@
-// Whoever can commit can write a repository's memories, so they take only the places that the user's other notes leave.
+// Whoever can commit can write a repository's memories, so the user's other notes choose their places first.
 import { LIMITS } from '../../protocol/limits.ts';
 import { GIT_KB } from '../../protocol/uris.ts';
 import { type View, withoutGit } from '../memory/scopes.ts';
 import type { Candidate } from './candidates.ts';
+
+/** By this much, the best file must outscore the note in the last place to take it. Else chance matches would hide it. */
+const CLEAR_LEAD = 0.3;
 
 export function isFromGit({ memory }: Candidate): boolean {
   return memory.kb_id === GIT_KB;
@@ -12,5 +15,8 @@ export function isFromGit({ memory }: Candidate): boolean {
 export async function ownFirst(view: View, find: (view: View) => Promise<Candidate[]>): Promise<Candidate[]> {
   const found = await find(view);
   if (!found.slice(0, LIMITS.recalledMemories).some(isFromGit)) return found;
-  return [...(await find(withoutGit(view))), ...found.filter(isFromGit)];
+  const [own, [best, ...files]] = [await find(withoutGit(view)), found.filter(isFromGit)];
+  const last = LIMITS.recalledMemories - 1;
+  const place = best!.score > (own[last]?.score ?? 1) + CLEAR_LEAD ? last : own.length;
+  return [...own.toSpliced(place, 0, best!), ...files];
 }

@@ -37,6 +37,7 @@ test('a file needs no front matter, and a rule at its top is none', () => {
 
 test.for([
   ['---\ntitle: a\ntags: [b\n---\ntext', /front matter is broken in line \d/],
+  ['---\nfiles: *.ts\n---\ntext', /starts with \* in quotes/],
   ['---\ntitle: a\n\ntext', /no closing ---/],
   ['---\ncues:\n  - error: no such table\n---\ntext', /"cues" .* in quotes/],
   ['a\n<<<<<<< HEAD\nb\n=======\nc\n>>>>>>> main\n', /line 2 is a merge conflict marker/],

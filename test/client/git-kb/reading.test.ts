@@ -2,6 +2,7 @@ import { rmSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { sweepGitCopies } from '../../../src/hub/memory/git-kb/release.ts';
+import { ownFirst } from '../../../src/hub/recall/own-first.ts';
 import { ASKS_REFUNDS, checkoutOf, REFUNDS } from '../../support/git-kb.ts';
 import { newHub } from '../../support/hub.ts';
 import { describeWith, testFrom } from '../../support/programs.ts';
@@ -87,6 +88,21 @@ test("files give no orders, and neither hide nor push out the user's own notes",
   await json(['edit', own.uri, 'Another private correction.']);
   await json(['forget', own.uri]);
   expect(read('shadow.md')).toContain('no longer need');
+});
+
+test("the user's weaker matches do not hide a file that answers the prompt", async () => {
+  const candidate = (kb_id, score) => ({ memory: { kb_id }, score });
+  const placed = async (...scores) => {
+    const [own, files] = [
+      scores.map((score) => candidate('own', score)),
+      [candidate('git', 0.95), candidate('git', 0.94)],
+    ];
+    const found = await ownFirst({ kbs: ['own', 'git'] }, async ({ kbs }) => (kbs.includes('git') ? files : own));
+    return found.slice(0, 3).map(({ memory }) => memory.kb_id);
+  };
+  expect(await placed(0.5, 0.5, 0.4)).toEqual(['own', 'own', 'git']);
+  expect(await placed(0.9, 0.8, 0.8)).toEqual(['own', 'own', 'own']);
+  expect(await placed(0.4)).toEqual(['own', 'git', 'git']);
 });
 
 test('nothing is read while memhub is paused or off', async () => {
