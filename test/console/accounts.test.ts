@@ -84,7 +84,7 @@ describeWith(['chromium', 'playwright'], 'sharing and accounts, in Chromium', ()
       team_role: 'writer',
     });
     await admin.call('POST', `${KB}/members`, { user: 'one' });
-    const { named, press, fill, choose, sees } = await openAt(admin, `knowledge-bases/${id}`);
+    const { page, named, press, fill, choose, sees } = await openAt(admin, `knowledge-bases/${id}`);
     const shows = (label, value) =>
       eventually(async () => expect(await named('combobox', label).inputValue()).toBe(value));
     await press('Remove');
@@ -104,8 +104,10 @@ describeWith(['chromium', 'playwright'], 'sharing and accounts, in Chromium', ()
     await eventually(async () => expect((await admin.call('GET', KB)).description).toBe('Mine'));
 
     await admin.call('DELETE', `${KB}/members/one`);
+    const reloaded = page.waitForResponse((reply) => reply.url().endsWith(id));
     await choose('Role of one', 'writer');
     await sees('have changed meanwhile');
+    await reloaded;
     expect(await one.status('GET', KB)).toBe(404);
 
     await admin.call('PATCH', KB, { visibility: 'private' });
