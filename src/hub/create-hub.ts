@@ -146,7 +146,7 @@ export async function createHub(database: Database, config: HubConfig): Promise<
   const sweeping = setInterval(sweep, RETENTION_SWEEP_MS).unref();
 
   await startNewRuns(db);
-  const nodeLinks = new NodeLinkServer(authenticate, notifier, changes, log);
+  const nodeLinks = new NodeLinkServer(db, authenticate, notifier, changes, log);
   const traffic = new Traffic();
   const metrics = createMetrics(database, { requests: () => traffic.inFlight, nodes: () => nodeLinks.connections });
   const services = {

@@ -123,6 +123,8 @@ export const SyncChanges = z.object({
 });
 export type SyncChanges = z.infer<typeof SyncChanges>;
 
+const Cursors = z.object({ cursors: z.record(Name, z.string().max(300)).describe('By the id of the knowledge base') });
+
 export const ReadSyncStates = InKb.extend({
   ids: z.array(SyncId).min(1).max(SYNC_BATCH.memories),
   after_version: z.int().min(0).default(0).describe('For the first memory, return only later versions'),
@@ -202,6 +204,7 @@ export const SYNC_ROUTES = {
   listSyncEntries: forAnyKey('GET /sync/manifest', 'A hash of each memory in a knowledge base, purged ones too', ListSyncEntries, pageOf(SyncEntry)),
   findSyncEntries: forAnyKey('POST /sync/manifest', 'The same, of the memories with these ids or URIs', FindSyncEntries, z.object({ entries: z.array(SyncEntry) })),
   listSyncChanges: forAnyKey('GET /sync/changes', 'The same, of the memories that have changed', ListSyncChanges, SyncChanges),
+  renewSyncCursors: forAnyKey('POST /sync/cursors', 'A fresh cursor for each of these after which nothing has changed', Cursors, Cursors),
   readSyncStates: forAnyKey('POST /sync/read', 'Memories with their versions, as many as fit', ReadSyncStates, SyncStates),
   applySyncChanges: forAnyKey('POST /sync/apply', 'Change each memory that still has the expected hash', ApplySyncChanges, SyncOutcomes),
   listSyncMoves: forAnyKey('GET /sync/moves', 'The memories that have changed their knowledge base', Nothing, z.object({ moves: z.array(SyncMove) })),

@@ -15,7 +15,8 @@ import { VERSION } from '../protocol/version.ts';
 import { dispatcherFor, isLoopback, proxyNote } from '../system/transport.ts';
 import type { TaskRunner } from './tasks/runner.ts';
 
-const WELCOME_MS = 5000;
+/** A whole team connects at once after a restart. Those who gave up and came again would only add to the queue. */
+const WELCOME_MS = { alone: 5000, following: 20_000 };
 
 interface ConnectionOptions {
   url: URL;
@@ -60,7 +61,7 @@ export async function runConnection(options: ConnectionOptions): Promise<string>
       clearTimeout(silence);
       silence = setTimeout(end, ms, 'the gateway does not answer');
     };
-    expectMessageWithin(WELCOME_MS);
+    expectMessageWithin(WELCOME_MS[onChanged ? 'following' : 'alone']);
     signal.addEventListener('abort', () => end('closed by this Runtime'));
     socket.addEventListener('error', (event) =>
       end(messageOf(event.message || 'the connection failed') + proxyNote(url)),

@@ -3,7 +3,7 @@
 import { loadavg } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { chunk, mapValues, range } from 'es-toolkit';
+import { chunk, mapValues, once, range } from 'es-toolkit';
 import { PG_CTL } from '../support/postgres-cluster.mjs';
 import { median, ms, report, seconds, timed } from './measure.mjs';
 import { memoriesFrom, promptsAbout } from './speed/memories.mjs';
@@ -25,7 +25,7 @@ const [WRITERS, WRITES, NOTES] = [8, 160, 7];
 /** Two heartbeats of each member. */
 const IDLE_MS = 30_000;
 
-const texts = memoriesFrom(values.text, MEMORIES + 2 * WRITES + NOTES + 3);
+const texts = memoriesFrom(values.text, MEMORIES + 3 * WRITES + NOTES + 3);
 for (const [at, each] of texts.entries()) each.repo = `example.com/team/service${at % 20}`;
 const memories = texts.splice(0, MEMORIES);
 const server = await startServer();
@@ -75,7 +75,7 @@ async function currentCursors() {
 }
 
 async function benchWrites(accounts) {
-  for (const bases of [1, WRITERS]) {
+  for (const [round, bases] of [WRITERS, 1, WRITERS].entries()) {
     const drafts = texts.splice(0, WRITES);
     const writer = async (at) => {
       const [kb, { key }] = [KBS[1 + (at % bases)], accounts.at(-1 - (at % (MEMBERS - REAL)))];
@@ -83,6 +83,8 @@ async function benchWrites(accounts) {
     };
     const before = server.cpuMs();
     const took = await timed(() => inParallel(WRITERS, writer));
+    // The first only warms the hub up.
+    if (round === 0) continue;
     const cpu = mapValues(server.cpuMs(), (after, name) => ms((after - before[name]) / WRITES));
     const rate = `${((1000 * WRITES) / took).toFixed(0)} a second`;
     report(
@@ -179,6 +181,9 @@ async function benchNewcomer(account, [writer], light) {
   report('  a new note then reaches all, and them', seconds(await spreadNote([writer, newcomer], light)));
 }
 
+const close = once(() => Promise.all(opened.map((user) => user.close())).finally(server.close));
+for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => close().finally(() => process.exit(1)));
+
 try {
   const began = Date.now();
   console.log(`${MEMBERS} members, ${REAL} of them real, and ${MEMORIES} memories in ${KBS.length} knowledge bases`);
@@ -213,5 +218,5 @@ try {
   await benchNewcomer(newcomer, real, light);
   report('this run', seconds(Date.now() - began), `the machine's load before it ${load.toFixed(1)}`);
 } finally {
-  await Promise.all(opened.map((user) => user.close())).finally(server.close);
+  await close();
 }

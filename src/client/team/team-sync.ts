@@ -74,11 +74,13 @@ export class TeamSync {
         const hasMore = await new PairFollower(pair, following).pull();
         this.behind[hasMore ? 'add' : 'delete'](pair.hub!.id);
       };
+      const unchanged = changed ? [] : await this.renewCursors(pairs, progress);
       // A page of each first, so that a large one does not hold up the rest.
       for (const pair of pairs) {
         const [localId, hubId] = [pair.local!.id, pair.hub!.id];
-        if (!before?.some(({ hub }) => hub!.id === hubId) || changed!.hub.has(hubId)) await pull(pair);
-        else if (changed!.local.has(localId)) await new PairFollower(pair, following).push();
+        const isNew = !before?.some(({ hub }) => hub!.id === hubId);
+        if (isNew ? !unchanged.includes(pair) : changed!.hub.has(hubId)) await pull(pair);
+        else if (isNew || changed!.local.has(localId)) await new PairFollower(pair, following).push();
       }
       const nextBehind = (): Pair | undefined => pairs.find(({ hub }) => this.behind.has(hub!.id));
       for (let pair; (pair = nextBehind());) {
@@ -87,6 +89,15 @@ export class TeamSync {
       }
       return undefined;
     });
+  }
+
+  /** Returns the pairs that have not changed on the team's hub. */
+  private async renewCursors(pairs: Pair[], progress: TeamProgress): Promise<Pair[]> {
+    const held = pairs.map(({ local, hub }) => [hub!.id, progress.cursors[local!.id]?.hub ?? '']);
+    const { cursors } = await this.clients.hub.call('renewSyncCursors', { cursors: Object.fromEntries(held) });
+    const unchanged = pairs.filter(({ hub }) => cursors[hub!.id]);
+    for (const { local, hub } of unchanged) progress.cursors[local!.id]!.hub = cursors[hub!.id];
+    return unchanged;
   }
 
   /** A private knowledge base is paired once it has a memory. */

@@ -1,8 +1,11 @@
 // The record of Runtimes (nodes) and of their connections (sessions).
+import { chunk } from 'es-toolkit';
+import { sql } from 'kysely';
 import type { Page, Paging } from '../../protocol/fields.ts';
 import { type Hello, type RuntimeNode, type RuntimeSession, SILENCE_MS } from '../../protocol/node-link.ts';
 import { now } from '../../system/time.ts';
 import { type Actor, newRow, transactOwn } from '../accounts/actor.ts';
+import { transactOn } from '../db/locks.ts';
 import { mapPage, newestFirst } from '../db/paging.ts';
 import type { Db, Row } from '../db/tables.ts';
 
@@ -21,11 +24,18 @@ export function openSession(actor: Actor, hello: Hello): Promise<Row<'node_sessi
   });
 }
 
-export function recordHeartbeat(actor: Actor, { id, owner_id, node_key }: Row<'node_sessions'>): Promise<void> {
-  return transactOwn(actor, async ({ db }) => {
+export function recordHeartbeats(database: Db, sessionIds: string[]): Promise<void> {
+  return transactOn(database, ['tasks'], async (db) => {
     const beat = { last_heartbeat_at: now() };
-    await db.updateTable('node_sessions').set(beat).where('id', '=', id).execute();
-    await db.updateTable('nodes').set(beat).where('owner_id', '=', owner_id).where('node_key', '=', node_key).execute();
+    for (const ids of chunk(sessionIds, 1000)) {
+      await db.updateTable('node_sessions').set(beat).where('id', 'in', ids).execute();
+      const theirs = db.selectFrom('node_sessions').select(['owner_id', 'node_key']).where('id', 'in', ids);
+      await db
+        .updateTable('nodes')
+        .set(beat)
+        .where(sql`(owner_id, node_key)`, 'in', theirs)
+        .execute();
+    }
   });
 }
 

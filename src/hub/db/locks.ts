@@ -6,7 +6,7 @@ import type { Db, Tables } from './tables.ts';
 
 /**
  * `kb`: a knowledge base's memories, and their rows in the index. `user`: one user's logs, nodes and tasks. The rest
- * are work on derived data.
+ * are for work across those.
  */
 export type Lock = `kb ${string}` | `user ${string}` | 'counts' | 'vectors' | 'graph' | 'history' | 'tasks';
 

@@ -35,7 +35,14 @@ const COPYING: RouteName[] = [
   'applySyncChanges',
 ];
 /** Frequent, and known to change nothing that is followed. */
-const READING: RouteName[] = ['dispatch', 'search', 'matchRules', 'findSyncEntries', 'readSyncStates'];
+const READING: RouteName[] = [
+  'dispatch',
+  'search',
+  'matchRules',
+  'findSyncEntries',
+  'readSyncStates',
+  'renewSyncCursors',
+];
 
 export interface AppOptions {
   exposure: Exposure;

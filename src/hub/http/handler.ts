@@ -1,3 +1,4 @@
+import { Semaphore } from 'es-toolkit';
 import type * as z from 'zod';
 import type { RouteName, ROUTES } from '../../protocol/routes.ts';
 import { type Actor, transact } from '../accounts/actor.ts';
@@ -22,6 +23,17 @@ export type Handlers = {
     request: RequestInfo,
   ) => Promise<z.output<(typeof ROUTES)[Name]['output']>>;
 };
+
+type Handler<Input, Reply> = (actor: Actor, input: Input) => Promise<Reply>;
+
+/** Of all the handlers that it wraps, only so many requests run at once. */
+export function takingTurns(atOnce: number): <Input, Reply>(work: Handler<Input, Reply>) => Handler<Input, Reply> {
+  const turns = new Semaphore(atOnce);
+  return (work) => async (actor, input) => {
+    await turns.acquire();
+    return work(actor, input).finally(() => turns.release());
+  };
+}
 
 export function inTransaction<Input, Reply>(
   work: (tx: Actor, input: Input) => Promise<Reply>,

@@ -84,7 +84,7 @@ import { clearRecalls, listRecalls, markUsed } from '../recall/log.ts';
 import { previewRecall } from '../recall/recall.ts';
 import { search } from '../recall/search.ts';
 import { applySyncChanges } from '../sync/apply.ts';
-import { listSyncChanges } from '../sync/changes.ts';
+import { listSyncChanges, renewSyncCursors } from '../sync/changes.ts';
 import { findSyncEntries, listSyncEntries } from '../sync/manifest.ts';
 import { applySyncMoves, listSyncMoves } from '../sync/moves.ts';
 import { readSyncStates } from '../sync/read.ts';
@@ -92,7 +92,7 @@ import { applyTeamChanges, applyTeamMoves } from '../sync/team-copy/apply.ts';
 import { dropTeamCopy, releaseTeamMemories } from '../sync/team-copy/remove.ts';
 import { setTeamCopy } from '../sync/team-copy/set.ts';
 import { dispatch } from './dispatch.ts';
-import { type Handlers, inTransaction, type RequestInfo } from './handler.ts';
+import { type Handlers, inTransaction, type RequestInfo, takingTurns } from './handler.ts';
 import type { Services } from './services.ts';
 
 /** Listed by `GET /api/health`. Clients read it: see `client/hub-version.ts`. Those of 0.2.0 check each name before they use its feature. */
@@ -104,9 +104,13 @@ const CAPABILITIES = [
   'users', 'browser-login', 'device-login', 'console', 'sync', 'approvals', 'cues', 'moves', 'history', 'changes',
 ];
 
+const FOLLOWERS_AT_ONCE = 6;
+
 export function createHandlers(services: Services): Handlers {
   const { database, deferred, notifier, enricher, linker, meaning, models, asWriter, jobs, stopping } = services;
   const { db } = database;
+  // A whole team asks at once after each change. They queue here, and not in front of everyone else's queries.
+  const inTurn = takingTurns(FOLLOWERS_AT_ONCE);
 
   function writing<Input, Reply>(
     work: (writer: Writer, input: Input) => Promise<Reply>,
@@ -336,12 +340,13 @@ export function createHandlers(services: Services): Handlers {
     listLlmCalls,
 
     // Sync
-    getTeamAccess,
+    getTeamAccess: inTurn(getTeamAccess),
     listSyncEntries,
-    findSyncEntries,
-    listSyncChanges,
-    readSyncStates,
-    listSyncMoves,
+    findSyncEntries: inTurn(findSyncEntries),
+    listSyncChanges: inTurn(listSyncChanges),
+    renewSyncCursors: inTurn(renewSyncCursors),
+    readSyncStates: inTurn(readSyncStates),
+    listSyncMoves: inTurn(listSyncMoves),
     applySyncMoves: writing(applySyncMoves),
     applySyncChanges: writing(applySyncChanges),
     setTeamCopy: inTransaction(setTeamCopy),

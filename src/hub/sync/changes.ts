@@ -1,8 +1,8 @@
 // What has changed in a knowledge base since a cursor. With no cursor that holds, it lists every memory first.
 import { randomBytes } from 'node:crypto';
-import type { RouteRequest } from '../../protocol/routes.ts';
+import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
 import { SYNC_BATCH, type SyncChanges } from '../../protocol/sync.ts';
-import { requireKb } from '../accounts/access.ts';
+import { readableKbs, requireKb } from '../accounts/access.ts';
 import type { Actor } from '../accounts/actor.ts';
 import type { Db, Row } from '../db/tables.ts';
 import { entriesOf } from './manifest.ts';
@@ -56,7 +56,7 @@ export function positionOf(clock: Clock, cursor = ''): Position | undefined {
 
 export async function listSyncChanges(actor: Actor, request: RouteRequest<'listSyncChanges'>): Promise<SyncChanges> {
   const { db } = actor;
-  const kb = (await requireKb(actor, request.kb)).id;
+  const { id: kb, visibility } = await requireKb(actor, request.kb);
   const clock = await clockOf(db, kb);
   const known = positionOf(clock, request.after);
   const { ids, next, has_more } = await nextIds(db, kb, known ?? { seq: clock.seq, scanned: '' });
@@ -66,6 +66,7 @@ export async function listSyncChanges(actor: Actor, request: RouteRequest<'listS
       .selectFrom('memories')
       .where('kb_id', '=', kb)
       .where('id', 'in', ['', ...ids]),
+    { withUsage: visibility === 'private' },
   );
   const moved = db.selectFrom('departures').select('memory_id').where('memory_id', 'in', ids).limit(1);
   return {
@@ -75,6 +76,21 @@ export async function listSyncChanges(actor: Actor, request: RouteRequest<'listS
     has_more,
     cursor: [clock.run, next.seq, ...(next.scanned === undefined ? [] : [next.scanned])].join(' '),
   };
+}
+
+/** Spares a follower who reconnects a request for each knowledge base. */
+export async function renewSyncCursors(
+  actor: Actor,
+  { cursors }: RouteRequest<'renewSyncCursors'>,
+): Promise<RouteOutput<'renewSyncCursors'>> {
+  const kbs = (await readableKbs(actor)).filter((kb) => Object.hasOwn(cursors, kb));
+  const clocks =
+    kbs.length > 0 ? await actor.db.selectFrom('kb_clocks').selectAll().where('kb_id', 'in', kbs).execute() : [];
+  const unchanged = clocks.filter((clock) => {
+    const position = positionOf(clock, cursors[clock.kb_id]);
+    return position?.seq === clock.seq && position.scanned === undefined;
+  });
+  return { cursors: Object.fromEntries(unchanged.map(({ kb_id, run, seq }) => [kb_id, `${run} ${seq}`])) };
 }
 
 async function nextIds(

@@ -21,7 +21,7 @@ export async function listSyncEntries(
 ): Promise<Page<SyncEntry>> {
   const kb = (await requireKb(actor, wanted)).id;
   const next = actor.db.selectFrom('memories').where('kb_id', '=', kb).where('id', '>', cursor);
-  const found = await entriesOf(actor, next.orderBy('id').limit(limit + 1), repo);
+  const found = await entriesOf(actor, next.orderBy('id').limit(limit + 1), { repo, withUsage: true });
   return {
     items: [...found.values()].slice(0, limit),
     next_cursor: found.size > limit ? [...found.keys()][limit - 1]! : null,
@@ -32,15 +32,20 @@ export async function findSyncEntries(
   actor: Actor,
   { kb: wanted, ids, uris }: RouteRequest<'findSyncEntries'>,
 ): Promise<RouteOutput<'findSyncEntries'>> {
-  const kb = (await requireKb(actor, wanted)).id;
+  const { id: kb, visibility } = await requireKb(actor, wanted);
+  const options = { withUsage: visibility === 'private' };
   const inKb = actor.db.selectFrom('memories').where('kb_id', '=', kb);
-  const byId = await entriesOf(actor, inKb.where('id', 'in', ['', ...ids.flatMap((id) => rowIdsOf(id, kb))]));
-  const byUri = uris.length > 0 ? (await entriesOf(actor, inKb.where('uri', 'in', uris))).values() : [];
+  const byId = await entriesOf(actor, inKb.where('id', 'in', ['', ...ids.flatMap((id) => rowIdsOf(id, kb))]), options);
+  const byUri = uris.length > 0 ? (await entriesOf(actor, inKb.where('uri', 'in', uris), options)).values() : [];
   return { entries: uniqBy([...byId.values(), ...byUri], ({ id }) => id) };
 }
 
-/** By the id of each row, in the query's order. */
-export async function entriesOf(actor: Actor, memories: Memories, repo?: string): Promise<Map<string, SyncEntry>> {
+/** By the id of each row, in the query's order. A team's copy takes no usage. */
+export async function entriesOf(
+  actor: Actor,
+  memories: Memories,
+  { repo, withUsage }: { repo?: string; withUsage: boolean },
+): Promise<Map<string, SyncEntry>> {
   const rows = await memories
     .select([
       ...SUMMARY_COLUMNS,
@@ -54,7 +59,7 @@ export async function entriesOf(actor: Actor, memories: Memories, repo?: string)
     .execute();
   if (rows.length === 0) return new Map();
   const tallies = await recordedTallies(actor.db, rows);
-  const usages = await usageOf(actor, rows);
+  const usages = withUsage ? await usageOf(actor, rows) : [];
   const latestOf = await latestIdentities(actor);
   const location = repo ? await locateRepo(actor, repo) : { repos: [] };
   return new Map(

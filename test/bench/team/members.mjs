@@ -8,7 +8,7 @@ import { build } from 'esbuild';
 import { ROOT, User } from '../../support/scratch-user.mjs';
 import { installedUser } from '../speed/store.mjs';
 
-const PATIENCE_MS = 15 * 60_000;
+const PATIENCE_MS = 20 * 60_000;
 
 /** Returns the time at which it held. */
 export async function until(holds, everyMs = 25) {
@@ -32,7 +32,7 @@ export async function realMember() {
       return Boolean((await api.call('GET', '/connections?connector=team')).items[0]?.synced_at);
     },
     async has(uri) {
-      const reply = await api.send('GET', `/memories/${encodeURIComponent(uri)}`);
+      const reply = await api.send('GET', `/memories/${encodeURIComponent(uri)}?all=true`);
       await reply.arrayBuffer();
       return reply.ok;
     },

@@ -17,8 +17,9 @@ import { type Actor, transactOwn } from '../../accounts/actor.ts';
 import { nodeTopic, type Notifier } from '../../db/notifier.ts';
 import type { Row } from '../../db/tables.ts';
 import { listRules } from '../command-rules.ts';
-import { closeSessions, openSession, recordHeartbeat } from '../nodes.ts';
+import { closeSessions, openSession } from '../nodes.ts';
 import { claimOrders, recordReport } from '../tasks/node-work.ts';
+import type { Heartbeats } from './heartbeats.ts';
 
 /** The part of the hub's `ChangeWatcher` that a link needs. */
 export interface Changes {
@@ -32,6 +33,7 @@ export function serveNodeLink(
   authenticate: () => Promise<Actor>,
   notifier: Notifier,
   changes: Changes,
+  heartbeats: Heartbeats,
   log: Log,
 ): Promise<void> {
   const send = (message: HubMessage): void => connection.send(JSON.stringify(message));
@@ -103,10 +105,8 @@ export function serveNodeLink(
     if (!opened) return message?.type === 'hello' ? open(actor, message) : undefined;
     if (message?.type === 'leaving') opened.hello.slots = 0;
     else if (message?.type === 'heartbeat') {
-      await recordHeartbeat(actor, opened.session);
+      heartbeats.add(opened.session.id);
       send({ type: 'heartbeat_ack' });
-      // In case a notification was missed, or a background job has written.
-      if (opened.hello.follows) changes.afterWrite();
       await sendOrders(actor);
     } else if (message?.type === 'task_report') {
       await recordReport(actor, opened.hello, message, notifier);

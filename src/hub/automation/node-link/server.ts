@@ -7,7 +7,9 @@ import { LIMITS } from '../../../protocol/limits.ts';
 import type { Log } from '../../../system/log.ts';
 import type { Authenticate } from '../../accounts/authenticate.ts';
 import type { Notifier } from '../../db/notifier.ts';
+import type { Db } from '../../db/tables.ts';
 import { type Changes, serveNodeLink } from './connection.ts';
+import { Heartbeats } from './heartbeats.ts';
 
 const REFUSALS: Partial<Record<ErrorCode, string>> = { auth_failed: '401 Unauthorized', forbidden: '403 Forbidden' };
 /** A Runtime must not take the hub's own trouble for a revoked key. */
@@ -17,14 +19,19 @@ const UNAVAILABLE = '503 Service Unavailable';
 export class NodeLinkServer {
   private readonly server = new WebSocketServer({ noServer: true, maxPayload: LIMITS.requestBytes });
   private readonly links = new Set<Promise<void>>();
+  private readonly heartbeats: Heartbeats;
   private isClosed = false;
 
   constructor(
+    db: Db,
     private readonly authenticate: Authenticate,
     private readonly notifier: Notifier,
     private readonly changes: Changes,
     private readonly log: Log,
-  ) {}
+  ) {
+    // In case a notification was missed.
+    this.heartbeats = new Heartbeats(db, () => changes.afterWrite(), log);
+  }
 
   get connections(): number {
     return this.server.clients.size;
@@ -45,6 +52,7 @@ export class NodeLinkServer {
         () => this.authenticate(authorization, 'user'),
         this.notifier,
         this.changes,
+        this.heartbeats,
         this.log,
       );
       this.links.add(link);
@@ -57,5 +65,6 @@ export class NodeLinkServer {
     this.isClosed = true;
     for (const connection of this.server.clients) connection.terminate();
     await Promise.all(this.links);
+    await this.heartbeats.close();
   }
 }
