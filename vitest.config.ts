@@ -45,8 +45,10 @@ const ON_POSTGRES_TOO = [
   'hub/memory/purge',
   'hub/memory/rebuild',
   'hub/memory/tending',
+  'hub/recall/corrections',
   'hub/recall/dispatch',
   'hub/recall/meaning',
+  'hub/recall/previews',
   'hub/recall/updates',
   ...(runsAt('slow') ? ON_POSTGRES_WHEN_SLOW : []),
 ].map((name) => `test/${name}.test.ts`);

@@ -3,14 +3,14 @@ import type { VNode } from 'preact';
 import type { Page as Paged } from '../../src/protocol/fields.ts';
 import type { SessionHit } from '../../src/protocol/history.ts';
 import type { RouteOutput } from '../../src/protocol/routes.ts';
-import { counted } from '../../src/protocol/text.ts';
 import { type Address, changeQuery, hrefOf, type Query } from '../address.ts';
 import { call } from '../api.ts';
+import { LOCALE, t } from '../language.ts';
 import { usePages, useRoute } from '../loading.ts';
 import { repeatsTitle } from '../memories/browse.tsx';
 import { Filter, TextFilter } from '../ui/filters.tsx';
 import { List, Page } from '../ui/layout.tsx';
-import { Empty, Loaded } from '../ui/messages.tsx';
+import { Empty, Loaded, Sentence } from '../ui/messages.tsx';
 import { SearchBar } from '../ui/search.tsx';
 import { hrefOfHit, SessionFacts } from './past-session.tsx';
 
@@ -37,20 +37,23 @@ async function search({ q, when, file, agent, repo }: Query, offset: number): Pr
 
 /** A period ends just before `until`. */
 function daysOf({ since, until }: NonNullable<Found['period']>): string {
-  return new Intl.DateTimeFormat('en', { dateStyle: 'full' }).formatRange(Date.parse(since), Date.parse(until) - 1);
+  return new Intl.DateTimeFormat(LOCALE, { dateStyle: 'full' }).formatRange(Date.parse(since), Date.parse(until) - 1);
 }
 
 function Results({ query }: { query: Query }): VNode {
   const found = usePages(query, (cursor) => search(query, Number(cursor ?? 0)));
   const period = found.last?.period;
   const empty = (
-    <Empty title="No session matches">
-      Try other words or fewer filters, or <a href={hrefOf('history')}>list the latest</a>.
+    <Empty title={t('No session matches')}>
+      <Sentence
+        of="Try other words or fewer filters, or {latest}."
+        values={{ latest: <a href={hrefOf('history')}>{t('list the latest')}</a> }}
+      />
     </Empty>
   );
   return (
     <>
-      {period && <p class="notice">Understood as {daysOf(period)}.</p>}
+      {period && <p class="notice">{t('Understood as {days}.', { days: daysOf(period) })}</p>}
       <List from={found} empty={empty}>
         {(hits) => (
           <ul class="card entries">
@@ -73,29 +76,42 @@ export function History({ query }: Address): VNode {
   const count = summary.data?.sessions;
   return (
     <Page
-      title="History"
-      about={count ? `${counted(count, 'past session')} of your agents, private to you.` : undefined}
+      title={t('History')}
+      about={
+        count
+          ? t(
+              '{count} past session of your agents, private to you.|{count} past sessions of your agents, private to you.',
+              { count },
+            )
+          : undefined
+      }
     >
       <Loaded from={summary}>
         {({ sessions, agents, repos }) =>
           sessions === 0 ? (
-            <Empty title="No past sessions yet">
-              memhub can read your agents' transcripts, so that you and they can search what was done. Run `memhub
-              connector enable sessions` on the machine where you use them.
+            <Empty title={t('No past sessions yet')}>
+              {t(
+                "memhub can read your agents' transcripts, so that you and they can search what was done. Run `memhub connector enable sessions` on the machine where you use them.",
+              )}
             </Empty>
           ) : (
             <>
               <SearchBar
-                label="Search"
-                example="Any words, then Enter"
+                label={t('Search')}
+                example={t('Any words, then Enter')}
                 value={query.q}
                 onSearch={(q) => changeQuery({ q })}
               >
-                <button type="submit">Search</button>
-                <TextFilter label="When" name="when" query={query} example="last Tuesday" />
-                <TextFilter label="File" name="file" query={query} example="src/app.ts" />
-                <Filter label="Agent" name="agent" query={query} choices={[['', 'All'], ...Object.keys(agents)]} />
-                <Filter label="Repository" name="repo" query={query} choices={[['', 'All'], ...repos]} />
+                <button type="submit">{t('Search')}</button>
+                <TextFilter label={t('When')} name="when" query={query} example={t('last Tuesday')} />
+                <TextFilter label={t('File')} name="file" query={query} example="src/app.ts" />
+                <Filter
+                  label={t('Agent')}
+                  name="agent"
+                  query={query}
+                  choices={[['', t('All')], ...Object.keys(agents)]}
+                />
+                <Filter label={t('Repository')} name="repo" query={query} choices={[['', t('All')], ...repos]} />
               </SearchBar>
               <Results query={query} />
             </>

@@ -2,15 +2,15 @@
 import type { VNode } from 'preact';
 import type { Page as Paged } from '../../src/protocol/fields.ts';
 import type { EntryKind, PastSession, SessionHit, SessionText } from '../../src/protocol/history.ts';
-import { counted } from '../../src/protocol/text.ts';
 import { type Address, go, hrefOf, type Query } from '../address.ts';
 import { call } from '../api.ts';
+import { type Phrase, t } from '../language.ts';
 import { usePages } from '../loading.ts';
 import { Button, Copyable } from '../ui/controls.tsx';
 import { Badge, List, Page, Section, Time } from '../ui/layout.tsx';
 import { Empty, Loaded, toast } from '../ui/messages.tsx';
 
-const HEADINGS: Record<EntryKind, string> = {
+const HEADINGS: Record<EntryKind, Phrase> = {
   asked: 'You asked',
   planned: 'Plan',
   said: 'Along the way',
@@ -30,8 +30,8 @@ export function SessionFacts({ of }: { of: PastSession }): VNode {
   return (
     <p class="facts">
       <Badge text={of.agent} />
-      <span>{[of.repo ?? 'home folder', of.branch].filter(Boolean).join(' @ ')}</span>
-      <span>{counted(of.turns, 'turn')}</span>
+      <span>{[of.repo ?? t('home folder'), of.branch].filter(Boolean).join(' @ ')}</span>
+      <span>{t('{count} turn|{count} turns', { count: of.turns })}</span>
       <Time of={of.ended_at} />
     </p>
   );
@@ -44,7 +44,11 @@ async function read(id: string, agent: string | undefined, from_turn: number): P
 
 async function forget({ session_id, agent }: PastSession, search: Query): Promise<void> {
   const { backups } = await call('forgetPastSession', { session_id, agent });
-  toast(backups?.length ? `Forgotten. These backups may still hold it: ${backups.join(', ')}` : 'Forgotten.');
+  toast(
+    backups?.length
+      ? t('Forgotten. These backups may still hold it: {backups}', { backups: backups.join(', ') })
+      : t('Forgotten.'),
+  );
   go('history', search);
 }
 
@@ -54,10 +58,10 @@ function Entries({ entries }: { entries: Entry[] }): VNode {
       {entries.map(({ turn, at, kind, text }, index) => (
         <li key={index} class={kind}>
           <p class="facts">
-            <strong>{HEADINGS[kind]}</strong>
+            <strong>{t(HEADINGS[kind])}</strong>
             {turn !== entries[index - 1]?.turn && (
               <>
-                <span>turn {turn + 1}</span>
+                <span>{t('turn {number}', { number: turn + 1 })}</span>
                 <Time of={at} />
               </>
             )}
@@ -74,14 +78,20 @@ function Files({ files, repo }: SessionText): VNode | null {
   return (
     <details class="card">
       <summary>
-        {counted(files.length, 'file')}, {files.filter(({ edited }) => edited).length} edited
+        {t('{count} file, {edited} edited|{count} files, {edited} edited', {
+          count: files.length,
+          edited: files.filter(({ edited }) => edited).length,
+        })}
       </summary>
       {files.map(({ path, edited }) => (
         <p key={path}>
-          <a href={hrefOf('history', { file: path, repo: repo ?? undefined })} title="Sessions that touched this file">
+          <a
+            href={hrefOf('history', { file: path, repo: repo ?? undefined })}
+            title={t('Sessions that touched this file')}
+          >
             <code>{path}</code>
           </a>{' '}
-          {edited && <Badge text="edited" />}
+          {edited && <Badge text={t('edited')} />}
         </p>
       ))}
     </details>
@@ -99,23 +109,25 @@ export function PastSessionPage({ id, query: { by, turn, ...search } }: Address)
           actions={
             <Button
               look="danger"
-              question="Erase this session from memhub, and never read it again? That cannot be undone. The agent's own transcript stays."
+              question={t(
+                "Erase this session from memhub, and never read it again? That cannot be undone. The agent's own transcript stays.",
+              )}
               onPress={() => forget(session, search)}
             >
-              Forget
+              {t('Forget')}
             </Button>
           }
         >
           <SessionFacts of={session} />
-          <Section title="Resume" about="Run this on the machine where the session took place.">
+          <Section title={t('Resume')} about={t('Run this on the machine where the session took place.')}>
             <Copyable text={session.resume} />
           </Section>
           <Files {...session} />
           <Section
-            title={from > 0 ? `From turn ${from + 1}` : 'Turns'}
-            actions={from > 0 && <a href={hrefOf(`history/${id}`, { ...search, by })}>Read from the start</a>}
+            title={from > 0 ? t('From turn {number}', { number: from + 1 }) : t('Turns')}
+            actions={from > 0 && <a href={hrefOf(`history/${id}`, { ...search, by })}>{t('Read from the start')}</a>}
           >
-            <List from={entries} empty={<Empty title="No text is kept from here on" />}>
+            <List from={entries} empty={<Empty title={t('No text is kept from here on')} />}>
               {(items) => <Entries entries={items} />}
             </List>
           </Section>

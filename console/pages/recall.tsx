@@ -1,25 +1,30 @@
 import type { VNode } from 'preact';
-import { useMemo } from 'preact/hooks';
-import type { RecallCounts } from '../../src/protocol/console-routes.ts';
-import type { LoggedRecall } from '../../src/protocol/recall.ts';
-import type { RouteOutput } from '../../src/protocol/routes.ts';
-import type { Address } from '../address.ts';
+import { useMemo, useState } from 'preact/hooks';
+import type { LoggedRecall, Phase } from '../../src/protocol/recall.ts';
+import { type Address, changeQuery } from '../address.ts';
+import { type Phrase, t } from '../language.ts';
 import { useListing, useRoute } from '../loading.ts';
-import { MemoryLink } from '../memories/browse.tsx';
-import { type Bar, Columns, Legend, Rows } from '../ui/bars.tsx';
+import { Corrections } from '../recall/corrections.tsx';
+import { Explanation } from '../recall/explanation.tsx';
+import { useAgentChoices } from '../recall/place.tsx';
+import { Summary } from '../recall/summary.tsx';
+import { TryPrompt, useReloadAfter } from '../recall/try-prompt.tsx';
+import { PHASES } from '../recall/verdicts.ts';
 import { Filter } from '../ui/filters.tsx';
-import { Badge, List, Page, Section, Table, Time } from '../ui/layout.tsx';
-import { Empty, Loaded } from '../ui/messages.tsx';
-import { useAgentChoices } from './boot.tsx';
+import { Badge, List, Page, Section, Time } from '../ui/layout.tsx';
+import { Empty, Loaded, Prose } from '../ui/messages.tsx';
+import { SearchBar } from '../ui/search.tsx';
 
 const USUAL_DAYS = 14;
 const PERIODS = [7, USUAL_DAYS, 30];
-const NO_AGENT = 'unknown';
 
-function sumOf(label: string, parts: RecallCounts[]): Bar {
-  const sum = (field: keyof RecallCounts): number => parts.reduce((total, part) => total + part[field], 0);
-  return { label, prompts: sum('prompts'), recalled: sum('recalled'), used: sum('used') };
-}
+const NOT_KEPT: Record<Phase, Phrase> = {
+  prompt:
+    'Its text was not kept, so a correction holds only for the very same prompt. `memhub config set log_prompts always` keeps it.',
+  error: 'A command failed. Its error is not kept.',
+  file: 'An agent touched a file.',
+  command: 'An agent ran a command.',
+};
 
 /** Local midnights, up to today's. */
 function lastDays(count: number): Date[] {
@@ -30,138 +35,90 @@ function lastDays(count: number): Date[] {
   );
 }
 
-function Figure({ name, count, of }: { name: string; count: number; of?: number }): VNode {
+function Entry({ of, onChange }: { of: LoggedRecall; onChange(): void }): VNode {
+  const { query_id, phase = 'prompt', prompt, is_follow_up, agent, repo, branch, created_at } = of;
+  const isSilent = of.injected.length === 0 && of.past_session?.verdict !== 'injected';
+  const place = { repo: repo ?? undefined, branch: branch ?? undefined };
   return (
-    <div class="card figure">
-      <span class="quiet">{name}</span>
-      <p>
-        <strong>{count}</strong> {of ? <span class="quiet">{Math.round((100 * count) / of)}%</span> : null}
-      </p>
-    </div>
-  );
-}
-
-function Summary({ days, by_hour, top_memories }: RouteOutput<'summariseRecalls'> & { days: Date[] }): VNode {
-  const { prompts, recalled, used } = sumOf('', by_hour);
-  const byDay = days.map((day) =>
-    sumOf(
-      day.toLocaleDateString(undefined, { month: 'short', day: 'numeric' }),
-      by_hour.filter(({ hour }) => new Date(hour).toDateString() === day.toDateString()),
-    ),
-  );
-  const byAgent = [...new Set(by_hour.map(({ agent }) => agent))]
-    .map((name) =>
-      sumOf(
-        name ?? NO_AGENT,
-        by_hour.filter(({ agent }) => agent === name),
-      ),
-    )
-    .sort((a, b) => b.prompts - a.prompts);
-  return (
-    <>
-      <div class="side-by-side">
-        <Figure name="Prompts" count={prompts} />
-        <Figure name="Recalled a memory" count={recalled} of={prompts} />
-        <Figure name="Then opened one" count={used} of={recalled} />
-      </div>
-      <Section title="By day" actions={<Legend />}>
-        <div class="card">
-          <Columns bars={byDay} />
-        </div>
-      </Section>
-      <div class="side-by-side">
-        <Section title="By agent">
-          <div class="card">
-            <Rows bars={byAgent} />
-          </div>
-        </Section>
-        <Section title="Most recalled">
-          <Table
-            from={{ data: top_memories }}
-            empty={<Empty title="No memories were recalled" />}
-            columns={{
-              Memory: (memory) => <MemoryLink {...memory} />,
-              Shown: ({ shown }) => shown,
-              Opened: (memory) => memory.used,
-            }}
-          />
-        </Section>
-      </div>
-    </>
-  );
-}
-
-function Prompt({ prompt, agent, created_at, results, used }: LoggedRecall): VNode {
-  const wasShown = ({ verdict }: LoggedRecall['results'][number]): boolean => verdict === 'injected';
-  const heldBack = results.filter((hit) => !wasShown(hit));
-  return (
-    <li>
-      <p class={prompt ? 'excerpt' : 'quiet'}>
-        {prompt || 'Its text was not kept. `memhub config set log_prompts always` keeps it.'}
-      </p>
+    <li class="explained">
+      <p class={prompt ? 'text prompt' : 'quiet'}>{prompt || <Prose text={t(NOT_KEPT[phase])} />}</p>
       <p class="facts">
-        <span>{agent ?? NO_AGENT}</span>
+        <span>{agent ?? t('unknown')}</span>
+        <span>{[repo ?? t('no repository'), branch].filter(Boolean).join(' @ ')}</span>
         <Time of={created_at} />
-        {heldBack.length === results.length && <Badge text="silent" />}
+        {is_follow_up && <span>{t("read with the agent's message before it")}</span>}
+        {isSilent && <Badge text={t('silent')} />}
       </p>
-      {results.filter(wasShown).map((hit) => (
-        <p key={hit.id}>
-          <Badge text={used.includes(hit.uri) ? 'opened' : 'shown'} /> <MemoryLink {...hit} />
-        </p>
-      ))}
-      {heldBack.length > 0 && (
-        <details>
-          <summary>{heldBack.length} held back</summary>
-          {heldBack.map((hit) => (
-            <p key={hit.id}>
-              <Badge text={hit.verdict} /> <MemoryLink {...hit} />{' '}
-              <span class="quiet">
-                evidence {hit.evidence.toFixed(2)}, needed {hit.needed.toFixed(2)}
-              </span>
-            </p>
-          ))}
-        </details>
-      )}
+      <Explanation report={of} place={place} subject={{ query_id }} onChange={onChange} />
     </li>
   );
 }
 
 export function Recall({ query }: Address): VNode {
   const period = PERIODS.find((count) => String(count) === query.days) ?? USUAL_DAYS;
-  const days = useMemo(() => lastDays(period), [period]);
-  const summary = useRoute('summariseRecalls', { since: days[0]!.toISOString(), agent: query.agent });
-  const prompts = useListing('listRecalls', { limit: 20, agent: query.agent });
+  const phase = (Object.keys(PHASES).find((each) => each === query.kind) ?? 'prompt') as Phase;
+  const days = useMemo(() => lastDays(period), [period, new Date().toDateString()]);
+  const filter = { since: days[0]!.toISOString(), agent: query.agent, phase, query: query.q };
+  const summary = useRoute('summariseRecalls', { ...filter, utc_offset: -new Date().getTimezoneOffset() });
+  const entries = useListing('listRecalls', { ...filter, limit: 20 });
+  const corrections = useListing('listCorrections', { limit: 10 });
+  const agents = useAgentChoices();
+  const [changes, setChanges] = useState(0);
+  const onChange = (): void => setChanges((count) => count + 1);
+  useReloadAfter(changes, () => (entries.reload(), corrections.reload()));
+
+  const empty =
+    agents.length > 0 || query.q ? (
+      <Empty title={t('Nothing in this period')}>{t('Try a longer period, other words or another kind.')}</Empty>
+    ) : (
+      <Empty title={t('No prompts yet')}>
+        {t('Connect an agent with `memhub setup`. Each prompt then appears here.')}
+      </Empty>
+    );
   return (
     <Page
-      title="Recall"
-      about="The memories that your prompts recalled, and which ones the agent opened. Only you see this."
+      title={t('Recall')}
+      about={t('What your prompts recalled and why. Correct it, and recall follows. Only you see this.')}
     >
-      <div class="inline">
+      <TryPrompt query={query} changes={changes} onChange={onChange} />
+      <SearchBar
+        label={t('Search the log')}
+        example={t('Any words, then Enter')}
+        value={query.q}
+        onSearch={(q) => changeQuery({ q })}
+      >
         <Filter
-          label="Period"
+          label={t('Kind')}
+          name="kind"
+          query={{ kind: phase }}
+          choices={Object.entries(PHASES).map(([each, name]) => [each, t(name)])}
+        />
+        <Filter
+          label={t('Period')}
           name="days"
           query={{ days: String(period) }}
-          choices={PERIODS.map((count) => [String(count), `${count} days`])}
+          choices={PERIODS.map((count) => [String(count), t('{count} days', { count })])}
         />
-        <Filter label="Agent" name="agent" query={query} choices={[['', 'All'], ...useAgentChoices()]} />
-      </div>
-      <Loaded from={summary}>{(totals) => totals.by_hour.length > 0 && <Summary days={days} {...totals} />}</Loaded>
-      <Section title="Prompts">
-        <List
-          from={prompts}
-          empty={
-            <Empty title="No prompts yet">Connect an agent with `memhub setup`. Each prompt then appears here.</Empty>
-          }
-        >
+        <Filter label={t('Agent')} name="agent" query={query} choices={[['', t('All')], ...agents]} />
+      </SearchBar>
+      <Loaded from={summary}>
+        {(totals) => totals.by_hour.length > 0 && <Summary days={days} phase={phase} {...totals} />}
+      </Loaded>
+      <Section
+        title={t(PHASES[phase])}
+        about={phase === 'prompt' ? undefined : t('Only those that recalled something are logged.')}
+      >
+        <List from={entries} empty={empty}>
           {(items) => (
             <ul class="card entries">
-              {items.map((recall) => (
-                <Prompt key={recall.query_id} {...recall} />
+              {items.map((entry) => (
+                <Entry key={entry.query_id} of={entry} onChange={onChange} />
               ))}
             </ul>
           )}
         </List>
       </Section>
+      <Corrections from={corrections} onChange={onChange} />
     </Page>
   );
 }

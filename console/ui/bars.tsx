@@ -1,20 +1,26 @@
 // Stacked bars of a prompt's three outcomes: a memory was opened, only recalled, or nothing was recalled.
 import type { VNode } from 'preact';
 import type { RecallCounts } from '../../src/protocol/console-routes.ts';
+import { type Phrase, t } from '../language.ts';
 
 export interface Bar extends RecallCounts {
   label: string;
 }
 
-const PARTS: [look: string, name: string, size: (counts: RecallCounts) => number][] = [
+const PARTS: [look: string, name: Phrase, size: (counts: RecallCounts) => number][] = [
   ['used', 'A memory was opened', ({ used }) => used],
   ['shown', 'Recalled, not opened', ({ recalled, used }) => recalled - used],
   ['silent', 'Nothing recalled', ({ prompts, recalled }) => prompts - recalled],
 ];
-const MOST_LABELS = 10;
+const MOST_LABELS = 7;
 
 function describe({ label, prompts, recalled, used }: Bar): string {
-  return `${label}: prompts ${prompts}, recalled a memory ${recalled}, opened one ${used}`;
+  return t('{label}: prompts {prompts}, recalled a memory {recalled}, opened one {used}', {
+    label,
+    prompts,
+    recalled,
+    used,
+  });
 }
 
 function Stack({ bar, most }: { bar: Bar; most: number }): VNode {
@@ -34,7 +40,7 @@ export function Legend(): VNode {
     <p class="legend">
       {PARTS.map(([look, name]) => (
         <span key={look}>
-          <i class={look} /> {name}
+          <i class={look} /> {t(name)}
         </span>
       ))}
     </p>

@@ -1,10 +1,11 @@
 // Routes that were made for the console. Any client may call them.
 import * as z from 'zod';
-import { Name, Ok, pageOf, Place, Time, Scope } from './fields.ts';
+import { Name, Nothing, Ok, pageOf, Place, Time, Scope } from './fields.ts';
 import { Listing } from './insights.ts';
 import { EntityType } from './knowledge.ts';
 import { KbRef, Memory, MemoryDraft, MemoryLabel, MemoryRef, SavedMemory } from './memories.ts';
 import { Undo } from './proposals.ts';
+import { HookEvent, RecallFilter } from './recall.ts';
 import { forAnyKey, forUsers } from './route.ts';
 import { ChangedMemories, ChangeMemories, Concerns, ListConcerns } from './tending.ts';
 
@@ -37,9 +38,17 @@ const BootPreview = z.object({
     .describe('The memories that boot includes in full'),
 });
 
-const RecallPeriod = z.object({
-  since: Time.optional().describe('Default: as far back as the log goes'),
-  agent: Name.optional(),
+const BootReader = Place.extend(HookEvent.pick({ agent: true, max_bytes: true }).shape);
+
+const Places = z.object({
+  starts: z
+    .array(BootReader.extend({ threshold: HookEvent.shape.threshold }))
+    .describe("What each agent's hook sent when it last started a session in each place, latest first"),
+  branches: z.array(z.object({ repo: z.string(), branch: z.string() })).describe('Those with memories of their own'),
+});
+
+const RecallPeriod = RecallFilter.extend({
+  utc_offset: z.int().min(-900).max(900).default(0).describe("Minutes by which the caller's clock is ahead of UTC"),
 });
 
 const RecallCounts = z.object({
@@ -74,7 +83,8 @@ export const CONSOLE_ROUTES = {
   listConcerns: forUsers('GET /concerns', "The conflicting or stale notes that wait for the caller's judgement", ListConcerns, Concerns),
   undo: forAnyKey('POST /undo', "Take back a proposal's rejection or a review's rating", Undo, Ok),
   listRepos: forAnyKey('GET /repos', 'The repositories that have memories, fullest first', Listing.pick({ kb: true }), pageOf(Repository)),
-  previewBoot: forAnyKey('GET /boot', 'What an agent would be told at the start of a session', Place.extend({ agent: Name.optional() }), BootPreview),
+  previewBoot: forAnyKey('GET /boot', 'What an agent would be told at the start of a session', BootReader, BootPreview),
+  listPlaces: forUsers('GET /places', "Where the caller's agents work", Nothing, Places),
   summariseRecalls: forUsers('GET /recalls/summary', "Totals of what the caller's prompts recalled", RecallPeriod, RecallSummary),
   getGraph: forAnyKey('GET /graph', 'The commonest entities, and which of them are mentioned together', GraphPart, Graph),
 };

@@ -32,6 +32,7 @@ export const EntityRef = MemoryFilter.omit({ tags: true }).extend({
   name: Name.describe('Such as Redis, src/app.ts or ECONNRESET'),
   limit: z.int().min(1).max(100).default(10),
 });
+export const GetEntity = EntityRef.extend({ offset: z.int().min(0).default(0).describe('How many memories to skip') });
 
 export const Relation = z.object({
   from: z.string(),

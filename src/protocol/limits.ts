@@ -17,6 +17,7 @@ export const LIMITS = {
   outputChars: 8000,
   /** Longer prompts are searched by their start and end. */
   promptChars: 8000,
+  loggedPromptChars: 2000,
   /** A hook sends only the start and the end of a longer prompt or shell command. */
   eventChars: 200_000,
   /** A follow-up is read with this much of the end of the agent's last message. */

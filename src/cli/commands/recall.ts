@@ -24,6 +24,7 @@ const VERDICTS: Record<Verdict, string> = {
   replaced: 'left out: a newer note replaces it',
   duplicate: 'left out: another note here says the same',
   already_shown: 'left out: already shown in that session',
+  marked_wrong: 'left out: you marked it as wrong',
 };
 
 const NOT_KEPT = '(Its text was not kept: see the setting log_prompts.)';
@@ -40,7 +41,10 @@ export const command = defineCommand({
       valueHint: 'KIND',
       description: 'With --last: the last error, file or command that recalled something',
     },
-    clear: { type: 'boolean', description: 'Erase your logged prompts and searches from the hub and its backups' },
+    clear: {
+      type: 'boolean',
+      description: 'Erase your logged prompts, searches and corrections from the hub and its backups',
+    },
   },
   takesWords: true,
   examples: [
@@ -53,7 +57,7 @@ export const command = defineCommand({
     if ([prompt !== undefined, last, clear].filter(Boolean).length !== 1)
       throw usageError('Give a prompt, --last or --clear.', 'See `memhub recall --help`.');
     if (phase !== undefined && !last) throw usageError('--phase goes with --last.', 'See `memhub recall --help`.');
-    if (clear) await confirm('Erase all of your logged prompts and searches for good?');
+    if (clear) await confirm('Erase all of your logged prompts, searches and corrections for good?');
     const { hub, place, settings } = await drainedWorkspace();
     if (clear) return hub.call('clearRecalls', {}, SLOW);
     if (isPausedOrDisabled({ settings, place }))
@@ -62,7 +66,7 @@ export const command = defineCommand({
       return hub.call('previewRecall', { prompt, threshold: settings.recall_threshold, ...place });
     const wanted = oneOf(phase ?? 'prompt', Phase.options, '--phase');
     const { items } = await hub.call('listRecalls', { limit: 1, phase: wanted });
-    return items[0] ?? { prompt: '', results: [], injected: [], phase: wanted };
+    return items[0] ?? { prompt: '', repo: null, results: [], injected: [], corrections: [], phase: wanted };
   },
   text: (result) =>
     'erased' in result
@@ -95,15 +99,22 @@ function verdictText(hit: JudgedHit): string {
   const matched = hit.matched_terms.length > 0 ? `matched ${hit.matched_terms.join(', ')}; ` : '';
   const near = hit.similarity === undefined ? '' : `similarity ${hit.similarity}; `;
   const why = `${matched}${near}${percent(hit.evidence)} likely to fit, needs ${percent(hit.needed)}`;
-  return lines(hitText(hit), `      ${VERDICTS[hit.verdict]} ${dim(`(${why})`)}`);
+  return lines(hitText(hit), `      ${reasonOf(hit)} ${dim(`(${why})`)}`);
 }
 
-function sessionVerdictText({ session_id, title, agent, ended_at, evidence, needed, verdict }: JudgedSession): string {
+function sessionVerdictText(session: JudgedSession): string {
+  const { session_id, title, agent, ended_at, evidence, needed } = session;
   return lines(
     `${dim(evidence.toFixed(2))}  ${accent(SESSION_SCHEME + session_id)} ${dim(`(${agent}, ${ageOf(ended_at)})`)}`,
     `      ${title}`,
-    `      ${VERDICTS[verdict]} ${dim(`(${percent(evidence)} likely to help, needs ${percent(needed)})`)}`,
+    `      ${reasonOf(session)} ${dim(`(${percent(evidence)} likely to help, needs ${percent(needed)})`)}`,
   );
+}
+
+function reasonOf({ verdict, corrected }: Pick<JudgedHit, 'verdict' | 'corrected'>): string {
+  if (!corrected || (verdict !== 'injected' && verdict !== 'marked_wrong')) return VERDICTS[verdict];
+  const reason = verdict === 'injected' ? 'injected: you said that it should have come up' : VERDICTS[verdict];
+  return `${reason} ${corrected.is_same ? 'here' : 'for a prompt like this'}, in correction ${corrected.id}`;
 }
 
 function percent(share: number): string {

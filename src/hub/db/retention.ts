@@ -42,6 +42,7 @@ export async function dropExpiredRows(db: Db, { promptDays, auditDays, observati
     for (const table of ['tickets', 'attempts', 'api_keys'] as const)
       await transaction.deleteFrom(table).where('expires_at', '<', daysAgo(1)).execute();
     await transaction.deleteFrom('shown_texts').where('created_at', '<', daysAgo(SESSION_DAYS)).execute();
+    await transaction.deleteFrom('session_starts').where('created_at', '<', daysAgo(SESSION_DAYS)).execute();
     await transaction.deleteFrom('handoffs').where('created_at', '<', daysAgo(SESSION_DAYS)).execute();
     await transaction.deleteFrom('node_sessions').where('last_heartbeat_at', '<', daysAgo(SESSION_DAYS)).execute();
   });

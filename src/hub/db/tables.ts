@@ -10,7 +10,7 @@ import type { LlmCall } from '../../protocol/llm-proxy.ts';
 import type { StoredFormat } from '../../protocol/memories.ts';
 import type { Observation, ObservationConfig } from '../../protocol/observations.ts';
 import type { Proposal } from '../../protocol/proposals.ts';
-import type { Phase } from '../../protocol/recall.ts';
+import type { Correction, Phase } from '../../protocol/recall.ts';
 import type { LinkPurpose } from '../../protocol/sign-in.ts';
 import type { Task } from '../../protocol/tasks.ts';
 
@@ -69,6 +69,8 @@ export interface Tables {
     password_hash: string | null;
     disabled_at: string | null;
     removed_at: string | null;
+    /** Null while they have no corrections. A trigger sets it back. */
+    corrected_at: Generated<string | null>;
   };
   api_keys: Owned & {
     name: string;
@@ -182,7 +184,26 @@ export interface Tables {
     prompt: string;
     /** Set if nothing was found; equal for rewordings of one question. */
     gap: string | null;
+    branch: string | null;
+    /** A hash of the text that was searched for, if `prompt` is not that text. */
+    subject_key: string | null;
   };
+  /** `memory_id` may be a past session's. `recall_id` and `session_id` are of the log's entry that it was made on. */
+  corrections: Owned &
+    Pick<Correction, 'memory_id' | 'signal' | 'phase'> & {
+      /** Of the passage that should have come up. */
+      start: number;
+      /** Empty if it holds everywhere. */
+      repo: string;
+      /** See `Subject`: its keys between spaces, its words, and its vector packed. */
+      keys: string;
+      words: string;
+      vector: string;
+      recall_id: string | null;
+      session_id: string | null;
+    };
+  /** The last of each agent in each place. `sent` is JSON: what else of the event bears on boot and recall. */
+  session_starts: Owned & { agent: string; repo: string; branch: string; sent: string };
   recall_hits: {
     recall_id: string;
     position: number;

@@ -79,10 +79,13 @@ import { reportStale } from '../memory/stale/stale-names.ts';
 import type { Writer } from '../memory/transaction.ts';
 import type { Clear } from '../memory/purge/clear.ts';
 import { previewBoot, withOverflowNote } from '../recall/boot.ts';
+import { listCorrections } from '../recall/corrections/read.ts';
+import { correctRecall, undoCorrection } from '../recall/corrections/record.ts';
 import { searchHistory } from '../recall/history/search.ts';
 import { clearRecalls, listRecalls, markUsed } from '../recall/log.ts';
 import { previewRecall } from '../recall/recall.ts';
 import { search } from '../recall/search.ts';
+import { listPlaces } from '../recall/starts.ts';
 import { applySyncChanges } from '../sync/apply.ts';
 import { listSyncChanges, renewSyncCursors } from '../sync/changes.ts';
 import { findSyncEntries, listSyncEntries } from '../sync/manifest.ts';
@@ -262,6 +265,10 @@ export function createHandlers(services: Services): Handlers {
     search: (actor, input) => search(actor, input, { models, countPendingEmbeddings, deferred, meaning }),
     previewRecall: (actor, input) => previewRecall(actor, input, meaning),
     previewBoot,
+    listPlaces,
+    correctRecall: (actor, input) => correctRecall(actor, input, meaning),
+    listCorrections,
+    undoCorrection,
     listRecalls,
     clearRecalls: erasing('recalls', clearRecalls),
 

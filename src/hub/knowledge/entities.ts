@@ -15,7 +15,7 @@ import { toHit } from '../recall/render.ts';
 import { keyOf } from '../text/entities/mentions.ts';
 
 const MAX_PASSAGES = 500;
-const SEARCHED = 100;
+const SEARCHED = { first: 100, most: 6400 };
 const SNIPPET_BYTES = 240;
 const RELATED = 8;
 
@@ -43,19 +43,12 @@ export async function getEntity(actor: Actor, request: RouteRequest<'getEntity'>
     .where('key', '=', key)
     .orderBy('passage_id', 'desc')
     .execute();
-  // Extraction skips lower-case names and ordinary words, so the search index is asked too.
-  const searched = (await retrieve(actor, { text: key, view, limit: SEARCHED })).filter((candidate) =>
-    containsName(candidate, key),
-  );
-  const holders = [
-    ...searched.map(({ passage }) => ({ passage_id: passage.id, memory_id: passage.memory_id })),
-    ...mentions,
-  ];
+  const holders = [...(await searchForName(actor, view, key)), ...mentions];
   const each = holders.filter(atMostEach(1, ({ memory_id }) => memory_id));
   const shown = await loadCandidates(
     actor,
     key,
-    each.slice(0, request.limit).map(({ passage_id }) => passage_id),
+    each.slice(request.offset, request.offset + request.limit).map(({ passage_id }) => passage_id),
   );
   const neighbours = await neighboursIn(
     db,
@@ -82,8 +75,22 @@ export async function listRelations(
   actor: Actor,
   request: RouteRequest<'listRelations'>,
 ): Promise<RouteOutput<'listRelations'>> {
-  const { name, relations } = await getEntity(actor, request);
+  const { name, relations } = await getEntity(actor, { ...request, offset: 0 });
   return { name, relations };
+}
+
+/** Extraction skips lower-case names and ordinary words, so the search index is asked too, until its results run dry. */
+export async function searchForName(
+  actor: Actor,
+  view: View,
+  key: string,
+): Promise<{ passage_id: number; memory_id: string }[]> {
+  for (let limit = SEARCHED.first; ; limit *= 4) {
+    const found = await retrieve(actor, { text: key, view, limit });
+    const holders = found.filter((candidate) => containsName(candidate, key));
+    if (limit >= SEARCHED.most || found.indexOf(holders.at(-1)!) < limit / 2)
+      return holders.map(({ passage }) => ({ passage_id: passage.id, memory_id: passage.memory_id }));
+  }
 }
 
 function containsName(candidate: Candidate, key: string): boolean {

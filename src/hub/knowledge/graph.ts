@@ -1,4 +1,5 @@
 // The part of the entity graph that the console draws.
+import { uniqBy } from 'es-toolkit';
 import { sql } from 'kysely';
 import type { Graph } from '../../protocol/console-routes.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
@@ -7,7 +8,7 @@ import type { Actor } from '../accounts/actor.ts';
 import { extractPendingEntities } from '../memory/index/entities.ts';
 import { viewFor } from '../memory/scopes.ts';
 import { keyOf } from '../text/entities/mentions.ts';
-import { commonest, mentionsInView } from './entities.ts';
+import { commonest, mentionsInView, searchForName } from './entities.ts';
 
 /** Edges come from the newest mentions alone. */
 const MAX_MENTIONS = 10_000;
@@ -16,10 +17,17 @@ const EDGES_PER_NODE = 3;
 export async function getGraph(actor: Actor, request: RouteRequest<'getGraph'>): Promise<Graph> {
   const { db } = actor;
   await extractPendingEntities(db);
-  let mentions = mentionsInView(db, await viewFor(actor, request));
-  if (request.name) {
-    const beside = db.selectFrom('mentions').select('passage_id').where('key', '=', keyOf(request.name));
-    mentions = mentions.where('passage_id', 'in', beside);
+  const view = await viewFor(actor, request);
+  const centre = request.name && { key: keyOf(request.name), name: request.name, type: 'term' as const };
+  let mentions = mentionsInView(db, view);
+  let holders: { passage_id: number; memory_id: string }[] = [];
+  if (centre) {
+    const extracted = await mentions.select(['passage_id', 'memory_id']).where('key', '=', centre.key).execute();
+    holders = uniqBy([...(await searchForName(actor, view, centre.key)), ...extracted], ({ passage_id }) => passage_id);
+    mentions = mentions.where('passage_id', 'in', [
+      -1,
+      ...holders.slice(0, MAX_MENTIONS).map((each) => each.passage_id),
+    ]);
   }
   const top = await mentions
     .select(['key', sql<number>`count(distinct memory_id)`.as('memories')])
@@ -41,8 +49,14 @@ export async function getGraph(actor: Actor, request: RouteRequest<'getGraph'>):
     const usual = commonest(spellings.get(key) ?? [], ({ name, type }) => `${type} ${name}`);
     if (usual) nodes.set(key, { name: usual.name, type: usual.type, memories: Number(memories) });
   }
+  // It may be a plain word, which is extracted from some of the passages that hold it, or from none.
+  if (centre && holders.length > 0) {
+    const { name, type } = nodes.get(centre.key) ?? centre;
+    nodes.set(centre.key, { name, type, memories: new Set(holders.map(({ memory_id }) => memory_id)).size });
+  }
   const pairs = [...groupBy(rows, ({ passage_id }) => passage_id).values()].flatMap((together) => {
-    const names = together.map(({ key }) => nodes.get(key)!.name).toSorted();
+    const keys = new Set([...together, ...(centre ? [centre] : [])].map(({ key }) => key));
+    const names = [...keys].map((key) => nodes.get(key)!.name).toSorted();
     return names.flatMap((from, index) => names.slice(index + 1).map((to) => ({ from, to })));
   });
   const edges = [...groupBy(pairs, ({ from, to }) => `${from}\n${to}`).values()]

@@ -26,6 +26,7 @@ import { lastSession } from './history/last-session.ts';
 import { noteList } from './note-list.ts';
 import { fitPinned, type Pinned, pinnedNotes, sizeOf } from './pinned-notes.ts';
 import { BOOT_PENDING, BOOTED, contextOf, forgetShown, markShown, shownAmong } from './shown.ts';
+import { recordStart } from './starts.ts';
 import { waitingProposals } from './waiting-proposals.ts';
 
 const TAG_BYTES = 40;
@@ -67,15 +68,16 @@ export async function boot(actor: Actor, event: HookEvent, deferred: DeferredWri
     // A resumed session still holds what it was shown.
     if (event.type === 'session_start' && event.source !== 'resume') await forgetShown(tx, context);
     await markShown(tx, context, event.transient ? [BOOT_PENDING] : [BOOTED, ...block.shown]);
+    if (!isSubagent) await recordStart(tx, event);
   });
   return block;
 }
 
 export async function previewBoot(
   actor: Actor,
-  { agent, ...place }: RouteRequest<'previewBoot'>,
+  { agent, max_bytes, ...place }: RouteRequest<'previewBoot'>,
 ): Promise<RouteOutput<'previewBoot'>> {
-  const { text, sections } = await compose(actor, await viewFor(actor, place), { agent });
+  const { text, sections } = await compose(actor, await viewFor(actor, place), { agent, max_bytes });
   const slots = [GUIDANCE_URI, ...standingOrderUris(agent)].map((uri) => {
     const memory = sections.findLast((section) => section.memory?.uri === uri)?.memory;
     return { uri, memory: memory ? toMemory(memory) : null };

@@ -38,18 +38,26 @@ export interface Judgement {
 
 /** Candidates take the places in the order given. `threshold` is the user's, in place of the fitted one. */
 export function judge(candidates: Features[], threshold?: number): Judgement[] {
-  const room: Record<Corpus | 'total', number> = { ...MAX_INJECTED, total: LIMITS.recalledMemories };
+  const takesPlace = newPlaces();
   return candidates.map((features) => {
     const { corpus, tie, usageWeight } = features;
     const byWords = (): number => (isRuledOut(features) ? 0 : probabilityOf(features));
     const probability = tie ? tie.strength * voteFactorOf(usageWeight) : byWords();
     const needed = neededFor(features, threshold ?? (tie ? TIE_THRESHOLD : thresholdOf(features)));
     if (probability < needed) return { probability, needed, verdict: 'weak_match' };
-    if (room[corpus] === 0 || room.total === 0) return { probability, needed, verdict: 'outranked' };
+    return { probability, needed, verdict: takesPlace(corpus) ? 'injected' : 'outranked' };
+  });
+}
+
+/** The places in one block. Each call takes one, and is false if none is left. */
+export function newPlaces(): (corpus: Corpus) => boolean {
+  const room: Record<Corpus | 'total', number> = { ...MAX_INJECTED, total: LIMITS.recalledMemories };
+  return (corpus) => {
+    if (room[corpus] === 0 || room.total === 0) return false;
     room[corpus]--;
     room.total--;
-    return { probability, needed, verdict: 'injected' };
-  });
+    return true;
+  };
 }
 
 function neededFor(features: Features, threshold: number): number {

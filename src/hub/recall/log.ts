@@ -1,26 +1,28 @@
 // What each prompt and search got, and what was then opened. It names memories by id and never copies their text.
+import { type Expression, expressionBuilder, type SqlBool, sql } from 'kysely';
 import type { Page } from '../../protocol/fields.ts';
+import { LIMITS } from '../../protocol/limits.ts';
 import type { MemoryFilter } from '../../protocol/memories.ts';
-import type { JudgedHit, LoggedRecall } from '../../protocol/recall.ts';
+import type { JudgedHit, LoggedRecall, RecallFilter } from '../../protocol/recall.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
 import { clipBytes, clipMiddle } from '../../protocol/text.ts';
-import { GIT_KB } from '../../protocol/uris.ts';
 import { fingerprint } from '../../system/hash.ts';
 import { now } from '../../system/time.ts';
-import { readableKbs } from '../accounts/access.ts';
 import { type Actor, newRow, transactOwn } from '../accounts/actor.ts';
 import { audit } from '../accounts/audit.ts';
 import { mapPage, newestFirst } from '../db/paging.ts';
-import type { Row } from '../db/tables.ts';
+import { type Row, type Tables, WAS_INJECTED } from '../db/tables.ts';
 import { clearRecords } from '../memory/purge/clear.ts';
 import { termSetOf } from '../text/analyser.ts';
 import { isEveryday } from '../text/commonness.ts';
+import { correctionsOn, loggedKbs } from './corrections/read.ts';
+import { keysOfEntry } from './corrections/subject.ts';
 import { learnFromSearch } from './retrievers/learnt.ts';
 import { markShown } from './shown.ts';
 
-const LOGGED_PROMPT_CHARS = 2000;
 const SEARCH_TO_OPEN_MS = 2 * 60_000;
 const SNIPPET_BYTES = 400;
+const MAX_SEARCHED_WORDS = 20;
 /** The phases in which someone chose the words. */
 const ASKED: Row<'recalls'>['phase'][] = ['search', 'query'];
 
@@ -30,8 +32,10 @@ interface LogEntry {
   phase: Row<'recalls'>['phase'];
   /** Already masked. */
   prompt: string;
+  subject_key?: string;
   gap?: string;
   repo?: string;
+  branch?: string;
   agent?: string;
   session_id?: string;
 }
@@ -45,14 +49,14 @@ export async function logRecall(
     ...newRow(tx),
     ...entry,
     repo: entry.repo ?? '',
-    prompt: clipMiddle(entry.prompt, LOGGED_PROMPT_CHARS),
+    prompt: clipMiddle(entry.prompt, LIMITS.loggedPromptChars),
   };
   await tx.db.insertInto('recalls').values(recall).execute();
-  const rows = hits.map(({ id, score, matched_terms, similarity, evidence, needed, verdict }, position) => ({
+  const rows = hits.map(({ id, score, matched_terms, similarity, evidence, needed, verdict, corrected }, position) => ({
     recall_id: recall.id,
     position,
     memory_id: id,
-    detail: JSON.stringify({ score, matched_terms, similarity, evidence, needed, verdict }),
+    detail: JSON.stringify({ score, matched_terms, similarity, evidence, needed, verdict, corrected }),
   }));
   if (rows.length > 0) await tx.db.insertInto('recall_hits').values(rows).execute();
 }
@@ -112,31 +116,67 @@ async function markHitUsed({ db }: Actor, recall_id: string, memory_id: string):
   return marked.length > 0;
 }
 
-export async function listRecalls(
-  actor: Actor,
-  { agent: wanted, phase, ...paging }: RouteRequest<'listRecalls'>,
-): Promise<Page<LoggedRecall>> {
-  const { db, user } = actor;
-  const prompts = db.selectFrom('recalls').selectAll().where('owner_id', '=', user.id).where('phase', '=', phase);
-  const page = await newestFirst(wanted ? prompts.where('agent', '=', wanted) : prompts, 'created_at', paging);
+/** Rows of `recalls`. The list and its totals share this, so that they agree. */
+export function isLogged({ user }: Actor, kbs: string[], filter: RecallFilter): Expression<SqlBool> {
+  const { phase, agent, since, query = '' } = filter;
+  const { and, eb, exists, or, selectFrom } = expressionBuilder<Tables, 'recalls'>();
+  const shown = selectFrom('recall_hits as hit')
+    .innerJoin('memories as note', 'note.id', 'hit.memory_id')
+    .select('note.id')
+    .whereRef('hit.recall_id', '=', 'recalls.id')
+    .where('hit.detail', 'like', WAS_INJECTED)
+    .where('note.kb_id', 'in', kbs);
+  const words = query.split(/\s+/).filter(Boolean).slice(0, MAX_SEARCHED_WORDS);
+  return and([
+    eb('recalls.owner_id', '=', user.id),
+    eb('phase', '=', phase),
+    ...(agent ? [eb('agent', '=', agent)] : []),
+    ...(since ? [eb('recalls.created_at', '>=', new Date(since).toISOString())] : []),
+    ...words.map((word) => or([holds('recalls.prompt', word), exists(shown.where(holds('note.title', word)))])),
+  ]);
+}
+
+/** In any case of ASCII letters, which is all that both databases fold. */
+function holds(column: string, word: string): Expression<SqlBool> {
+  const folded = word.replace(/[%_!]/g, '!$&').replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
+  return sql`lower(${sql.ref(column)}) like ${`%${folded}%`} escape '!'`;
+}
+
+export async function listRecalls(actor: Actor, request: RouteRequest<'listRecalls'>): Promise<Page<LoggedRecall>> {
+  const { db } = actor;
+  const { phase } = request;
+  const kbs = await loggedKbs(actor);
+  const logged = db
+    .selectFrom('recalls')
+    .selectAll()
+    .where(isLogged(actor, kbs, request));
+  const page = await newestFirst(logged, 'created_at', request);
   const hits = await db
     .selectFrom('recall_hits')
     .innerJoin('memories', 'memories.id', 'recall_hits.memory_id')
     .select(['recall_id', 'detail', 'used_at', 'id', 'uri', 'title', 'text', 'scope', 'updated_at'])
     .where('recall_id', 'in', ['', ...page.items.map((recall) => recall.id)])
-    .where('kb_id', 'in', [GIT_KB, ...(await readableKbs(actor))])
+    .where('kb_id', 'in', kbs)
     .orderBy('position')
     .execute();
   const sessions = await db
     .selectFrom('recall_hits')
     .innerJoin('past_sessions', 'past_sessions.id', 'recall_hits.memory_id')
-    .select(['recall_id', 'detail', 'session_id', 'agent', 'title', 'ended_at'])
+    .select(['recall_id', 'detail', 'id', 'session_id', 'agent', 'title', 'ended_at'])
     .where('recall_id', 'in', ['', ...page.items.map((recall) => recall.id)])
     .execute();
   const pastSessions = new Map(
     sessions.map(({ recall_id, detail, ...session }) => [recall_id, { ...session, ...JSON.parse(detail) }]),
   );
-  return mapPage(page, ({ id: query_id, prompt, agent, session_id, created_at }) => {
+  const subjects = page.items.map((entry) => {
+    const ties = hits.flatMap(({ recall_id, detail }) =>
+      recall_id === entry.id ? JSON.parse(detail).matched_terms : [],
+    );
+    return { phase, repo: entry.repo, keys: keysOfEntry(actor, entry, ties) };
+  });
+  const corrections = await correctionsOn(actor, subjects);
+  return mapPage(page, (entry) => {
+    const { id: query_id, prompt, repo, branch, agent, session_id, created_at, subject_key } = entry;
     const own = hits.filter((hit) => hit.recall_id === query_id);
     const results = own.map(({ id, uri, title, text, scope, updated_at, detail }): JudgedHit => {
       return { id, uri, title, snippet: clipBytes(text, SNIPPET_BYTES), scope, updated_at, ...JSON.parse(detail) };
@@ -146,12 +186,16 @@ export async function listRecalls(
       query_id,
       phase,
       prompt,
+      is_follow_up: Boolean(prompt && subject_key),
+      repo: repo || null,
+      branch,
       agent,
       session_id,
       created_at,
       results,
       injected: injectedOf(results).map((hit) => hit.uri),
       past_session: pastSessions.get(query_id),
+      corrections: corrections[page.items.indexOf(entry)] ?? [],
       used,
     };
   });

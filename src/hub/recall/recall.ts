@@ -1,4 +1,5 @@
 // Recall for a hook event: retrieve, gate, drop what the session has seen, render, and log.
+import { partition } from 'es-toolkit';
 import { v7 as newId } from 'uuid';
 import type { Place } from '../../protocol/fields.ts';
 import { LIMITS } from '../../protocol/limits.ts';
@@ -10,6 +11,9 @@ import type { Corpus } from '../db/tables.ts';
 import { marksOf } from '../memory/marks.ts';
 import { type View, viewFor } from '../memory/scopes.ts';
 import type { Candidate } from './candidates.ts';
+import { correctionsFor, heed, heedForSession } from './corrections/heed.ts';
+import { correctionsOn } from './corrections/read.ts';
+import { keyOf, type Subject, subjectOfPrompt } from './corrections/subject.ts';
 import { similarityOf } from './features/cosines.ts';
 import { errorTieOf } from './features/error-tie.ts';
 import { matchedWordsOf } from './features/term-matches.ts';
@@ -66,7 +70,7 @@ export async function recall(
   triggered: Triggered,
   { maxBytes, justShown, deferred, meaning }: RecallOptions,
 ): Promise<Recalled | undefined> {
-  const { agent, session_id, repo, log_prompt = true } = event;
+  const { agent, session_id, repo, branch, log_prompt = true } = event;
   const { phase } = triggered;
   const context = contextOf(event);
   if ('anchors' in triggered && !(await hasAnchors(actor, triggered.anchors))) return undefined;
@@ -76,14 +80,18 @@ export async function recall(
   leaveNotesTheirPlaces(all);
   if (phase !== 'prompt') await claim(actor, all, context);
   const injected = injectedOf(all);
+  const withheld = all.filter(({ verdict }) => verdict === 'marked_wrong').map(({ shownKey }) => `wrong ${shownKey}`);
   // Tool calls are many, so only those that recall something are logged, and none with its command or its output.
-  if (phase !== 'prompt' && injected.length === 0) return undefined;
+  const isSilentTool = phase !== 'prompt' && injected.length === 0;
+  if (isSilentTool && withheld.length === 0) return undefined;
 
   const query_id = newId();
   const prompt = ('text' in triggered && log_prompt && triggered.typed) || '';
   // Matched words are logged only if they are the user's own, or a note's.
   const isTyped = 'anchors' in triggered || prompt === triggered.text;
   deferred.add(actor, async (tx) => {
+    // That a correction kept one silent is logged once in a session.
+    if (isSilentTool && (await markShown(tx, context, withheld)).length === 0) return;
     if (phase === 'prompt' && !event.transient)
       await markShown(
         tx,
@@ -91,7 +99,8 @@ export async function recall(
         injected.map(({ shownKey }) => shownKey),
       );
     const logged = isTyped ? hits : hits.map((hit) => ({ ...hit, matched_terms: [] }));
-    await logRecall(tx, { id: query_id, phase, prompt, repo, agent, session_id }, [
+    const subject_key = isTyped ? undefined : keyOf(tx, phase, triggered.text);
+    await logRecall(tx, { id: query_id, phase, prompt, subject_key, repo, branch, agent, session_id }, [
       ...logged,
       ...past.map(({ row, ...judgement }) => ({ id: row.id, ...judgement })),
     ]);
@@ -116,7 +125,8 @@ export async function recall(
 }
 
 function leaveNotesTheirPlaces(notesFirst: Hit[]): void {
-  for (const hit of injectedOf(notesFirst).slice(LIMITS.recalledMemories)) hit.verdict = 'outranked';
+  const askedForFirst = partition(injectedOf(notesFirst), ({ corrected }) => corrected).flat();
+  for (const hit of askedForFirst.slice(LIMITS.recalledMemories)) hit.verdict = 'outranked';
 }
 
 /** What a prompt would get in a new session. Nothing is recorded. */
@@ -129,8 +139,13 @@ export async function previewRecall(
   const { hits, past } = await retrieveAndJudge(actor, { phase: 'prompt', text: prompt }, place, meaning);
   await markRepeats(actor, hits);
   leaveNotesTheirPlaces([...hits, ...past]);
+  const [corrections = []] = await correctionsOn(actor, [
+    { ...subjectOfPrompt(actor, prompt), repo: place.repo ?? '' },
+  ]);
   return {
     prompt,
+    repo: place.repo ?? null,
+    corrections,
     results: hits.map(({ candidate, shownKey: _key, twinKeys: _twins, ...judgement }) => ({
       ...toHit(candidate, RECALL_SNIPPET_BYTES),
       ...judgement,
@@ -186,8 +201,13 @@ async function retrieveAndJudge(
   context?: string,
 ): Promise<{ hits: Judged[]; past: RecalledSession[] }> {
   const { view, candidates, past } = await candidatesFor(actor, triggered, request, meaning, context);
-  const judged = await judgeCurrent(actor, view, candidates, request.threshold);
-  const hits = judged.map(({ candidate, twins, probability, needed, verdict }) => {
+  const gated = await judgeCurrent(actor, view, candidates, request.threshold);
+  // The user's row came with the key, so one who has corrected nothing pays no query for it.
+  const corrections = actor.user.corrected_at
+    ? await correctionsFor(actor, view, await subjectOf(actor, triggered, candidates, meaning))
+    : [];
+  const judged = await heed(actor, { view, text: 'text' in triggered ? triggered.text : '' }, gated, corrections);
+  const hits = judged.map(({ candidate, twins, probability, needed, verdict, corrected }) => {
     const { tie, meaning: { cosines } = {} } = candidate.features;
     return {
       id: candidate.memory.id,
@@ -197,10 +217,19 @@ async function retrieveAndJudge(
       evidence: Number(probability.toFixed(3)),
       needed: Number(needed.toFixed(3)),
       verdict,
+      corrected,
       candidate,
       shownKey: shownKeyOf(candidate),
       twinKeys: twins.map(({ text_hash }) => text_hash),
     };
   });
-  return { hits, past: past ? [past] : [] };
+  return { hits, past: past ? [heedForSession(past, corrections)] : [] };
+}
+
+async function subjectOf(actor: Actor, triggered: Triggered, found: Candidate[], meaning: Meaning): Promise<Subject> {
+  const { phase } = triggered;
+  const texts = 'text' in triggered ? [triggered.text] : found.flatMap(({ features }) => features.tie?.name ?? []);
+  if (phase !== 'prompt' || 'anchors' in triggered)
+    return { phase, keys: texts.map((text) => keyOf(actor, phase, text)) };
+  return subjectOfPrompt(actor, triggered.text, await meaning.ofSubject(triggered));
 }

@@ -1,5 +1,5 @@
 // Nothing is injected twice into one context.
-import type { Verdict } from '../../protocol/recall.ts';
+import type { Corrected, Verdict } from '../../protocol/recall.ts';
 import { type Actor, transactOwn } from '../accounts/actor.ts';
 import type { Candidate } from './candidates.ts';
 import { injectedOf } from './log.ts';
@@ -7,6 +7,7 @@ import { markShown, shownAmong } from './shown.ts';
 
 export interface Hit {
   verdict: Verdict;
+  corrected?: Corrected;
   shownKey: string;
   /** The shown keys of its near-duplicates. */
   twinKeys?: string[];

@@ -1,5 +1,6 @@
 // Puts a newer note in the place of the one that it updates, whichever of them the query matched.
 import { takeWhile, uniqBy } from 'es-toolkit';
+import type { Corrected } from '../../protocol/recall.ts';
 import type { Actor } from '../accounts/actor.ts';
 import { isRepeat, type Linked, standingsOf, type Successor } from '../memory/links/standing.ts';
 import type { View } from '../memory/scopes.ts';
@@ -64,7 +65,7 @@ export async function withNewerFirst(actor: Actor, lookup: Lookup, candidates: C
   );
 }
 
-type Judged = Judgement & { candidate: Candidate; twins: Linked[] };
+export type Judged = Judgement & { candidate: Candidate; twins: Linked[]; corrected?: Corrected };
 
 /** The gate's verdicts, once what passes has given way to its successors, and near-duplicates have freed their places. */
 export async function judgeCurrent(

@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import { isPostgres } from '../database.ts';
 import type { Db } from '../tables.ts';
-import { addColumns, createIndex, createTable, type Migration } from './schema-builder.ts';
+import { addColumns, createIndex, createTable, type Migration, OWNED } from './schema-builder.ts';
 
 /** All that a sync compares. A use count is not among them, or each opened note would wake a whole team. */
 const SYNCED =
@@ -26,6 +26,8 @@ export const followingTables: Migration = {
     for (const column of ['folder_id', 'hash', 'memory_id']) await createIndex(db, 'git_files', [column, 'owner_id']);
     await addColumns(db, 'users', { disabled_at: null });
 
+    await addRecallTables(db);
+
     await createTrigger(db, 'memory_added', 'insert on memories', recordChange('new'));
     await createTrigger(db, 'memory_changed', `update of ${SYNCED} on memories`, recordChange('new'));
     await createTrigger(db, 'memory_left', 'update of kb_id on memories', recordChange('old'));
@@ -37,6 +39,32 @@ export const followingTables: Migration = {
     await createTrigger(db, 'api_keys_update', 'update of revoked_at, hash on api_keys', tick);
   },
 };
+
+async function addRecallTables(db: Db): Promise<void> {
+  await addColumns(db, 'recalls', { subject_key: null, branch: null });
+  await addColumns(db, 'users', { corrected_at: null });
+  await createTable(db, 'corrections', {
+    ...OWNED,
+    memory_id: 'text',
+    start: 'integer',
+    signal: 'text',
+    phase: 'text',
+    repo: 'text',
+    keys: 'text',
+    words: 'text',
+    vector: 'text',
+    recall_id: 'text?',
+    session_id: 'text?',
+  });
+  await createIndex(db, 'corrections', ['owner_id']);
+  await createIndex(db, 'corrections', ['memory_id']);
+  const unmark = `update users set corrected_at = null
+    where id = old.owner_id and not exists (select 1 from corrections where owner_id = old.owner_id);`;
+  await createTrigger(db, 'correction_dropped', 'delete on corrections', unmark);
+  const place = { agent: 'text', repo: 'text', branch: 'text' } as const;
+  await createTable(db, 'session_starts', { ...OWNED, ...place, sent: 'text' });
+  await createIndex(db, 'session_starts', ['owner_id']);
+}
 
 /** The clock's row stays locked until the commit, so a knowledge base's changes become visible in the order of `seq`. */
 function recordChange(row: 'old' | 'new'): string {

@@ -2,7 +2,6 @@
 import { chunk, isEqual } from 'es-toolkit';
 import { sql } from 'kysely';
 import type { SavedSession, SessionDraft } from '../../../protocol/history.ts';
-import { clipBytes, oneLine } from '../../../protocol/text.ts';
 import type { Actor } from '../../accounts/actor.ts';
 import { insertAll } from '../../db/bulk.ts';
 import { transactOn } from '../../db/locks.ts';
@@ -11,8 +10,8 @@ import type { Db } from '../../db/tables.ts';
 import { dropOutdatedIndex, PassageWriter } from './passage-writer.ts';
 import { cleaned, MAX_PASSAGES, passageId, passagesOfTurn, type PastPassage } from './passages.ts';
 import { idOfSession, passagesIn, type SessionRow } from './rows.ts';
+import { titleFrom } from './titles.ts';
 
-const TITLE_BYTES = 120;
 /** A shorter first prompt, such as "hi" or a slash command, makes a poor title. */
 const TELLING_BYTES = 20;
 
@@ -131,7 +130,7 @@ function titleOf(
   const openings = given.filter(({ kind }) => kind === 'asked' || kind === 'planned').map(({ text }) => text);
   const opening = openings.find((text) => Buffer.byteLength(text) >= TELLING_BYTES);
   const title = cleaned(draft.title ?? '') || opening || stored?.title || openings[0] || given[0]?.text || '';
-  return clipBytes(oneLine(title.replace(/^#+ (.*)[^]*/, '$1')), TITLE_BYTES);
+  return titleFrom(title);
 }
 
 async function addFiles(db: Db, session: number, files: SessionDraft['files'], mayHaveSome: boolean): Promise<void> {

@@ -26,6 +26,9 @@ export async function clearRecords(db: Db, { owner_id, table }: Clear): Promise<
     await (format < 5 ? open : open.where('change', 'is', null)).execute();
   }
   if (table === 'recalls' && format > 5) await db.deleteFrom('learnt_terms').where('owner_id', '=', owner_id).execute();
+  if (table === 'recalls' && format > 8)
+    for (const derived of ['corrections', 'session_starts'] as const)
+      await db.deleteFrom(derived).where('owner_id', '=', owner_id).execute();
   await db.deleteFrom(table).where('owner_id', '=', owner_id).execute();
   return erased;
 }

@@ -10,6 +10,7 @@ import { textIndexOf } from '../../db/text-index.ts';
 import { termSetOf } from '../../text/analyser.ts';
 import { blankQuotes, eraseSession } from '../history/erase.ts';
 import { IndexWriter } from '../index/index-writer.ts';
+import { dropQuotingCorrections } from './corrections.ts';
 import { dropQuotingRecords, dropRecordsOfSession } from './records.ts';
 import { tellingPhrases } from './telling-phrases.ts';
 
@@ -116,6 +117,7 @@ function blankOf(id: string): Pick<Row<'memories'>, 'uri' | 'title' | 'text' | '
 
 async function eraseRows(db: Db, format: number, { tombstone, owners, phrases, session_id }: Purge): Promise<void> {
   const { id, deleted_at, purged_at } = tombstone;
+  if (format > 8) await db.deleteFrom('corrections').where('memory_id', '=', id).execute();
   if (tombstone.kb_id === '') {
     if (format > 7) await eraseSession(db, id);
     return dropRecordsOfSession(db, format, tombstone.owner_id, session_id);
@@ -137,6 +139,7 @@ async function eraseRows(db: Db, format: number, { tombstone, owners, phrases, s
   await db.deleteFrom('memory_versions').where('memory_id', '=', id).execute();
   await dropRecallsOf(db, id);
   if (format > 5) await dropLearntTerms(db, id, owners, phrases);
+  if (format > 8) await dropQuotingCorrections(db, owners, phrases);
   if (format > 1) {
     for (const table of ['feedback', 'reviews'] as const)
       await db.deleteFrom(table).where('memory_id', '=', id).execute();

@@ -51,6 +51,11 @@ export async function dropRecordsOfSession(
     .deleteFrom('recalls')
     .where((where) => where.and(same))
     .execute();
+  if (format > 8)
+    await db
+      .deleteFrom('corrections')
+      .where((where) => where.and(same))
+      .execute();
   if (format < 2) return;
   await db
     .deleteFrom('observations')

@@ -7,6 +7,7 @@ import type { Db } from '../../db/tables.ts';
 import type { PastPassage } from '../../memory/history/passages.ts';
 import { filesOf } from '../../memory/history/read.ts';
 import { isOfProject, ownSessions, passagesIn } from '../../memory/history/rows.ts';
+import { titleFrom } from '../../memory/history/titles.ts';
 import type { View } from '../../memory/scopes.ts';
 import { asOneLine } from './excerpt.ts';
 
@@ -52,7 +53,9 @@ export async function lastSession(actor: Actor, view: View, ownId = '', handedOf
       `## The last session${branch && ` on ${branch}`}: ${agent}, ${ageOf(ended_at)}, ${SESSION_SCHEME}${session_id}. It is not your task`,
     ),
     line('About', title, BYTES.asked),
-    asked && !oneLine(asked.text).startsWith(title.replace(/…$/, '')) && line('Last asked', asked.text, BYTES.asked),
+    asked &&
+      ![oneLine(asked.text), titleFrom(asked.text)].some((text) => text.startsWith(title.replace(/…$/, ''))) &&
+      line('Last asked', asked.text, BYTES.asked),
     asked && concluded && concluded.turn < asked.turn
       ? 'It ended without an answer.'
       : line('Ended with', concluded?.text, BYTES.concluded),

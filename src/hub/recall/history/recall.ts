@@ -18,7 +18,7 @@ const EXCERPT_BYTES = 700;
 const FIX_PROBABILITY = 0.8;
 const LATEST_FIXES = 200;
 
-export interface RecalledSession extends Pick<JudgedSession, 'evidence' | 'needed' | 'verdict'> {
+export interface RecalledSession extends Pick<JudgedSession, 'evidence' | 'needed' | 'verdict' | 'corrected'> {
   row: SessionRow;
   /** Stands for it among the texts that a context was shown. */
   shownKey: string;
@@ -114,7 +114,8 @@ export function toJudgedSession({
   evidence,
   needed,
   verdict,
+  corrected,
 }: Omit<RecalledSession, 'excerpt' | 'shownKey'>): JudgedSession {
-  const { session_id, agent, title, ended_at } = row;
-  return { session_id, agent, title, ended_at, evidence: Number(evidence.toFixed(3)), needed, verdict };
+  const { id, session_id, agent, title, ended_at } = row;
+  return { id, session_id, agent, title, ended_at, evidence: Number(evidence.toFixed(3)), needed, verdict, corrected };
 }

@@ -12,7 +12,15 @@ import { asKeeperOf } from './apply.ts';
 
 /** Hooks wait for one batch. */
 const DROPPED_AT_ONCE = 100;
-const OF_A_MEMORY = ['memory_versions', 'feedback', 'reviews', 'learnt_terms', 'recall_hits', 'departures'] as const;
+const OF_A_MEMORY = [
+  'memory_versions',
+  'feedback',
+  'reviews',
+  'learnt_terms',
+  'corrections',
+  'recall_hits',
+  'departures',
+] as const;
 
 export async function releaseTeamMemories(
   writer: Writer,
