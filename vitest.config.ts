@@ -28,6 +28,7 @@ const ON_POSTGRES_WHEN_SLOW = [
 /** These run a second time, with each user's hub on PostgreSQL. */
 const ON_POSTGRES_TOO = [
   'cli/store',
+  'client/git-kb/reading',
   'client/repositories',
   'client/sync',
   'client/team-sync',
