@@ -10,8 +10,6 @@ import { useReloadOnChange } from './changes.ts';
 import { Entry } from './entry.tsx';
 import { GLOBAL, MAX_ROWS, useRows } from './rows.ts';
 
-export { MemoryLink, placeOf, repeatsTitle } from './parts.tsx';
-
 function emptyTextOf({ q, show, tag }: Query): [title: Phrase, about: Phrase] {
   if (q || tag) return ['Nothing matches', 'Try fewer words, or words that the memory is likely to contain.'];
   if (show === 'forgotten')

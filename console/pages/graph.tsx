@@ -5,7 +5,7 @@ import { type Address, changeQuery, hrefOf, type Query } from '../address.ts';
 import { call } from '../api.ts';
 import { t } from '../language.ts';
 import { usePages, useRoute } from '../loading.ts';
-import { MemoryLink, repeatsTitle } from '../memories/browse.tsx';
+import { MemoryLink, repeatsTitle } from '../memories/parts.tsx';
 import { PlaceFilters, placeIn } from '../ui/filters.tsx';
 import { List, Page, Section } from '../ui/layout.tsx';
 import { Empty, Loaded } from '../ui/messages.tsx';

@@ -7,7 +7,7 @@ import { type Address, changeQuery, hrefOf, type Query } from '../address.ts';
 import { call } from '../api.ts';
 import { LOCALE, t } from '../language.ts';
 import { usePages, useRoute } from '../loading.ts';
-import { repeatsTitle } from '../memories/browse.tsx';
+import { repeatsTitle } from '../memories/parts.tsx';
 import { Filter, TextFilter } from '../ui/filters.tsx';
 import { List, Page } from '../ui/layout.tsx';
 import { Empty, Loaded, Sentence } from '../ui/messages.tsx';

@@ -6,7 +6,7 @@ import { hrefOf } from '../address.ts';
 import { call } from '../api.ts';
 import { t } from '../language.ts';
 import type { Listing } from '../loading.ts';
-import { MemoryLink } from '../memories/browse.tsx';
+import { MemoryLink } from '../memories/parts.tsx';
 import { Button } from '../ui/controls.tsx';
 import { Badge, List, Section, Time } from '../ui/layout.tsx';
 import { toast } from '../ui/messages.tsx';

@@ -5,7 +5,7 @@ import type { Place } from '../../src/protocol/fields.ts';
 import type { LoggedRecall, RecallReport } from '../../src/protocol/recall.ts';
 import { t } from '../language.ts';
 import { useRoute } from '../loading.ts';
-import { MemoryLink, repeatsTitle } from '../memories/browse.tsx';
+import { MemoryLink, repeatsTitle } from '../memories/parts.tsx';
 import { Badge, List } from '../ui/layout.tsx';
 import { SearchBar } from '../ui/search.tsx';
 import { Correct, type Correctable, TargetLink } from './corrections.tsx';

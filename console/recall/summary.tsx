@@ -3,7 +3,7 @@ import type { RecallCounts } from '../../src/protocol/console-routes.ts';
 import type { Phase } from '../../src/protocol/recall.ts';
 import type { RouteOutput } from '../../src/protocol/routes.ts';
 import { LOCALE, t } from '../language.ts';
-import { MemoryLink } from '../memories/browse.tsx';
+import { MemoryLink } from '../memories/parts.tsx';
 import { type Bar, Columns, Legend, Rows } from '../ui/bars.tsx';
 import { Section } from '../ui/layout.tsx';
 import { Empty } from '../ui/messages.tsx';

@@ -52,10 +52,9 @@ export function useRepoChoices(): string[] {
 }
 
 /** The user's default knowledge base comes first. */
-export function useKbChoices(use: 'read' | 'write'): [id: string, name: string][] {
+function useKbChoices(): [id: string, name: string][] {
   return (useListing('listKnowledgeBases', EVERY_ONE).data ?? [])
-    .filter(({ role }) => use === 'read' || role !== 'reader')
-    .sort((a, b) => Number(b.is_default) - Number(a.is_default))
+    .toSorted((a, b) => Number(b.is_default) - Number(a.is_default))
     .map(({ id, name }) => [id, name]);
 }
 
@@ -66,7 +65,7 @@ export function PlaceFilters({ query, others = [] }: { query: Query; others?: Ch
   return (
     <>
       <Filter label={t('Repository')} name="repo" query={query} choices={[all, ...others, ...useRepoChoices()]} />
-      <Filter label={t('Knowledge base')} name="kb" query={query} choices={[all, ...useKbChoices('read')]} />
+      <Filter label={t('Knowledge base')} name="kb" query={query} choices={[all, ...useKbChoices()]} />
     </>
   );
 }
