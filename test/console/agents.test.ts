@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { Webhook } from 'standardwebhooks';
 import { expect, onTestFinished, test } from 'vitest';
+import { HubClient } from '../../src/client/hub-client.ts';
 import { WebSocket } from 'ws';
 import { NODE_LINK_PATH } from '../../src/protocol/node-link.ts';
 import { suiteBrowser } from '../support/browser.ts';
@@ -93,14 +94,15 @@ describeWith(['chromium', 'playwright'], 'rules, audit, tasks and installing in 
     const { items } = await one.call('GET', '/rules');
     expect(items).toMatchObject([{ pattern: 'terraform destroy*', team: 'all' }]);
 
-    const laptop = await newUser().api();
+    const member = newUser();
+    const laptop = await member.api();
     await laptop.call('POST', '/connections', {
       connector: 'team',
       account: 'team',
       status: 'ok',
       cursor: { user: 'id' },
     });
-    await laptop.call('POST', '/team-copy', {
+    await new HubClient({ kind: 'local', store: member.store }, 60_000).call('setTeamCopy', {
       is_admin: true,
       knowledge_bases: [{ id: 'kb', name: 'team', description: '', role: 'reader' }],
       rules: items,

@@ -96,7 +96,11 @@ describeWith(['postgres'], 'two replicas', () => {
     const texts = ['The zeppelin docks at noon', 'Invoices are in cents'];
     await Promise.all(replicas.map(({ call }, n) => call(key, 'POST', '/memories', { text: texts[n] })));
     await eventually(() => expect(psql(database, 'select count(*) from model_results')).toBe('3'));
-    expect(model.calls.flatMap(({ input }) => input).toSorted()).toEqual(['Said by 0', 'Said by 1', 'Said by all']);
+    expect(model.calls.flatMap(({ input }) => input).toSorted()).toEqual([
+      'Invoices are in cents',
+      'Said by all',
+      'The zeppelin docks at noon',
+    ]);
   });
 
   test('outlast a crash of their database, say so meanwhile, and wake each other again', async () => {
