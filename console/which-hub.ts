@@ -1,4 +1,5 @@
 // The console runs on a team's hub, and on each member's own.
+import type { Connection } from '../src/protocol/connections.ts';
 import { useListing, useRoute } from './loading.ts';
 
 /** Everyone is the admin of their own local hub, so the role does not tell. */
@@ -7,7 +8,11 @@ export function useIsTeamHub(): boolean {
   return hub?.is_local === false || users?.length === 2;
 }
 
-/** Whether this hub follows a team's, also one that shares nothing with the user yet. */
+/** How the last sync with a team's hub ended, if this hub follows one. */
+export function useTeamSync(): Connection | undefined {
+  return useRoute('listConnections', { connector: 'team' }).data?.items.find(({ cursor }) => cursor.user);
+}
+
 export function useFollowsTeam(): boolean {
-  return useRoute('listConnections', { connector: 'team' }).data?.items[0]?.cursor.user !== undefined;
+  return useTeamSync() !== undefined;
 }

@@ -1,11 +1,12 @@
 // Chinese for accounts, sharing and signing in, by the English text.
 export const accounts = {
+  'This machine is not in step with your team’s hub. `memhub status` says why.':
+    '这台机器尚未与团队的中枢同步。运行 `memhub status` 可以查看原因。',
   // Signing in.
   'Sign in': '登录',
   'Sign out': '退出登录',
   'This browser is signed out. The hub did not answer, and ends the session by itself within a week.':
     '此浏览器已退出登录。中枢没有响应，该登录将在一周内自动失效。',
-  Name: '名称',
   Password: '密码',
   'Current password': '当前密码',
   'New password ({count} characters or more)': '新密码（至少 {count} 个字符）',
@@ -53,7 +54,6 @@ export const accounts = {
   Code: '验证码',
 
   // Knowledge bases and their members.
-  'Knowledge bases': '知识库',
   'Agents recall from all of these. They save to your default one, which is never shared, unless you name another.':
     '智能体会从所有这些知识库中召回。除非另行指定，它们会保存到你的默认知识库，该知识库永不共享。',
   'This is the hub on your own machine. What you add here does not reach your team: do that in its console, which `memhub console --team` opens.':
@@ -72,12 +72,8 @@ export const accounts = {
   'your default': '默认',
   'Your role': '你的角色',
   'Your role: {role}': '你的角色：{role}',
-  Memories: '记忆',
-  '{count} memory|{count} memories': '{count} 条记忆',
-  Save: '保存',
   '{field} was changed elsewhere to “{text}”. Saving again replaces that.':
     '{field}已在别处改为“{text}”。再次保存会覆盖它。',
-  'Saved.': '已保存。',
   'Everyone else loses access, and its members are removed.': '其他所有人都将无法访问，现有成员也会被移除。',
   'Remove it': '移除知识库',
   'Remove {name}?': '移除 {name}？',
@@ -89,20 +85,16 @@ export const accounts = {
   'Everyone has access, and admins are owners. A member has the role given here in place of everyone’s.':
     '所有人都可以访问，管理员是所有者。成员以此处指定的角色为准。',
   'Add member': '添加成员',
-  User: '用户',
   'Choose…': '请选择…',
-  Role: '角色',
   'Role of {name}': '{name} 的角色',
   reader: '只读',
   writer: '可写',
   owner: '所有者',
   Leave: '退出',
   'Leave this knowledge base?': '退出这个知识库？',
-  Remove: '移除',
   'Remove {name}? They keep the access that everyone has.': '移除 {name}？对方仍保留所有人都有的权限。',
 
   // Users.
-  Users: '用户',
   'No users': '没有用户',
   'Add a colleague, and send them their link.': '添加同事，然后把链接发给对方。',
   'An admin adds and removes users.': '用户由管理员添加和移除。',
@@ -125,8 +117,6 @@ export const accounts = {
     '移除 {name}？对方的密钥将失效，其私有记忆将无人能读取。',
 
   // Keys.
-  Keys: '密钥',
-  Key: '密钥',
   'Keys of {name}': '{name} 的密钥',
   'No keys yet': '还没有密钥',
   '`memhub login` creates a key for each machine. Create one here for a script or for CI.':

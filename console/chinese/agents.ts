@@ -3,21 +3,12 @@ export const agents = {
   // Words of several of these pages
   Action: '操作',
   Address: '地址',
-  Agent: '智能体',
-  All: '全部',
-  Cancel: '取消',
   Event: '事件',
   Folder: '文件夹',
-  Name: '名称',
-  Prompt: '提示词',
   Reason: '原因',
-  Remove: '移除',
-  Rules: '规则',
-  Scope: '范围',
   Status: '状态',
   Tasks: '任务',
   Version: '版本',
-  When: '时间',
   failed: '失败',
 
   // Rules on commands
@@ -29,7 +20,6 @@ export const agents = {
   warn: '警告',
   Pattern: '模式',
   'The agent is told this': '会告知智能体',
-  'Every repository': '所有仓库',
   'Applies to': '适用于',
   'Only me': '仅我自己',
   'The whole team': '整个团队',
@@ -99,7 +89,6 @@ export const agents = {
   delivered: '已送达',
 
   // Nodes and tasks
-  'Nodes and tasks': '机器与任务',
   'A node is one of your machines with the Runtime running. A task is one run of an agent there.':
     '这里列出你运行着 Runtime 的机器；任务是智能体在某台机器上的一次运行。',
   "Your other machines, and the tasks of `memhub task run`, are in your team's console: `memhub console --team`.":
@@ -133,14 +122,12 @@ export const agents = {
   '{name} is offline. The task waits for it, for up to a day.': '{name} 已离线。任务会等它上线，最多等一天。',
   '{name} is offline. The task may still be running there.': '{name} 已离线。任务可能仍在那台机器上运行。',
   'The hub does not answer. Reconnecting…': '中枢没有响应，正在重新连接…',
-  Answer: '回答',
   Output: '输出',
   'No output': '没有输出',
   'No output yet': '暂无输出',
   'Show earlier output': '显示更早的输出',
 
   // Install
-  Install: '安装',
   "Two commands connect a machine's agents to this hub.": '两条命令，即可把一台机器上的智能体接入此中枢。',
   "This is your own machine's hub. The commands that join your team are in its console: `memhub console --team`.":
     '这是你本机的中枢。加入团队的命令在团队的控制台里：`memhub console --team`。',
@@ -159,24 +146,17 @@ export const agents = {
     '这种方式不保留副本，每条提示词都会发到此中枢。请在“密钥”页面获取密钥。',
 
   // Audit
-  Audit: '审计',
   'What was done with your account and keys, and the commands that your rules matched.':
     '你的账户和密钥做过的操作，以及被规则匹配到的命令。',
-  Search: '搜索',
   'A command, a rule, a memory or a key': '命令、规则、记忆或密钥',
-  Kind: '类别',
   'Matched commands': '匹配到的命令',
-  Memories: '记忆',
-  'Knowledge bases': '知识库',
   'Users and keys': '用户与密钥',
-  Period: '时间范围',
   'The last 24 hours': '最近 24 小时',
   'The last 7 days': '最近 7 天',
   'The last 30 days': '最近 30 天',
   'Nothing matches these filters': '没有符合筛选条件的记录',
   'Nothing has happened yet': '还没有任何记录',
   Detail: '详情',
-  Key: '密钥',
   'Rule: {pattern}': '规则：{pattern}',
   'Erased, or no longer shared with you': '已彻底删除，或不再与你共享',
   '{name}: {value}': '{name}：{value}',
@@ -184,10 +164,6 @@ export const agents = {
   no: '否',
   By: '经由',
   Origin: '来源',
-  Repository: '仓库',
-  Session: '会话',
-  Role: '角色',
-  User: '用户',
   'Replaced a rule': '替换了规则',
   'Denied a command': '拦截了命令',
   'Warned about a command': '对命令发出警告',

@@ -1,30 +1,19 @@
 // Chinese for recall, boot, history and the graph, by the English text.
 export const recall = {
-  Repository: '仓库',
-  Branch: '分支',
-  Agent: '智能体',
-  All: '全部',
   None: '无',
-  Search: '搜索',
-  'Any words, then Enter': '输入任意词语，按回车',
   'every repository': '所有仓库',
 
   // Recall
-  Recall: '召回',
   'What your prompts recalled and why. Correct it, and recall follows. Only you see this.':
     '你的提示词召回了什么，原因是什么。纠正之后，召回会照办。仅你可见。',
   'Try a prompt': '试一条提示词',
   'See what it would get in a new session, and why. It is not logged.':
     '看看它在新会话中会召回什么，原因是什么。不会记入日志。',
-  Prompt: '提示词',
   Explain: '查看原因',
   'Search the log': '搜索日志',
-  Kind: '类型',
-  Period: '时间范围',
   '{count} days': '{count} 天',
   Prompts: '提示词',
   Errors: '报错',
-  Files: '文件',
   Commands: '命令',
   'Only those that recalled something are logged.': '只有召回了内容的才会记入日志。',
   'No prompts yet': '还没有提示词',
@@ -92,7 +81,6 @@ export const recall = {
     '只对你生效；日志清除了对应的提示词后依然有效。',
 
   // Boot
-  Boot: '启动上下文',
   'What an agent is told at the start of every session.': '每次会话开始时告诉智能体的内容。',
   Any: '任意',
   Guidance: '使用指引',
@@ -116,7 +104,6 @@ export const recall = {
   'As the agent gets it: {count} bytes': '智能体收到的原文：{count} 字节',
 
   // Graph
-  Graph: '图谱',
   'The names, paths and errors that memories mention most, joined where they are mentioned together.':
     '记忆中最常提到的名称、路径和报错，一起出现的用线相连。',
   Entity: '实体',
@@ -131,13 +118,11 @@ export const recall = {
   'Whole graph': '完整图谱',
 
   // History
-  History: '历史',
   '{count} past session of your agents, private to you.|{count} past sessions of your agents, private to you.':
     '你的智能体有 {count} 个历史会话，仅你可见。',
   'No past sessions yet': '还没有历史会话',
   "memhub can read your agents' transcripts, so that you and they can search what was done. Run `memhub connector enable sessions` on the machine where you use them.":
     'memhub 可以读取智能体的会话记录，方便你和它们搜索做过的事。请在使用智能体的机器上运行 `memhub connector enable sessions`。',
-  When: '时间',
   'last Tuesday': '上周二',
   File: '文件',
   'Understood as {days}.': '时间理解为：{days}。',
@@ -154,14 +139,12 @@ export const recall = {
   'You asked': '你的提问',
   Plan: '计划',
   'Along the way': '过程',
-  Answer: '回答',
   'A failure and its fix': '一次失败及其修复',
   '{count} file, {edited} edited|{count} files, {edited} edited': '{count} 个文件，修改了 {edited} 个',
   'Sessions that touched this file': '涉及此文件的会话',
   edited: '已修改',
   Resume: '继续会话',
   'Run this on the machine where the session took place.': '请在进行该会话的机器上运行。',
-  Forget: '遗忘',
   "Erase this session from memhub, and never read it again? That cannot be undone. The agent's own transcript stays.":
     '要从 memhub 彻底删除此会话，并且不再读取它吗？此操作无法撤销。智能体自己的会话记录会保留。',
   'Forgotten.': '已遗忘。',

@@ -13,6 +13,7 @@ import { Entry } from '../memories/entry.tsx';
 import { Proposals } from '../memories/proposals.tsx';
 import { List, Page, Section, Time } from '../ui/layout.tsx';
 import { Empty, Loaded, Problem, Sentence } from '../ui/messages.tsx';
+import { OutOfStepNotice } from './own-hub.tsx';
 
 const STEP = 5;
 
@@ -134,6 +135,7 @@ export function Home(): VNode {
         </a>
       }
     >
+      <OutOfStepNotice />
       <Loaded from={{ data: isLoaded || undefined }}>
         {() => (
           <>

@@ -171,12 +171,13 @@ describeWith(['chromium', 'playwright'], 'sharing and accounts, in Chromium', ()
     const api = await user.api();
     const id = '019a0000-0000-7000-8000-000000000001';
     const copy = { id, name: 'ops', description: 'Runbooks', role: 'owner' };
-    await api.call('POST', '/connections', {
+    const sync = {
       connector: 'team',
       account: 'team',
       status: 'ok',
       cursor: { user: 'id' },
-    });
+    };
+    await api.call('POST', '/connections', sync);
     const runtime = new HubClient({ kind: 'local', store: user.store }, 60_000);
     await runtime.call('setTeamCopy', { is_admin: true, knowledge_bases: [copy], rules: [] });
     const { page, follow, sees, shoot } = await openAt(api, 'knowledge-bases');
@@ -185,6 +186,9 @@ describeWith(['chromium', 'playwright'], 'sharing and accounts, in Chromium', ()
     await sees('are changed on the team’s hub');
     expect(await page.locator('main :is(button, input, select)').count()).toBe(0);
     await shoot('console-team-copy');
+    await api.call('POST', '/connections', { ...sync, status: 'failed', error: 'Cannot reach it' });
+    await follow('Home');
+    await sees('not in step with your team’s hub');
   });
 
   test("in Chinese on a phone, the hub's refusals are Chinese, and every button is on the screen", async () => {
