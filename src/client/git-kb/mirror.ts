@@ -17,7 +17,7 @@ import { type Entry, listMemoryFolder } from './folder.ts';
 // prettier-ignore
 const READS: RouteName[] = [
   'dispatch', 'search', 'previewRecall', 'previewBoot', 'listMemories', 'getMemory', 'query', 'synthesize',
-  'getEntity', 'listRelations', 'listTopics', 'listGaps', 'giveFeedback', 'correctRecall', 'overview', 'stats',
+  'getEntity', 'listRelations', 'listTopics', 'listGaps', 'giveFeedback', 'correctRecall', 'correctRecall', 'overview', 'stats',
 ];
 const WITHOUT_RECALL = ['stop', 'session_end'];
 /** A hook sends files for this share of the time that it has left. The next hook goes on from there. */

@@ -105,6 +105,13 @@ test("the user's weaker matches do not hide a file that answers the prompt", asy
   expect(await placed(0.4)).toEqual(['own', 'git', 'git']);
 });
 
+test('a correction of recall holds for a file', async () => {
+  const { put, json, recalled } = await checkoutOf();
+  put('refunds.md', REFUNDS);
+  await json(['feedback', 'git://refunds', 'missed', '--prompt', 'a customer was paid twice']);
+  expect(await recalled('a customer was paid twice')).toContain(REFUNDS);
+});
+
 test('nothing is read while memhub is paused or off', async () => {
   const { user, cwd, put, json, recalled, listed } = await checkoutOf();
   put('refunds.md', REFUNDS);

@@ -9,7 +9,7 @@ import type { MemoryTx } from '../transaction.ts';
 const DROPPED_AT_ONCE = 50;
 /** A working tree that is used again just sends its files again. */
 const UNUSED_DAYS = 14;
-const OF_A_COPY = ['feedback', 'reviews', 'learnt_terms', 'recall_hits'] as const;
+const OF_A_COPY = ['feedback', 'reviews', 'learnt_terms', 'corrections', 'recall_hits'] as const;
 
 type Folder = Pick<Row<'git_folders'>, 'owner_id' | 'id'>;
 
