@@ -13,6 +13,8 @@ import { newUser, write } from '../../support/user.ts';
 test('each working tree recalls its own files as they are now, marked as the repository’s', async () => {
   const one = await checkoutOf();
   const two = await checkoutOf(one.user, 'other');
+  // On a busy machine, loading the hub's source takes longer than a hook waits.
+  await one.json(['hub', 'start']);
   one.put('refunds.md', REFUNDS);
   one.put('api/client.md', '---\nfiles: [src/client.ts]\ncues: [regenerating protobuf stubs]\n---\nDo not edit it.');
   expect(await one.recalled(ASKS_REFUNDS)).toContain(`| git://refunds | [from the repository] ${REFUNDS}`);
