@@ -104,13 +104,11 @@ async function conflictCopies({ db, user }: Actor, { readable, writable, limit }
 
 /** Pairs with a note of the user's. A project's exception to a general rule is no conflict, so it is left out. */
 async function linkedNotes({ db, user }: Actor, { readable, writable, limit }: Reach): Promise<Found[]> {
-  const copies = `${CONFLICT_SCHEME}%`;
   const needsUser = sql<SqlBool>`exists (
     select 1 from memories as older, memories as newer
     where older.id = older_id and newer.id = newer_id
       and ${user.id} in (older.owner_id, newer.owner_id)
       and ${isCurrentIn(writable, 'older')} and ${isCurrentIn(readable, 'newer')}
-      and older.uri not like ${copies} and newer.uri not like ${copies}
       and (older.repo = newer.repo and older.branch = newer.branch or newer.repo = '' and announced = 1)
   )`;
   const links = await db

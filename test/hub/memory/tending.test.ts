@@ -98,6 +98,15 @@ test('conflicts and stale notes wait until they are settled, and come back if th
   expect(await concerns(hub, 'stale')).toEqual([]);
 });
 
+test("a conflict's copy does not take the original's place in recall", async () => {
+  const hub = await newHub();
+  const { uri } = await hub.save('Staging listens on port 8443.');
+  const copy = await hub.save('Staging now listens on port 9443.', { uri: conflictUri('0123abcd', uri) });
+  await hub.call('POST', '/backfill', {});
+  const { context } = await hub.dispatch({ type: 'prompt', prompt: 'which port does staging listen on?' });
+  for (const each of [`| ${uri} | Staging`, `| ${copy.uri} | Staging`]) expect(context).toContain(each);
+});
+
 test("a real sync's conflict is paired with its original, and what one machine settles is settled on the other", async () => {
   const [hub, laptop] = [await newMachine(), await newMachine(ON_SQLITE)];
   const sync = () => laptop.user.json(syncArgs(hub));

@@ -2,7 +2,7 @@
 import { sortBy } from 'es-toolkit';
 import { sql } from 'kysely';
 import { isStamp } from '../../../protocol/stamps.ts';
-import { GIT_KB } from '../../../protocol/uris.ts';
+import { CONFLICT_SCHEME, GIT_KB } from '../../../protocol/uris.ts';
 import { overlapOf } from '../../../system/collections.ts';
 import { holdPassages, takeQueued } from '../../db/locks.ts';
 import type { Db, Row } from '../../db/tables.ts';
@@ -89,6 +89,8 @@ async function readNotes(db: Db, passageIds: number[]): Promise<Note[]> {
     .select([...COLUMNS, 'passages.id as passage_id', 'terms'])
     // A link would let a repository's file take another note's place.
     .where('memories.kb_id', '!=', GIT_KB)
+    // Which side of a conflict holds is the user's call.
+    .where('uri', 'not like', `${CONFLICT_SCHEME}%`)
     .where(sql`length(memories.text)`, '<=', MAX_COMPARED_CHARS);
   return (await inChunks(passageIds, (ids) => notes.where('passages.id', 'in', ids).execute())).filter(isNote);
 }
