@@ -3,6 +3,7 @@ import { setMaxListeners } from 'node:events';
 import type { Server } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import { messageOf } from '../protocol/errors.ts';
+import { fingerprint } from '../system/hash.ts';
 import type { Reindexing } from '../system/store-files.ts';
 import { within } from '../system/time.ts';
 import type { Actor } from './accounts/actor.ts';
@@ -75,7 +76,8 @@ export async function createHub(database: Database, config: HubConfig): Promise<
   const purger = new Purger(database, config);
   await purger.repeatMissing();
   const ownerKey = generateKey();
-  const checkKey = authenticator(db, (await ensureOwner(db)).id, ownerKey);
+  const owner = await ensureOwner(db);
+  const checkKey = authenticator(db, owner.id, ownerKey);
   const sweep = (): Promise<void> =>
     dropExpiredRows(db, config.retention).catch((error) => log(`retention: ${messageOf(error)}`));
   await sweep();
@@ -154,6 +156,7 @@ export async function createHub(database: Database, config: HubConfig): Promise<
     authenticate,
     log,
     deferred,
+    storeId: fingerprint(owner.id),
     notifier,
     changes,
     enricher,

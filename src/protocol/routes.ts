@@ -26,7 +26,12 @@ import * as tasks from './tasks.ts';
 import { TEAM_COPY_ROUTES } from './team-copy.ts';
 import * as upkeep from './upkeep.ts';
 
-const Health = Ok.extend({ name: z.literal('memhub'), version: z.string(), capabilities: z.array(z.string()) });
+const Health = Ok.extend({
+  name: z.literal('memhub'),
+  version: z.string(),
+  capabilities: z.array(z.string()),
+  store_id: z.string().optional().describe('Tells this store from another at the same address'),
+});
 const HubAddress = z.object({
   url: z.string().describe('The address in its links and installers'),
   is_public: z.boolean().describe('It is the setting public_url, and not what the request named'),

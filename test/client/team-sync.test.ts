@@ -122,6 +122,8 @@ test('a key that never reaches the hub removes no copy, and a removal that is cu
   await one.sync();
   const stripped = { ...one.target, key: { value: ' ', source: 'flag' } };
   await expect(new TeamSync({ target: stripped }, one.local).run()).rejects.toThrow('401');
+  const onEmptyStore = { ...one.target, url: (await newMachine(ON_SQLITE)).url };
+  await expect(new TeamSync({ target: onEmptyStore }, one.local).run()).rejects.toThrow('401');
   expect(await one.texts()).toEqual([PORT]);
 
   await hub.call('DELETE', '/knowledge-bases/team/members/one');

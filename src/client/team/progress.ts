@@ -13,6 +13,8 @@ const Progress = z.object({
   saved_at: z.string().optional(),
   /** The user's id on the team's hub. */
   user: z.string().optional(),
+  /** The id of that hub's store. */
+  store: z.string().optional(),
   /** By the id of the knowledge base here. */
   cursors: z.record(z.string(), Cursors).catch(() => ({})),
   /** The URIs of the latest memories that became private because the team's hub could not take them. */

@@ -108,11 +108,12 @@ export class TeamSync {
 
   private async followAccess(progress: TeamProgress, report: TeamReport): Promise<void> {
     const { hub } = this.clients;
-    requireChanges(await hub.call('health', {}, { timeoutMs: FIRST_REPLY_MS }), hubNameOf(hub.target));
+    const health = await hub.call('health', {}, { timeoutMs: FIRST_REPLY_MS });
+    requireChanges(health, hubNameOf(hub.target));
     const { user_id: user, ...copy } = await hub.call('getTeamAccess', {}).catch(async (error) => {
-      // Any other refusal may be a proxy's, or come from one that drops the key.
-      if (Object.values(SHUT_OUT).some((words) => messageOf(error).includes(words)))
-        await this.setCopy(NO_COPY, progress, report);
+      // Any other refusal may be a proxy's. If the hub has lost its store, the members' copies may be the last ones.
+      const isShutOut = Object.values(SHUT_OUT).some((words) => messageOf(error).includes(words));
+      if (isShutOut && health.store_id === progress.store) await this.setCopy(NO_COPY, progress, report);
       throw error;
     });
     // Another user's cursors say nothing, and their copies have other authors.
@@ -120,7 +121,7 @@ export class TeamSync {
       await this.setCopy(NO_COPY, progress, report);
       progress.cursors = {};
     }
-    progress.user = user;
+    Object.assign(progress, { user, store: health.store_id });
     const shared = isEqual(copy, this.known?.copy)
       ? this.known!.pairs.filter(({ isShared }) => isShared)
       : await this.setCopy(copy, progress, report);

@@ -153,7 +153,13 @@ export function createHandlers(services: Services): Handlers {
 
   return {
     // The hub itself
-    health: async () => ({ ok: true, name: 'memhub', version: VERSION, capabilities: CAPABILITIES }),
+    health: async () => ({
+      ok: true,
+      name: 'memhub',
+      version: VERSION,
+      capabilities: CAPABILITIES,
+      store_id: services.storeId,
+    }),
     hubAddress: async (_, __, { baseUrl, hasPublicUrl, isLocal }) => ({
       url: baseUrl(),
       is_public: hasPublicUrl,

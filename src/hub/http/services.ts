@@ -19,6 +19,8 @@ export interface Services {
   authenticate: Authenticate;
   log: Log;
   deferred: DeferredWrites;
+  /** The same for as long as the data is, on any replica and after a restore. */
+  storeId: string;
   notifier: Notifier;
   changes: ChangeWatcher;
   enricher: Enricher;
