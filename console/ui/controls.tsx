@@ -1,5 +1,5 @@
 import type { ComponentChildren, InputHTMLAttributes, VNode } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { HubError } from '../api.ts';
 import { t } from '../language.ts';
 import { isSecondPress, notePress } from './double-press.ts';
@@ -134,7 +134,8 @@ export function Select<Value extends string>({
       toast(error as Error);
     }
   }
-  useEffect(reset, [value]);
+  // Not after the paint, when it could undo a choice that was just made.
+  useLayoutEffect(reset, [value]);
   useEffect(() => {
     const { form } = select.current!;
     form?.addEventListener('reset', reset);

@@ -25,6 +25,12 @@ const dataOf = ({ user }) =>
     /^(hub\.db|rows$)/.test(name) ? bytes.toString('base64') : [],
   );
 
+/** Once the hubs have done their background work on what was saved. */
+async function settledData(...machines) {
+  for (const { call } of machines) await call('POST', '/backfill', {});
+  return machines.map(dataOf);
+}
+
 test('everything about a memory carries over, both ways, and a dry run or a second sync writes nothing', async () => {
   const [machine, hub] = await Promise.all([newLaptop(), newAccount()]);
   const repo = 'example.com/acme/shop';
@@ -37,7 +43,7 @@ test('everything about a memory carries over, both ways, and a dry run or a seco
   await machine.save('Soup takes an hour.', { kb: 'recipes' });
   await hub.save('The printer is on the third floor.');
 
-  const before = [dataOf(machine), dataOf(server)];
+  const before = await settledData(machine, server);
   const planned = await sync(machine, hub, '--dry-run');
   expect([dataOf(machine), dataOf(server)]).toEqual(before);
   expect(planned.knowledge_bases).toMatchObject([
@@ -56,7 +62,7 @@ test('everything about a memory carries over, both ways, and a dry run or a seco
   expect(await hub.find('turbine oil')).toHaveLength(1);
   expect(await server.texts()).toEqual([]);
 
-  const after = [dataOf(machine), dataOf(server)];
+  const after = await settledData(machine, server);
   expect((await machine.user.json(['sync'])).knowledge_bases[0]).toMatchObject({ pushed: NONE, pulled: NONE });
   expect([dataOf(machine), dataOf(server)]).toEqual(after);
 });

@@ -100,14 +100,14 @@ describeWith(['chromium', 'playwright'], 'sharing and accounts, in Chromium', ()
     await fill({ Description: 'Mine' });
     await press('Save');
     await sees('Description was changed elsewhere to “Theirs”');
-    await press('Save');
-    await eventually(async () => expect((await admin.call('GET', KB)).description).toBe('Mine'));
+    const reloaded = () =>
+      page.waitForResponse((reply) => reply.request().method() === 'GET' && reply.url().endsWith(id));
+    await Promise.all([reloaded(), press('Save')]);
+    expect((await admin.call('GET', KB)).description).toBe('Mine');
 
     await admin.call('DELETE', `${KB}/members/one`);
-    const reloaded = page.waitForResponse((reply) => reply.url().endsWith(id));
-    await choose('Role of one', 'writer');
+    await Promise.all([reloaded(), choose('Role of one', 'writer')]);
     await sees('have changed meanwhile');
-    await reloaded;
     expect(await one.status('GET', KB)).toBe(404);
 
     await admin.call('PATCH', KB, { visibility: 'private' });

@@ -26,7 +26,7 @@ const REQUESTS = [
   ['/import', `{"rows": [{"text": "a", "history": [${many('{}', 149_000)}]}]}`, 400, 'history'],
   ['/tasks', `{"agent": "a", "cwd": "/", "prompt": "${'a'.repeat(200_001)}"}`, 400, 'prompt'],
   ['/query', `{"question": "${'a'.repeat(8001)}"}`, 400, 'question'],
-  ['/search', '{"query": "a", "limit": 101}', 400, 'limit'],
+  ['/search', '{"query": "a", "limit": 1001}', 400, 'limit'],
   ['/auth/session', `{"name": "a", "password": "${'a'.repeat(17_000)}"}`, 413, 'limit of 16 KB'],
 ];
 

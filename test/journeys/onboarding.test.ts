@@ -93,10 +93,11 @@ describeWith(['curl', 'tmux'], 'installed from a hub, on a terminal', () => {
     const { hub, user, decide } = await colleagueOfATeam();
     const terminal = await onTerminal(user, 'setup --agent claude');
     await terminal.answer(`On ${hub.url}`, 'Enter');
+    await terminal.answer('What should go to that hub?', 'Enter');
     await terminal.answer('Go ahead?', 'Enter');
     await decide(USER_CODE.exec(await terminal.shows(USER_CODE))[0], true);
     const screen = await terminal.exits(0);
-    expect(screen).toContain(`${hub.url}, as two`);
+    for (const text of [', as two', `Team: ${hub.url}, in step`]) expect(screen).toContain(text);
     expect(screen).not.toContain('memhub sync');
   });
 });

@@ -8,7 +8,8 @@ import { write } from '../support/user.ts';
 describeWith(['codex', 'claude', 'unshare', 'ip'], 'the real Codex and Claude Code', () => {
   test('both are asked to save a rule and a hard-won fix, with no extra turn', async () => {
     const { user, codex, claude, trustCodexHooks } = await userWithAgents();
-    await user.json(['setup', '--yes']);
+    // Or the second agent might get the first one's fix from history, and then has nothing to save.
+    await user.json(['setup', '--yes', '--skip-connectors']);
     await trustCodexHooks();
     write(join(user.cwd, 'seed.sh'), '[ "$DB" ] || { echo "Error: no database is set"; exit 1; }\n');
     const [fails, passes] = [{ shell: 'sh seed.sh' }, { shell: 'DB=dev sh seed.sh' }];
