@@ -12,7 +12,7 @@ const fixture = (name) => readFileSync(join(ROOT, 'test/fixtures/stores', name))
 
 // postgres.test.ts has their like.
 if (!IS_POSTGRES_RUN)
-  describeOnBothDrivers('a store', (options) => {
+  describeOnBothDrivers('a store', { from: 'slow' }, (options) => {
     test('of the first format opens whole, and gains the graph', async () => {
       const user = newUser(options);
       write(join(user.store, 'hub.db'), gunzipSync(fixture('format-1.db.gz')));

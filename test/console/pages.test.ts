@@ -75,7 +75,9 @@ describeWith(['chromium', 'playwright'], "the console's pages", () => {
         task: `tasks/${task.id}`,
         kb: `knowledge-bases/${kb.id}`,
       };
-      for (const locale of ['en', 'zh-CN']) await shootEach(api, [...menu, ...Object.entries(details)], 'full', locale);
+      const all = [...menu, ...Object.entries(details)];
+      await shootEach(api, all, 'full', 'en');
+      await shootEach(api, runsAt('slow') ? all : menu, 'full', 'zh-CN');
     },
   );
 

@@ -53,7 +53,7 @@ describeWith(['npm'], 'the build', { from: 'ci' }, () => {
     expect(readdirSync(one.dist)).toContain(`acme-memhub-${version}.tgz`);
   });
 
-  test('keeps the published versions, and stops if it cannot have them whole', async () => {
+  testFrom('slow', 'keeps the published versions, and stops if it cannot have them whole', async () => {
     const site = await serveSite(published, { replace: { 'cli/memhub-0.0.1.js': answer(200, '<html>') } });
     const { user, npmRun, dist } = checkout({ MEMHUB_SITE_URL: site.url });
     expect((await npmRun('fetch-site', { code: 1 })).stderr).toContain('does not match the manifest');

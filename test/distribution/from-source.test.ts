@@ -15,7 +15,7 @@ function userWithSources() {
   return user;
 }
 
-describeWith(['npm'], 'from the source', { from: 'ci' }, () => {
+describeWith(['npm'], 'from the source', { from: 'slow' }, () => {
   test('`npm start` on a fresh copy, with no terminal, installs memhub and touches no agent', SLOW, async () => {
     const user = userWithSources();
     user.write('.claude/settings.json', '{}');

@@ -81,7 +81,7 @@ describeWith(['dash', 'curl', 'npm'], 'update and rollback', { from: 'ci' }, () 
     expect(await user.json(SETUP)).toMatchObject({ ok: true, program: { version: '1.0.0' } });
   });
 
-  test('a rollback that could not read the store is refused, and its way out works', async () => {
+  testFrom('slow', 'a rollback that could not read the store is refused, and its way out works', async () => {
     const { user } = await userBehind('2.0.0');
     expect((await user.error(['self', 'rollback'])).message).toContain('no previous version');
     await user.json(['memorize', REFUNDS]);

@@ -15,7 +15,7 @@ const DAMAGES = {
   'overwritten in the middle': (bytes) => bytes.fill('junk', bytes.length / 2, bytes.length / 2 + 40_000),
 };
 
-describeOnBothDrivers('a damaged database', (options) => {
+describeOnBothDrivers('a damaged database', { from: 'slow' }, (options) => {
   test('is found by doctor and kept, saves wait, and a backup restores it', async () => {
     const user = newUser(options);
     await user.json(['import', '-'], { input: ROWS });

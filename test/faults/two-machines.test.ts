@@ -52,7 +52,7 @@ testFrom(
   },
 );
 
-describeOnBothDrivers('an owner that sleeps through a takeover', (options) => {
+describeOnBothDrivers('an owner that sleeps through a takeover', { from: 'slow' }, (options) => {
   testFrom('ci', 'acknowledges nothing more, and ends without touching the store', async () => {
     const user = newUser({ ...options, spawn: true });
     const { pid, send, save } = await user.api();

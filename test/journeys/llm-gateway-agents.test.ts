@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { setUpstream, UPSTREAM_KEY } from '../support/llm-gateway.ts';
 import { MODEL_URL } from '../support/model-user.ts';
-import { describeWith } from '../support/programs.ts';
+import { describeWith, testFrom } from '../support/programs.ts';
 import { userWithAgents } from '../support/real-agents.ts';
 import { eventually } from '../support/user.ts';
 
@@ -45,7 +45,7 @@ describeWith(['codex', 'claude', 'unshare', 'ip'], 'real agents through the LLM 
     expect(user.read('.codex/config.toml')).toContain(before);
   });
 
-  test('Codex gets its key from the shell, and hooks and MCP work beside it', async () => {
+  testFrom('slow', 'Codex gets its key from the shell, and hooks and MCP work beside it', async () => {
     const { user, codex, trustCodexHooks } = await userWithAgents();
     setUpstream(user, MODEL_URL);
     await user.json([...ENABLE, '--gateway-auth', 'env']);

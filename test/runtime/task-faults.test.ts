@@ -89,7 +89,7 @@ if (!IS_POSTGRES_RUN)
   );
 
 // The hub waits 25 s before it gives a node up.
-testFrom('ci', 'behind a proxy: a node that is cut off is reported, comes back, and has the last word', async () => {
+testFrom('slow', 'behind a proxy: a node that is cut off is reported, comes back, and has the last word', async () => {
   const { url, key, call } = await newUser().api();
   const proxy = await mockServer(passTo(url));
   const tunnels = [];

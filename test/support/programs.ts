@@ -73,11 +73,12 @@ export function describeWith(needed, name, ...rest) {
   return describe.skip(reason, body);
 }
 
-/** Runs a suite once on each SQLite driver. `body` gets the options for `newUser`. */
-export function describeOnBothDrivers(name, body) {
+/** Runs a suite once on each SQLite driver. `body` gets the options for `newUser`. `{ from }` is the second driver's level. */
+export function describeOnBothDrivers(name, ...rest) {
+  const [body, level = {}] = rest.toReversed();
   if (IS_POSTGRES_RUN) return void describe(name, () => body(ON_POSTGRES, 'postgres'));
   describe(`${name} (wasm driver)`, () => body({ env: { MEMHUB_SQLITE_DRIVER: 'wasm' } }, 'sqlite-wasm'));
-  describeWith(['a current Node'], `${name} (node:sqlite)`, () =>
+  describeWith(['a current Node'], `${name} (node:sqlite)`, level, () =>
     body({ runtime: [PROGRAMS['a current Node']] }, 'sqlite-node'),
   );
 }

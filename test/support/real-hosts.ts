@@ -211,7 +211,7 @@ export function describeRealHost(id, timeout) {
       expect([count(subagent, 'Answer in one paragraph.'), count(subagent, REFUNDS)]).toEqual([1, 1]);
     });
 
-    test('goes on working when the hub is dead, and when memhub is deleted', { timeout }, async () => {
+    testFrom('slow', 'goes on working when the hub is dead, and when memhub is deleted', { timeout }, async () => {
       const { user, ask } = await userWithHost(id);
       const { agents } = await user.json(['install']);
       user.write('.memhub/credentials.json', { base_url: 'http://127.0.0.1:9', api_key: 'unused' });

@@ -7,7 +7,7 @@ import { eventually, newUser } from '../../support/user.ts';
 const connect = (url, key) =>
   new WebSocket(`${url.replace('http', 'ws')}/api/runtime/gateway`, { headers: { authorization: `Bearer ${key}` } });
 
-describeOnBothDrivers('the HTTP API', (options) => {
+describeOnBothDrivers('the HTTP API', { from: 'slow' }, (options) => {
   test('every route in the OpenAPI document exists', async () => {
     const { call, send } = await newUser(options).api();
     const { paths, openapi } = await call('GET', '/openapi.json');

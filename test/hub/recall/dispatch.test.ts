@@ -6,7 +6,7 @@ const SHOP = { repo: 'example.com/acme/shop', branch: 'main' };
 const REFUNDS = 'Refund webhooks need an idempotency key; the provider retries for 3 days.';
 const daysAgo = (days) => new Date(Date.now() - days * 86_400_000).toISOString();
 
-describeOnBothDrivers('boot, recall and rules', (options) => {
+describeOnBothDrivers('boot, recall and rules', { from: 'slow' }, (options) => {
   test('a related prompt gets the memory, once until the context is compacted', async () => {
     const { save, dispatch } = await newUser(options).api();
     await save(REFUNDS, { uri: 'project://checkout/refund-webhooks' });
