@@ -61,7 +61,8 @@ const BUILD_CONSTANTS = {
   BUILD_VERSION: JSON.stringify(JSON.parse(readFileSync('package.json', 'utf8')).version),
   BUILD_TARGET: JSON.stringify('portable'),
   BUILD_SITE_URL: JSON.stringify(''),
-  BUILD_CONSOLE: JSON.stringify({ script: script.text, style: style.text }),
+  BUILD_CONSOLE_SCRIPT: JSON.stringify(script.text),
+  BUILD_CONSOLE_STYLE: JSON.stringify(style.text),
   ...(await localModelConstants()),
 };
 

@@ -1,45 +1,14 @@
 import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { brotliCompressSync, constants } from 'node:zlib';
 import { build } from 'esbuild';
 import { localModelConstants } from './local-model.mjs';
 import { ROOT } from './root.mjs';
+import { joinChunks } from './single-file.mjs';
 
-/** The generated check runs first, so it uses only syntax that an old Node can parse. */
-function refuseIf(condition, message) {
-  return `if (${condition}) {
-  const error = { code: 'unsupported_system', message: ${message} };
-  if (process.argv.includes('--json')) console.log(JSON.stringify({ ok: false, error }));
-  else console.error(error.message);
-  process.exit(1);
-}
-`;
-}
-
-// No static import, export or outer require: the file then runs beside any package.json, on Node and on Deno.
-function head(target, system) {
-  const thisSystem = "process.platform + ' ' + process.arch";
-  const wrongRuntime = refuseIf(
-    '!process.getBuiltinModule || !URL.parse',
-    "'memhub needs Node 20.18.1 or later, or Deno 2. This is Node ' + process.versions.node + '.'",
-  );
-  const wrongSystem = refuseIf(
-    `${thisSystem} !== '${system}'`,
-    `'This memhub is built for ${target}, and this system is ' + ${thisSystem} + '. Use the portable file, which runs anywhere.'`,
-  );
-  return `#!/usr/bin/env node\n${wrongRuntime}${system ? wrongSystem : ''}((require, __filename, __url, __import, module, exports) => {`;
-}
-const TAIL = `})(
-  (id) => {
-    const builtin = process.getBuiltinModule(id);
-    if (builtin) return builtin;
-    throw Object.assign(new Error('Cannot find module ' + id), { code: 'MODULE_NOT_FOUND' });
-  },
-  process.argv[1],
-  process.getBuiltinModule('node:url').pathToFileURL(process.argv[1]).href,
-  (url) => import(url),
-  { exports: {} },
-  {},
-);`;
+const ENTRY = 'src/main.ts';
+/** Names stay as they are. Restoring them with `keepNames` costs a property definition on every closure made. */
+const MINIFY = { target: 'node20', minifyWhitespace: true, minifySyntax: true, legalComments: 'none' };
 
 /** Hands the driver its wasm from inside the bundle; as published, it reads a file that lies beside it. */
 const inlineSqliteWasm = {
@@ -88,6 +57,17 @@ const basicMetrics = {
   },
 };
 
+/** esbuild puts what is required in the chunk of its user, even if it is seldom called. This is a megabyte of tables. */
+const DETECTOR = 'jschardet';
+const detectorApart = {
+  name: 'detector-apart',
+  setup({ onResolve }) {
+    onResolve({ filter: new RegExp(`^${DETECTOR}$`) }, ({ kind }) =>
+      kind === 'require-call' ? { path: `./${DETECTOR}.js`, external: true } : undefined,
+    );
+  },
+};
+
 /** `import text from './file?raw'`, for scripts that memhub writes to disk. */
 export const rawImports = {
   name: 'raw-imports',
@@ -98,36 +78,27 @@ export const rawImports = {
   },
 };
 
-/** esbuild escapes strings but not regular expressions, and one wide character makes the whole file slower to load. */
-function asAscii(code) {
-  return code.replace(/[\u0080-\uFFFF]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
-}
-
 /** Returns the program's text, and the files that went into it. `system` is the target's platform and processor. */
 export async function bundle({ version, siteUrl = '', target = 'portable', system, plugins = [] }) {
   const [script, style] = await Promise.all(['console/main.tsx', 'console/style.css'].map(buildForBrowser));
   const { outputFiles, metafile } = await build({
     absWorkingDir: ROOT,
-    entryPoints: ['src/main.ts'],
-    outfile: 'memhub.js',
+    entryPoints: { main: ENTRY, [DETECTOR]: DETECTOR },
+    outdir: '.',
     write: false,
     metafile: true,
     bundle: true,
+    splitting: true,
     platform: 'node',
-    format: 'cjs',
-    target: 'node20',
-    // Names stay as they are. Restoring them with `keepNames` costs a property definition on every closure made.
-    minifyWhitespace: true,
-    minifySyntax: true,
-    lineLimit: 500,
-    legalComments: 'none',
-    supported: { 'dynamic-import': false },
+    format: 'esm',
+    ...MINIFY,
     define: {
       'import.meta.url': '__url',
       BUILD_VERSION: JSON.stringify(version),
       BUILD_TARGET: JSON.stringify(target),
       BUILD_SITE_URL: JSON.stringify(siteUrl),
-      BUILD_CONSOLE: JSON.stringify({ script: script.text, style: style.text }),
+      BUILD_CONSOLE_SCRIPT: JSON.stringify(script.text),
+      BUILD_CONSOLE_STYLE: JSON.stringify(style.text),
       ...(await localModelConstants()),
       // With the platform a constant, the branches for other platforms drop out.
       ...(system && { 'process.platform': JSON.stringify(system.split(' ')[0]) }),
@@ -136,12 +107,16 @@ export async function bundle({ version, siteUrl = '', target = 'portable', syste
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     external: ['bufferutil', 'utf-8-validate'],
     loader: { '.md': 'text', '.txt': 'text' },
-    banner: { js: head(target, system) },
-    footer: { js: TAIL },
-    plugins: [...plugins, inlineSqliteWasm, inertC12, noAjv, basicMetrics, rawImports],
+    plugins: [...plugins, inlineSqliteWasm, inertC12, noAjv, basicMetrics, detectorApart, rawImports],
   });
-  const inputs = [...Object.keys(metafile.outputs['memhub.js'].inputs), ...script.inputs];
-  return { code: asAscii(outputFiles[0].text), inputs };
+  const chunks = outputFiles.map(({ path, text }) => {
+    const { entryPoint, inputs } = metafile.outputs[basename(path)];
+    const sources = Object.keys(inputs);
+    return { path, text, sources, isEntry: entryPoint === ENTRY, label: entryPoint ?? sources.at(-1) ?? 'helpers' };
+  });
+  chunks.sort((a, b) => b.isEntry - a.isEntry);
+  const inputs = [...chunks.flatMap(({ sources }) => sources), ...script.inputs];
+  return { code: await joinChunks(chunks, { target, system, minify: MINIFY }), inputs };
 }
 
 /** A script or a style sheet to put inside a page, and the files that went into it. */

@@ -4,7 +4,8 @@ declare const BUILD_TARGET: import('./protocol/release.ts').BuildTarget;
 /** Empty if the build was given none. */
 declare const BUILD_SITE_URL: string;
 /** What `console/` is built into. */
-declare const BUILD_CONSOLE: { script: string; style: string };
+declare const BUILD_CONSOLE_SCRIPT: string;
+declare const BUILD_CONSOLE_STYLE: string;
 /** The local model's wasm, in base64. */
 declare const BUILD_MODEL_KERNEL: string;
 /** What `hub/models/local/worker.ts` is built into. */

@@ -1,6 +1,7 @@
 // How a memory is named and described, wherever it is shown.
 import type { VNode } from 'preact';
-import type { Marks, Memory } from '../../src/protocol/memories.ts';
+import type { Memory } from '../../src/protocol/memories.ts';
+import type { Marks } from '../../src/protocol/search.ts';
 import { isStamp } from '../../src/protocol/stamps.ts';
 import { hrefOf } from '../address.ts';
 import { t } from '../language.ts';

@@ -2,7 +2,7 @@
 import { useEffect, useRef } from 'preact/hooks';
 import type { Page } from '../../src/protocol/fields.ts';
 import type { Memory } from '../../src/protocol/memories.ts';
-import type { SearchHit } from '../../src/protocol/recall.ts';
+import type { SearchHit } from '../../src/protocol/search.ts';
 import type { Query } from '../address.ts';
 import { call } from '../api.ts';
 import { type Listing, usePages } from '../loading.ts';

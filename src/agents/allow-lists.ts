@@ -1,7 +1,7 @@
 // Reads hosts' permission rules, so that `doctor` can warn of one that allows `memhub run *`. A host checks only the
 // start of the command, so such a rule allows any command that is wrapped in `memhub run`.
 import { join } from 'pathe';
-import { matchesGlob } from '../protocol/rule-match.ts';
+import { matchesGlob } from '../protocol/glob.ts';
 import { type Path, valueAt } from '../system/config-files/format.ts';
 import { asList, jsonConfig, tryReadConfig } from './edits/config-edits.ts';
 import type { AllowedCommand, Machine } from './host.ts';

@@ -113,10 +113,11 @@ function unknownCommand(typed: string, available: string[], path: string): Memhu
 async function execute(command: Command, argv: string[], path: string): Promise<Output> {
   if (hasSwitch(argv, '--help', '-h')) return asHelp((pages) => pages.commandHelp(path, command));
   const { args, values } = parseArguments(argv, command, path);
-  const { createSession } = await import('./session.ts');
   const { installIfNewer } = await import('./program/install-if-newer.ts');
   if (!command.hidden && !command.managesProgram) await installIfNewer();
-  const session = createSession(args);
+  const instead = command.runInstead?.(args);
+  if (instead) return instead.then(() => ({ value: undefined, text: () => '' }));
+  const session = (await import('./session.ts')).createSession(args);
   const value = await command.run({
     ...session,
     args,

@@ -4,7 +4,7 @@ import { errorLinesOf } from '../digest/error-lines.ts';
 import { isFollowUp } from '../protocol/follow-ups.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { withoutPrivateText } from '../protocol/private-text.ts';
-import type { HookEvent } from '../protocol/recall.ts';
+import type { HookEvent } from '../protocol/hook-events.ts';
 import { maskSecrets } from '../protocol/secrets/mask.ts';
 import { clipMiddle } from '../protocol/text.ts';
 import { realPath } from '../system/files.ts';

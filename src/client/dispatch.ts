@@ -4,7 +4,7 @@ import { describeError, messageOf } from '../protocol/errors.ts';
 import { BOOT_TAG } from '../protocol/injected.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { withoutPrivateText } from '../protocol/private-text.ts';
-import type { HookReply } from '../protocol/recall.ts';
+import type { HookReply } from '../protocol/hook-events.ts';
 import { decide, matchingRules } from '../protocol/rule-match.ts';
 import { clipMiddle } from '../protocol/text.ts';
 import { within } from '../system/time.ts';

@@ -7,9 +7,11 @@ import {
   MemhubError,
   messageOf,
 } from '../protocol/errors.ts';
+import { findRoute } from '../protocol/find-route.ts';
+import { PROCESS_ROUTES } from '../protocol/hub-process.ts';
 import { LIMITS } from '../protocol/limits.ts';
-import { hasBody, type Route } from '../protocol/route.ts';
-import { IDEMPOTENCY_HEADER, type RouteInput, type RouteName, type RouteOutput, ROUTES } from '../protocol/routes.ts';
+import { hasBody, IDEMPOTENCY_HEADER, type Route } from '../protocol/route.ts';
+import type { RouteInput, RouteName, RouteOutput } from '../protocol/routes.ts';
 import { MASK } from '../protocol/secrets/shapes.ts';
 import { validate } from '../protocol/validate.ts';
 import { VERSION } from '../protocol/version.ts';
@@ -55,7 +57,7 @@ export class HubClient {
     input: RouteInput<Name>,
     options?: CallOptions,
   ): Promise<RouteOutput<Name>> {
-    const route: Route = ROUTES[name];
+    const route = await findRoute(name);
     const fields = validate(route.input, input);
     if (mayNeedApproval(fields))
       requireApprovals(await this.call('health', {}, { timeoutMs: options?.timeoutMs }), hubNameOf(this.target));
@@ -68,7 +70,7 @@ export class HubClient {
       hasBody(route)
         ? this.exchange(route.method, path, fields, options)
         : this.exchange(route.method, path + queryOf(fields), undefined, options);
-    const reply = this.decode(await this.withVersionCheck(name, sendIt, options));
+    const reply = this.decode(await this.withVersionCheck(name, route, sendIt, options));
     if (!route.output.safeParse(reply).success) throw this.notAHub('The reply');
     clearOutage(this.target);
     return reply as RouteOutput<Name>;
@@ -82,11 +84,12 @@ export class HubClient {
   /** A write is checked before it is sent. A read is checked by its own reply, which usually saves a request. */
   private async withVersionCheck(
     name: RouteName,
+    { method }: Route,
     sendIt: () => Promise<HttpReply>,
     options: CallOptions | undefined,
   ): Promise<HttpReply> {
     if (this.isSupported || HOOK_ROUTES.includes(name)) return sendIt();
-    if (ROUTES[name].method !== 'GET' && name !== 'search') return this.checkVersion(options).then(sendIt);
+    if (method !== 'GET' && name !== 'search') return this.checkVersion(options).then(sendIt);
     const reply = await sendIt();
     if (isFromSupportedHub(reply)) this.isSupported = true;
     // An old hub also answers 400 or 404 to what it does not know. Other failures have other causes.
@@ -96,7 +99,7 @@ export class HubClient {
   }
 
   private async checkVersion(options: CallOptions | undefined, health?: HttpReply): Promise<void> {
-    health ??= await this.exchange('GET', ROUTES.health.path, undefined, { timeoutMs: options?.timeoutMs });
+    health ??= await this.exchange('GET', PROCESS_ROUTES.health.path, undefined, { timeoutMs: options?.timeoutMs });
     // A passing failure leaves the version unknown, so the call fails too.
     if (health.status >= 500 || health.status === 429) this.decode(health);
     requireSupportedHub(health, hubNameOf(this.target));
@@ -166,7 +169,7 @@ export class HubClient {
   }
 
   private async localHub(store: string, path: string): Promise<LocalHub> {
-    const patience = { waits: path !== ROUTES.dispatch.path };
+    const patience = { waits: !path.startsWith('/api/agent-hooks/') };
     const hub = await (this.policy.startsLocalHub ? ensureLocalHub(store, patience) : findLocalHub(store));
     if (!hub) throw new Error('it is stopped');
     return hub;

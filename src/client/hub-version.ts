@@ -2,7 +2,7 @@
 // would export everything in place of one knowledge base, or create a key without its limits.
 import { validate } from 'compare-versions';
 import { MemhubError } from '../protocol/errors.ts';
-import { ROUTES } from '../protocol/routes.ts';
+import { PROCESS_ROUTES } from '../protocol/hub-process.ts';
 import { isBootUri } from '../protocol/uris.ts';
 import { isNewer, VERSION, VERSION_HEADER } from '../protocol/version.ts';
 import { parseJson } from '../system/json.ts';
@@ -23,7 +23,7 @@ export function isFromSupportedHub({ headers }: HttpReply): boolean {
 
 /** Throws if `health` is the reply of a hub that is too old. Any other reply, such as a proxy's page, passes. */
 export function requireSupportedHub(health: HttpReply, hubName: string): void {
-  const hub = ROUTES.health.output.safeParse(parseJson(health.bytes.toString())).data;
+  const hub = PROCESS_ROUTES.health.output.safeParse(parseJson(health.bytes.toString())).data;
   if (!hub || !validate(hub.version)) return;
   if (!isTooOld(hub.version) && hub.capabilities.includes(OLDEST_HUB_CAPABILITY)) return;
   const isEarlyBuild = !isTooOld(hub.version);

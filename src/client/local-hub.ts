@@ -1,5 +1,5 @@
 import { errnoOf, MemhubError } from '../protocol/errors.ts';
-import { ROUTES } from '../protocol/routes.ts';
+import { PROCESS_ROUTES } from '../protocol/hub-process.ts';
 import { isNewer } from '../protocol/version.ts';
 import type { DaemonState } from '../system/daemon.ts';
 import { hubLogFile, hubOf, type LocalHubDetails } from '../system/store-files.ts';
@@ -51,7 +51,11 @@ async function findOrStart(store: string, patience: { waits: boolean }): Promise
 
 export async function stopLocalHub(store: string, running?: LocalHub): Promise<boolean> {
   return stopDaemon(hubOf(store), running ?? (await findLocalHub(store)), ({ url, key }, signal) =>
-    send(new URL(ROUTES.stopHub.path, url), { method: 'POST', headers: { authorization: `Bearer ${key}` }, signal }),
+    send(new URL(PROCESS_ROUTES.stopHub.path, url), {
+      method: 'POST',
+      headers: { authorization: `Bearer ${key}` },
+      signal,
+    }),
   );
 }
 

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import type { Me } from '../protocol/accounts.ts';
 import { describeError, type ErrorDetail, MemhubError } from '../protocol/errors.ts';
-import { isProxyKey } from '../protocol/llm-proxy.ts';
+import { isProxyKey } from '../protocol/proxy-keys.ts';
 import { inFile } from '../system/config-files/splice.ts';
 import { TOML } from '../system/config-files/toml.ts';
 import { readTextToEdit, writePrivate } from '../system/files.ts';

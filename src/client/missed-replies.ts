@@ -1,7 +1,7 @@
 // Sessions that did not get a reply from the hub. Only this side can know: the hub may have answered too late.
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'pathe';
-import type { HookEvent } from '../protocol/recall.ts';
+import type { HookEvent } from '../protocol/hook-events.ts';
 import { listFolder, readState, writeState } from '../system/files.ts';
 import { fingerprint } from '../system/hash.ts';
 import { DAY_MS } from '../system/time.ts';

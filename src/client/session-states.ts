@@ -1,5 +1,5 @@
 // What one hook of a session leaves for the next. The Runtime holds it in memory, so none of it is ever on disk.
-import type { HookEvent } from '../protocol/recall.ts';
+import type { HookEvent } from '../protocol/hook-events.ts';
 import type { Struggles } from './struggles.ts';
 
 const MAX_SESSIONS = 200;

@@ -2,8 +2,7 @@ import { loadConfig } from 'c12';
 import { dirname, join, resolve } from 'pathe';
 import * as z from 'zod';
 import { MemhubError } from '../protocol/errors.ts';
-import { Name } from '../protocol/fields.ts';
-import { CaptureMode } from '../protocol/observations.ts';
+import { CaptureMode, Name } from '../protocol/fields.ts';
 import { readJsonFile } from './json-file.ts';
 import { type Env, expandHome, homePath, resolveUserPath } from './paths.ts';
 

@@ -1,7 +1,7 @@
 // Which hub to talk to, and as whom.
 import { join } from 'pathe';
 import { MemhubError } from '../protocol/errors.ts';
-import { isProxyKey } from '../protocol/llm-proxy.ts';
+import { isProxyKey } from '../protocol/proxy-keys.ts';
 import { fingerprint } from '../system/hash.ts';
 import { readJsonFile } from './json-file.ts';
 import { type Env, homePath, resolveUserPath } from './paths.ts';

@@ -1,5 +1,5 @@
 import type { Place } from '../protocol/fields.ts';
-import type { HookEvent } from '../protocol/recall.ts';
+import type { HookEvent } from '../protocol/hook-events.ts';
 import { MirroringClient } from './git-kb/mirror.ts';
 import { HubClient } from './hub-client.ts';
 import type { Env } from './paths.ts';

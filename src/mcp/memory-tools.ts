@@ -10,7 +10,7 @@ import { tieFiles } from '../client/tied-files.ts';
 import { isPausedOrDisabled } from '../client/workspace.ts';
 import { ReadSession, SearchHistory } from '../protocol/history.ts';
 import { ForgetMemory, GetMemory, HandoffDraft, MemoryDraft, SaveMemory } from '../protocol/memories.ts';
-import { Search } from '../protocol/recall.ts';
+import { Search } from '../protocol/search.ts';
 import { ADDS, DESTROYS, READS, tool, type Tool, withoutText } from './tool.ts';
 
 const uri = GetMemory.shape.ref;

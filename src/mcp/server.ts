@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import {
   type CallToolResult,
   type ClientCapabilities,
@@ -11,12 +10,12 @@ import { isHomeOrAbove } from '../client/paths.ts';
 import { type Caller, openWorkspace } from '../client/workspace.ts';
 import { describeError } from '../protocol/errors.ts';
 import { VERSION } from '../protocol/version.ts';
-import { now } from '../system/time.ts';
 import { lenient, refuseSwallowedMarkup } from './arguments.ts';
 import { type Client, clientOf, openFolderOf } from './client.ts';
 import { askForConsent, listedAnnotations } from './consent.ts';
 import { KNOWLEDGE_TOOLS } from './knowledge-tools.ts';
 import { MEMORY_TOOLS } from './memory-tools.ts';
+import type { McpSession } from './session.ts';
 import { DrainingStdio } from './stdio.ts';
 import type { Tool } from './tool.ts';
 
@@ -25,19 +24,19 @@ const INSTRUCTIONS =
   'decision or fix. Call `memorize` for a correction, a lasting preference, a decision with its reason, or a hard-won fix. ' +
   'Call `handoff` when you stop with work unfinished.';
 
-type AgentCaller = Caller & { session: string; startedAt: string };
+type AgentCaller = Caller & McpSession;
 
 /** Resolves when stdin has closed and every call is answered. Nothing touches the hub before a tool is called. */
-export function serveMcp(caller: Caller): Promise<void> {
+export function serveMcp(caller: AgentCaller): Promise<void> {
   const transport = new DrainingStdio();
-  // A host starts one server for each of its sessions.
-  const agentCaller = { ...caller, session: randomUUID(), startedAt: now() };
-  serveStdio(() => createServer(agentCaller, transport.clientCapabilities), { transport });
+  serveStdio(() => createServer(caller, transport.clientCapabilities), { transport });
   return transport.closed;
 }
 
 function createServer(caller: AgentCaller, capabilities: ClientCapabilities | undefined): McpServer {
-  const server = new McpServer({ name: 'memhub', version: VERSION }, { instructions: INSTRUCTIONS });
+  // A host that listened for changes would keep this process running.
+  const options = { instructions: INSTRUCTIONS, capabilities: { tools: { listChanged: false } } };
+  const server = new McpServer({ name: 'memhub', version: VERSION }, options);
   for (const tool of [...MEMORY_TOOLS, ...KNOWLEDGE_TOOLS]) {
     const { name, description } = tool;
     const inputSchema = lenient(tool.input);

@@ -16,8 +16,7 @@ export class DrainingStdio extends StdioServerTransport {
   readonly closed = new Promise<void>((resolve) => (this.markClosed = resolve));
 
   constructor(private readonly input = new PassThrough()) {
-    // Large enough that an oversized memory gets an error reply. An overflow would close the connection.
-    super(input, process.stdout, { maxBufferSize: 4 * LIMITS.requestBytes });
+    super(input, process.stdout, { maxBufferSize: LIMITS.mcpMessageBytes });
   }
 
   override async start(): Promise<void> {

@@ -3,9 +3,11 @@ import * as z from 'zod';
 import { Name, Nothing, Ok, pageOf, Place, Time, Scope } from './fields.ts';
 import { Listing } from './insights.ts';
 import { EntityType } from './knowledge.ts';
-import { KbRef, Memory, MemoryDraft, MemoryLabel, MemoryRef, SavedMemory } from './memories.ts';
+import { Memory, MemoryDraft, MemoryLabel, MemoryRef, SavedMemory } from './memories.ts';
+import { KbRef } from './search.ts';
 import { Undo } from './proposals.ts';
-import { HookEvent, RecallFilter } from './recall.ts';
+import { RecallFilter } from './recall.ts';
+import { HookEvent } from './hook-events.ts';
 import { forAnyKey, forUsers } from './route.ts';
 import { ChangedMemories, ChangeMemories, Concerns, ListConcerns } from './tending.ts';
 

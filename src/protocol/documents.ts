@@ -5,8 +5,9 @@ import { Name, Paging, Place, Scope } from './fields.ts';
 import { LIMITS } from './limits.ts';
 import * as memories from './memories.ts';
 import { ByAgent } from './proposals.ts';
+import { KbRef, MemoryFilter } from './search.ts';
 
-const { KbRef, Memory, MemoryDraft, SaveStatus } = memories;
+const { Memory, MemoryDraft, SaveStatus } = memories;
 
 const Visibility = z.enum(['private', 'members', 'team']);
 const TeamRole = MemberRole.exclude(['owner']).describe(
@@ -98,7 +99,7 @@ export const SaveSkill = Destination.extend({
   origin: Name.optional(),
 });
 export const SkillRef = Destination.extend({ name: Name });
-export const ListSkills = memories.MemoryFilter.extend(Paging.shape);
+export const ListSkills = MemoryFilter.extend(Paging.shape);
 
 export const Skill = Memory.extend({ name: z.string(), description: z.string() });
 export type Skill = z.infer<typeof Skill>;

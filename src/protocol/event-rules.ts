@@ -1,7 +1,7 @@
 // Rules that act on a hook's event after it was answered: a webhook, or a follow-up task.
 import * as z from 'zod';
 import { Name, Place, Scope } from './fields.ts';
-import { EventType } from './recall.ts';
+import { EventType } from './hook-events.ts';
 import { Rule, RuleDraft } from './rules.ts';
 import { TaskPrompt, TimeLimit } from './tasks.ts';
 

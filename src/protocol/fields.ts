@@ -12,6 +12,11 @@ export type Scope = z.infer<typeof Scope>;
 export const Name = z.string().trim().min(1).max(200);
 const RepoKey = z.string().min(1).max(5000);
 
+/** Names a memhub home on a machine, whatever key or node key its Runtime has. */
+export const Machine = Name.describe("Names the caller's machine, as its Runtime does");
+
+export const CaptureMode = z.enum(['off', 'raw-with-retention']);
+
 export const MAX_REPO_PATH = 1000;
 export const RepoPath = z.string().min(1).max(MAX_REPO_PATH);
 

@@ -1,7 +1,8 @@
 // How memory is used, and what it lacks.
 import * as z from 'zod';
 import { Time } from './fields.ts';
-import { Memory, MemoryFilter, MemoryLabel, MemoryRef } from './memories.ts';
+import { Memory, MemoryLabel, MemoryRef } from './memories.ts';
+import { MemoryFilter } from './search.ts';
 import { Undo, WithUndo } from './proposals.ts';
 
 export const Listing = MemoryFilter.omit({ tags: true }).extend({ limit: z.int().min(1).max(100).default(10) });

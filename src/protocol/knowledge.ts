@@ -2,7 +2,8 @@
 import * as z from 'zod';
 import { Name } from './fields.ts';
 import { LIMITS } from './limits.ts';
-import { MemoryFilter, MemoryLabel, Marks } from './memories.ts';
+import { MemoryLabel } from './memories.ts';
+import { MemoryFilter, Marks } from './search.ts';
 
 const Words = z.string().trim().min(1, 'is empty').max(LIMITS.promptChars);
 

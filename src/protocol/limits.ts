@@ -3,6 +3,8 @@ const MB = 1024 * 1024;
 export const LIMITS = {
   documentBytes: 5 * MB,
   requestBytes: 10 * MB,
+  /** Large enough that an oversized memory gets an error reply. An overflow closes the connection. */
+  mcpMessageBytes: 40 * 1024 * 1024,
   jsonDepth: 64,
   jsonValues: 300_000,
   hookPayloadBytes: 64 * MB,

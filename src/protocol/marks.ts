@@ -1,5 +1,5 @@
 // A memory's marks in words, for agents and the terminal.
-import type { Marks, StaleName } from './memories.ts';
+import type { Marks, StaleName } from './search.ts';
 import { oneLine } from './text.ts';
 
 const MONTH_MS = (365 / 12) * 24 * 60 * 60_000;

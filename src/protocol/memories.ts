@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { BackupsLeft, Name, Paging, Place, Purged, RepoPath, Scope, Time, WithQuotes } from './fields.ts';
 import { LIMITS } from './limits.ts';
 import { ByAgent } from './proposals.ts';
+import { All, KbRef, Marks, MemoryFilter, RepoOnly, Tags } from './search.ts';
 import { Usage } from './usage.ts';
 
 export const Text = z
@@ -20,13 +21,10 @@ const Uri = z
   .regex(/^[a-zA-Z][a-zA-Z0-9+.-]*:\/\/[^\s<>|]+$/, 'must look like scheme://path, without spaces, <, > or |');
 
 const Title = z.string().trim().max(1000);
-const Tags = z.array(Name).max(50);
 /** Unbounded, since `fitCues` cuts what is too much. */
 const Cues = z.array(z.string());
 const Files = z.array(RepoPath).max(LIMITS.tiedFiles);
 const Ref = z.string().trim().min(1).max(500).describe('An id or a URI');
-export const KbRef = Name.describe('Name or id of a knowledge base');
-const All = z.boolean().describe('Every repository and branch');
 
 /** How a document is cut into passages. HTML is stored as Markdown. */
 export const StoredFormat = z.enum(['markdown', 'text', 'code']);
@@ -51,30 +49,6 @@ export const Revision = z.object({
   updated_at: Time,
 });
 export type Revision = z.infer<typeof Revision>;
-
-/** What a reader must know of a memory, wherever it is shown. */
-export const StaleName = z.object({
-  name: z.string().min(1).max(1000).describe('A path or a symbol, as the memory has it'),
-  moved_to: z
-    .string()
-    .max(5000)
-    .optional()
-    .describe("Its path now, from the repository's top. Without one, it is gone"),
-});
-export type StaleName = z.infer<typeof StaleName>;
-
-export const Marks = z.object({
-  kb_name: z.string().optional().describe("Unless it is the caller's default knowledge base"),
-  author: z.string().optional().describe('Who saved it, if its knowledge base is shared'),
-  edited_by: z.string().optional().describe('Who changed it last, if that was someone else'),
-  git_file: z.string().optional().describe("If it is the repository's: its file, which is the only way to change it"),
-  likely_replaced_by: z.string().optional().describe('The URI of a newer note that seems to update it'),
-  stale: z
-    .array(StaleName)
-    .optional()
-    .describe("The files and symbols that it names and the caller's checkout has lost"),
-});
-export type Marks = z.infer<typeof Marks>;
 
 export const Memory = z.object({
   id: z.string(),
@@ -214,22 +188,6 @@ export const ForgottenMemories = z.object({
   ...Purged.shape,
 });
 export const RestoreMemory = MemoryRef.extend({ version: z.int().min(1).optional() });
-
-export const MemoryFilter = z.object({
-  tags: Tags.optional().describe('Only memories with all of these tags'),
-  kb: KbRef.optional(),
-  all: All.optional(),
-  ...Place.shape,
-});
-export type MemoryFilter = z.infer<typeof MemoryFilter>;
-
-export const RepoOnly = z.object({
-  repo_only: z
-    .boolean()
-    .optional()
-    .describe("Only this repository's own memories, of all its branches. With no repository, only global ones"),
-});
-export type RepoOnly = z.infer<typeof RepoOnly>;
 
 export const ListMemories = MemoryFilter.extend({
   ...RepoOnly.shape,

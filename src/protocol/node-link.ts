@@ -1,9 +1,9 @@
 // The node link: the WebSocket between a Runtime and the hub ("gateway" to users). Either side ignores message types
 // that it does not know.
 import * as z from 'zod';
-import { Name } from './fields.ts';
+import { Machine, Name } from './fields.ts';
 import { exceededJsonLimit } from './limits.ts';
-import { Ending, Machine, OutputPiece, TaskDraft } from './tasks.ts';
+import { Ending, OutputPiece, TaskDraft } from './tasks.ts';
 import { validate } from './validate.ts';
 
 export const NODE_LINK_PATH = '/api/runtime/gateway';

@@ -1,8 +1,7 @@
 // What hooks capture, and the memories that are made of it.
 import * as z from 'zod';
+import { CaptureMode } from './fields.ts';
 import { Proposal } from './proposals.ts';
-
-export const CaptureMode = z.enum(['off', 'raw-with-retention']);
 
 export const ObservationConfig = z.object({
   capture_mode: CaptureMode.describe('For events that name none; hooks name their own'),

@@ -2,7 +2,8 @@
 import * as z from 'zod';
 import { DocumentDraft } from './documents.ts';
 import { Name, pageOf, Paging, Place } from './fields.ts';
-import { Memory, SaveStatus, StaleName } from './memories.ts';
+import { Memory, SaveStatus } from './memories.ts';
+import { StaleName } from './search.ts';
 import { forAnyKey } from './route.ts';
 
 export const MAX_STALE_NAMES = 10_000;

@@ -35,3 +35,6 @@ export const forAdmins = routeFor('admin');
 export function hasBody({ method }: Route): boolean {
   return method === 'POST' || method === 'PATCH';
 }
+
+/** A save that repeats an earlier value of this header is not applied again. */
+export const IDEMPOTENCY_HEADER = 'idempotency-key';

@@ -8,6 +8,8 @@ import { Delivery, EventRule, EventRuleDraft, NewEventRule } from './event-rules
 import { ById, Cleared, Nothing, Ok, pageOf, Paging, Place } from './fields.ts';
 import { GIT_KB_ROUTES } from './git-kb.ts';
 import { HISTORY_ROUTES } from './history.ts';
+import { HOOK_ROUTES } from './hook-events.ts';
+import { PROCESS_ROUTES } from './hub-process.ts';
 import { LESSON_ROUTES } from './lessons.ts';
 import * as insights from './insights.ts';
 import * as knowledge from './knowledge.ts';
@@ -19,19 +21,14 @@ import * as proposals from './proposals.ts';
 import * as recall from './recall.ts';
 import { REFERENCE_ROUTES } from './references.ts';
 import { ChooseRepoDefault, GetRepoDefault, RepoDefault, RepoLinkList } from './repos.ts';
-import { forAdmins, forAnyKey, forAnyone, forUsers } from './route.ts';
-import { AddedRule, CommandToTry, Rule, RuleDraft, RuleList } from './rules.ts';
+import { forAdmins, forAnyKey, forUsers } from './route.ts';
+import { AddedRule, CommandToTry, Rule, RuleDraft } from './rules.ts';
+import { KbRef, SEARCH_ROUTES } from './search.ts';
 import { SYNC_ROUTES } from './sync.ts';
 import * as tasks from './tasks.ts';
 import { TEAM_COPY_ROUTES } from './team-copy.ts';
 import * as upkeep from './upkeep.ts';
 
-const Health = Ok.extend({
-  name: z.literal('memhub'),
-  version: z.string(),
-  capabilities: z.array(z.string()),
-  store_id: z.string().optional().describe('Tells this store from another at the same address'),
-});
 const HubAddress = z.object({
   url: z.string().describe('The address in its links and installers'),
   is_public: z.boolean().describe('It is the setting public_url, and not what the request named'),
@@ -43,11 +40,10 @@ const Repos = z.object({ repos: z.array(z.string()).describe('Every identity of 
 
 // prettier-ignore
 export const ROUTES = {
-  health: forAnyone('GET /health', 'Version and capabilities', Nothing, Health),
+  ...PROCESS_ROUTES,
   hubAddress: forAnyKey('GET /hub/address', 'Where other machines reach the hub', Nothing, HubAddress),
   overview: forAnyKey('GET /overview', 'How much is stored, in all and for this place', Place, Overview),
   checkStore: forAdmins('GET /store/check', "Check the database's integrity", Nothing, StoreCheck),
-  stopHub: forUsers('POST /hub/stop', "Stop a local hub (its owner's key only)", Nothing, Ok),
 
   saveMemory: forAnyKey('POST /memories', 'Save a memory', memories.SaveMemory, memories.SavedMemory.or(proposals.ProposedChange)),
   listMemories: forAnyKey('GET /memories', 'List memories, newest first', memories.ListMemories, pageOf(memories.Memory)),
@@ -57,21 +53,21 @@ export const ROUTES = {
   restoreMemory: forAnyKey('POST /memories/:ref/restore', 'Bring back a memory or a version', memories.RestoreMemory, memories.SavedMemory),
   saveHandoff: forAnyKey('POST /handoffs', 'Say where the work on a branch stands', memories.SaveHandoff, memories.SavedMemory),
   importMemories: forAnyKey('POST /import', 'Save a batch of memories', memories.ImportBatch, memories.ImportResult),
-  exportMemories: forAnyKey('GET /export', 'Every memory with its versions', Paging.extend({ kb: memories.KbRef.optional() }), pageOf(memories.TransferRow)),
+  exportMemories: forAnyKey('GET /export', 'Every memory with its versions', Paging.extend({ kb: KbRef.optional() }), pageOf(memories.TransferRow)),
   getRepoDefault: forUsers('GET /repos/default-kb', "The knowledge base that the caller has chosen for this repository's new notes", GetRepoDefault, RepoDefault),
   chooseRepoDefault: forUsers('POST /repos/default-kb', 'Choose it. The CLI and the MCP server then name it in their saves', ChooseRepoDefault, RepoDefault),
   listRepoLinks: forUsers('GET /repos/links', 'The identities that are linked to this place', Place, RepoLinkList),
   linkRepo: forUsers('POST /repos/link', 'Join another identity to this repository', Place.extend({ other: Place.shape.repo.unwrap() }), Repos),
   unlinkRepo: forUsers('POST /repos/unlink', "Unlink this repository's identity from those linked to it", Place, Repos),
 
-  search: forAnyKey('POST /search', 'Search memories', recall.Search, recall.SearchReply),
+  ...SEARCH_ROUTES,
+  ...HOOK_ROUTES,
   previewRecall: forAnyKey('POST /recall', 'Which memories a prompt would recall, and why', recall.PreviewRecall, recall.RecallReport),
   listRecalls: forUsers('GET /recalls', "What the caller's prompts recalled, newest first", recall.ListRecalls, pageOf(recall.LoggedRecall)),
   clearRecalls: forUsers('DELETE /recalls', "Erase the caller's logged prompts and searches, and their corrections", Nothing, Cleared),
   correctRecall: forUsers('POST /corrections', 'Say that a memory was wrong for a prompt, or should have come up', recall.CorrectRecall, recall.Correction),
   listCorrections: forUsers('GET /corrections', "The caller's corrections, newest first", Paging, pageOf(recall.Correction)),
   undoCorrection: forUsers('DELETE /corrections/:id', 'Undo a correction', ById, Ok),
-  dispatch: forAnyKey('POST /agent-hooks/dispatch', "Answer an agent's event", recall.HookEvent, recall.HookReply),
 
   createKnowledgeBase: forUsers('POST /knowledge-bases', 'Create a knowledge base', documents.KnowledgeBaseDraft, documents.KnowledgeBase),
   listKnowledgeBases: forAnyKey('GET /knowledge-bases', 'List knowledge bases', documents.ListKnowledgeBases, pageOf(documents.KnowledgeBase)),
@@ -122,7 +118,6 @@ export const ROUTES = {
   repairEdges: forAdmins('POST /store/repair-edges', 'Find, or repair, broken links between rows', upkeep.Apply, upkeep.Repair),
 
   addRule: forUsers('POST /rules', 'Add a rule for shell commands', RuleDraft, AddedRule),
-  listRules: forAnyKey('GET /rules', "The caller's rules, in every scope", Nothing, RuleList),
   matchRules: forAnyKey('POST /rules/match', "The caller's rules, of every scope, whose pattern matches a command", CommandToTry, pageOf(Rule)),
   removeRule: forUsers('DELETE /rules/:id', 'Remove a rule', ById, Rule),
   addEventRule: forUsers('POST /event-rules', 'Add a webhook (admin) or a follow-up task for an event', EventRuleDraft, NewEventRule),
@@ -163,6 +158,3 @@ export type RouteOutput<Name extends RouteName> = Exclude<
   z.output<(typeof ROUTES)[Name]['output']>,
   proposals.ProposedChange
 >;
-
-/** A save that repeats an earlier value of this header is not applied again. */
-export const IDEMPOTENCY_HEADER = 'idempotency-key';

@@ -1,7 +1,8 @@
 // Shared by the hub, and by the client, which applies the cached rules while the hub is down.
 import { isPlaceless, isPlainFolder, type Place } from './fields.ts';
+import { matchesGlob } from './glob.ts';
 import { escapeTags } from './injected.ts';
-import type { HookReply } from './recall.ts';
+import type { HookReply } from './hook-events.ts';
 import type { Rule } from './rules.ts';
 import { commandsIn } from './shell-commands.ts';
 import { oneLine } from './text.ts';
@@ -40,20 +41,4 @@ export function decide(matched: Rule[]): HookReply {
   if (denied) return { decision: 'deny', reason: `Blocked by ${explain(denied)}` };
   if (matched.length === 0) return { decision: 'allow' };
   return { decision: 'allow', context: matched.map((rule) => `Warning from ${explain(rule)}`).join('\n') };
-}
-
-/**
- * Path globs treat `/` and leading dots specially, and their regular expressions backtrack on every `*`.
- * Retrying from the last `*` alone is enough here, and keeps the time linear in the command's length.
- */
-export function matchesGlob(pattern: string, text: string): boolean {
-  let [inPattern, inText, lastStar, resumeAt] = [0, 0, -1, 0];
-  while (inText < text.length) {
-    if (pattern[inPattern] === '*') [lastStar, resumeAt] = [inPattern++, inText];
-    else if (pattern[inPattern] === '?' || pattern[inPattern] === text[inText])
-      [inPattern, inText] = [inPattern + 1, inText + 1];
-    else if (lastStar >= 0) [inPattern, inText] = [lastStar + 1, ++resumeAt];
-    else return false;
-  }
-  return /^\**$/.test(pattern.slice(inPattern));
 }

@@ -1,7 +1,8 @@
 // What two hubs tell a client that syncs them. The client decides; a hub only lists, reads, and compares and sets.
 import * as z from 'zod';
 import { Name, Nothing, pageOf, Paging, Place, Scope, Time } from './fields.ts';
-import { KbRef, Revision, StoredFormat, Text } from './memories.ts';
+import { Revision, StoredFormat, Text } from './memories.ts';
+import { KbRef } from './search.ts';
 import { forAnyKey } from './route.ts';
 import { Usage } from './usage.ts';
 

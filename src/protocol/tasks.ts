@@ -1,6 +1,6 @@
 // A task is one headless run of an agent on one of the user's machines.
 import * as z from 'zod';
-import { Name, Paging } from './fields.ts';
+import { Machine, Name, Paging } from './fields.ts';
 import { LIMITS } from './limits.ts';
 
 export const EndStatus = z.enum(['succeeded', 'failed', 'refused', 'cancelled', 'timed_out', 'lost']);
@@ -9,9 +9,6 @@ export type TaskStatus = z.infer<typeof TaskStatus>;
 
 export const TaskPrompt = z.string().trim().min(1).max(LIMITS.taskPromptChars);
 export const TimeLimit = z.int().min(1).max(LIMITS.taskSeconds).describe('In seconds');
-
-/** Names a memhub home on a machine, whatever key or node key its Runtime has. */
-export const Machine = Name.describe("Names the caller's machine, as its Runtime does");
 
 export const TaskDraft = z.object({
   prompt: TaskPrompt,

@@ -1,7 +1,8 @@
 // What needs the user, and changes that can be taken back.
 import * as z from 'zod';
 import { Name, Paging, Place } from './fields.ts';
-import { KbRef, Memory, MemoryDraft, RefFailure } from './memories.ts';
+import { Memory, MemoryDraft, RefFailure } from './memories.ts';
+import { KbRef } from './search.ts';
 
 export const MemoryChange = z.object({
   id: Name,

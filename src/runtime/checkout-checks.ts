@@ -9,7 +9,7 @@ import { HubClient } from '../client/hub-client.ts';
 import { leanCommandToRun } from '../client/program.ts';
 import { type Caller, isPausedOrDisabled, openWorkspace, type Workspace } from '../client/workspace.ts';
 import { messageOf } from '../protocol/errors.ts';
-import type { HookEvent } from '../protocol/recall.ts';
+import type { HookEvent } from '../protocol/hook-events.ts';
 import { counted } from '../protocol/text.ts';
 import { parseJson } from '../system/json.ts';
 import type { Log } from '../system/log.ts';

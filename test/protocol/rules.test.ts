@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { matchesGlob, matchingRules } from '../../src/protocol/rule-match.ts';
+import { matchingRules } from '../../src/protocol/rule-match.ts';
+import { matchesGlob } from '../../src/protocol/glob.ts';
 import { quoteForSh } from '../../src/system/shell-quote.ts';
 import { holds, textOf } from '../support/properties.ts';
 

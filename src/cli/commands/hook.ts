@@ -10,7 +10,7 @@ import { withCanonicalKeys } from '../../client/json-file.ts';
 import { resolveUserPath } from '../../client/paths.ts';
 import { MemhubError, messageOf } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import { HookEvent } from '../../protocol/recall.ts';
+import { HookEvent } from '../../protocol/hook-events.ts';
 import { validate } from '../../protocol/validate.ts';
 import { JSONC } from '../../system/config-files/jsonc.ts';
 import { inFile } from '../../system/config-files/splice.ts';

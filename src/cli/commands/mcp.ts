@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolveUserPath } from '../../client/paths.ts';
-import { serveMcp } from '../../mcp/server.ts';
+import { serveFront } from '../../mcp/front.ts';
+import { newSession, SESSION_VARIABLE } from '../../mcp/session.ts';
 import { defineCommand } from '../command.ts';
 
 export const command = defineCommand({
@@ -10,10 +11,15 @@ export const command = defineCommand({
     cwd: { type: 'string', valueHint: 'DIR', description: 'The project, for an agent that starts servers elsewhere' },
   },
   examples: ['memhub mcp'],
-  run({ args, caller }) {
+  runInstead(args) {
+    if (process.env[SESSION_VARIABLE]) return undefined;
     // In a window with no folder open, Cursor passes its placeholder as it is.
     const folder = args.cwd && resolveUserPath(args.cwd);
-    return serveMcp(folder && existsSync(folder) ? { ...caller, cwd: folder } : caller);
+    return serveFront(newSession(folder && existsSync(folder) ? folder : process.cwd()));
+  },
+  async run({ caller }) {
+    const { serveMcp } = await import('../../mcp/server.ts');
+    return serveMcp({ ...caller, ...JSON.parse(process.env[SESSION_VARIABLE]!) });
   },
   text: () => '',
 });

@@ -1,7 +1,7 @@
 import type { HubClient } from '../../client/hub-client.ts';
 import { refreshRules } from '../../client/rules-cache.ts';
 import type { Delivery, EventRule, NewEventRule } from '../../protocol/event-rules.ts';
-import { EventType } from '../../protocol/recall.ts';
+import { EventType } from '../../protocol/hook-events.ts';
 import type { AddedRule, Rule } from '../../protocol/rules.ts';
 import { ageOf, counted, oneLine } from '../../protocol/text.ts';
 import { findAdapter } from '../../runtime/adapters/registry.ts';

@@ -1,9 +1,9 @@
 // How memories are shown.
 import { displayPath } from '../../client/paths.ts';
 import type { SaveResult } from '../../client/save.ts';
-import type { Memory, Marks } from '../../protocol/memories.ts';
+import type { Memory } from '../../protocol/memories.ts';
+import type { Marks, SearchHit } from '../../protocol/search.ts';
 import { marksText, oldAgeOf } from '../../protocol/marks.ts';
-import type { SearchHit } from '../../protocol/recall.ts';
 import { oneLine } from '../../protocol/text.ts';
 import { accent, dim, indented, lines, MARKS } from '../style.ts';
 

@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs';
 import { attempt } from 'es-toolkit';
 import { basename, dirname, join, relative } from 'pathe';
-import type { StaleName } from '../../protocol/memories.ts';
+import type { StaleName } from '../../protocol/search.ts';
 import type { SourcedDocument } from '../../protocol/references.ts';
 import { maskSecrets } from '../../protocol/secrets/mask.ts';
 import { realPath } from '../../system/files.ts';

@@ -3,7 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import { MemhubError } from '../../protocol/errors.ts';
 import type { Place } from '../../protocol/fields.ts';
-import type { HookEvent } from '../../protocol/recall.ts';
+import type { HookEvent } from '../../protocol/hook-events.ts';
 import type { RouteInput, RouteName, RouteOutput } from '../../protocol/routes.ts';
 import { VERSION } from '../../protocol/version.ts';
 import { fingerprint } from '../../system/hash.ts';

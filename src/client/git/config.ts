@@ -1,6 +1,6 @@
 // Reads git's configuration files, as git-config(1) describes them. An INI parser would lose their order and escapes.
 import { dirname, isAbsolute, join, resolve } from 'pathe';
-import { matchesGlob } from '../../protocol/rule-match.ts';
+import { matchesGlob } from '../../protocol/glob.ts';
 import { expandHome } from '../paths.ts';
 import { branchOf, readSmallFile, realFolder, type WorkTree } from './layout.ts';
 

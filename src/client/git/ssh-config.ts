@@ -1,7 +1,7 @@
 // Finds the real host behind an SSH alias, as ssh_config(5) describes. `ssh -G` would tell, but it takes a process, and
 // runs the commands of `Match exec`.
 import { basename, dirname, join, resolve } from 'pathe';
-import { matchesGlob } from '../../protocol/rule-match.ts';
+import { matchesGlob } from '../../protocol/glob.ts';
 import { listFolder } from '../../system/files.ts';
 import { expandHome } from '../paths.ts';
 import { readSmallFile } from './layout.ts';

@@ -1,5 +1,5 @@
 import { v7 as newId } from 'uuid';
-import type { MemoryFilter } from '../../protocol/memories.ts';
+import type { MemoryFilter } from '../../protocol/search.ts';
 import { now } from '../../system/time.ts';
 import { transactOn } from '../db/locks.ts';
 import type { Db, Row } from '../db/tables.ts';

@@ -1,7 +1,7 @@
 import type { ApiKey, KeyDraft, NewApiKey } from '../../protocol/accounts.ts';
 import { MemhubError } from '../../protocol/errors.ts';
 import type { Page } from '../../protocol/fields.ts';
-import { PROXY_KEY_PREFIX } from '../../protocol/llm-proxy.ts';
+import { PROXY_KEY_PREFIX } from '../../protocol/proxy-keys.ts';
 import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
 import { maskSecrets, previewKey } from '../../protocol/secrets/mask.ts';
 import { now } from '../../system/time.ts';

@@ -1,6 +1,6 @@
 import { messageOf } from '../../protocol/errors.ts';
 import type { EventRule } from '../../protocol/event-rules.ts';
-import type { HookEvent } from '../../protocol/recall.ts';
+import type { HookEvent } from '../../protocol/hook-events.ts';
 import { appliesAt, matchingRules } from '../../protocol/rule-match.ts';
 import { TaskDraft } from '../../protocol/tasks.ts';
 import { validate } from '../../protocol/validate.ts';

@@ -1,7 +1,7 @@
 import { MemhubError } from '../../protocol/errors.ts';
 import type { Page } from '../../protocol/fields.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import type { HookEvent, HookReply } from '../../protocol/recall.ts';
+import type { HookEvent, HookReply } from '../../protocol/hook-events.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
 import { decide, matchingPatterns, matchingRules } from '../../protocol/rule-match.ts';
 import type { AddedRule, Rule, RuleList } from '../../protocol/rules.ts';

@@ -5,7 +5,7 @@ import { errnoOf, messageOf } from '../../protocol/errors.ts';
 import type { Delivery, EventRule } from '../../protocol/event-rules.ts';
 import type { Page, Paging } from '../../protocol/fields.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import type { HookEvent } from '../../protocol/recall.ts';
+import type { HookEvent } from '../../protocol/hook-events.ts';
 import { maskSecrets } from '../../protocol/secrets/mask.ts';
 import { clipMiddle } from '../../protocol/text.ts';
 import { VERSION } from '../../protocol/version.ts';

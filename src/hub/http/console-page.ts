@@ -9,7 +9,7 @@ const hashOf = (source: string): string => `'sha256-${createHash('sha256').updat
 
 /** Serves the console, to anyone: it holds no data, and asks the API with a session's key. */
 export function consolePage(http: Http): Response {
-  const { script, style } = BUILD_CONSOLE;
+  const [script, style] = [BUILD_CONSOLE_SCRIPT, BUILD_CONSOLE_STYLE];
   const routes = Object.entries(ROUTES).map(([name, { method, path }]) => [name, { method, path }]);
   const policy = `default-src 'none'; script-src ${hashOf(script)}; style-src ${hashOf(style)}; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'`;
   const page = `<!doctype html>

@@ -1,7 +1,7 @@
 // The reply to a hook's event, which draws on recall, learning and automation.
 import { messageOf } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import type { HookEvent, HookReply } from '../../protocol/recall.ts';
+import type { HookEvent, HookReply } from '../../protocol/hook-events.ts';
 import { type Actor, transact } from '../accounts/actor.ts';
 import { applyEventRules } from '../automation/apply-event-rules.ts';
 import { checkCommand, listRules } from '../automation/command-rules.ts';

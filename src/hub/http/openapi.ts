@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { hasBody, type Route } from '../../protocol/route.ts';
-import { IDEMPOTENCY_HEADER, ROUTES } from '../../protocol/routes.ts';
+import { hasBody, IDEMPOTENCY_HEADER, type Route } from '../../protocol/route.ts';
+import { ROUTES } from '../../protocol/routes.ts';
 import { VERSION } from '../../protocol/version.ts';
 
 const Failure = z.object({

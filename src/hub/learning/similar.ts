@@ -1,5 +1,6 @@
 // Tells whoever saves a note which older ones it repeats, or seems to replace.
-import type { MemoryFilter, SavedMemory, SimilarMemory } from '../../protocol/memories.ts';
+import type { SavedMemory, SimilarMemory } from '../../protocol/memories.ts';
+import type { MemoryFilter } from '../../protocol/search.ts';
 import type { Actor } from '../accounts/actor.ts';
 import type { Linker } from '../memory/links/linker.ts';
 import { standingsOf } from '../memory/links/standing.ts';

@@ -1,5 +1,5 @@
 // Where a memory comes from. A teammate's words must never pass for the user's own.
-import type { Marks } from '../../protocol/memories.ts';
+import type { Marks } from '../../protocol/search.ts';
 import type { Actor } from '../accounts/actor.ts';
 
 /** By id. It leaves out the memories in the user's default knowledge base, which need no mark. */

@@ -1,5 +1,5 @@
 // What a reader must know of a memory beside its text. It is looked up for each reader, and never stored with the text.
-import type { Marks } from '../../protocol/memories.ts';
+import type { Marks } from '../../protocol/search.ts';
 import type { Actor } from '../accounts/actor.ts';
 import { authorsOf } from './authors.ts';
 import { gitFilesOf } from './git-kb/marks.ts';

@@ -1,7 +1,7 @@
 import { type Expression, expressionBuilder, sql, type SqlBool } from 'kysely';
 import { MemhubError } from '../../protocol/errors.ts';
 import { isPlaceless, type Place, requireRepo, type Scope } from '../../protocol/fields.ts';
-import type { MemoryFilter, RepoOnly } from '../../protocol/memories.ts';
+import type { MemoryFilter, RepoOnly } from '../../protocol/search.ts';
 import { GIT_KB, isGitKb } from '../../protocol/uris.ts';
 import { findKb, kbsInView } from '../accounts/access.ts';
 import type { Actor } from '../accounts/actor.ts';

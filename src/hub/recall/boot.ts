@@ -4,7 +4,7 @@ import type { Place } from '../../protocol/fields.ts';
 import { BOOT_TAG, escapeTags } from '../../protocol/injected.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { SavedMemory } from '../../protocol/memories.ts';
-import type { HookEvent } from '../../protocol/recall.ts';
+import type { HookEvent } from '../../protocol/hook-events.ts';
 import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
 import { clipBytes } from '../../protocol/text.ts';
 import { GUIDANCE_URI, isBootUri } from '../../protocol/uris.ts';

@@ -2,7 +2,7 @@
 import { type Expression, expressionBuilder, type SqlBool, sql } from 'kysely';
 import type { Page } from '../../protocol/fields.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import type { MemoryFilter } from '../../protocol/memories.ts';
+import type { MemoryFilter } from '../../protocol/search.ts';
 import type { JudgedHit, LoggedRecall, RecallFilter } from '../../protocol/recall.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
 import { clipBytes, clipMiddle } from '../../protocol/text.ts';

@@ -1,8 +1,7 @@
 // How a candidate is shown: as a search hit, or as a row of the block that a hook injects.
 import { escapeTags, RECALL_TAG } from '../../protocol/injected.ts';
-import type { Marks } from '../../protocol/memories.ts';
+import type { Marks, SearchHit } from '../../protocol/search.ts';
 import { marksText, oldAgeOf } from '../../protocol/marks.ts';
-import type { SearchHit } from '../../protocol/recall.ts';
 import { ageOf, clipBytes, oneLine, revealHidden } from '../../protocol/text.ts';
 import { HANDOFF_URI } from '../../protocol/uris.ts';
 import type { Row } from '../db/tables.ts';

@@ -1,6 +1,6 @@
 import { v7 as newId } from 'uuid';
 import * as z from 'zod';
-import type { SearchReply } from '../../protocol/recall.ts';
+import type { SearchReply } from '../../protocol/search.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
 import { counted, oneLine } from '../../protocol/text.ts';
 import type { Actor } from '../accounts/actor.ts';

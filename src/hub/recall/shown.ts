@@ -1,5 +1,5 @@
 // Which texts an agent's context already holds, so that none is injected twice.
-import type { HookEvent } from '../../protocol/recall.ts';
+import type { HookEvent } from '../../protocol/hook-events.ts';
 import { now } from '../../system/time.ts';
 import type { Actor } from '../accounts/actor.ts';
 

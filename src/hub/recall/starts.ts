@@ -1,5 +1,5 @@
 // Where each agent last started a session, and what its hook sent, so that a preview can ask just as the hook does.
-import type { HookEvent } from '../../protocol/recall.ts';
+import type { HookEvent } from '../../protocol/hook-events.ts';
 import type { RouteOutput } from '../../protocol/routes.ts';
 import { type Actor, newRow } from '../accounts/actor.ts';
 import { currentMemories } from '../memory/read.ts';

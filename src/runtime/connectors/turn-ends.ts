@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { HookEvent } from '../../protocol/recall.ts';
+import type { HookEvent } from '../../protocol/hook-events.ts';
 
 /** An agent may write its last message just after its hook. */
 const SETTLE_MS = 1000;

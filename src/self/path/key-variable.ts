@@ -4,7 +4,7 @@ import { rmSync } from 'node:fs';
 import { type Edit, markedBlock, SIGNATURE } from '../../agents/edits/edit.ts';
 import { homePath } from '../../client/paths.ts';
 import { MemhubError } from '../../protocol/errors.ts';
-import { isProxyKey } from '../../protocol/llm-proxy.ts';
+import { isProxyKey } from '../../protocol/proxy-keys.ts';
 import { type Markers, SHELL } from '../../system/config-files/marked-block.ts';
 import { readText, updatePrivate } from '../../system/files.ts';
 import { quoteForFish, quoteForSh } from '../../system/shell-quote.ts';

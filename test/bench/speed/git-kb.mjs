@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { write } from '../../support/scratch-user.mjs';
 import { inTurns, median, ms, report, timed } from '../measure.mjs';
 import { promptsAbout } from './memories.mjs';
-import { importing, installedUser } from './store.mjs';
+import { importing, installedUser } from './user.mjs';
 
 const ROUNDS = 100;
 const COUNTS = [0, 200, 1000];

@@ -6,7 +6,7 @@ import sqlite from 'node-sqlite3-wasm';
 import { ROOT } from '../../support/scratch-user.mjs';
 import { inTurns, median, ms, quantile, report, times } from '../measure.mjs';
 import { promptsAbout } from './memories.mjs';
-import { emptyNode, importing, installedUser } from './store.mjs';
+import { emptyNode, importing, installedUser } from './user.mjs';
 
 const ROUNDS = 60;
 const WHILE_EMBEDDING = 10_000;

@@ -1,7 +1,7 @@
 import { PG_CTL, startCluster } from '../../support/postgres-cluster.mjs';
 import { median, ms, quantile, report, seconds, timed } from '../measure.mjs';
 import { queriesAbout } from './memories.mjs';
-import { importing, installedUser } from './store.mjs';
+import { importing, installedUser } from './user.mjs';
 
 const QUERIES = { 1: 200, 32: 2000 };
 

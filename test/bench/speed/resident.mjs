@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { report } from '../measure.mjs';
 import { promptsAbout } from './memories.mjs';
-import { importing, installedUser } from './store.mjs';
+import { importing, installedUser } from './user.mjs';
 
 const CALLS = 50_000;
 const READINGS = 5;

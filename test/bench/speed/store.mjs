@@ -1,10 +1,10 @@
 // Import, hooks and search, on one store of a given size.
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { User } from '../../support/scratch-user.mjs';
 import { inTurns, median, ms, quantile, report, seconds, timed, times } from '../measure.mjs';
 import { promptsAbout, queriesAbout } from './memories.mjs';
 import { miniSearch, plainFts5 } from './peers.mjs';
+import { emptyNode, importing, installedUser } from './user.mjs';
 
 const COMMAND = 'git diff src/orders/totals.ts && make check';
 const HOOK_ROUNDS = 100;
@@ -12,20 +12,6 @@ const QUERIES = 200;
 /** At 100,000 memories, each takes it seconds. */
 const MINISEARCH_QUERIES = 60;
 const BETWEEN_PROMPTS_MS = 500;
-
-export const emptyNode = (user) => user.exec(['/bin/sh', '-c', 'node -e 0']);
-
-export async function installedUser(options) {
-  const user = new User(options);
-  await user.json(['setup', '--yes', '--agent', 'claude']);
-  user.command = [user.launcher];
-  return user;
-}
-
-export function importing(user, memories) {
-  const file = user.write('memories.jsonl', memories.map((memory) => JSON.stringify(memory)).join('\n'));
-  return timed(() => user.json(['import', file, '--scope', 'global']));
-}
 
 async function benchImport(user, memories, fts5) {
   await user.json(['memorize', 'The staging database is on port 6543.']);

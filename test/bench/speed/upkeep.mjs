@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import sqlite from 'node-sqlite3-wasm';
 import { median, ms, quantile, report, seconds, timed } from '../measure.mjs';
 import { promptsAbout } from './memories.mjs';
-import { importing, installedUser } from './store.mjs';
+import { importing, installedUser } from './user.mjs';
 
 const BETWEEN_REQUESTS_MS = 20;
 

@@ -6,7 +6,7 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { build } from 'esbuild';
 import { ROOT, User } from '../../support/scratch-user.mjs';
-import { installedUser } from '../speed/store.mjs';
+import { installedUser } from '../speed/user.mjs';
 
 const PATIENCE_MS = 20 * 60_000;
 
@@ -19,7 +19,7 @@ export async function until(holds, everyMs = 25) {
 
 /** Installed, with its own local hub. `join` starts a Runtime that follows the team. */
 export async function realMember() {
-  const user = await installedUser();
+  const user = await installedUser({});
   const api = await user.api();
   return {
     ...api,

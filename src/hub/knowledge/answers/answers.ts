@@ -2,7 +2,7 @@
 import { uniqBy } from 'es-toolkit';
 import { v7 as newId } from 'uuid';
 import type { Answer, Source } from '../../../protocol/knowledge.ts';
-import type { MemoryFilter } from '../../../protocol/memories.ts';
+import type { MemoryFilter } from '../../../protocol/search.ts';
 import type { RouteRequest } from '../../../protocol/routes.ts';
 import { clipBytes, counted, oneLine } from '../../../protocol/text.ts';
 import { atMostEach } from '../../../system/collections.ts';

@@ -3,7 +3,7 @@ import { withoutInjectedText } from '../../../protocol/injected.ts';
 import { LIMITS } from '../../../protocol/limits.ts';
 import type { Observation } from '../../../protocol/observations.ts';
 import { withoutPrivateText } from '../../../protocol/private-text.ts';
-import type { HookEvent } from '../../../protocol/recall.ts';
+import type { HookEvent } from '../../../protocol/hook-events.ts';
 import { clipMiddle } from '../../../protocol/text.ts';
 import { fingerprint } from '../../../system/hash.ts';
 import { now } from '../../../system/time.ts';

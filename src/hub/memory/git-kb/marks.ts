@@ -1,4 +1,4 @@
-import type { Marks } from '../../../protocol/memories.ts';
+import type { Marks } from '../../../protocol/search.ts';
 import { GIT_KB } from '../../../protocol/uris.ts';
 import type { Actor } from '../../accounts/actor.ts';
 

@@ -1,6 +1,6 @@
 // What the links mean for one reader: a link counts only where that reader sees both notes.
 import { expressionBuilder } from 'kysely';
-import type { Marks } from '../../../protocol/memories.ts';
+import type { Marks } from '../../../protocol/search.ts';
 import { groupBy } from '../../../system/collections.ts';
 import type { Actor } from '../../accounts/actor.ts';
 import type { Db, Row, Tables } from '../../db/tables.ts';

@@ -3,7 +3,7 @@
 import { chunk, uniqBy } from 'es-toolkit';
 import { type Expression, expressionBuilder, type SelectQueryBuilder, type SqlBool } from 'kysely';
 import type { Place } from '../../../protocol/fields.ts';
-import type { Marks } from '../../../protocol/memories.ts';
+import type { Marks } from '../../../protocol/search.ts';
 import type { StaleReport } from '../../../protocol/references.ts';
 import { now } from '../../../system/time.ts';
 import { readableKbs } from '../../accounts/access.ts';

@@ -1,4 +1,5 @@
-import type { HookEvent, Phase } from '../../../protocol/recall.ts';
+import type { Phase } from '../../../protocol/recall.ts';
+import type { HookEvent } from '../../../protocol/hook-events.ts';
 import { queryText } from '../pipeline.ts';
 import { errorTrigger } from './error.ts';
 import { promptTrigger } from './prompt.ts';

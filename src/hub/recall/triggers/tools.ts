@@ -1,7 +1,7 @@
 // The files that a tool call touches, and the commands that it runs.
 import { isAbsolute, join, normalize } from 'pathe';
 import { LIMITS } from '../../../protocol/limits.ts';
-import type { HookEvent } from '../../../protocol/recall.ts';
+import type { HookEvent } from '../../../protocol/hook-events.ts';
 import { commandsIn, type ShellCommand } from '../../../protocol/shell-commands.ts';
 import { bearsOn, keysOfCommand, normalised } from '../../text/anchors/commands.ts';
 import { fitOfFile, keysOfFile, type TouchedFile } from '../../text/anchors/files.ts';

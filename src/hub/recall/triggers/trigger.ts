@@ -1,4 +1,5 @@
-import type { HookEvent, Phase } from '../../../protocol/recall.ts';
+import type { Phase } from '../../../protocol/recall.ts';
+import type { HookEvent } from '../../../protocol/hook-events.ts';
 import type { AnchorLookup } from '../retrievers/anchors.ts';
 
 /** What to recall on: a text to search for, or the files or commands that notes may be tied to. */

@@ -1,6 +1,6 @@
 // Which files a note is about, and whether a file that the agent touches is one of them.
 import { isAbsolute } from 'pathe';
-import { matchesGlob } from '../../../protocol/rule-match.ts';
+import { matchesGlob } from '../../../protocol/glob.ts';
 import { baseOf, isFileName, pathsIn, segmentsOf } from '../paths.ts';
 import { type Anchor, isDirective, isGuard, sentencesOf } from './anchor.ts';
 
