@@ -75,7 +75,7 @@ async function ask(notes, prompts, model, hasCues) {
       }
     });
     const source = new Meaning(
-      db,
+      database,
       async () => model,
       () => {},
       console.error,

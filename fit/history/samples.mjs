@@ -60,7 +60,7 @@ export async function samplesOf(group, labels, hostFolder, model) {
     const drafts = await draftsIn(resolve(hostFolder), group);
     await saveSessions({ db, user: await ensureOwner(db) }, drafts);
     const source = new Meaning(
-      db,
+      database,
       async () => model,
       () => {},
       console.error,

@@ -100,7 +100,7 @@ export async function createHub(database: Database, config: HubConfig): Promise<
   const upkeep = startUpkeep(database, purger, log);
   const localModel = new CurrentModel(settings, log);
   const meaning = new Meaning(
-    db,
+    database,
     () => localModel.get(),
     () => jobs.embed.runSoon(),
     log,
@@ -124,8 +124,8 @@ export async function createHub(database: Database, config: HubConfig): Promise<
       await finishRebuild(db, stopping.signal, (progress) => ((reindexing = progress), config.onReindexed?.(progress)));
     await indexSessions(db, () => stopping.signal.aborted);
   }
-  const authenticate: Authenticate = async (authorization, permission) => {
-    const actor = await checkKey(authorization, permission);
+  const authenticate: Authenticate = async (...request) => {
+    const actor = await checkKey(...request);
     await deferred.settle(actor.user.id);
     return actor;
   };

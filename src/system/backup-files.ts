@@ -38,7 +38,7 @@ function describe(folder: string, name: string): BackupFile | undefined {
   return { path, madeAt: Math.min(modified, named || Infinity), count: Number(count) };
 }
 
-/** After a backup there must still be room for the store to double, as it does for a moment in a purge. */
+/** After a backup there must still be room for one more copy, on which a purge works for a moment. */
 export function hasRoomForBackup(store: string): boolean {
   const { bavail, bsize, blocks } = statfsSync(store);
   return blocks === 0 || bavail * bsize >= 2 * statSync(databaseFile(store)).size + SPARE_BYTES;

@@ -47,6 +47,7 @@ import { MARKDOWN, removeBlock, setBlock } from '../../src/system/config-files/m
 import { inFile } from '../../src/system/config-files/splice.ts';
 import { TOML } from '../../src/system/config-files/toml.ts';
 import { YAML } from '../../src/system/config-files/yaml.ts';
+import { runToEnd } from '../../src/system/steps.ts';
 
 const COMMON = [
   ' ',
@@ -107,11 +108,11 @@ export const PARSERS = {
   "hosts' messages": [piecesOf('<system-reminder>¦</system-reminder>¦<task-notification>¦[Request interrupted by user¦]'), typedPartOf],
   'past turns': [piecesOf('<ide_selection>¦</ide_selection>¦<command-name>¦now ¦ok, ¦```¦because ¦. ¦。¦a.ts:1¦ | grep ¦/'), (text) => [promptEventsOf(text), isNarration(text), remedyOf({ text, words: [], error: text }, { text: `${text}x`, words: [] }, [{ kind: 'said', text }])]],
   'prompts': [piecesOf('remember ¦记住¦archive ¦2026¦May ¦年¦月¦的¦?¦aB¦\u0301'), (text) => [parseTerms(text), datesIn(text), savePromptFor(text)]],
-  'notes': [piecesOf('aB¦++¦#¦。¦---\n¦```¦\u0301¦’'), (text) => [analyseMemory({ title: '', text, tags: [] }), slugOf(titleFrom(text)), cleanLabel(text)]],
+  'notes': [piecesOf('aB¦++¦#¦。¦---\n¦```¦\u0301¦’'), (text) => [runToEnd(analyseMemory({ title: '', text, tags: [] })), slugOf(titleFrom(text)), cleanLabel(text)]],
   'gists': [piecesOf('---\n¦```¦**¦[¦](¦)¦。¦，¦the ¦# '), (text) => [gistOf({ title: titleFrom(text), text, tags: '[]' }, `a://${slugOf(titleFrom(text))}`, false), fitCues([text])]],
   'references': [piecesOf('removed ¦the ¦, ¦`¦aB¦a.ts¦src/¦删除了¦class ¦def ¦public ¦(¦)¦{¦=¦<¦A_B'), (text) => [referencesIn(text), declaredIn(text)]],
   'entities': [piecesOf('[[¦]]¦`¦Redis ¦src/¦.ts¦@a/¦ERR_¦uses ¦(¦“'), mentionsIn],
-  'Markdown': [piecesOf('data:a/b;base64,¦data:a/b,<svg¦# ¦```¦---\n¦===\n¦[¦](¦)¦![¦<!--¦-->¦<a>¦<¦|¦*¦> ¦`'), (text) => [analyseMemory({ title: '', text, tags: [], document_format: 'markdown' }), sectionsOf(text, 'code')]],
+  'Markdown': [piecesOf('data:a/b;base64,¦data:a/b,<svg¦# ¦```¦---\n¦===\n¦[¦](¦)¦![¦<!--¦-->¦<a>¦<¦|¦*¦> ¦`'), (text) => [runToEnd(analyseMemory({ title: '', text, tags: [], document_format: 'markdown' })), runToEnd(sectionsOf(text, 'code'))]],
   'HTML': [piecesOf('<div>¦</div>¦<p>¦<li>¦<ul>¦<pre>¦<h1>¦<table>¦<td>¦<!--¦<script>¦<a href=¦&amp;¦<¦>¦</b>'), htmlToMarkdown],
   'memory files': [piecesOf('---\n¦title: ¦tags: ¦files: ¦uri: ¦- ¦[¦]¦{¦}¦,¦#¦&a ¦../¦<<<<<<< '), (text) => parseMemoryFile('.memhub/memories/a.md', Buffer.from(text))],
   'patches': [piecesOf('*** ¦Add File: ¦Update File: ¦Move to: ¦+¦@@'), touchedFiles],

@@ -13,8 +13,8 @@ const HOW_TO_GET_A_KEY = 'Run `memhub login`, or send a key from `memhub key cre
 /** What a request's key must allow: a route's audience, or the LLM proxy. */
 export type Permission = Exclude<Audience, 'public'> | 'llm-proxy';
 
-/** Throws unless the header's key has the permission. */
-export type Authenticate = (authorization: string | undefined, permission: Permission) => Promise<Actor>;
+/** Throws unless the header's key has the permission. The actor works in `db`, if that is given. */
+export type Authenticate = (authorization: string | undefined, permission: Permission, db?: Db) => Promise<Actor>;
 
 export function generateKey(prefix = 'mh_'): string {
   return prefix + randomBytes(32).toString('base64url');
@@ -29,9 +29,9 @@ export function hashOf(key: string, isRestricted: boolean): string {
 }
 
 /** `ownerKey` is accepted beside the stored keys, and is never stored. */
-export function authenticator(db: Db, ownerId: string, ownerKey: string): Authenticate {
+export function authenticator(usual: Db, ownerId: string, ownerKey: string): Authenticate {
   const ownerHash = sha256(ownerKey);
-  return async (authorization = '', permission) => {
+  return async (authorization = '', permission, db = usual) => {
     const presented = /^Bearer +(\S+)$/i.exec(authorization)?.[1];
     if (!presented) throw new MemhubError('auth_failed', 'This hub needs an API key.', HOW_TO_GET_A_KEY);
     if (sha256(presented) === ownerHash) {

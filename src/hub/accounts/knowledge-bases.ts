@@ -19,6 +19,7 @@ import {
 import { type Actor, newRow } from './actor.ts';
 import { audit } from './audit.ts';
 import { adjustMembers, requireKbAsSeen } from './members.ts';
+import { tallyInSlices } from '../db/slices.ts';
 
 const NARROWEST_FIRST: KnowledgeBase['visibility'][] = ['private', 'members', 'team'];
 
@@ -145,16 +146,18 @@ type Counts = Map<string, Pick<KnowledgeBase, 'memories' | 'documents'>>;
 
 /** In one pass, since no index leads to a knowledge base's memories. */
 async function countsOf({ db }: Actor, kbs: { id: string }[]): Promise<Counts> {
-  const rows = await db
+  const kinds = db
     .selectFrom('memories')
-    .select(({ fn }) => ['kb_id', fn.countAll().as('held'), fn.count('document_format').as('documents')])
+    .select(['kb_id', 'document_format'])
     .where('kb_id', 'in', ['', ...kbs.map(({ id }) => id)])
     .where('deleted_at', 'is', null)
-    .groupBy('kb_id')
-    .execute();
-  return new Map(
-    rows.map(({ kb_id, held, documents }) => [kb_id, { memories: Number(held), documents: Number(documents) }]),
-  );
+    .groupBy(['kb_id', 'document_format']);
+  const counts: Counts = new Map();
+  for (const { kb_id, document_format, count } of await tallyInSlices(db, 'memories', kinds)) {
+    const { memories = 0, documents = 0 } = counts.get(kb_id) ?? {};
+    counts.set(kb_id, { memories: memories + count, documents: documents + (document_format ? count : 0) });
+  }
+  return counts;
 }
 
 async function withCounts(actor: Actor, row: Kb, counts?: Counts): Promise<KnowledgeBase> {

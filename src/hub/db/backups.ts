@@ -21,6 +21,16 @@ export class Backups {
     });
   }
 
+  /** `work` gets an empty file, which is deleted afterwards. */
+  withScratchFile<Value>(work: (file: string) => Promise<Value>): Promise<Value> {
+    return this.exclusively(async () => {
+      const file = join(backupsFolder(this.store), 'scratch.partial');
+      makePrivateFolder(dirname(file));
+      writeFileSync(file, '', { mode: 0o600 });
+      return work(file).finally(() => removePartials(dirname(file)));
+    });
+  }
+
   /** So that a purge cannot miss a backup that is under way. It first removes what a kill left of one. */
   async exclusively<Value>(work: () => Promise<Value>): Promise<Value> {
     await this.mutex.acquire();

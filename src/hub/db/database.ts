@@ -19,7 +19,7 @@ export interface TextIndex {
   /** Indexes those of the corpus's passages that meet the condition. */
   add(db: Db, corpus: Corpus, isNew: Expression<SqlBool>): Promise<void>;
   /** Call it before the passages are deleted. */
-  remove(db: Db, corpus: Corpus, memoryId: string): Promise<void>;
+  remove(db: Db, corpus: Corpus, passageIds: number[]): Promise<void>;
   clear(db: Db, corpus: Corpus): Promise<void>;
   /** Adds each change to that term's count of passages. */
   countTerms(db: Db, table: TermTable, changes: [term: string, change: number][]): Promise<void>;
@@ -50,6 +50,8 @@ export interface Replicas {
 /** Writes and transactions run one at a time, across all replicas, but for those of `locks.ts`. */
 export interface Database {
   db: Db;
+  /** For requests that an agent waits for, which change no memory. See give-way.ts. */
+  urgentDb: Db;
   driver: string;
   /** Absent where one process owns the database. */
   replicas?: Replicas;

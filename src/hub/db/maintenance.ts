@@ -4,7 +4,7 @@ import type { Backup } from '../../protocol/upkeep.ts';
 import { now } from '../../system/time.ts';
 import type { Database } from './database.ts';
 import { formatOf } from './migrate.ts';
-import { countRows } from './paging.ts';
+import { countInSlices } from './slices.ts';
 
 export async function checkStore(database: Database): Promise<RouteOutput<'checkStore'>> {
   const problems = await database.findDamage();
@@ -12,7 +12,8 @@ export async function checkStore(database: Database): Promise<RouteOutput<'check
 }
 
 export async function backUpStore(database: Database): Promise<Backup> {
-  const memories = await countRows(database.db.selectFrom('memories').where('deleted_at', 'is', null));
+  const { db } = database;
+  const memories = await countInSlices(db, 'memories', db.selectFrom('memories').where('deleted_at', 'is', null));
   // Windows allows no colon in a name.
   const path = await database.snapshot(`backup-${now().replace(/[:.]/g, '')}`);
   return { path, bytes: statSync(path).size, memories };

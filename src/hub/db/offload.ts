@@ -13,6 +13,10 @@ export interface CopyJob {
 
 export type Offload = (job: CopyJob) => Promise<void>;
 
+export function isLarge(file: string): boolean {
+  return statSync(file).size > SMALL_BYTES;
+}
+
 export function offloadIfLarge(job: CopyJob, offload: Offload | undefined, doHere: () => Promise<void>): Promise<void> {
-  return offload && statSync(job.file).size > SMALL_BYTES ? offload(job) : doHere();
+  return offload && isLarge(job.file) ? offload(job) : doHere();
 }

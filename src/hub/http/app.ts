@@ -8,6 +8,7 @@ import { type RouteName, ROUTES } from '../../protocol/routes.ts';
 import { CONSOLE_PATH } from '../../protocol/sign-in.ts';
 import { VERSION, VERSION_HEADER } from '../../protocol/version.ts';
 import { sha256 } from '../../system/hash.ts';
+import { urgently } from '../db/give-way.ts';
 import { llmProxyRoutes } from '../llm-proxy/routes.ts';
 import { requireCurrentCopies } from '../memory/git-kb/copies.ts';
 import { addMarks } from '../memory/marks.ts';
@@ -43,6 +44,8 @@ const READING: RouteName[] = [
   'readSyncStates',
   'renewSyncCursors',
 ];
+/** An agent waits for these. They change no memory. */
+const URGENT: RouteName[] = ['dispatch', 'search', 'previewRecall', 'listRules'];
 
 export interface AppOptions {
   exposure: Exposure;
@@ -79,9 +82,12 @@ export function createApp(services: Services, { exposure, program, metrics }: Ap
   const handlers = createHandlers(services);
   for (const [name, route] of Object.entries(ROUTES) as [RouteName, Route][]) {
     const { audience } = route;
-    app.on(route.method, route.path, async (http) => {
+    const isUrgent = URGENT.includes(name);
+    const db = isUrgent ? database.urgentDb : database.db;
+    const answer = async (http: Http): Promise<Response> => {
       // Any web page can send a request to loopback, so a key is needed there too.
-      const actor = audience === 'public' ? undefined : await authenticate(http.req.header('authorization'), audience);
+      const actor =
+        audience === 'public' ? undefined : await authenticate(http.req.header('authorization'), audience, db);
       if (!actor && name !== 'health') checkHost(http.req, exposure);
       await limitBody(http, actor ? LIMITS.requestBytes : PUBLIC_BODY_BYTES);
       const idempotencyKey = http.req.header(IDEMPOTENCY_HEADER);
@@ -96,7 +102,8 @@ export function createApp(services: Services, { exposure, program, metrics }: Ap
       if (route.method !== 'GET' && !READING.includes(name)) services.changes.afterWrite();
       if (reader && !COPYING.includes(name)) await addMarks(reader, reply);
       return http.json(reply);
-    });
+    };
+    app.on(route.method, route.path, (http) => (isUrgent ? urgently(answer(http)) : answer(http)));
   }
   app.get('/api/openapi.json', async (http) => {
     await authenticate(http.req.header('authorization'), 'any key');

@@ -15,10 +15,10 @@ import { forgetRecalled } from '../recall/shown.ts';
 import { type Triggered, triggeredBy } from '../recall/triggers/index.ts';
 import type { Services } from './services.ts';
 
-type HookServices = Pick<Services, 'deferred' | 'notifier' | 'meaning' | 'jobs' | 'log'>;
+type HookServices = Pick<Services, 'database' | 'deferred' | 'notifier' | 'meaning' | 'jobs' | 'log'>;
 
 export async function dispatch(actor: Actor, event: HookEvent, services: HookServices): Promise<HookReply> {
-  const { deferred, notifier, jobs, log } = services;
+  const { database, deferred, notifier, jobs, log } = services;
   // A key for one knowledge base starts no task, and records nothing that would be saved elsewhere.
   const hasFullKey = !actor.key.kb_id;
   if (hasFullKey) await capture(actor, event, { deferred, onSessionEnd: () => jobs.consolidate.runSoon() });
@@ -29,7 +29,9 @@ export async function dispatch(actor: Actor, event: HookEvent, services: HookSer
     const options = { notifier, onWebhookQueued: () => jobs.deliver.runSoon() };
     // After the reply, so that no rule delays the agent.
     setImmediate(() =>
-      applyEventRules(actor, event, options).catch((error) => log(`event rules: ${messageOf(error)}`)),
+      applyEventRules({ ...actor, db: database.db }, event, options).catch((error) =>
+        log(`event rules: ${messageOf(error)}`),
+      ),
     );
   }
   return reply;

@@ -1,9 +1,9 @@
 // A gap is a logged search or question that found nothing. So it is masked, private and expires as that log does.
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { Gap } from '../../protocol/insights.ts';
 import { clipBytes, oneLine } from '../../protocol/text.ts';
 import { groupBy } from '../../system/collections.ts';
 import type { Actor } from '../accounts/actor.ts';
+import { giveWay } from '../db/give-way.ts';
 import { locateRepo } from '../memory/repos.ts';
 import type { View } from '../memory/scopes.ts';
 import { isAnswerable } from './answers/answers.ts';
@@ -39,7 +39,7 @@ export async function openGaps(
     if (!(await isAnswerable(actor, prompt, where)))
       open.push({ query: clipBytes(oneLine(prompt), 300), count: times.length, last_asked_at: created_at });
     if (open.length === limit) break;
-    await yieldToEventLoop();
+    await giveWay();
   }
   return open;
 }

@@ -7,6 +7,7 @@ import { clipBytes } from '../../protocol/text.ts';
 import { now } from '../../system/time.ts';
 import { type Actor, newRow, transact } from '../accounts/actor.ts';
 import { countRows } from '../db/paging.ts';
+import { countInSlices } from '../db/slices.ts';
 import type { Tables } from '../db/tables.ts';
 import { offerUndo } from '../learning/undo.ts';
 import { currentMemories, currentNotes, findMemory } from '../memory/read.ts';
@@ -32,7 +33,8 @@ function unreviewed({ db, user }: Actor, view: View): SelectQueryBuilder<Tables,
 
 export async function countDue(actor: Actor, view: View): Promise<number> {
   return (
-    (await countRows(scheduled(actor, view).where('due', '<=', now()))) + (await countRows(unreviewed(actor, view)))
+    (await countRows(scheduled(actor, view).where('due', '<=', now()))) +
+    (await countInSlices(actor.db, 'memories', unreviewed(actor, view)))
   );
 }
 

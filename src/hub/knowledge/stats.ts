@@ -1,4 +1,5 @@
 // `stats` and `daily`. Both cover every scope.
+import { sumBy } from 'es-toolkit';
 import { type SelectQueryBuilder, sql } from 'kysely';
 import { MemhubError } from '../../protocol/errors.ts';
 import type { Place } from '../../protocol/fields.ts';
@@ -6,9 +7,11 @@ import type { Changes, Daily, Stats } from '../../protocol/insights.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
 import { clipBytes } from '../../protocol/text.ts';
 import { GIT_KB, HANDOFF_URI, SKILL_SCHEME } from '../../protocol/uris.ts';
+import { groupBy } from '../../system/collections.ts';
 import { DAY_MS, daysAgo } from '../../system/time.ts';
 import type { Actor } from '../accounts/actor.ts';
 import { countRows } from '../db/paging.ts';
+import { countInSlices, inSlices, tallyInSlices } from '../db/slices.ts';
 import type { Tables } from '../db/tables.ts';
 import { ownProposals } from '../learning/proposals/rows.ts';
 import type { Enricher } from '../memory/index/enricher.ts';
@@ -25,6 +28,12 @@ import { usageIn } from './usage.ts';
 const LISTED = 10;
 const MAX_ORIGINS = 20;
 
+const STATE = sql<string>`case when deleted_at is not null then 'forgotten'
+  when superseded_by is not null then 'superseded' else 'current' end`;
+const KIND = sql<string>`case when document_format is not null then 'document'
+  when ${isUnder(SKILL_SCHEME)} then 'skill' else 'note' end`;
+const IS_FILE = sql<boolean>`kb_id = ${GIT_KB}`;
+
 type Memories = SelectQueryBuilder<Tables, 'memories', object>;
 
 export async function stats(
@@ -38,26 +47,43 @@ export async function stats(
   const view = { ...here, everyScope: true };
   const local = await meaning.status();
   await extractPendingEntities(db);
-  const readable = db.selectFrom('memories').where(isVisible(view, 'memories'));
-  const live = readable.where('deleted_at', 'is', null);
+  const groups = await tallyInSlices(
+    db,
+    'memories',
+    db
+      .selectFrom('memories')
+      .select(['scope', 'origin', STATE.as('state'), KIND.as('kind'), IS_FILE.as('is_file')])
+      .where(isVisible(view, 'memories'))
+      .where('purged_at', 'is', null)
+      .groupBy(['scope', 'origin', 'state', 'kind', 'is_file']),
+  );
+  const live = groups.filter(({ state }) => state !== 'forgotten');
+  const [kinds, states] = [totalsBy(live, 'kind'), totalsBy(groups, 'state')];
   const passages = db.selectFrom('passages').where(isVisible(view, 'passages'));
-  const total_nodes = await countRows(live);
-  const documents = await countRows(live.where('document_format', 'is not', null));
-  const skills = await countRows(live.where('document_format', 'is', null).where(isUnder(SKILL_SCHEME)));
+  const relations = db
+    .selectFrom('relations')
+    .innerJoin('passages', 'passages.id', 'relations.passage_id')
+    .where(isVisible(view, 'passages'));
+  const entities = new Set<string>();
+  for await (const rows of inSlices(db, 'mentions', mentionsInView(db, view).select('key').distinct()))
+    for (const { key } of rows) entities.add(key);
   return {
-    total_nodes,
+    total_nodes: sumBy(live, ({ count }) => count),
     here: await countMemories(actor, here),
-    notes: total_nodes - documents - skills,
-    documents,
-    skills,
-    superseded: await countRows(live.where('superseded_by', 'is not', null)),
-    forgotten: await countRows(readable.where('deleted_at', 'is not', null).where('purged_at', 'is', null)),
-    passages: await countRows(passages),
-    entities: await countRows(db.selectFrom(mentionsInView(db, view).select('key').distinct().as('entities'))),
-    relations: await countRows(passages.innerJoin('relations', 'relations.passage_id', 'passages.id')),
+    notes: kinds.note ?? 0,
+    documents: kinds.document ?? 0,
+    skills: kinds.skill ?? 0,
+    superseded: states.superseded ?? 0,
+    forgotten: states.forgotten ?? 0,
+    passages: await countInSlices(db, 'passages', passages),
+    entities: entities.size,
+    relations: await countInSlices(db, 'relations', relations),
     knowledge_bases: withoutGit(view).kbs.length,
-    by_scope: await countBy(live, 'scope'),
-    by_origin: await countBy(live.where('kb_id', '!=', GIT_KB), 'origin'),
+    by_scope: totalsBy(live, 'scope'),
+    by_origin: totalsBy(
+      live.filter(({ is_file }) => !is_file),
+      'origin',
+    ),
     last_7_days: await usageIn(actor, daysAgo(7), daysAgo(-1)),
     due_for_review: await countDue(actor, view),
     model: {
@@ -117,12 +143,13 @@ async function changesOf(memories: Memories): Promise<Changes> {
   return { total: await countRows(memories), items };
 }
 
-async function countBy(memories: Memories, column: 'scope' | 'origin'): Promise<Record<string, number>> {
-  const rows = await memories
-    .select([column, sql<number>`count(*)`.as('count')])
-    .groupBy(column)
-    .orderBy('count', 'desc')
-    .limit(MAX_ORIGINS)
-    .execute();
-  return Object.fromEntries(rows.map((row) => [row[column], Number(row.count)]));
+/** The largest first. */
+function totalsBy<Column extends string>(
+  groups: (Record<Column, string> & { count: number })[],
+  column: Column,
+): Record<string, number> {
+  const totals = [...groupBy(groups, (group) => group[column])].map(
+    ([value, same]) => [value, sumBy(same, ({ count }) => count)] as const,
+  );
+  return Object.fromEntries(totals.sort(([, a], [, b]) => b - a).slice(0, MAX_ORIGINS));
 }

@@ -1,5 +1,4 @@
 // Changes to many memories, each answered with its inverse. None puts a superseded memory back in recall.
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { describeError, MemhubError } from '../../protocol/errors.ts';
 import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
 import { isStamp } from '../../protocol/stamps.ts';
@@ -7,6 +6,7 @@ import type { MemoryChange } from '../../protocol/tending.ts';
 import { now } from '../../system/time.ts';
 import { refuseGitCopy, requireKb } from '../accounts/access.ts';
 import { audit } from '../accounts/audit.ts';
+import { giveWay } from '../db/give-way.ts';
 import type { Content, Row } from '../db/tables.ts';
 import { cleanLabel, cleanTags } from '../text/clean.ts';
 import { move, requireVersion } from './edit.ts';
@@ -40,7 +40,7 @@ export async function changeMemories(
       reply.failures.push(...group.map(({ id }) => ({ ref: id, ...describeError(error) })));
     }
     // So that hooks are answered meanwhile.
-    await yieldToEventLoop();
+    await giveWay();
   }
   return reply;
 }

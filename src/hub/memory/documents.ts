@@ -6,6 +6,7 @@ import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
 import { readableKbs } from '../accounts/access.ts';
 import type { Actor } from '../accounts/actor.ts';
 import { audit } from '../accounts/audit.ts';
+import { giveWay } from '../db/give-way.ts';
 import { mapPage, newestFirst } from '../db/paging.ts';
 import type { Row } from '../db/tables.ts';
 import { readDocument } from '../text/documents/read-document.ts';
@@ -30,6 +31,7 @@ export async function ingest(writer: Writer, batch: RouteRequest<'ingest'>): Pro
     for (const document of batch.documents) {
       try {
         const { draft, note } = readDocument({ origin: 'ingest', ...document, scope, kb });
+        await giveWay(tx.db);
         const { row, status } = await saveMemory(tx, draft, location);
         results.push({
           status,
@@ -49,7 +51,7 @@ export async function ingest(writer: Writer, batch: RouteRequest<'ingest'>): Pro
       .where('kb_id', '=', kb_id)
       .where('deleted_at', 'is', null)
       .execute();
-    for (const { id } of gone) await markForgotten(tx, id);
+    for (const { id } of gone) await markForgotten(tx, id).then(() => giveWay(tx.db));
     if (saved.length + gone.length > 0)
       await audit(tx, 'document.ingested', null, { saved, forgotten: gone.map(({ id }) => id) });
     return { results, forgotten: gone.length, saved };

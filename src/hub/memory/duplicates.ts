@@ -1,11 +1,11 @@
 // Finds the user's notes that say the same in one place, and merges them.
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { isStamp } from '../../protocol/stamps.ts';
 import { oneLine } from '../../protocol/text.ts';
 import { groupBy } from '../../system/collections.ts';
 import { sha256 } from '../../system/hash.ts';
 import { now } from '../../system/time.ts';
 import type { Actor } from '../accounts/actor.ts';
+import { giveWay } from '../db/give-way.ts';
 import type { Row } from '../db/tables.ts';
 import { cleanFiles, cleanTags } from '../text/clean.ts';
 import { supersede } from './forget.ts';
@@ -65,7 +65,7 @@ export async function nearDuplicatesAmong({ db }: Actor, notes: Note[]): Promise
 export async function ownNotes({ db, user }: Actor, view: View): Promise<Note[]> {
   const page = currentNotes(db, view).selectAll().where('owner_id', '=', user.id).orderBy('id').limit(PAGE);
   const notes: Note[] = [];
-  for (let after: string | undefined = ''; after !== undefined; await yieldToEventLoop()) {
+  for (let after: string | undefined = ''; after !== undefined; await giveWay()) {
     const rows: Row<'memories'>[] = await page.where('id', '>', after).execute();
     for (const row of rows) {
       // Under two titles, one text may say two things.

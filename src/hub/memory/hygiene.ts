@@ -1,5 +1,4 @@
 // Finds memories that only add noise. It merges or forgets them, and `restore` undoes both.
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { chunk, differenceBy } from 'es-toolkit';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { MemoryLabel } from '../../protocol/memories.ts';
@@ -10,6 +9,7 @@ import { daysAgo } from '../../system/time.ts';
 import { reachableKbs } from '../accounts/access.ts';
 import type { Actor } from '../accounts/actor.ts';
 import { audit } from '../accounts/audit.ts';
+import { giveWay } from '../db/give-way.ts';
 import { type Row, WAS_INJECTED } from '../db/tables.ts';
 import { duplicatesAmong, merge, nearDuplicatesAmong, ownNotes, type Seen } from './duplicates.ts';
 import { markForgotten } from './forget.ts';
@@ -65,9 +65,10 @@ async function retire(writer: Writer, view: View, found: Found[]): Promise<void>
         if (memory && kept) await merge(tx, memory, kept);
         else if (memory && !keeper)
           await markForgotten(tx, memory.id).then(() => audit(tx, 'memory.forgotten', memory.id));
+        await giveWay(tx.db);
       }
     });
-    await yieldToEventLoop();
+    await giveWay();
   }
 }
 

@@ -7,6 +7,7 @@ import { defaultKbOf, findKb, reachableKbs, readableKbs } from '../accounts/acce
 import type { Actor } from '../accounts/actor.ts';
 import { audit } from '../accounts/audit.ts';
 import { ensureKnowledgeBase } from '../accounts/knowledge-bases.ts';
+import { giveWay, mapGivingWay } from '../db/give-way.ts';
 import type { Content, Row } from '../db/tables.ts';
 import { cleanFiles, cleanLabel, cleanTags, cleanText } from '../text/clean.ts';
 import { MemoryBatch } from './batch.ts';
@@ -40,7 +41,7 @@ export async function importMemories(writer: Writer, batch: Batch): Promise<Impo
   const locations = new Map<string, Location>();
   for (const repo of new Set(batch.rows.map((row) => row.repo)))
     if (repo) locations.set(repo, await locateRepo(writer, repo));
-  const incoming = batch.rows.flatMap((row, index): Incoming[] => {
+  const read = await mapGivingWay(batch.rows.entries(), ([index, row]): Incoming[] => {
     const { repo, branch = here.branch } = row;
     const location = { ...(repo ? locations.get(repo)! : here), branch };
     try {
@@ -49,6 +50,7 @@ export async function importMemories(writer: Writer, batch: Batch): Promise<Impo
       return refuse(index, error);
     }
   });
+  const incoming = read.flat();
   const chosenKb = batch.kb === undefined ? undefined : await findKb(writer, batch.kb);
 
   const unreadable = errors.length;
@@ -70,8 +72,10 @@ export async function importMemories(writer: Writer, batch: Batch): Promise<Impo
       } catch (error) {
         refuse(each.index, error);
       }
+      await giveWay(tx.db);
     }
     await rows.write();
+    await giveWay(tx.db);
     if (counts.created + counts.updated > 0) await audit(tx, 'memory.imported', null, counts);
     return { ...counts, failed: errors.length, errors: errors.sort((a, b) => a.index - b.index) };
   };

@@ -6,7 +6,8 @@ import type { Memory, MemoryRef } from '../../protocol/memories.ts';
 import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
 import { BOOT_SCHEMES } from '../../protocol/uris.ts';
 import type { Actor } from '../accounts/actor.ts';
-import { countRows, mapPage, newestFirst } from '../db/paging.ts';
+import { mapPage, newestFirst } from '../db/paging.ts';
+import { countInSlices, tallyInSlices } from '../db/slices.ts';
 import type { Content, Db, Row, Tables } from '../db/tables.ts';
 import { canonicalUri } from './naming.ts';
 import { toMemory, toRevision } from './rows.ts';
@@ -106,13 +107,14 @@ export async function listMemories(actor: Actor, request: RouteRequest<'listMemo
 }
 
 export async function listRepos(actor: Actor, { kb }: RouteRequest<'listRepos'>): Promise<RouteOutput<'listRepos'>> {
-  const rows = await currentMemories(actor.db, await viewFor(actor, { kb, all: true }))
-    .select(({ fn }) => ['repo', fn.countAll().as('memories')])
-    .where('repo', '!=', '')
-    .groupBy('repo')
-    .orderBy('memories', 'desc')
-    .execute();
-  return { items: rows.map(({ repo, memories }) => ({ repo, memories: Number(memories) })), next_cursor: null };
+  const current = currentMemories(actor.db, await viewFor(actor, { kb, all: true }));
+  const rows = await tallyInSlices(
+    actor.db,
+    'memories',
+    current.select('repo').where('repo', '!=', '').groupBy('repo'),
+  );
+  const items = rows.sort((a, b) => b.count - a.count).map(({ repo, count }) => ({ repo, memories: count }));
+  return { items, next_cursor: null };
 }
 
 /** Neither forgotten nor superseded, and in view. */
@@ -137,5 +139,6 @@ export function isUnder(prefix: string): Expression<SqlBool> {
 }
 
 export async function countMemories({ db }: Actor, view: View): Promise<number> {
-  return countRows(db.selectFrom('memories').where(isVisible(view, 'memories')).where('deleted_at', 'is', null));
+  const live = db.selectFrom('memories').where(isVisible(view, 'memories')).where('deleted_at', 'is', null);
+  return countInSlices(db, 'memories', live);
 }

@@ -176,13 +176,12 @@ export async function revise(
     ...extras,
     deleted_at: null,
   };
+  // First, so that no recall reads the new text at the old passages' offsets.
+  if (needsIndexing) await tx.index.remove(existing.id);
   await tx.db.updateTable('memories').set(update).where('id', '=', existing.id).execute();
   const row = { ...existing, ...update };
   if (!isUpdated) return { row, status: 'unchanged' };
-  if (needsIndexing) {
-    await tx.index.remove(row.id);
-    await tx.index.add(row);
-  }
+  if (needsIndexing) await tx.index.add(row);
   if (existing.deleted_at) return { row, status: 'created' };
   return { row, status: 'updated', isUnpinned: pinned_at !== null && !row.pinned_at };
 }

@@ -1,5 +1,6 @@
 import { withBlankDataUris } from '../../protocol/data-uris.ts';
 import type { StoredFormat } from '../../protocol/memories.ts';
+import type { Steps } from '../../system/steps.ts';
 import { readable } from './documents/blocks.ts';
 import { cutEvenly, type Section, sectionsOf } from './documents/sections.ts';
 import { termsOfWord, tokensOf } from './tokens.ts';
@@ -29,26 +30,29 @@ interface Analysed {
   document_format?: StoredFormat | null;
 }
 
-export function analyseMemory({
+export function* analyseMemory({
   title,
   text: written,
   tags,
   cues = [],
   uri = '',
   document_format: format,
-}: Analysed): Passage[] {
+}: Analysed): Steps<Passage[]> {
   const text = withBlankDataUris(written);
   const named = analyseText([title, ...tags, format ? pathOf(uri) : ''].join('\n'));
   const cued = analyseText(cues.join('\n')).terms;
   const sections = format
-    ? sectionsOf(text, format)
+    ? yield* sectionsOf(text, format)
     : cutEvenly(text, { start: 0, end: text.length, heading: '' }, MAX_PASSAGE_CHARS);
-  return (text === written ? sections : withoutBlanks(text, sections)).map(({ start, end, heading }) => {
+  const passages: Passage[] = [];
+  for (const { start, end, heading } of text === written ? sections : withoutBlanks(text, sections)) {
+    if (passages.length > 0) yield;
     const { terms, length } = analyseText(readable(text.slice(start, end), format));
     const title_terms =
       [named.terms, heading && analyseText(heading).terms].filter(Boolean).join('\n') + (cued && BEFORE_CUES + cued);
-    return { start, end, heading, title_terms, terms, length: named.length + length };
-  });
+    passages.push({ start, end, heading, title_terms, terms, length: named.length + length });
+  }
+  return passages;
 }
 
 /** So that no passage begins or ends inside an image's data. A memory keeps at least one. */

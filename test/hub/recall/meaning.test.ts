@@ -89,7 +89,7 @@ describeWith(['the local model'], 'with the local model', () => {
   test('a model that is late leaves a prompt to its words, and is counted', async () => {
     const { actor } = await newHub();
     const meaning = new Meaning(
-      actor.db,
+      { db: actor.db, urgentDb: actor.db },
       async () => ({ embed: () => new Promise(() => {}) }),
       () => {},
       () => {},

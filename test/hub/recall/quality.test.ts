@@ -29,10 +29,10 @@ describeWith(['postgres'], 'on PostgreSQL', { from: 'slow' }, () => {
 });
 
 testFrom('slow', 'the score measures the product: it falls when the shipped analyser is broken', async () => {
-  const dropsWords = `function analyseMemory(memory){return intact({...memory,title:'',text:memory.text.slice(0,3)})}function intact(`;
+  const dropsWords = `function*analyseMemory(memory){return yield*intact({...memory,title:'',text:memory.text.slice(0,3)})}function*intact(`;
   const program = write(
     join(newUser().tmp, 'broken.js'),
-    readFileSync(BUNDLE, 'utf8').replace('function analyseMemory(', dropsWords),
+    readFileSync(BUNDLE, 'utf8').replace('function*analyseMemory(', dropsWords),
   );
   expect((await scoreRecall(CODING, { program })).mrr10).toBeLessThan(0.3);
 });

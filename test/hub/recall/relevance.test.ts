@@ -7,6 +7,7 @@ import { judge } from '../../../src/hub/recall/gate.ts';
 import { type CorpusStats, type Query, prepareQuery } from '../../../src/hub/recall/query/query.ts';
 import { rank } from '../../../src/hub/recall/features/relevance.ts';
 import { snippetOf } from '../../../src/hub/recall/snippet.ts';
+import { runToEnd } from '../../../src/system/steps.ts';
 
 type Note = string | { text: string; title?: string; tags?: string[]; created_at?: string };
 
@@ -27,7 +28,7 @@ async function ask(prompt: string, notes: Note[], outOfView: string[] = []): Pro
       created_at: '2024-01-01',
       ...(typeof note === 'string' ? { text: note } : note),
     };
-    const passage = analyseMemory(memory)[0]!;
+    const passage = runToEnd(analyseMemory(memory))[0]!;
     return { id, ...memory, ...passage, held: new Set(`${passage.title_terms} ${passage.terms}`.split(/\s/)) };
   });
   const lookUps: string[][] = [];

@@ -1,8 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { analyseMemory } from '../../../src/hub/text/analyser.ts';
+import { runToEnd } from '../../../src/system/steps.ts';
 
-const termsOf = (text: string): string[] => analyseMemory({ title: '', text, tags: [] })[0]!.terms.split(/\s/);
+const termsOf = (text: string): string[] =>
+  runToEnd(analyseMemory({ title: '', text, tags: [] }))[0]!.terms.split(/\s/);
 
 const awkwardText = fc
   .array(fc.oneof(fc.string({ unit: 'binary' }), fc.string(), fc.constantFrom('退款', '𠮷', 'İ', "'", '_', '.', 'C++')))
@@ -46,7 +48,7 @@ test('an identifier is indexed whole and by its parts', () => {
 });
 
 test('stop words go, and sentences stay apart', () => {
-  const [passage] = analyseMemory({ title: 'The port', text: 'It is 6543. Ask Bob!', tags: ['ops'] });
+  const [passage] = runToEnd(analyseMemory({ title: 'The port', text: 'It is 6543. Ask Bob!', tags: ['ops'] }));
   expect(passage).toEqual({
     start: 0,
     end: 20,
@@ -58,7 +60,7 @@ test('stop words go, and sentences stay apart', () => {
 });
 
 test('an empty memory has one empty passage', () => {
-  expect(analyseMemory({ title: '', text: '', tags: [] })).toMatchObject([{ start: 0, end: 0, terms: '' }]);
+  expect(runToEnd(analyseMemory({ title: '', text: '', tags: [] }))).toMatchObject([{ start: 0, end: 0, terms: '' }]);
 });
 
 test('terms hold only what the database tokenizer keeps together', () => {
@@ -74,7 +76,9 @@ test('terms hold only what the database tokenizer keeps together', () => {
 test('passages cover a long text in order, and split no character', () => {
   const property = fc.property(awkwardText, (unit) => {
     const text = `${unit}x`.repeat(Math.ceil(20_000 / (unit.length + 1)));
-    const slices = analyseMemory({ title: '', text, tags: [] }).map(({ start, end }) => text.slice(start, end));
+    const slices = runToEnd(analyseMemory({ title: '', text, tags: [] })).map(({ start, end }) =>
+      text.slice(start, end),
+    );
     expect(slices.join('')).toBe(text);
     expect(slices.every((slice) => slice.length <= 8000 && slice.isWellFormed())).toBe(true);
   });

@@ -8,6 +8,7 @@ import { htmlToMarkdown } from '../../../src/hub/text/documents/html.ts';
 import { readDocument } from '../../../src/hub/text/documents/read-document.ts';
 import { sectionsOf } from '../../../src/hub/text/documents/sections.ts';
 import { holds, textOf } from '../../support/properties.ts';
+import { runToEnd } from '../../../src/system/steps.ts';
 
 const MARKDOWN = [
   '# A\n',
@@ -29,7 +30,7 @@ const MARKDOWN = [
 
 test('the passages of any document are its whole text, in order, and none is too long', () => {
   holds(textOf(MARKDOWN), fc.constantFrom('markdown', 'text', 'code'), (text, format) => {
-    const pieces = sectionsOf(text, format).map(({ start, end }) => text.slice(start, end));
+    const pieces = runToEnd(sectionsOf(text, format)).map(({ start, end }) => text.slice(start, end));
     expect(pieces.join('')).toBe(text);
     expect(pieces.filter((piece) => piece.length > 4000 || !piece.isWellFormed())).toEqual([]);
   });
@@ -37,7 +38,11 @@ test('the passages of any document are its whole text, in order, and none is too
 
 test('a passage has the headings above it, and none from code', () => {
   const text = 'Intro\n\nTop\n===\n## [Empty](x)\n### `Deep`\none\n```\n# comment\n```\n## Next\ntwo';
-  expect(sectionsOf(text, 'markdown').map(({ heading }) => heading)).toEqual(['', 'Top > Empty > Deep', 'Top > Next']);
+  expect(runToEnd(sectionsOf(text, 'markdown')).map(({ heading }) => heading)).toEqual([
+    '',
+    'Top > Empty > Deep',
+    'Top > Next',
+  ]);
 });
 
 test('a reader sees no badges, link targets or table of contents', () => {
@@ -66,7 +71,7 @@ test('a page keeps what its values mean', () => {
 test('a page that is nested without end is refused, and a list of headings stays a few passages', () => {
   expect(() => htmlToMarkdown('<div>'.repeat(2001))).toThrow('nested more than 2000');
   expect(htmlToMarkdown('<p>a<br><img>'.repeat(3000)).text).toMatch(/^a\n/);
-  expect(sectionsOf('# a\nb\n'.repeat(50_000), 'markdown').length).toBeLessThanOrEqual(20_000);
+  expect(runToEnd(sectionsOf('# a\nb\n'.repeat(50_000), 'markdown')).length).toBeLessThanOrEqual(20_000);
 });
 
 test('no visible word of a page is lost, and no script is kept', () => {
@@ -126,7 +131,7 @@ test.each([
   const { draft } = readDocument({ format: 'markdown', text });
   expect([draft.title, draft.text.length < 150]).toEqual(['Ferries', true]);
   for (const document_format of ['markdown', 'code', undefined]) {
-    const passages = analyseMemory({ title: '', text, tags: [], document_format });
+    const passages = runToEnd(analyseMemory({ title: '', text, tags: [], document_format }));
     const terms = passages.map((passage) => passage.terms);
     expect(passages.map(({ start, end }) => withoutImageData(text.slice(start, end))).join()).not.toContain('kafka');
     expect(terms.join(' ')).toMatch(/^(?!.*kafka).*dusk/s);

@@ -55,6 +55,7 @@ export async function openPostgres(address: Address, store: string, log: Log): P
 
   return {
     db,
+    urgentDb: db,
     driver: 'postgres',
     replicas: replicasOf(driver, config),
     backUp,

@@ -1,5 +1,4 @@
-import { closeSync, openSync, readSync } from 'node:fs';
-import type { SqliteDatabase, SqliteStatement } from 'kysely';
+import { closeSync, openSync } from 'node:fs';
 import { lockLost } from '../../../system/fence.ts';
 import type { OwnerLock } from '../../../system/owner-lock.ts';
 import type { Connection, SqliteDriver } from './drivers.ts';
@@ -9,10 +8,10 @@ const CACHED_STATEMENTS = 300;
 
 export type Ownership = Pick<OwnerLock, 'isIntact'>;
 
-/** Presents either driver to kysely, and keeps statements prepared. */
-export class SqliteFile implements SqliteDatabase {
+/** Runs statements with either driver, and keeps them prepared. */
+export class SqliteFile {
   private connection: Connection;
-  private descriptor: number | undefined;
+  private opened: number | undefined;
   private isClosed = false;
   private hasLostLock = false;
   private readonly statements = new Map<string, ReturnType<Connection['prepare']>>();
@@ -25,34 +24,31 @@ export class SqliteFile implements SqliteDatabase {
     this.connection = driver.open(file);
   }
 
-  prepare(sql: string): SqliteStatement {
-    const all = (parameters: readonly unknown[]): unknown[] => {
-      if (this.hasLostLock) throw lockLost(this.file);
-      const rows = this.execute(sql, [...parameters]);
-      // A prepared statement remembers the columns that its table had.
-      if (/^(alter|drop) /.test(sql)) this.evictAll();
-      if (sql.startsWith('select')) return rows;
-      // A new owner takes the lock first and the files second. So a commit that passes this check is in its copy.
-      if (!this.isOwner()) throw lockLost(this.file);
-      if (this.connection.hasLostLog()) this.reopen();
-      return rows;
-    };
-    // Every statement is read as rows; queries that need a count say `returning`.
-    return { reader: true, all } as SqliteStatement;
+  /** Every statement is read as rows; queries that need a count say `returning`. */
+  run(sql: string, parameters: readonly unknown[] = []): unknown[] {
+    if (this.hasLostLock) throw lockLost(this.file);
+    const rows = this.execute(sql, [...parameters]);
+    // A prepared statement remembers the columns that its table had.
+    if (/^(alter|drop) /.test(sql)) this.evictAll();
+    if (sql.startsWith('select')) return rows;
+    // A new owner takes the lock first and the files second. So a commit that passes this check is in its copy.
+    if (!this.isOwner()) throw lockLost(this.file);
+    if (this.connection.hasLostLog()) this.reopen();
+    return rows;
   }
 
   /**
-   * Closing any descriptor of a file drops the process's locks on it. So this one stays open with the database, and the
-   * read is synchronous: for any other, Deno opens and closes a duplicate.
+   * Closing any descriptor of a file drops the process's locks on it. So this one stays open with the database. Use it
+   * only in synchronous calls: for any other, Deno opens and closes a duplicate.
    */
-  readBytes(buffer: Buffer, position: number): number {
+  get descriptor(): number {
     if (this.isClosed) throw new Error('The hub is stopping.');
-    return readSync((this.descriptor ??= openSync(this.file, 'r')), buffer, 0, buffer.length, position);
+    return (this.opened ??= openSync(this.file, 'r+'));
   }
 
   close(): void {
     this.disconnect();
-    if (this.descriptor !== undefined && !this.isClosed) closeSync(this.descriptor);
+    if (this.opened !== undefined && !this.isClosed) closeSync(this.opened);
     this.isClosed = true;
   }
 
@@ -67,7 +63,7 @@ export class SqliteFile implements SqliteDatabase {
     return !this.hasLostLock;
   }
 
-  execute(sql: string, parameters: unknown[]): unknown[] {
+  private execute(sql: string, parameters: unknown[]): unknown[] {
     try {
       const statement = this.statements.get(sql) ?? this.connection.prepare(sql);
       this.statements.delete(sql);
@@ -77,8 +73,6 @@ export class SqliteFile implements SqliteDatabase {
     } catch (error) {
       // The wasm driver cannot reuse a statement that failed.
       this.evict(sql);
-      // SQLite rolls back by itself on a full disk. That error is the one to report, not this second one.
-      if (sql === 'rollback') return [];
       throw explainError(error, this.file);
     }
   }

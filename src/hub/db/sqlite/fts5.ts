@@ -16,11 +16,10 @@ export const fts5: TextIndex = {
       select id, title_terms, terms from passages where ${isNew} and lane = ${corpus}`.execute(db);
   },
 
-  async remove(db, corpus, memoryId) {
+  async remove(db, corpus, ids) {
     await sql`insert into ${INDEXES[corpus]} (${INDEXES[corpus]}, rowid, title_terms, terms)
-      select 'delete', id, title_terms, terms from passages where memory_id = ${memoryId} and lane = ${corpus}`.execute(
-      db,
-    );
+      select 'delete', id, title_terms, terms from passages where id in (select value from json_each(${JSON.stringify(ids)}))
+      and lane = ${corpus}`.execute(db);
   },
 
   async clear(db, corpus) {

@@ -1,6 +1,6 @@
 // Copies a live database without holding up its hub. While checkpoints are off, commits go only to the log, so the main
 // file stands still and can be read piece by piece.
-import { statSync } from 'node:fs';
+import { readSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { sql } from 'kysely';
 import { MemhubError } from '../../../protocol/errors.ts';
@@ -20,7 +20,7 @@ export async function copyLive(db: Db, source: SqliteFile, to: string): Promise<
       await sql`pragma wal_checkpoint(truncate)`.execute(db);
       const before = statSync(source.file);
       await copyBytes(source, to);
-      // A purge makes a checkpoint of its own.
+      // Reopening the file, after its log was lost, makes a checkpoint.
       if (statSync(source.file).mtimeMs === before.mtimeMs) return;
     }
   } finally {
@@ -33,7 +33,7 @@ async function copyBytes(source: SqliteFile, to: string): Promise<void> {
   const [target, buffer] = [await open(to, 'w'), Buffer.alloc(CHUNK_BYTES)];
   try {
     for (let position = 0; ;) {
-      const bytesRead = source.readBytes(buffer, position);
+      const bytesRead = readSync(source.descriptor, buffer, 0, buffer.length, position);
       await target.appendFile(buffer.subarray(0, bytesRead));
       position += bytesRead;
       if (position % SYNC_EVERY_BYTES === 0 || bytesRead === 0) await target.sync();

@@ -1,16 +1,18 @@
 import { accessSync, constants, rmSync, statSync, writeFileSync } from 'node:fs';
-import { Kysely, sql, SqliteDialect } from 'kysely';
+import { sql } from 'kysely';
 import { dirname } from 'pathe';
 import { diskFaultOf, MemhubError, messageOf } from '../../../protocol/errors.ts';
 import { oneLine } from '../../../protocol/text.ts';
+import { hasRoomForBackup } from '../../../system/backup-files.ts';
 import { moveDurably } from '../../../system/files.ts';
 import { Backups } from '../backups.ts';
 import type { Database } from '../database.ts';
-import { type Offload, offloadIfLarge } from '../offload.ts';
-import type { Tables } from '../tables.ts';
+import { isLarge, type Offload, offloadIfLarge } from '../offload.ts';
 import { chooseDriver, type SqliteDriver, type SqliteDriverName } from './drivers.ts';
 import { damaged, explainError, isDamage } from './failures.ts';
 import { type Ownership, SqliteFile } from './file.ts';
+import { scrub } from './scrub.ts';
+import { SharedConnection } from './shared-connection.ts';
 import { copyLive } from './snapshot.ts';
 
 interface SqliteOptions {
@@ -27,11 +29,13 @@ export async function openSqlite(
 ): Promise<Database> {
   const driver = await requireDriver(wanted);
   const opened = openFile(driver, file, lock);
-  const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: opened }) });
+  const connection = new SharedConnection(opened);
+  const { db, urgentDb } = connection;
   const backups = new Backups(dirname(file));
 
   return {
     db,
+    urgentDb,
     driver: `sqlite-${driver.name}`,
     backUp: (label) => backups.add(label, (copy) => sql`vacuum into ${copy}`.execute(db)),
     snapshot: (label) =>
@@ -42,31 +46,35 @@ export async function openSqlite(
         });
       }),
     backups,
-    async scrub() {
-      // FTS5 keeps deleted terms until its segments merge, and the log keeps old pages.
-      const { rows } = await sql<{
-        name: string;
-      }>`select name from sqlite_schema where sql like '%using fts5%'`.execute(db);
-      for (const index of rows.map(({ name }) => sql.id(name)))
-        await sql`insert into ${index} (${index}) values ('optimize')`.execute(db);
-      // A page that was split or rebalanced may keep stale copies of rows in its unused part.
-      await sql`vacuum`.execute(db);
-      await sql`pragma wal_checkpoint(truncate)`.execute(db);
-    },
+    // A copy that is under way needs the file to stand still.
+    scrub: () => backups.exclusively(() => scrub(connection)),
     async findDamage() {
-      const { rows } = await sql<{ quick_check: string }>`pragma quick_check(5)`.execute(db);
-      return rows.map((row) => oneLine(row.quick_check.replace(/^\*.*/, ''))).filter((line) => line !== 'ok');
+      if (!offload || !isLarge(file) || !hasRoomForBackup(backups.store)) return connection.alone(damageIn);
+      const isSound = await backups.withScratchFile(async (copy) => {
+        await copyLive(db, opened, copy);
+        return offload({ file: copy }).then(
+          () => true,
+          () => false,
+        );
+      });
+      // Hooks wait for this check, so it is only to say what is wrong.
+      return isSound ? [] : connection.alone(damageIn);
     },
   };
+}
+
+function damageIn(file: SqliteFile): string[] {
+  const rows = file.run('pragma quick_check(5)') as { quick_check: string }[];
+  return rows.map((row) => oneLine(row.quick_check.replace(/^\*.*/, ''))).filter((line) => line !== 'ok');
 }
 
 /** Throws if the copy is damaged. Otherwise leaves it as a file that any program can read without making a log for it. */
 export async function sealCopy(file: string): Promise<void> {
   const opened = openFile(await requireDriver('auto'), file);
   try {
-    const [{ quick_check }] = opened.execute('pragma quick_check(1)', []) as [{ quick_check: string }];
-    if (quick_check !== 'ok') throw damaged(file, oneLine(quick_check));
-    opened.execute('pragma journal_mode = delete', []);
+    const [problem] = damageIn(opened);
+    if (problem !== undefined) throw damaged(file, problem);
+    opened.run('pragma journal_mode = delete');
   } finally {
     opened.close();
   }

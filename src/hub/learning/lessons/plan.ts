@@ -1,9 +1,9 @@
 // Which sessions and notes one run reads: the newest, within its bounds.
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { sumBy } from 'es-toolkit';
 import { type CuesJob, type LearningPlan, LESSON_LIMITS, type SessionJob } from '../../../protocol/lessons.ts';
 import type { RouteRequest } from '../../../protocol/routes.ts';
 import type { Actor } from '../../accounts/actor.ts';
+import { giveWay } from '../../db/give-way.ts';
 import { countRows } from '../../db/paging.ts';
 import { findSession, isOfProject, ownSessions } from '../../memory/history/rows.ts';
 import { type View, viewFor } from '../../memory/scopes.ts';
@@ -61,7 +61,7 @@ async function sessionJobs(actor: Actor, view: View, request: Request, budget: n
   for (const session of await newest.limit(LESSON_LIMITS.sessions).execute()) {
     const { agent, session_id, title, repo, turns } = session;
     const project = repo === request.repo ? request.project : undefined;
-    for (let from_turn = again ? 0 : session.learnt_turns; from_turn < turns; await yieldToEventLoop()) {
+    for (let from_turn = again ? 0 : session.learnt_turns; from_turn < turns; await giveWay()) {
       const room = Math.min(PART_TOKENS, budget - tokensFor(''));
       const { digest, to_turn, hash } = await readPart(actor, session, { from_turn, tokens: room });
       if (!digest) break;
@@ -82,7 +82,7 @@ async function cueJobs(actor: Actor, view: View, request: Request, budget: numbe
   if (request.except_repos.length > 0) wanted = wanted.where('repo', 'not in', request.except_repos);
   const page = wanted.selectAll().orderBy('id', 'desc').limit(LESSON_LIMITS.notesPerCall);
   const jobs: CuesJob[] = [];
-  for (; ; await yieldToEventLoop()) {
+  for (; ; await giveWay()) {
     const last = jobs.at(-1)?.notes.at(-1);
     const notes = await (last ? page.where('id', '<', last.id) : page).execute();
     while (notes.length > 0 && cuesJobFor(notes).tokens > budget) notes.pop();

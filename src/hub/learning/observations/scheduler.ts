@@ -1,11 +1,11 @@
 // Reads what was captured, session by session, and proposes or promotes what it finds.
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { SelectQueryBuilder } from 'kysely';
 import type { Consolidation, SchedulerStatus } from '../../../protocol/observations.ts';
 import type { Proposal } from '../../../protocol/proposals.ts';
 import { atMostEach } from '../../../system/collections.ts';
 import { now } from '../../../system/time.ts';
 import { type Actor, transact } from '../../accounts/actor.ts';
+import { giveWay } from '../../db/give-way.ts';
 import { countRows } from '../../db/paging.ts';
 import type { Db, Row, Tables } from '../../db/tables.ts';
 import { writeMemories, type Writer } from '../../memory/transaction.ts';
@@ -52,7 +52,7 @@ export async function consolidate(writer: Writer, which: 'finished' | 'all'): Pr
       }
       observations += await markConsolidated(tx, session_id);
     });
-    await yieldToEventLoop();
+    await giveWay();
   }
   const promoted = await writeMemories(writer, async (tx) => {
     await writeSettings(tx, { last_run_at: now() });

@@ -1,6 +1,6 @@
 // Deletes the copies of memory files that no working tree holds any more, with no tombstone: git has their past.
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { daysAgo } from '../../../system/time.ts';
+import { giveWay } from '../../db/give-way.ts';
 import type { Db, Row } from '../../db/tables.ts';
 import { IndexWriter } from '../index/index-writer.ts';
 import type { MemoryTx } from '../transaction.ts';
@@ -56,6 +56,6 @@ export async function sweepGitCopies(database: Db, stopping: AbortSignal): Promi
       await dropSomeReleased({ db, index });
       await index.flush();
     });
-    await yieldToEventLoop();
+    await giveWay();
   }
 }

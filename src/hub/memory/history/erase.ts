@@ -1,5 +1,6 @@
 // Takes a forgotten session, or the quotes of a purged memory, out of the live database or a copy of it.
 import type { Quotes } from '../../../system/quotes.ts';
+import { giveWay } from '../../db/give-way.ts';
 import type { Db } from '../../db/tables.ts';
 import { dropOutdatedIndex, PassageWriter } from './passage-writer.ts';
 import { passagesIn } from './rows.ts';
@@ -31,6 +32,7 @@ export async function blankQuotes(db: Db, owners: string[], quotes: Quotes): Pro
     .select(['number', 'title', 'pending'])
     .where('owner_id', 'in', owners);
   for (const { number, title, pending } of await sessions.execute()) {
+    await giveWay(db);
     const files = await db.selectFrom('past_files').select('path').where('session', '=', number).execute();
     for (const { path } of files.filter((file) => quotes.areIn(file.path)))
       await db.deleteFrom('past_files').where('session', '=', number).where('path', '=', path).execute();

@@ -1,6 +1,6 @@
 // Gives past sessions the terms and the vectors that they lack, the latest session first.
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { SelectQueryBuilder } from 'kysely';
+import { giveWay } from '../../db/give-way.ts';
 import { transactOn } from '../../db/locks.ts';
 import { readMeta, writeMeta } from '../../db/meta.ts';
 import { countRows } from '../../db/paging.ts';
@@ -33,7 +33,7 @@ export async function indexSessions(database: Db, isOver: () => boolean): Promis
     await db.updateTable('past_sessions').set({ pending: 'vectors' }).where('number', '=', number).execute();
     return true;
   };
-  while (!isOver() && (await transactOn(database, ['history'], indexOne))) await yieldToEventLoop();
+  while (!isOver() && (await transactOn(database, ['history'], indexOne))) await giveWay();
 }
 
 function unembedded<Query extends SelectQueryBuilder<Tables, 'past_passages', object>>(passages: Query): Query {

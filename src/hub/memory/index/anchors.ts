@@ -1,5 +1,6 @@
 // Keeps the table of the files and commands that notes are tied to.
 import { insertAll } from '../../db/bulk.ts';
+import { giveWay } from '../../db/give-way.ts';
 import type { Db, Row } from '../../db/tables.ts';
 import { commandAnchorsOf } from '../../text/anchors/commands.ts';
 import { fileAnchorsOf } from '../../text/anchors/files.ts';
@@ -16,11 +17,13 @@ export async function addAnchors(db: Db, memories: Row<'memories'>[]): Promise<v
     .execute();
   // Once a note, not once a passage: `hasOwnTitle` reads the whole text.
   const titled = new Set([...notes.values()].filter(hasOwnTitle));
-  const rows = passages.flatMap(({ id: passage_id, memory_id, start, end }) => {
+  const rows: Row<'anchors'>[] = [];
+  for (const { id: passage_id, memory_id, start, end } of passages) {
     const note = notes.get(memory_id)!;
     const text = `${titled.has(note) ? `${note.title}\n\n` : ''}${note.text.slice(start, end)}`;
     const anchors = [...fileAnchorsOf(text, start === 0 ? JSON.parse(note.files) : []), ...commandAnchorsOf(text)];
-    return anchors.map(({ kind, name, key, weight }) => ({ passage_id, kind, name, key, weight }));
-  });
+    for (const { kind, name, key, weight } of anchors) rows.push({ passage_id, kind, name, key, weight });
+    if (passages.length > 1) await giveWay(db);
+  }
   await insertAll(db, 'anchors', rows);
 }

@@ -1,9 +1,13 @@
 // The corpus statistics. All knowledge bases share their rows, so a write that runs beside others leaves its changes
 // in `pending_counts`, and adds them up after its commit.
+import { chunk } from 'es-toolkit';
 import { sql } from 'kysely';
+import { giveWay } from '../../db/give-way.ts';
 import { transactOn } from '../../db/locks.ts';
 import { CORPORA, type Corpus, CORPUS_TABLES, type Db } from '../../db/tables.ts';
 import { textIndexOf } from '../../db/text-index.ts';
+
+const TERMS_AT_ONCE = 2500;
 
 export interface Counts {
   corpus: Corpus;
@@ -16,7 +20,10 @@ export interface Counts {
 const upcoming = new WeakMap<Db, Promise<void>>();
 
 export async function addCounts(tx: Db, { corpus, terms, passages, length }: Counts): Promise<void> {
-  await textIndexOf(tx).countTerms(tx, CORPUS_TABLES[corpus].terms, terms);
+  for (const [index, some] of chunk(terms, TERMS_AT_ONCE).entries()) {
+    if (index > 0) await giveWay(tx);
+    await textIndexOf(tx).countTerms(tx, CORPUS_TABLES[corpus].terms, some);
+  }
   await tx
     .updateTable(CORPUS_TABLES[corpus].totals)
     .set((total) => ({ passages: total('passages', '+', passages), length: total('length', '+', length) }))

@@ -1,12 +1,12 @@
 // Embeds passages and extracts their entities with a model, in the background. A passage is pending until it has a
 // result, so there is no queue to lose in an outage, and a new embedding model makes every passage pending again.
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { chunk, partition } from 'es-toolkit';
 import type { SelectQueryBuilder } from 'kysely';
 import type { Backfill } from '../../../protocol/knowledge.ts';
 import type { Log } from '../../../system/log.ts';
+import { giveWay } from '../../db/give-way.ts';
 import { holdPassages, transactOn } from '../../db/locks.ts';
-import { countRows } from '../../db/paging.ts';
+import { countInSlices } from '../../db/slices.ts';
 import type { Db, Tables } from '../../db/tables.ts';
 import type { ModelError } from '../../models/endpoint.ts';
 import { attempt, type Models } from '../../models/model.ts';
@@ -71,7 +71,7 @@ export class Enricher {
   async countPending(only?: EnrichmentTask['name']): Promise<number> {
     let count = 0;
     for (const task of tasksFor(await this.models()).filter(({ name }) => name === (only ?? name)))
-      count += await countRows(pendingPassages(this.db, task));
+      count += await countInSlices(this.db, 'passages', pendingPassages(this.db, task));
     return count;
   }
 
@@ -158,7 +158,7 @@ async function* pendingBatches(db: Db, task: EnrichmentTask): AsyncGenerator<num
       rows.map(({ id }) => id),
       task.batch,
     );
-    await yieldToEventLoop();
+    await giveWay();
   }
 }
 

@@ -1,7 +1,7 @@
 // Writes the entity graph. Entities are extracted when the graph is first needed, so that no save or import waits.
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { withoutImageData } from '../../../protocol/data-uris.ts';
 import type { Relation } from '../../../protocol/knowledge.ts';
+import { giveWay } from '../../db/give-way.ts';
 import { takeQueued, transactOn } from '../../db/locks.ts';
 import type { Db, Row } from '../../db/tables.ts';
 import { extractByRule, type Extraction } from '../../text/entities/extract.ts';
@@ -31,7 +31,7 @@ export async function passageTexts(db: Db, ids: number[]): Promise<PassageText[]
 
 /** For these memories, or for all. Returns how many passages it read. Hooks are answered between its batches. */
 export async function extractPendingEntities(database: Db, memoryIds?: string[]): Promise<number> {
-  for (let linked = 0; ; await yieldToEventLoop()) {
+  for (let linked = 0; ; await giveWay()) {
     const count = await transactOn(database, memoryIds ? [] : ['graph'], async (db) => {
       let next = db.selectFrom('unlinked_passages').select('passage_id').limit(BATCH);
       if (memoryIds)
@@ -44,8 +44,10 @@ export async function extractPendingEntities(database: Db, memoryIds?: string[])
             .where('memory_id', 'in', ['', ...memoryIds]),
         );
       const taken = await takeQueued(db, 'unlinked_passages', next);
-      for (const { id, text, document_format, title } of await passageTexts(db, taken))
+      for (const { id, text, document_format, title } of await passageTexts(db, taken)) {
         await writeGraph(db, id, extractByRule(text, document_format, title), 'rule');
+        await giveWay(db);
+      }
       return taken.length;
     });
     linked += count;

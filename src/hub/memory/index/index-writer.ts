@@ -1,6 +1,9 @@
+import { chunk } from 'es-toolkit';
 import { sql } from 'kysely';
+import type { Steps } from '../../../system/steps.ts';
 import { insertAll } from '../../db/bulk.ts';
 import { isPostgres, type TextIndex } from '../../db/database.ts';
+import { giveWay, runGivingWay } from '../../db/give-way.ts';
 import { CORPORA, type Corpus, type Db, type Row } from '../../db/tables.ts';
 import { textIndexOf } from '../../db/text-index.ts';
 import { analyseMemory, type Passage } from '../../text/analyser.ts';
@@ -8,11 +11,14 @@ import { hasOwnTitle } from '../naming.ts';
 import { addAnchors } from './anchors.ts';
 import { addCounts, addPendingCounts, type Counts, postponeCounts } from './counts.ts';
 
-const MAX_UNWRITTEN = 2000;
+/** What one statement takes, since hooks wait for it. */
+const AT_ONCE = { passages: 250, chars: 150_000, removed: 100 };
+
+export type NewPassage = Omit<Row<'passages'>, 'id'>;
 
 /** Index changes for one corpus that are not yet written. */
 class Changes {
-  readonly unwritten: Omit<Row<'passages'>, 'id'>[] = [];
+  readonly unwritten: NewPassage[] = [];
   /** The memories that those are of. */
   readonly memories: Row<'memories'>[] = [];
   /** `countedIn` is the last passage that had the term, since each counts once. */
@@ -50,25 +56,31 @@ export class IndexWriter {
     this.textIndex = textIndexOf(db);
   }
 
-  async add(memory: Row<'memories'>, passages = passagesOf(memory)): Promise<void> {
+  /** The memory's row must be stored by the next `remove` or `flush`. */
+  async add(memory: Row<'memories'>, analysed?: NewPassage[]): Promise<void> {
+    const passages = analysed ?? (await runGivingWay(passagesOf(memory), this.db));
     const corpus = passages[0]?.lane;
     if (!corpus) return;
     for (const passage of passages) {
       this.changes[corpus].unwritten.push(passage);
       this.changes[corpus].count(passage, 1);
+      if (passages.length > 1) await giveWay(this.db);
     }
     this.changes[corpus].memories.push(memory);
     this.hasAdded = true;
-    if (this.changes[corpus].unwritten.length >= MAX_UNWRITTEN) await this.indexPassages(corpus);
   }
 
   async remove(memoryId: string): Promise<void> {
-    for (const corpus of CORPORA) {
-      await this.indexPassages(corpus);
-      await this.textIndex.remove(this.db, corpus, memoryId);
+    const { db } = this;
+    for (const corpus of CORPORA) await this.indexPassages(corpus);
+    const passages = await db.selectFrom('passages').select(['id', 'lane']).where('memory_id', '=', memoryId).execute();
+    for (const some of chunk(passages, AT_ONCE.removed)) {
+      const ids = some.map(({ id }) => id);
+      await this.textIndex.remove(db, some[0]!.lane, ids);
+      for (const passage of await db.deleteFrom('passages').where('id', 'in', ids).returningAll().execute())
+        this.changes[passage.lane].count(passage, -1);
+      if (passages.length > 1) await giveWay(db);
     }
-    const removed = await this.db.deleteFrom('passages').where('memory_id', '=', memoryId).returningAll().execute();
-    for (const passage of removed) this.changes[passage.lane].count(passage, -1);
   }
 
   async flush(): Promise<void> {
@@ -89,9 +101,19 @@ export class IndexWriter {
   }
 
   private async indexPassages(corpus: Corpus): Promise<void> {
+    const { unwritten, memories } = this.changes[corpus];
+    while (unwritten.length > 0) {
+      let chars = 0;
+      const isFull = ({ terms }: NewPassage, index: number): boolean =>
+        index + 1 === AT_ONCE.passages || (chars += terms.length) > AT_ONCE.chars;
+      await this.insert(corpus, unwritten.splice(0, unwritten.findIndex(isFull) + 1 || unwritten.length));
+      if (unwritten.length > 0) await giveWay(this.db);
+    }
+    await addAnchors(this.db, memories.splice(0));
+  }
+
+  private async insert(corpus: Corpus, passages: NewPassage[]): Promise<void> {
     const { db } = this;
-    const passages = this.changes[corpus].unwritten.splice(0);
-    if (passages.length === 0) return;
     // Writes to a knowledge base are one at a time, so its rows after the last id are exactly these passages.
     const last = await db.selectFrom('passages').select('id').orderBy('id', 'desc').limit(1).executeTakeFirst();
     await insertAll(db, 'passages', passages);
@@ -99,20 +121,19 @@ export class IndexWriter {
     const isNew = sql<boolean>`id > ${last?.id ?? 0} and kb_id in (${sql.join(kbs)})`;
     const added = db.selectFrom('passages').select('id').where(isNew);
     await this.textIndex.add(db, corpus, isNew);
-    await addAnchors(db, this.changes[corpus].memories.splice(0));
     await db.insertInto('unlinked_passages').columns(['passage_id']).expression(added).execute();
     if (corpus === 'notes')
       await db.insertInto('uncompared_passages').columns(['passage_id']).expression(added).execute();
   }
 }
 
-export function passagesOf(memory: Row<'memories'>): Omit<Row<'passages'>, 'id'>[] {
+export function* passagesOf(memory: Row<'memories'>): Steps<NewPassage[]> {
   if (memory.superseded_by) return [];
   const { id: memory_id, kb_id, scope, repo, text, uri, document_format } = memory;
   const branch = scope === 'branch' ? memory.branch : '';
   const lane = document_format ? 'documents' : 'notes';
   const title = document_format || hasOwnTitle(memory) ? memory.title : '';
   const [tags, cues] = [JSON.parse(memory.tags), JSON.parse(memory.cues)];
-  const passages = analyseMemory({ title, text, tags, cues, uri, document_format });
+  const passages = yield* analyseMemory({ title, text, tags, cues, uri, document_format });
   return passages.map((passage) => ({ memory_id, kb_id, scope, repo, branch, lane, ...passage }));
 }

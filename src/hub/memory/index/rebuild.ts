@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { groupBy, isEqual, pick } from 'es-toolkit';
 import { sql } from 'kysely';
 import type { Reindexing } from '../../../system/store-files.ts';
+import { runGivingWay } from '../../db/give-way.ts';
 import { readMeta, writeMeta } from '../../db/meta.ts';
 import { countRows } from '../../db/paging.ts';
 import { CORPORA, type Corpus, CORPUS_TABLES, type Db, type Row } from '../../db/tables.ts';
@@ -11,7 +12,7 @@ import { textIndexOf } from '../../db/text-index.ts';
 import { ANALYSER_VERSION } from '../../text/analyser.ts';
 import { addAnchors } from './anchors.ts';
 import { addPendingCounts } from './counts.ts';
-import { IndexWriter, passagesOf } from './index-writer.ts';
+import { IndexWriter, type NewPassage, passagesOf } from './index-writer.ts';
 
 /** Stands for the analyser while both have a part in the index. Any other version of memhub takes it for a stranger's. */
 const REBUILDING = -ANALYSER_VERSION;
@@ -113,11 +114,12 @@ async function reindex(db: Db, memories: Row<'memories'>[]): Promise<void> {
     memories.map(({ id }) => id),
   );
   const stored = groupBy(await theirs.selectAll().orderBy('id').execute(), ({ memory_id }) => memory_id);
-  const analysed = (passages: Omit<Row<'passages'>, 'id'>[] = []): object[] =>
-    passages.map((each) => pick(each, ANALYSED));
-  const outdated = memories
-    .map((memory) => ({ memory, passages: memory.deleted_at ? [] : passagesOf(memory) }))
-    .filter(({ memory, passages }) => !isEqual(analysed(stored[memory.id]), analysed(passages)));
+  const analysed = (passages: NewPassage[] = []): object[] => passages.map((each) => pick(each, ANALYSED));
+  const outdated: { memory: Row<'memories'>; passages: NewPassage[] }[] = [];
+  for (const memory of memories) {
+    const passages = memory.deleted_at ? [] : await runGivingWay(passagesOf(memory), db);
+    if (!isEqual(analysed(stored[memory.id]), analysed(passages))) outdated.push({ memory, passages });
+  }
 
   const index = new IndexWriter(db);
   for (const { memory } of outdated) if (stored[memory.id]) await index.remove(memory.id);

@@ -1,9 +1,9 @@
 // Checks the search index and the entity graph against the memories. They differ only after a bug, or an outside edit.
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { chunk } from 'es-toolkit';
 import type { RouteRequest } from '../../../protocol/routes.ts';
 import type { Repair } from '../../../protocol/upkeep.ts';
 import { audit } from '../../accounts/audit.ts';
+import { giveWay } from '../../db/give-way.ts';
 import type { Db } from '../../db/tables.ts';
 import { extractByRule } from '../../text/entities/extract.ts';
 import { keyOf } from '../../text/entities/mentions.ts';
@@ -122,7 +122,7 @@ async function checkPassages(database: Db, apply: boolean): Promise<number> {
         if (apply) await writeGraph(db, id, found, 'rule');
       }
     });
-    await yieldToEventLoop();
+    await giveWay();
   }
   return lacking;
 }

@@ -1,12 +1,12 @@
 // Gives each passage the local model's vectors, in the background. A passage is pending until it has them, so there is
 // no queue to lose.
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { isEqual } from 'es-toolkit';
 import type { SelectQueryBuilder } from 'kysely';
 import { clipBytes } from '../../../protocol/text.ts';
+import { giveWay } from '../../db/give-way.ts';
 import { holdPassages, transactOn } from '../../db/locks.ts';
 import { readMeta, writeMeta } from '../../db/meta.ts';
-import { countRows } from '../../db/paging.ts';
+import { countInSlices } from '../../db/slices.ts';
 import type { Db, Tables } from '../../db/tables.ts';
 import type { Embedder } from '../../models/local/current-model.ts';
 import { packVectors } from '../../models/vectors.ts';
@@ -41,12 +41,12 @@ export class Vectoriser {
   }
 
   countPending(): Promise<number> {
-    return countRows(this.pending());
+    return countInSlices(this.db, 'passages', this.pending());
   }
 
   /** Callers take turns, batch by batch. */
   async catchUp(model: Embedder, isOver: () => boolean): Promise<void> {
-    for (; this.top > 0 && !isOver(); await yieldToEventLoop()) {
+    for (; this.top > 0 && !isOver(); await giveWay()) {
       const batch = this.lastBatch.then(() => this.embedBatch(model));
       this.lastBatch = batch.catch(() => this.restart());
       await batch;

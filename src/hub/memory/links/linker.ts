@@ -1,9 +1,10 @@
 // When notes are compared: a few before the write's reply, and a backlog in the background, newest first.
-import { setImmediate as yieldToEventLoop, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../../protocol/errors.ts';
 import { LIMITS } from '../../../protocol/limits.ts';
 import type { Log } from '../../../system/log.ts';
 import { isPostgres } from '../../db/database.ts';
+import { giveWay } from '../../db/give-way.ts';
 import { transactOn } from '../../db/locks.ts';
 import { countRows } from '../../db/paging.ts';
 import type { Db } from '../../db/tables.ts';
@@ -59,7 +60,7 @@ export class Linker {
 
   async finish(withinMs = Infinity): Promise<void> {
     const deadline = performance.now() + withinMs;
-    while (!this.stopping.aborted && performance.now() < deadline && (await this.step()) > 0) await yieldToEventLoop();
+    while (!this.stopping.aborted && performance.now() < deadline && (await this.step()) > 0) await giveWay();
   }
 
   private async step(): Promise<number> {

@@ -1,6 +1,7 @@
 // Takes a purged text out of what the hub has recorded: prompts, commands, proposals, tasks and the audit trail.
 import { chunk } from 'es-toolkit';
 import { type Kysely, sql } from 'kysely';
+import { giveWay } from '../../db/give-way.ts';
 import type { Db } from '../../db/tables.ts';
 
 const BLANK = '[purged]';
@@ -87,6 +88,7 @@ async function findRows(
     const rows: AnyRow[] = await page.where('id', '>', after).execute();
     found.push(...rows.filter(test).map(({ id }) => id!));
     after = rows.at(-1)?.id;
+    if (rows.length === PAGE) await giveWay(db as never);
   }
   return chunk(found, PAGE);
 }

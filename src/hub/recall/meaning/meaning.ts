@@ -4,6 +4,7 @@ import { messageOf } from '../../../protocol/errors.ts';
 import type { Backfill, LocalModelUse } from '../../../protocol/knowledge.ts';
 import type { Log } from '../../../system/log.ts';
 import { within } from '../../../system/time.ts';
+import type { Database } from '../../db/database.ts';
 import type { Db } from '../../db/tables.ts';
 import { countUnembedded, embedSomePassages } from '../../memory/history/pending.ts';
 import { Vectoriser } from '../../memory/index/vectoriser.ts';
@@ -26,6 +27,7 @@ export interface QueryMeaning {
 }
 
 export class Meaning {
+  private readonly db: Db;
   private readonly index: SignIndex;
   private readonly sessions: SessionSigns;
   private lastBatch: Promise<unknown> = Promise.resolve();
@@ -36,14 +38,15 @@ export class Meaning {
   private readonly wereLate: boolean[] = [];
 
   constructor(
-    private readonly db: Db,
+    { db, urgentDb }: Pick<Database, 'db' | 'urgentDb'>,
     private readonly model: () => Promise<Embedder | undefined>,
     /** Called when the model has appeared, as after its download. */
     private readonly onAvailable: () => void,
     private readonly log: Log,
   ) {
-    this.index = new SignIndex(db);
-    this.sessions = new SessionSigns(db);
+    this.db = db;
+    this.index = new SignIndex(urgentDb);
+    this.sessions = new SessionSigns(urgentDb);
     this.vectoriser = new Vectoriser(db);
   }
 

@@ -1,12 +1,14 @@
 // Where a document is cut into passages: at its headings, and between blocks where a section is long.
 import type { StoredFormat } from '../../../protocol/memories.ts';
 import { clipBytes } from '../../../protocol/text.ts';
+import type { Steps } from '../../../system/steps.ts';
 import { parseBlocks, plainInline } from './markdown.ts';
 
 const USUAL_CHARS = 1500;
 /** A block, such as an example, stays whole up to this size. */
 const MAX_CHARS = 4000;
 const MAX_SECTIONS = 20_000;
+const STEP_CHARS = 50_000;
 const HEADING_BYTES = 120;
 const CUT_POINTS = ['\n\n', '\n', '。', '. ', ' '];
 const DECLARATION =
@@ -27,8 +29,8 @@ interface Start {
 }
 
 /** Together they are the whole text, in order. */
-export function sectionsOf(text: string, format: StoredFormat): Section[] {
-  const starts = format === 'markdown' ? markdownStarts(text) : paragraphStarts(text, format);
+export function* sectionsOf(text: string, format: StoredFormat, stepChars = STEP_CHARS): Steps<Section[]> {
+  const starts = format === 'markdown' ? yield* markdownStarts(text, stepChars) : paragraphStarts(text, format);
   const sections: Section[] = [{ start: 0, end: 0, heading: '' }];
   let hasBody = false;
   for (const [index, { at, heading }] of starts.entries()) {
@@ -74,18 +76,35 @@ function cutPoint(text: string, earliest: number, limit: number): number {
   return splitsCharacter ? limit - 1 : limit;
 }
 
-function markdownStarts(text: string): Start[] {
+function* markdownStarts(text: string, stepChars: number): Steps<Start[]> {
+  const [starts, above]: [Start[], string[]] = [[], []];
+  for (let from = 0, size = stepChars; from < text.length;) {
+    const blocks = blocksIn(text.slice(from, from + size));
+    const isLast = from + size >= text.length;
+    // Where a block ends may depend on what was cut off, so the last two are read again.
+    const sure = isLast ? blocks : blocks.slice(0, -2);
+    for (const { at, rank, title } of sure) {
+      if (rank) Object.assign(above, { length: rank - 1 }).push(title);
+      starts.push({ at: from + at, ...(rank > 0 && { heading: above.filter(Boolean).join(' > ') }) });
+    }
+    if (isLast) break;
+    [from, size] = sure.length > 0 ? [from + blocks[sure.length]!.at, stepChars] : [from, 2 * size];
+    yield;
+  }
+  return starts;
+}
+
+/** The outermost blocks, with a list as its items. Only a heading has a rank above 0. */
+function blocksIn(text: string): { at: number; rank: number; title: string }[] {
   const lineStarts = [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)];
   const tokens = parseBlocks(text);
-  const above: string[] = [];
-  return tokens.flatMap(({ type, tag, level, map }, index): Start[] => {
+  return tokens.flatMap(({ type, tag, level, map }, index) => {
     const isBlock = level === 0 || (level === 1 && type === 'list_item_open');
     if (!map || !isBlock || type.endsWith('list_open')) return [];
     const at = lineStarts[map[0]]!;
-    if (type !== 'heading_open') return [{ at }];
-    above.length = Number(tag[1]) - 1;
-    above.push(clipBytes(plainInline(tokens[index + 1]!.content).replaceAll('`', ''), HEADING_BYTES));
-    return [{ at, heading: above.filter(Boolean).join(' > ') }];
+    if (type !== 'heading_open') return { at, rank: 0, title: '' };
+    const title = clipBytes(plainInline(tokens[index + 1]!.content).replaceAll('`', ''), HEADING_BYTES);
+    return { at, rank: Number(tag[1]), title };
   });
 }
 
