@@ -49,6 +49,9 @@ const LOADER = `((chunkAt) => {
   require('./chunk0');
 })`;
 
+/** Of a CommonJS package, esbuild's `import()` gives only the default export, where Node's gives the named ones too. */
+const NAME_EXPORTS = ';module.exports={...module.exports.default,...module.exports}';
+
 /** esbuild escapes strings but not regular expressions, and one wide character makes the whole file slower to load. */
 function asAscii(code) {
   return code.replace(/[\u0080-\uFFFF]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
@@ -64,7 +67,8 @@ export async function joinChunks(chunks, { target, system, minify }) {
       const { code } = await transform(text.replace(/"\.\/([\w.-]+\.js)"/g, numbered), options);
       if (code.includes(CUT)) throw new Error(`${label} holds the line that separates chunks.`);
       if (/\b__esm\b/.test(code)) throw new Error(`${label} sets its exports only after it has loaded.`);
-      return `${CUT}${label}\n(function (require, module, __filename, __url, __import) {'use strict';${code}}),`;
+      const named = /\bexport default require_\w+\(\)/.test(text) ? NAME_EXPORTS : '';
+      return `${CUT}${label}\n(function (require, module, __filename, __url, __import) {'use strict';${code}${named}}),`;
     }),
   );
   const start = `#!/usr/bin/env node\n${checks(target, system)}${LOADER}`;
