@@ -8,6 +8,9 @@ import { poll } from '../system/time.ts';
 
 const START_MS = 30_000;
 const STOP_MS = 5000;
+/** After a reboot, many hooks wait at once, and their looking slows the start. */
+const BETWEEN_LOOKS_MS = 50;
+const TURN_MS = 200;
 
 /** Starts the process unless it runs, and waits until it is ready. Of many callers at once, one starts it. */
 export async function startDaemon<Details>(
@@ -19,6 +22,7 @@ export async function startDaemon<Details>(
   async function launchAndWait(): Promise<DaemonState<Details> | undefined> {
     daemon.takeFailure();
     const child = launch();
+    daemon.noteLaunch(child.pid);
     await poll(async () => child.exitCode !== null || child.signalCode !== null || daemon.find(), START_MS, 10);
     const state = await daemon.find();
     if (state) return state;
@@ -30,21 +34,35 @@ export async function startDaemon<Details>(
     throw failure(`it ended at once (${ending})`);
   }
 
-  const state = await poll(async () => {
+  const findOrLaunch = async (): Promise<DaemonState<Details> | undefined> => {
     const running = await daemon.find();
-    if (running) return running;
+    if (running || daemon.isLaunching()) return running;
     await daemon.refuseIfElsewhere(patience);
-    const turn = await tryLock(join(daemon.folder, 'starting'));
-    if (!turn) return undefined;
-    try {
+    return inTurn(daemon, async () => {
       await daemon.refuseIfElsewhere(patience);
-      return (await daemon.find()) ?? (await launchAndWait());
-    } finally {
-      turn.release();
-    }
-  }, START_MS);
+      return (await daemon.find()) ?? (daemon.isLaunching() ? undefined : launchAndWait());
+    });
+  };
+  const state = await poll(findOrLaunch, START_MS, BETWEEN_LOOKS_MS);
   if (!state) throw failure(`it was not ready after ${START_MS / 1000} s`);
   return state;
+}
+
+/** Launches the process unless it runs or is about to. Does not wait for it to be ready. */
+export async function launchDaemon(daemon: Daemon<unknown>, launch: () => ChildProcess): Promise<void> {
+  const isNeedless = async (): Promise<boolean> =>
+    daemon.isLaunching() || Boolean((await daemon.find()) ?? (await daemon.findElsewhere({ waits: false })));
+  const launchIfNeeded = async (): Promise<true> => {
+    if (!(await isNeedless())) daemon.noteLaunch(launch().pid);
+    return true;
+  };
+  await poll(async () => (await isNeedless()) || inTurn(daemon, launchIfNeeded), TURN_MS, BETWEEN_LOOKS_MS);
+}
+
+/** Undefined if another caller has the turn. */
+async function inTurn<Value>(daemon: Daemon<unknown>, work: () => Promise<Value>): Promise<Value | undefined> {
+  const turn = await tryLock(join(daemon.folder, 'starting'));
+  return turn && work().finally(() => turn.release());
 }
 
 /** Asks the process to stop, and kills it if it will not. Returns whether it was running. */

@@ -71,7 +71,7 @@ export async function dispatchEvent(given: AgentEvent, caller: Caller, startedAt
     return applyCachedRules(event, hub.target);
   }
   const [outage, missed] = [readOutage(hub.target), readMissed(event)];
-  if (outage && isTooSoonToRetry(outage) && !(missed?.isFresh && (await isBack(hub)))) {
+  if (outage && isTooSoonToRetry(outage) && !(missed?.isFresh && (await mayBeBack(hub)))) {
     if (event.type === 'session_start' || missed?.isFresh) recordMissed(event);
     return duringOutage(event, hub.target, outage);
   }
@@ -120,8 +120,10 @@ function otherRepositoryOf(
   return other && other.root !== root ? { cwd: dirname(path), files: [path] } : undefined;
 }
 
-/** A hub that was only slow to start is often back by the session's first prompt, long before the backoff ends. */
-async function isBack(hub: HubClient): Promise<boolean> {
+/** A hub that was only slow to start is often back during the session's first prompt, long before the backoff ends. */
+async function mayBeBack(hub: HubClient): Promise<boolean> {
+  // After a reboot the machine is too busy for a quick probe to tell.
+  if (hub.target.kind === 'local') return true;
   return Boolean(
     await within(
       PROBE_MS,

@@ -4,6 +4,7 @@ import type { Server } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import { messageOf } from '../protocol/errors.ts';
 import { fingerprint } from '../system/hash.ts';
+import { collectGarbage } from '../system/low-memory.ts';
 import type { Reindexing } from '../system/store-files.ts';
 import { within } from '../system/time.ts';
 import type { Actor } from './accounts/actor.ts';
@@ -14,6 +15,7 @@ import { closeSessions } from './automation/nodes.ts';
 import { watchForAbandonedTasks } from './automation/tasks/abandoned.ts';
 import { deliverDue } from './automation/webhooks.ts';
 import { BackgroundJob } from './background-job.ts';
+import { BackgroundLane } from './background-lane.ts';
 import type { Database, Replicas } from './db/database.ts';
 import { DeferredWrites } from './db/deferred-writes.ts';
 import { migrate } from './db/migrate.ts';
@@ -32,6 +34,7 @@ import { finishRebuild, startRebuild } from './memory/index/rebuild.ts';
 import { Linker } from './memory/links/linker.ts';
 import { Purger, type PurgerOptions } from './memory/purge/purger.ts';
 import type { Writer } from './memory/transaction.ts';
+import { BacklogModel, type StartModelProcess } from './models/local/backlog-model.ts';
 import { CurrentModel } from './models/local/current-model.ts';
 import { type Models, modelsFrom } from './models/model.ts';
 import { Meaning } from './recall/meaning/meaning.ts';
@@ -43,11 +46,14 @@ const JOB_INTERVAL_MS = 5 * 60_000;
 const REPLICA_RETRY_MS = 5000;
 const WATCH_TASKS_MS = 5000;
 const RETENTION_SWEEP_MS = 60 * 60_000;
+/** With no word from an agent for this long, the hub gives back the memory that it can. */
+const REST_AFTER_MS = 8 * 60_000;
 const FINISH_REQUESTS_MS = 3000;
 const CLOSE_NODE_LINKS_MS = 2000;
 
 export interface HubConfig extends Pick<AppOptions, 'exposure' | 'program'>, Pick<Services, 'settings'>, PurgerOptions {
   retention: Retention;
+  startModelProcess?: StartModelProcess;
   /** Called with nothing at the end. */
   onReindexed?(progress?: Reindexing): void;
   onRequestServed?(served: Served): void;
@@ -97,7 +103,8 @@ export async function createHub(database: Database, config: HubConfig): Promise<
   const linker = new Linker(db, stopping.signal, log);
   // A small store that was just upgraded is done before its hub serves.
   await linker.afterWrite();
-  const upkeep = startUpkeep(database, purger, log);
+  const lane = new BackgroundLane();
+  const upkeep = startUpkeep(database, purger, lane, log);
   const localModel = new CurrentModel(settings, log);
   const meaning = new Meaning(
     database,
@@ -115,13 +122,19 @@ export async function createHub(database: Database, config: HubConfig): Promise<
   async function embed(): Promise<void> {
     // Another replica, or a rebuild of the index, may have added passages.
     meaning.vectoriser.restart();
-    await meaning.catchUp(() => stopping.signal.aborted);
+    const model = new BacklogModel(localModel, lane, config.startModelProcess);
+    await meaning.catchUp(() => stopping.signal.aborted, model).finally(() => model.end());
   }
   const asWriter = (actor: Actor): Writer => ({ ...actor, purger, onWritten });
   async function reindex(): Promise<void> {
     if (replicas) await settleCounts(db);
     if (reindexing)
-      await finishRebuild(db, stopping.signal, (progress) => ((reindexing = progress), config.onReindexed?.(progress)));
+      await finishRebuild(
+        db,
+        lane,
+        stopping.signal,
+        (progress) => ((reindexing = progress), config.onReindexed?.(progress)),
+      );
     await indexSessions(db, () => stopping.signal.aborted);
   }
   const authenticate: Authenticate = async (...request) => {
@@ -133,7 +146,7 @@ export async function createHub(database: Database, config: HubConfig): Promise<
     reindex: new BackgroundJob(reindex, JOB_INTERVAL_MS, log),
     embed: new BackgroundJob(() => onOneReplica('embed', embed, replicas), JOB_INTERVAL_MS, log),
     enrich: new BackgroundJob(() => onOneReplica('enrich', () => enricher.catchUp(), replicas), JOB_INTERVAL_MS, log),
-    link: new BackgroundJob(() => linker.inBackground(), JOB_INTERVAL_MS, log),
+    link: new BackgroundJob(() => linker.inBackground(lane), JOB_INTERVAL_MS, log),
     consolidate: new BackgroundJob(() => consolidateAll(db, asWriter), JOB_INTERVAL_MS, log),
     // The replica that queued a webhook may be gone, so the others look often.
     deliver: new BackgroundJob(
@@ -146,6 +159,11 @@ export async function createHub(database: Database, config: HubConfig): Promise<
   };
   for (const job of Object.values(jobs)) job.runSoon();
   const sweeping = setInterval(sweep, RETENTION_SWEEP_MS).unref();
+  async function rest(): Promise<void> {
+    await Promise.all([localModel.unload(), database.releaseMemory?.()]);
+    await collectGarbage();
+  }
+  const resting = setInterval(() => rest().catch((error) => log(messageOf(error))), REST_AFTER_MS).unref();
 
   await startNewRuns(db);
   const nodeLinks = new NodeLinkServer(db, authenticate, notifier, changes, log);
@@ -166,6 +184,8 @@ export async function createHub(database: Database, config: HubConfig): Promise<
     models,
     asWriter,
     jobs,
+    lane,
+    onAgentActive: () => void resting.refresh(),
     requestStop,
   };
   const app = createApp({ ...services, stopping: stopping.signal, deadline: deadline.signal }, { ...config, metrics });
@@ -185,7 +205,7 @@ export async function createHub(database: Database, config: HubConfig): Promise<
     async close(graceMs = 0) {
       const linksClosed = nodeLinks.close();
       for (const job of [...Object.values(jobs), upkeep]) job.stop();
-      clearInterval(sweeping);
+      for (const timer of [sweeping, resting]) clearInterval(timer);
       stopping.abort();
       setTimeout(() => deadline.abort(), graceMs).unref();
       if (attached) await traffic.drain(attached, graceMs + FINISH_REQUESTS_MS);

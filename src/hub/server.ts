@@ -28,7 +28,10 @@ const FINISH_CALLS_MS = 20_000;
 const CLOSE_DATABASE_MS = 2000;
 const SMALL_BODY_BYTES = 64 * 1024;
 
-export interface HubOptions extends Pick<HubConfig, 'retention' | 'program' | 'settings' | 'offload' | 'purgeHome'> {
+export interface HubOptions extends Pick<
+  HubConfig,
+  'retention' | 'program' | 'settings' | 'offload' | 'startModelProcess' | 'purgeHome'
+> {
   store: string;
   host: string;
   port?: number;

@@ -2,6 +2,7 @@
 import { messageOf } from '../protocol/errors.ts';
 import type { Log } from '../system/log.ts';
 import { BackgroundJob } from './background-job.ts';
+import type { BackgroundLane } from './background-lane.ts';
 import { backUpIfDue } from './db/automatic-backups.ts';
 import type { Database } from './db/database.ts';
 import type { Purger } from './memory/purge/purger.ts';
@@ -17,9 +18,9 @@ export interface Upkeep {
   stop(): void;
 }
 
-export function startUpkeep(database: Database, purger: Purger, log: Log): Upkeep {
+export function startUpkeep(database: Database, purger: Purger, lane: BackgroundLane, log: Log): Upkeep {
   const catchUp = restingAfterFailure('purge', () => purger.catchUp(), log);
-  const backUp = restingAfterFailure('no backup was made', () => backUpIfDue(database), log);
+  const backUp = restingAfterFailure('no backup was made', () => lane.run(() => backUpIfDue(database)), log);
   // PostgreSQL has its own tools for backups, and a replica may have no disk.
   const job = new BackgroundJob(() => catchUp().then(database.replicas ? undefined : backUp), EVERY_MS, log);
   let timer: NodeJS.Timeout | undefined;

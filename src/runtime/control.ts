@@ -3,7 +3,7 @@ import type { ChildProcess } from 'node:child_process';
 import { existsSync, rmSync } from 'node:fs';
 import { attempt } from 'es-toolkit';
 import { join } from 'pathe';
-import { killDaemon, startDaemon, stopDaemon } from '../client/daemons.ts';
+import { killDaemon, launchDaemon, startDaemon, stopDaemon } from '../client/daemons.ts';
 import { type Env, homePath } from '../client/paths.ts';
 import { reservePauseFile } from '../client/pause.ts';
 import { NETWORK_VARIABLES, pickVariables, spawnDetached } from '../client/program.ts';
@@ -138,8 +138,7 @@ export async function stopRuntime(): Promise<boolean> {
 
 /** Launches the Runtime unless it is running or the user stopped it. Does not wait for it to be ready. */
 export async function relaunchRuntimeIfDown(env: Env): Promise<void> {
-  if (readSavedStart().stopped || (await runtimeDaemon().find())) return;
-  if (!(await runtimeDaemon().findElsewhere({ waits: false }))) launchWithSavedOptions(env);
+  if (!readSavedStart().stopped) await launchDaemon(runtimeDaemon(), () => launchWithSavedOptions(env));
 }
 
 /** Restarts a running Runtime, so that it runs the current version. Returns whether one was running. */

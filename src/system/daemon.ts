@@ -11,6 +11,9 @@ import { poll } from './time.ts';
 
 export const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
+/** After this long, a launched process's id may be another's. */
+const LAUNCH_MS = 10_000;
+
 export type DaemonState<Details> = Details & { pid: number; version: string; lock: string };
 
 export interface DaemonLock<Details> {
@@ -25,6 +28,7 @@ export interface DaemonLock<Details> {
 export class Daemon<Details> {
   private readonly stateFile: string;
   private readonly failureFile: string;
+  private readonly launchFile: string;
   private readonly lockFolder: string;
 
   constructor(
@@ -34,6 +38,7 @@ export class Daemon<Details> {
   ) {
     this.stateFile = join(folder, `${name}.json`);
     this.failureFile = join(folder, `${name}-failure.json`);
+    this.launchFile = join(folder, `${name}-launch.json`);
     this.lockFolder = join(folder, 'lock');
   }
 
@@ -95,8 +100,9 @@ export class Daemon<Details> {
     return {
       isIntact: lock.isIntact,
       publish: (details) => {
-        if (lock.isIntact())
-          writeState(this.stateFile, { ...details, pid: process.pid, version: VERSION, lock: lock.token });
+        if (!lock.isIntact()) return;
+        writeState(this.stateFile, { ...details, pid: process.pid, version: VERSION, lock: lock.token });
+        rmSync(this.launchFile, { force: true });
       },
       onShutdown(stop) {
         for (const signal of STOP_SIGNALS) process.on(signal, stop);
@@ -107,6 +113,16 @@ export class Daemon<Details> {
         lock.release();
       },
     };
+  }
+
+  /** A hook that launches the process may end before it is ready, and the next must not launch another. */
+  noteLaunch(pid: number | undefined): void {
+    attempt(() => writeState(this.launchFile, { pid, at: Date.now() }));
+  }
+
+  isLaunching(): boolean {
+    const { pid, at = 0 } = readState<{ pid?: number; at: number }>(this.launchFile) ?? {};
+    return pid !== undefined && Math.abs(Date.now() - at) < LAUNCH_MS && !attempt(() => process.kill(pid, 0))[0];
   }
 
   /** A detached process has no stderr, so it writes its startup error to a file for its parent. */

@@ -17,8 +17,15 @@ export function dropLowMemoryVariables(): void {
 /** For a command that turns out to have gigabytes to read. V8 then collects its garbage sooner. */
 export async function switchToLowMemory(): Promise<void> {
   if (!takesFlags) return;
-  const [{ setFlagsFromString }, { runInNewContext }] = await Promise.all([import('node:v8'), import('node:vm')]);
-  for (const flag of [...LOW_MEMORY_FLAGS, '--expose-gc']) setFlagsFromString(flag);
+  const { setFlagsFromString } = await import('node:v8');
+  for (const flag of LOW_MEMORY_FLAGS) setFlagsFromString(flag);
   // The heap's limits follow the flags only after a full collection.
+  await collectGarbage();
+}
+
+export async function collectGarbage(): Promise<void> {
+  if (!takesFlags) return;
+  const [{ setFlagsFromString }, { runInNewContext }] = await Promise.all([import('node:v8'), import('node:vm')]);
+  setFlagsFromString('--expose-gc');
   runInNewContext('gc()');
 }

@@ -8,10 +8,12 @@ import { benchHistory } from './speed/history.mjs';
 import { benchMeaning } from './speed/meaning.mjs';
 import { memoriesFrom } from './speed/memories.mjs';
 import { benchPostgres } from './speed/postgres.mjs';
+import { benchReboot } from './speed/reboot.mjs';
 import { benchResident } from './speed/resident.mjs';
+import { benchMillion, benchUpkeep } from './speed/scale.mjs';
+import { benchStalls } from './speed/stalls.mjs';
 import { benchStart } from './speed/start.mjs';
 import { benchStore } from './speed/store.mjs';
-import { benchBackup, benchRebuild } from './speed/upkeep.mjs';
 
 const { values, positionals } = parseArgs({
   options: { text: { type: 'string' }, transcripts: { type: 'string' }, mb: { type: 'string' } },
@@ -25,8 +27,10 @@ const PARTS = {
   large: ['100,000 memories', () => benchStore(memories(100_000))],
   git: ['Memory files, beside 10,000 memories', () => benchGit(memories(11_000))],
   meaning: ['With the local model', () => benchMeaning(memories(100_000))],
-  backup: ['Upkeep of 50,000 memories', () => benchBackup(memories(50_000))],
-  rebuild: ['A new index for 100,000 memories', () => benchRebuild(memories(100_000))],
+  stalls: ['Prompt hooks during long jobs, at 100,000 memories', () => benchStalls(memories(100_000))],
+  upkeep: ['Upkeep, at 10,000 and 100,000 memories', () => benchUpkeep(memories(100_000))],
+  million: ['A million memories', () => benchMillion(memories(1_000_000))],
+  reboot: ['After a reboot, with 10,000 memories', () => benchReboot(memories(10_000))],
   postgres: ['100,000 memories on PostgreSQL', () => benchPostgres(memories(100_000))],
   history: ['Importing past sessions', () => benchHistory(memories(50_000), values)],
   resident: ['Resident memory, with 10,000 memories', () => benchResident(memories(10_000))],

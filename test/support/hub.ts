@@ -21,7 +21,7 @@ export async function newHub(settings, { databaseUrl } = {}) {
     : openSqlite(join(tmp, 'hub.db'), 'auto'));
   const hub = await createHub(database, {
     exposure: { reach: 'loopback' },
-    program: new Uint8Array(),
+    program: () => new Uint8Array(),
     retention: { promptDays: 30, auditDays: 30, observationDays: 30 },
     settings: async () => ({ ...DEFAULT_SETTINGS, ...settings }),
     log,

@@ -1,5 +1,3 @@
-import { constants, setPriority } from 'node:os';
-import { attempt } from 'es-toolkit';
 import { HubClient } from '../../client/hub-client.ts';
 import { loadSettings } from '../../client/settings.ts';
 import { resolveTarget, type TargetFlags } from '../../client/target.ts';
@@ -54,7 +52,6 @@ const scheduled = defineCommand({
   args: NAME,
   examples: ['memhub connector scheduled local-memory'],
   async run({ args: { name }, caller }) {
-    attempt(() => setPriority(constants.priority.PRIORITY_BELOW_NORMAL));
     const { signal, interrupt } = untilInterrupted();
     process.stdin.on('end', interrupt).on('error', interrupt).resume();
     const { hub, settings } = await hubAndSettings(caller.flags, false);

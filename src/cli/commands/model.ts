@@ -6,6 +6,7 @@ import { modelStatus } from '../../client/model/status.ts';
 import { displayPath, resolveUserPath } from '../../client/paths.ts';
 import { loadSettings } from '../../client/settings.ts';
 import { readCredentials } from '../../client/target.ts';
+import { answerHub } from '../../hub/models/local/model-process.ts';
 import { prepareModel } from '../../hub/models/local/prepare.ts';
 import { diskFaultOf, MemhubError } from '../../protocol/errors.ts';
 import { DOWNLOAD_BYTES, MODEL_NAME } from '../../system/model-files.ts';
@@ -93,8 +94,17 @@ const remove = defineCommand({
       : `There is no local model in ${displayPath(models_dir)}.`,
 });
 
+const work = defineCommand({
+  purpose: "Embed a hub's texts, as given on standard input.",
+  hidden: true,
+  args: { folder: { type: 'positional', required: true, description: 'The folder of models' } },
+  examples: ['memhub model work ~/.memhub/models'],
+  run: ({ args }) => answerHub(args.folder),
+  text: () => '',
+});
+
 export const command: Group = {
   defaultCommand: 'status',
   purpose: `The embedding model that a hub on this machine runs, to recall by meaning: ${MODEL_NAME}.`,
-  commands: { install, status, remove },
+  commands: { install, status, remove, work },
 };

@@ -1,5 +1,5 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { offload } from '../../client/offload.ts';
+import { closeSync, existsSync, fstatSync, openSync, readSync } from 'node:fs';
+import { offload, startModelProcess } from '../../client/offload.ts';
 import { RUNNING_FILE } from '../../client/program.ts';
 import { purgeHome } from '../../client/purge-home.ts';
 import { DATABASE_VARIABLE, liveSettings, loadSettings } from '../../client/settings.ts';
@@ -49,6 +49,8 @@ export const command = defineCommand({
     }
     const store = localStore(caller.flags, caller.env);
     const onDemand = args['on-demand'];
+    // Opened now: an update may replace or delete the file while this hub runs.
+    const program = openSync(RUNNING_FILE, 'r');
     try {
       const { settings } = await loadSettings(caller.env);
       // An on-demand hub starts unseen, so MEMHUB_DATABASE_URL must not silently replace an existing SQLite store.
@@ -67,9 +69,9 @@ export const command = defineCommand({
           observationDays: settings.observation_retention_days,
         },
         settings: liveSettings(caller.env),
-        // Read now: an update may replace or delete the file while this hub runs.
-        program: readFileSync(RUNNING_FILE),
+        program: () => readWhole(program),
         offload,
+        startModelProcess,
         purgeHome,
         publicUrl: settings.public_url,
         idleMs: onDemand ? settings.hub_idle_minutes * 60_000 : undefined,
@@ -98,10 +100,18 @@ export const command = defineCommand({
     } catch (error) {
       if (onDemand && !(await hubOf(store).find())) hubOf(store).reportFailure(error);
       throw error;
+    } finally {
+      closeSync(program);
     }
   },
   text: () => '',
 });
+
+function readWhole(descriptor: number): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(fstatSync(descriptor).size);
+  readSync(descriptor, bytes, { position: 0 });
+  return bytes;
+}
 
 function joinText(publicUrl?: string): string {
   return publicUrl

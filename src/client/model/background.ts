@@ -1,10 +1,9 @@
-import { constants, setPriority } from 'node:os';
-import { attempt } from 'es-toolkit';
 import { poll } from '../../system/time.ts';
 import type { Env } from '../paths.ts';
 import { NETWORK_VARIABLES, pickVariables, spawnDetached } from '../program.ts';
 import { variableOf } from '../settings.ts';
 import { Staging } from './staging.ts';
+import { lowerPriority } from '../../system/priority.ts';
 
 const START_MS = 10_000;
 
@@ -17,5 +16,5 @@ export async function installInBackground(modelsDir: string, env: Env): Promise<
   });
   const staging = new Staging(modelsDir);
   await poll(() => child.exitCode !== null || child.signalCode !== null || staging.isInUse(), START_MS);
-  if (child.pid) attempt(() => setPriority(child.pid!, constants.priority.PRIORITY_BELOW_NORMAL));
+  lowerPriority(child);
 }

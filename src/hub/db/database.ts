@@ -62,5 +62,7 @@ export interface Database {
   backups: Backups;
   /** On SQLite, leaves no trace on disk of rows that were deleted. PostgreSQL only frees their space for reuse. */
   scrub(): Promise<void>;
+  /** Drops what it has cached in this process. */
+  releaseMemory?(): Promise<void>;
   findDamage(): Promise<string[]>;
 }

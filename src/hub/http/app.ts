@@ -46,11 +46,13 @@ const READING: RouteName[] = [
 ];
 /** An agent waits for these. They change no memory. */
 const URGENT: RouteName[] = ['dispatch', 'search', 'previewRecall', 'listRules'];
+/** Each is one of many in a row, which keep a core busy. */
+const IMPORTING: RouteName[] = ['importMemories', 'saveHistory'];
 
 export interface AppOptions {
   exposure: Exposure;
   /** The file that this hub runs, which it offers for download. */
-  program: Uint8Array<ArrayBuffer>;
+  program(): Uint8Array<ArrayBuffer>;
   metrics: Metrics;
 }
 
@@ -103,7 +105,11 @@ export function createApp(services: Services, { exposure, program, metrics }: Ap
       if (reader && !COPYING.includes(name)) await addMarks(reader, reply);
       return http.json(reply);
     };
-    app.on(route.method, route.path, (http) => (isUrgent ? urgently(answer(http)) : answer(http)));
+    app.on(route.method, route.path, (http) => {
+      if (name === 'dispatch' || name === 'search') services.onAgentActive();
+      if (IMPORTING.includes(name)) return services.lane.pauseFor(answer(http));
+      return isUrgent ? urgently(answer(http)) : answer(http);
+    });
   }
   app.get('/api/openapi.json', async (http) => {
     await authenticate(http.req.header('authorization'), 'any key');

@@ -7,11 +7,13 @@ import { VERSION } from '../../protocol/version.ts';
 import { sha256 } from '../../system/hash.ts';
 import { installersFor } from '../../system/installers.ts';
 
-export function downloadRoutes(program: Uint8Array<ArrayBuffer>, baseUrlOf: (http: Http) => string): Hono {
+export function downloadRoutes(readProgram: () => Uint8Array<ArrayBuffer>, baseUrlOf: (http: Http) => string): Hono {
   const path = releasePath(VERSION, BUILD_TARGET);
   let manifest: Manifest | undefined;
+  let program: Uint8Array<ArrayBuffer> | undefined;
 
   return new Hono().get('/*', (http) => {
+    program ??= readProgram();
     manifest ??= {
       latest: VERSION,
       changelog: changelogOf(VERSION),

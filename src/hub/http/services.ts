@@ -1,6 +1,7 @@
 import type { Log } from '../../system/log.ts';
 import type { Actor } from '../accounts/actor.ts';
 import type { Authenticate } from '../accounts/authenticate.ts';
+import type { BackgroundLane } from '../background-lane.ts';
 import type { Database } from '../db/database.ts';
 import type { DeferredWrites } from '../db/deferred-writes.ts';
 import type { Notifier } from '../db/notifier.ts';
@@ -31,6 +32,8 @@ export interface Services {
   models(): Promise<Models>;
   asWriter(actor: Actor): Writer;
   jobs: Record<'embed' | 'enrich' | 'consolidate' | 'sweepGit' | 'deliver', { runSoon(): void }>;
+  lane: BackgroundLane;
+  onAgentActive(): void;
   requestStop(): void;
   /** Fires when the hub begins to stop. */
   stopping: AbortSignal;

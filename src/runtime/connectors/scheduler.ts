@@ -10,6 +10,7 @@ import { isPausedOrDisabled } from '../../client/workspace.ts';
 import { describeError, type ErrorDetail, MemhubError, messageOf } from '../../protocol/errors.ts';
 import { parseJson } from '../../system/json.ts';
 import type { Log } from '../../system/log.ts';
+import { lowerPriority } from '../../system/priority.ts';
 import { currentTarget } from '../node-link.ts';
 import { type Counts, countsText } from './connector.ts';
 import { CONNECTOR_NAMES, loadConnector } from './index.ts';
@@ -86,6 +87,7 @@ type ChildReport = Counts & { error?: ErrorDetail };
 async function runChild(name: string, stopping: AbortSignal): Promise<ChildReport> {
   const [command, args] = leanCommandToRun(['connector', 'scheduled', name, '--json']);
   const child = spawn(command, args, { stdio: ['pipe', 'pipe', 'ignore'], windowsHide: true });
+  lowerPriority(child);
   // The child stops when its stdin closes, which also happens if the Runtime is killed.
   const stop = (): void => void child.stdin.destroy();
   stopping.addEventListener('abort', stop);

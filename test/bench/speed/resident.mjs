@@ -1,17 +1,19 @@
-// The memory that the hub and the Runtime hold.
+// The memory that the hub and the Runtime hold, and the CPU time that they use when idle. That needs Linux.
 import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { report } from '../measure.mjs';
 import { promptsAbout } from './memories.mjs';
-import { importing, installedUser } from './user.mjs';
+import { importing, installedUser, REALLY_EMBEDDED, residentMb, settle } from './user.mjs';
 
-const CALLS = 50_000;
-const READINGS = 5;
-const IDLE_MS = 45_000;
+const CALLS = 5000;
+const READINGS = 2;
+const IDLE_MS = 10 * 60_000;
+const WATCHED_MS = 60_000;
 
-/** What the launcher's curl sends. Starting 50,000 of those would take a quarter of an hour more. */
+/** What the launcher's curl sends. Starting that many would take minutes more. */
 function callHook(user, payload) {
   const options = { socketPath: user.path('.memhub/run/hook.sock'), method: 'POST', path: '/hook/claude' };
   return new Promise((resolve, reject) =>
@@ -21,14 +23,20 @@ function callHook(user, payload) {
   );
 }
 
+function cpuMsOf(pid) {
+  const ticks = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
+  return (Number(ticks[11]) + Number(ticks[12])) * 10;
+}
+
 export async function benchResident(memories) {
   const user = await installedUser();
   try {
     await importing(user, memories);
+    await settle(user);
     const pids = [(await user.json(['hub', 'status'])).pid, (await user.json(['runtime', 'status'])).pid];
     async function read(moment) {
       const sizes = [];
-      for (const pid of pids) sizes.push(((await user.exec(['ps', '-o', 'rss=', '-p', pid])).stdout * 1024) / 1e6);
+      for (const pid of pids) sizes.push(await residentMb(user, pid));
       report(
         moment,
         `${(sizes[0] + sizes[1]).toFixed(0)} MB`,
@@ -36,10 +44,7 @@ export async function benchResident(memories) {
         `Runtime ${sizes[1].toFixed(0)}`,
       );
     }
-    await sleep(IDLE_MS);
-    await read('idle after the import');
-
-    const prompts = promptsAbout(memories, CALLS);
+    const prompts = promptsAbout(memories.slice(0, REALLY_EMBEDDED), CALLS);
     let [session_id, recalled] = ['', 0];
     for (let call = 1; call <= CALLS; call++) {
       if (call % 50 === 1) session_id = randomUUID();
@@ -51,7 +56,11 @@ export async function benchResident(memories) {
       if (call % (CALLS / READINGS) === 0) await read(`after ${call} hooks, ${recalled} with a recall`);
     }
     await sleep(IDLE_MS);
-    await read('idle again');
+    await read('after ten idle minutes');
+    const before = pids.map(cpuMsOf);
+    await sleep(WATCHED_MS);
+    const [hub, runtime] = pids.map((pid, index) => cpuMsOf(pid) - before[index]);
+    report('CPU time in the next minute', `hub ${hub} ms`, `Runtime ${runtime} ms`);
   } finally {
     await user.close();
   }

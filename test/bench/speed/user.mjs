@@ -1,11 +1,13 @@
 // The scratch user of the speed benchmarks, and what they all do to that user's store.
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import sqlite from 'node-sqlite3-wasm';
 import { ROOT, User } from '../../support/scratch-user.mjs';
 import { timed } from '../measure.mjs';
 
 const VECTOR_BYTES = 384;
+export const REALLY_EMBEDDED = 150;
 
 /** Every setting at its default, with the model that .ci/install-tools has downloaded. */
 export const WITH_MODEL = { env: { MEMHUB_LOCAL_MODEL: '', MEMHUB_MODELS_DIR: join(ROOT, '.ci/tools/models') } };
@@ -41,13 +43,18 @@ export async function whileStopped(user, change) {
 }
 
 /**
- * Leaves the store as it is once the background work on its memories is done. That would take hours, and the time of a
- * search does not depend on what the vectors say.
+ * Leaves the store as it is once the background work on its memories is done. That would take hours, so only the first
+ * `REALLY_EMBEDDED` get their true vectors. The time of a search does not depend on what the others say.
  */
-export function settle(db) {
+export async function settle(user) {
+  await whileStopped(user, makeUpVectors);
+  while ((await user.json(['request', 'GET', '/local-model'])).pending > 0) await sleep(3000);
+}
+
+function makeUpVectors(db) {
   db.exec('delete from passage_vectors; delete from uncompared_passages');
   const insert = db.prepare("insert into passage_vectors (passage_id, seq, text, cues) values (?, ?, ?, '')");
-  for (const { id } of db.all('select id from passages'))
+  for (const { id } of db.all('select id from passages where id > ?', [REALLY_EMBEDDED]))
     insert.run([id, id, randomBytes(VECTOR_BYTES).toString('base64')]);
   insert.finalize();
   db.exec("insert or replace into meta (key, value) select 'vector_seq', max(id) || '' from passages");

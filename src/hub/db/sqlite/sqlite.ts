@@ -48,6 +48,7 @@ export async function openSqlite(
     backups,
     // A copy that is under way needs the file to stand still.
     scrub: () => backups.exclusively(() => scrub(connection)),
+    releaseMemory: () => connection.alone((each) => void each.run('pragma shrink_memory')),
     async findDamage() {
       if (!offload || !isLarge(file) || !hasRoomForBackup(backups.store)) return connection.alone(damageIn);
       const isSound = await backups.withScratchFile(async (copy) => {

@@ -1,9 +1,9 @@
 // Brings the index up to a new analyser, in place and a few memories at a time. Meanwhile a memory is found by its old
 // terms, and one whose terms stay the same keeps its embeddings. The place is stored, so a restart or a replica goes on.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { groupBy, isEqual, pick } from 'es-toolkit';
 import { sql } from 'kysely';
 import type { Reindexing } from '../../../system/store-files.ts';
+import type { BackgroundLane } from '../../background-lane.ts';
 import { runGivingWay } from '../../db/give-way.ts';
 import { readMeta, writeMeta } from '../../db/meta.ts';
 import { countRows } from '../../db/paging.ts';
@@ -20,7 +20,6 @@ const STEP_MEMORIES = 100;
 const STEP_CHARS = 50_000;
 /** A small store is done before its hub serves. */
 const AT_START_MS = 500;
-const BETWEEN_STEPS_MS = 3;
 const ANALYSED = ['lane', 'start', 'end', 'heading', 'length', 'title_terms', 'terms'] as const;
 
 type Place = Reindexing & { after: string };
@@ -37,14 +36,14 @@ export async function startRebuild(db: Db): Promise<Reindexing | undefined> {
 
 export async function finishRebuild(
   db: Db,
+  lane: BackgroundLane,
   stopping: AbortSignal,
   onStep: (progress?: Reindexing) => void,
 ): Promise<void> {
   while (!stopping.aborted) {
-    const progress = await db.transaction().execute(step);
+    const progress = await lane.runAndRest(() => db.transaction().execute(step));
     onStep(progress);
     if (!progress) return;
-    await sleep(BETWEEN_STEPS_MS);
   }
 }
 

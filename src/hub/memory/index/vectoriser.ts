@@ -19,6 +19,8 @@ const WINDOW = 2000;
 const BATCH = 24;
 /** How long a batch may take, and so how long a memory that was just saved waits behind older ones. */
 const BATCH_MS = 500;
+/** On PostgreSQL, a long transaction may commit ids that others have long passed. */
+const THOROUGH_EVERY_MS = 60 * 60_000;
 const MAX_TOKENS = { piece: 192, cue: 48 };
 const CONTEXT_BYTES = 160;
 
@@ -31,12 +33,17 @@ interface Embedded {
 export class Vectoriser {
   /** No passage above this id is pending, as far as this hub knows. */
   private top = Infinity;
+  /** New passages get the highest ids. So past the first window with none pending, only those up to this id may be. */
+  private unchecked = Infinity;
+  private thoroughAt = performance.now();
   private lastBatch: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly db: Db) {}
 
   /** Starts again from the newest passage: what was just saved is what is asked for next. */
-  restart(): void {
+  restart({ isThorough } = { isThorough: performance.now() - this.thoroughAt > THOROUGH_EVERY_MS }): void {
+    if (isThorough) [this.unchecked, this.thoroughAt] = [Infinity, performance.now()];
+    else if (this.top !== Infinity) this.unchecked = this.top;
     this.top = Infinity;
   }
 
@@ -77,7 +84,7 @@ export class Vectoriser {
       .where('id', '<=', top)
       .where('id', '>', top - WINDOW);
     const rows = await inWindow.orderBy('id', 'desc').limit(BATCH).execute();
-    if (rows.length === 0) this.top -= WINDOW;
+    if (rows.length === 0 && this.top === top) this.top = Math.min(top - WINDOW, this.unchecked);
     return rows.map(({ id }) => id);
   }
 

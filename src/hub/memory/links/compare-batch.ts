@@ -4,6 +4,7 @@ import { sql } from 'kysely';
 import { isStamp } from '../../../protocol/stamps.ts';
 import { CONFLICT_SCHEME, GIT_KB } from '../../../protocol/uris.ts';
 import { overlapOf } from '../../../system/collections.ts';
+import { giveWay } from '../../db/give-way.ts';
 import { holdPassages, takeQueued } from '../../db/locks.ts';
 import type { Db, Row } from '../../db/tables.ts';
 import { compare, MAX_COMPARED_CHARS, type Statement, statementOf } from '../../text/claims/compare.ts';
@@ -64,11 +65,14 @@ export async function compareBatch(db: Db, size: number, isThorough: boolean): P
   const byPassage = new Map(notes.map((note) => [note.passage_id, note]));
   const times = await statedTimes(db, notes);
 
-  const found = seekers.flatMap((note, index) =>
-    neighbours[index]!.flatMap(
-      (id) => (byPassage.has(id) && linkOf(note, byPassage.get(id)!, times, isThorough)) || [],
-    ),
-  );
+  const found: Row<'note_links'>[] = [];
+  for (const [index, note] of seekers.entries()) {
+    for (const other of neighbours[index]!.map((id) => byPassage.get(id))) {
+      const link = other && linkOf(note, other, times, isThorough);
+      if (link) found.push(link);
+    }
+    await giveWay(db);
+  }
   const endsOf = (link: Row<'note_links'>): number[] => [link.older_passage, link.newer_passage];
   const held = new Set(await holdPassages(db, found.flatMap(endsOf)));
   const links = found.filter((link) => endsOf(link).every((id) => held.has(id)));

@@ -1,8 +1,8 @@
 // When notes are compared: a few before the write's reply, and a backlog in the background, newest first.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../../protocol/errors.ts';
 import { LIMITS } from '../../../protocol/limits.ts';
 import type { Log } from '../../../system/log.ts';
+import type { BackgroundLane } from '../../background-lane.ts';
 import { isPostgres } from '../../db/database.ts';
 import { giveWay } from '../../db/give-way.ts';
 import { transactOn } from '../../db/locks.ts';
@@ -48,13 +48,11 @@ export class Linker {
     }
   }
 
-  /** It rests as long as it works, and gives way to an import. */
-  async inBackground(): Promise<{ againInMs: number } | void> {
+  /** It gives way to a run of writes. */
+  async inBackground(lane: BackgroundLane): Promise<{ againInMs: number } | void> {
     while (!this.stopping.aborted) {
-      const start = performance.now();
-      if (start - this.lastWrite < QUIET_MS) return { againInMs: QUIET_MS };
-      if ((await this.step()) === 0) return;
-      await sleep(performance.now() - start);
+      if (performance.now() - this.lastWrite < QUIET_MS) return { againInMs: QUIET_MS };
+      if ((await lane.runAndRest(() => this.step())) === 0) return;
     }
   }
 

@@ -13,7 +13,7 @@ export interface LocalModelSettings {
 export type Embedder = Pick<LocalModel, 'embed'>;
 
 export class CurrentModel {
-  private model?: { folder: string; instance: LocalModel };
+  private model?: LocalModel;
   private readAt = -Infinity;
 
   constructor(
@@ -24,12 +24,17 @@ export class CurrentModel {
   /** Undefined while it is off, missing or damaged. It loads when it is first used. */
   async get(): Promise<LocalModel | undefined> {
     if (performance.now() - this.readAt > SETTINGS_KEPT_MS) await this.readSettings();
-    const model = this.model?.instance;
+    const { model } = this;
     return model && !['missing', 'damaged'].includes(model.state()) ? model : undefined;
   }
 
+  /** Until it is next used. */
+  async unload(): Promise<void> {
+    await this.model?.unload();
+  }
+
   async close(): Promise<void> {
-    const model = this.model?.instance;
+    const { model } = this;
     [this.model, this.readAt] = [undefined, Infinity];
     await model?.unload();
   }
@@ -40,7 +45,7 @@ export class CurrentModel {
     this.readAt = Math.max(this.readAt, performance.now());
     const folder = settings?.local_model === 'on' ? settings.models_dir : undefined;
     if (!settings || folder === this.model?.folder || this.readAt === Infinity) return;
-    void this.model?.instance.unload();
-    this.model = folder ? { folder, instance: new LocalModel(folder, this.log) } : undefined;
+    void this.unload();
+    this.model = folder ? new LocalModel(folder, this.log) : undefined;
   }
 }

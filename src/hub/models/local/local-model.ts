@@ -12,7 +12,7 @@ export type LocalModelState = 'missing' | 'damaged' | 'unloaded' | 'loading' | '
 const CRASH_PAUSE_MS = 60_000;
 
 export class LocalModel {
-  readonly #modelsDir: string;
+  readonly folder: string;
   readonly #log: Log;
   #thread?: ModelThread;
   /** Of the files as they were last seen. The thread and `#isDamaged` are about those. */
@@ -25,13 +25,13 @@ export class LocalModel {
 
   /** Loads nothing yet. */
   constructor(modelsDir: string, log: Log) {
-    this.#modelsDir = modelsDir;
+    this.folder = modelsDir;
     this.#log = log;
   }
 
   /** Never throws. It looks at the files each time, and unloads a model whose files have changed. */
   state(): LocalModelState {
-    const { condition, stamp } = glanceAtModel(this.#modelsDir);
+    const { condition, stamp } = glanceAtModel(this.folder);
     if (stamp !== this.#stamp) {
       this.#stamp = stamp;
       this.#isDamaged = false;
@@ -47,7 +47,7 @@ export class LocalModel {
   async load(): Promise<void> {
     if (this.state() === 'unloaded' && performance.now() >= this.#pausedUntil) {
       try {
-        this.#thread = new ModelThread(this.#modelsDir, (failure) => this.#fail(failure));
+        this.#thread = new ModelThread(this.folder, (failure) => this.#fail(failure));
       } catch (error) {
         this.#fail({ message: (error as Error).message, isDamage: false });
       }

@@ -1,27 +1,11 @@
 // XLM-RoBERTa's forward pass, as calls to the kernel.
 import { allocator, type Dense, INNER_WIDTH, type Layer, LAYOUT, MAX_TOKENS, ROW_BYTES, WIDTH } from './layout.ts';
 import type { Steps } from '../../../system/steps.ts';
+import { type Kernel, startKernel } from './start-kernel.ts';
 import { EmbeddingTables, readPrepared } from './stored-weights.ts';
-
-/** What kernel/index.ts exports. */
-interface Kernel {
-  quantise(output: number, input: number, rows: number, width: number): void;
-  linear(output: number, input: number, rows: number, weights: number, inputs: number, outputs: number): void;
-  attend(queries: number, rows: number, keys: number, values: number, tokens: number, scores: number): void;
-  gelu(values: number, count: number): void;
-  addAndNormalise(states: number, change: number, rows: number, norm: number): void;
-}
-
-/** Node's types leave it out. */
-declare const WebAssembly: {
-  Memory: new (pages: { initial: number; maximum: number }) => { buffer: ArrayBuffer };
-  Module: new (bytes: Uint8Array) => object;
-  Instance: new (module: object, imports: object) => { exports: Kernel };
-};
 
 /** The tokens of one step. A multiple of the kernel's tile of four. */
 const BLOCK = 16;
-const PAGE_BYTES = 65_536;
 
 /** What a text keeps between its steps. Only the pages that a text reaches take up memory. */
 export interface Workspace {
@@ -45,7 +29,7 @@ const SCRATCH = {
   wide: take(BLOCK * INNER_WIDTH * 4),
   scores: take((MAX_TOKENS + 4) * 4),
 };
-const PAGES = Math.ceil(take(0) / PAGE_BYTES);
+const MEMORY_BYTES = take(0);
 
 export class Transformer {
   /** Starts with the prepared file. */
@@ -54,10 +38,7 @@ export class Transformer {
   readonly #tables: EmbeddingTables;
 
   constructor(modelsDir: string) {
-    const memory = new WebAssembly.Memory({ initial: PAGES, maximum: PAGES });
-    const module = new WebAssembly.Module(Buffer.from(BUILD_MODEL_KERNEL, 'base64'));
-    this.#kernel = new WebAssembly.Instance(module, { env: { memory } }).exports;
-    this.memory = memory.buffer;
+    [this.#kernel, this.memory] = startKernel(MEMORY_BYTES);
     readPrepared(modelsDir, this.memory);
     this.#tables = new EmbeddingTables(modelsDir, this.memory);
   }

@@ -83,8 +83,9 @@ export class Meaning {
   }
 
   /** Embeds what is pending, if there is a model. A memory that is saved meanwhile goes before past sessions. */
-  async catchUp(isOver: () => boolean): Promise<void> {
-    for (let model; !isOver() && (model = await this.currentModel()); await yieldToEventLoop()) {
+  async catchUp(isOver: () => boolean, inBackground?: Embedder): Promise<void> {
+    for (let current; !isOver() && (current = await this.currentModel()); await yieldToEventLoop()) {
+      const model = inBackground ?? current;
       await this.vectoriser.catchUp(model, isOver);
       if (isOver() || !(await this.embedSessions(model))) return;
     }
@@ -94,7 +95,7 @@ export class Meaning {
   async backfill(): Promise<Pick<Backfill, 'embedded' | 'remaining' | 'problem'> | undefined> {
     if (!(await this.currentModel())) return undefined;
     const [before, deadline] = [await this.countPending(), performance.now() + BACKFILL_MS];
-    this.vectoriser.restart();
+    this.vectoriser.restart({ isThorough: true });
     const problem = await this.catchUp(() => performance.now() > deadline).then(() => undefined, messageOf);
     await this.readSigns();
     // The background job may have done some of them.

@@ -1,16 +1,19 @@
 // The signs of all stored vectors, in memory. It only shortlists: the database has the last word on what a passage is,
 // and on who may see it.
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import { sumBy } from 'es-toolkit';
 import { isPlaceless, isPlainFolder } from '../../../protocol/fields.ts';
 import type { Corpus, Db, Row } from '../../db/tables.ts';
 import type { View } from '../../memory/scopes.ts';
 import { WIDTH } from '../../models/local/layout.ts';
 import { unpackVectors } from '../../models/vectors.ts';
+import { roughlyNearest } from './rough-filter.ts';
 import { SIGN_BYTES, similarityAt, similarityTable, writeSigns } from './signs.ts';
 
 /** How many rows one statement reads. Hooks wait for it. */
 const PAGE = 200;
 const GONE = 0;
+const ROUGH = { fromVectors: 30_000, candidatesForEach: 100 };
 
 type Place = Pick<Row<'passages'>, 'kb_id' | 'repo' | 'branch' | 'lane'>;
 
@@ -67,16 +70,22 @@ export class SignIndex {
   nearest(vector: Float32Array, view: View, corpus: Corpus, count: number): Near[] {
     const table = similarityTable(vector);
     const best: { similarity: number; partition: Partition; first: number }[] = [];
+    const partitions = [...this.partitions.values()].filter(({ place }) => isInView(place, view, corpus));
+    const wanted = count * ROUGH.candidatesForEach;
+    const isLarge = sumBy(partitions, (partition) => partition.count) > Math.max(ROUGH.fromVectors, wanted);
+    const lists = partitions.map((partition) => partition.signs.subarray(0, SIGN_BYTES * partition.count));
+    const candidates = isLarge ? roughlyNearest(vector, lists, wanted) : undefined;
     let least = -Infinity;
-    for (const partition of this.partitions.values()) {
-      if (!isInView(partition.place, view, corpus)) continue;
+    for (const [number, partition] of partitions.entries()) {
       const { signs, seqs, count: end } = partition;
-      for (let index = 0; index < end;) {
-        const first = index;
+      let index = 0;
+      for (let first of candidates?.[number] ?? seqs.subarray(0, end).keys()) {
+        if (first < index || seqs[first] === GONE) continue;
+        while (seqs[first - 1] === seqs[first]) first--;
         let similarity = -Infinity;
-        for (; index < end && seqs[index] === seqs[first]; index++)
+        for (index = first; index < end && seqs[index] === seqs[first]; index++)
           similarity = Math.max(similarity, similarityAt(table, signs, SIGN_BYTES * index));
-        if (similarity <= least || seqs[first] === GONE) continue;
+        if (similarity <= least) continue;
         best.splice(best.findLastIndex((other) => other.similarity >= similarity) + 1, 0, {
           similarity,
           partition,

@@ -18,6 +18,19 @@ export function writeSigns(vector: Int8Array, target: Uint8Array, offset: number
   }
 }
 
+/** A unit vector's signs, and after them a mask of the `count` dimensions in which it is farthest from the mean. */
+export function signsAndMask(vector: Float32Array, count: number): Uint8Array {
+  const offsets = vector.map((value, index) => value - MEAN[index]!);
+  const bits = new Uint8Array(2 * SIGN_BYTES);
+  for (const index of [...offsets.keys()]
+    .sort((a, b) => Math.abs(offsets[b]!) - Math.abs(offsets[a]!))
+    .slice(0, count)) {
+    if (offsets[index]! > 0) bits[index >> 3]! |= 1 << (index & 7);
+    bits[SIGN_BYTES + (index >> 3)]! |= 1 << (index & 7);
+  }
+  return bits;
+}
+
 /** For each byte of the signs, and each of its 256 values, what that adds to the similarity with a unit vector. */
 export function similarityTable(vector: Float32Array): Float32Array {
   const table = new Float32Array(SIGN_BYTES * 256);

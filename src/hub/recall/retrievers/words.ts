@@ -14,6 +14,7 @@ const PASSAGES_PER_MEMORY: Record<Corpus, number> = { notes: 3, documents: 12 };
 const POSTINGS_BUDGET = 2000;
 /** But in a large store one term alone ties too many passages, so the query's rarest few may cost more. */
 const RAREST = { terms: 3, budget: 10_000 };
+const SECOND_TRY_BUDGET = 100_000;
 const MAX_IDS_PER_QUERY = 5000;
 const TITLE_BONUS = 0.5;
 /** Titles cost a second pass over a term's postings, which a common term is not worth. */
@@ -46,7 +47,8 @@ export async function shortlistByWords(db: Db, query: Query, corpus: Corpus, loo
   };
   const ids = await shortlistBy(rare);
   // The rare terms may occur only in other repositories.
-  return ids.length < wanted && rare.length < rarestFirst.length ? shortlistBy(rarestFirst) : ids;
+  const more = [...new Set([...rare, ...withinBudget(rarestFirst, SECOND_TRY_BUDGET)])];
+  return ids.length < wanted && rare.length < more.length ? shortlistBy(more) : ids;
 }
 
 function withinBudget(terms: Variant[], budget: number): Variant[] {

@@ -27,7 +27,7 @@ export class Importer {
 
   constructor(private readonly run: SyncRun) {
     this.positions = new Positions(run);
-    this.sender = new Sender(run.hub);
+    this.sender = new Sender(run.hub, !run.isScheduled);
     const roots = [
       run.firstFolder,
       ...this.positions.all().map(({ project }) => project?.place.checkout && project.root),

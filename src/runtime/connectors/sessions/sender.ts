@@ -1,4 +1,4 @@
-// Sends drafts in small batches, one at a time, while the next is being read.
+// Sends drafts in small batches, one at a time.
 import type { HubClient } from '../../../client/hub-client.ts';
 import { MemhubError } from '../../../protocol/errors.ts';
 import { HISTORY_LIMITS, type SavedSession, type SessionDraft } from '../../../protocol/history.ts';
@@ -20,7 +20,11 @@ export class Sender {
   private size = 0;
   private sending = Promise.resolve();
 
-  constructor(private readonly hub: HubClient) {}
+  constructor(
+    private readonly hub: HubClient,
+    /** Whether the next batch is read while the hub stores one, which takes two cores. */
+    private readonly readsAhead: boolean,
+  ) {}
 
   async add(draft: SessionDraft, done: Waiting['done']): Promise<void> {
     const size = sizeOf(draft) + WEIGHT.session + WEIGHT.file * draft.files.length;
@@ -46,6 +50,7 @@ export class Sender {
     // The next batch waits for it, and throws its error.
     this.sending.catch(() => {});
     [this.batch, this.size] = [[], 0];
+    if (!this.readsAhead) await this.sending;
   }
 
   private async send(batch: Waiting[]): Promise<void> {

@@ -3,3 +3,4 @@
 export { attend } from './attention';
 export { addAndNormalise, gelu } from './elementwise';
 export { linear, quantise } from './linear';
+export { countDifferences } from './signs';
