@@ -21,7 +21,7 @@ export interface Command<Args extends ArgsDef = ArgsDef, Result = unknown> {
   /** The command installs or removes versions itself, so `installIfNewer` is skipped. */
   managesProgram?: boolean;
   /** If it returns a promise, that is the command's work, and no session is loaded. */
-  runInstead?(args: ParsedArgs<Args>): Promise<void> | undefined;
+  runInstead?(args: ParsedArgs<Args>, words: string[]): Promise<void> | undefined;
   /** Returns undefined if it has written its own output. */
   run(invocation: Invocation<Args>): Promise<Result>;
   text(result: Result): string;

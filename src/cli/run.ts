@@ -115,7 +115,7 @@ async function execute(command: Command, argv: string[], path: string): Promise<
   const { args, values } = parseArguments(argv, command, path);
   const { installIfNewer } = await import('./program/install-if-newer.ts');
   if (!command.hidden && !command.managesProgram) await installIfNewer();
-  const instead = command.runInstead?.(args);
+  const instead = command.runInstead?.(args, argv);
   if (instead) return instead.then(() => ({ value: undefined, text: () => '' }));
   const session = (await import('./session.ts')).createSession(args);
   const value = await command.run({

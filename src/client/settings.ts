@@ -68,7 +68,9 @@ export const Settings = z.object({
   model_url: addressLike('http://127.0.0.1:11434/v1').optional().describe('An OpenAI-compatible API'),
   model_key: Key.optional().describe('Its key, if it needs one'),
   chat_model: Name.optional().describe('Writes answers, reranks, and finds entities'),
-  embedding_model: Name.optional().describe('Lets `search --hybrid` and `query` match by meaning'),
+  embedding_model: Name.optional().describe(
+    'Matches by meaning in `search --hybrid` and `query`, beside the local model',
+  ),
   embedding_url: addressLike('http://127.0.0.1:11434/v1')
     .optional()
     .describe('The API for embeddings, if it is not at model_url'),

@@ -24,8 +24,8 @@ export class Backend {
   private readonly idle = setTimeout(() => this.unanswered.size === 0 && this.close(), LINGER_MS);
 
   /** `toHost` gets what is not a reply to `ask`. */
-  constructor(session: McpSession, toHost: (message: Message) => void) {
-    this.child = spawn(...leanCommandToRun(process.argv.slice(2)), {
+  constructor(session: McpSession, command: string[], toHost: (message: Message) => void) {
+    this.child = spawn(...leanCommandToRun(command), {
       // A session may outlive its folder.
       cwd: existsSync('.') && existsSync(session.cwd) ? undefined : parse(process.execPath).root,
       env: { ...process.env, [SESSION_VARIABLE]: JSON.stringify(session) },

@@ -11,7 +11,7 @@ const INITIALIZED = 'notifications/initialized';
 const REPLAY_ID = 'memhub-replay';
 
 /** Resolves when stdin has closed and every call is answered. */
-export async function serveFront(session: McpSession): Promise<void> {
+export async function serveFront(session: McpSession, command: string[]): Promise<void> {
   const toHost = (message: Message): void =>
     void process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
   let backend: Backend | undefined;
@@ -20,7 +20,7 @@ export async function serveFront(session: McpSession): Promise<void> {
 
   function openBackend(): Backend {
     if (backend?.isOpen) return backend;
-    backend = new Backend(session, toHost);
+    backend = new Backend(session, command, toHost);
     if (initialize) backend.ask(JSON.stringify({ ...initialize, id: REPLAY_ID }), REPLAY_ID, () => {});
     if (initialized) backend.tell(initialized);
     return backend;

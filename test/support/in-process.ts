@@ -83,7 +83,7 @@ export function giveCommandsTheirOwnProcess() {
   // These two read the real environment, not `process.env`.
   override(os, 'homedir', ({ env }) => env.HOME);
   override(os, 'tmpdir', ({ env }) => env.TMPDIR);
-  override(childProcess, 'spawn', spawnHubInProcess);
+  override(childProcess, 'spawn', spawnInProcess);
   syncBuiltinESMExports();
 }
 
@@ -95,11 +95,13 @@ function override(owner, name, replacement) {
   Object.defineProperty(owner, name, { get: () => method, set() {}, enumerable: true });
 }
 
-/** Anything else, such as the Runtime or another version's hub, is a real process. */
-function spawnHubInProcess({ cwd, onHub }, [program, args, options], spawn) {
+/** Anything but a hub and an MCP server, such as the Runtime or another version's hub, is a real process. */
+function spawnInProcess({ cwd, onHub }, [program, args, options], spawn) {
   const words = args.slice(args.indexOf(BUNDLE) + 1);
-  if (!args.includes(BUNDLE) || words[0] !== 'serve') return spawn(program, args, { cwd, ...options });
-  const hub = commands.run(undefined, () => new InProcessCommand(words, { ...options, onHub }));
-  onHub(hub);
-  return hub;
+  if (!args.includes(BUNDLE) || !['serve', 'mcp'].includes(words[0])) return spawn(program, args, { cwd, ...options });
+  const given = { ...options, cwd: options.cwd ?? cwd, input: null, onHub };
+  const child = commands.run(undefined, () => new InProcessCommand(words, given));
+  if (words[0] === 'serve') onHub(child);
+  else void child.done.then(({ code }) => (child.stdout.end(), child.emit('exit', code)));
+  return child;
 }

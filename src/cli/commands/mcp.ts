@@ -11,11 +11,11 @@ export const command = defineCommand({
     cwd: { type: 'string', valueHint: 'DIR', description: 'The project, for an agent that starts servers elsewhere' },
   },
   examples: ['memhub mcp'],
-  runInstead(args) {
+  runInstead(args, words) {
     if (process.env[SESSION_VARIABLE]) return undefined;
     // In a window with no folder open, Cursor passes its placeholder as it is.
     const folder = args.cwd && resolveUserPath(args.cwd);
-    return serveFront(newSession(folder && existsSync(folder) ? folder : process.cwd()));
+    return serveFront(newSession(folder && existsSync(folder) ? folder : process.cwd()), ['mcp', ...words]);
   },
   async run({ caller }) {
     const { serveMcp } = await import('../../mcp/server.ts');

@@ -58,8 +58,9 @@ const stop = defineCommand({
   purpose: 'Stop it until it is started by hand. Its tasks are cancelled; hooks keep working, more slowly.',
   args: {},
   examples: ['memhub runtime stop'],
-  run: () => stopRuntime().then(runtimeStatus),
-  text,
+  run: async () => ({ stopped: await stopRuntime(), ...(await runtimeStatus()) }),
+  text: (report) =>
+    report.stopped ? 'The Runtime has stopped. `memhub runtime start` starts it again.' : text(report),
 });
 
 const status = defineCommand({

@@ -57,7 +57,8 @@ export function benchMillion(memories) {
     const recalled = { small: 0, large: 0 };
     // Half of them have no word that belongs to one memory alone.
     const prompts = [promptsAbout, queriesAbout].map((make) => make(memories.slice(0, REALLY_EMBEDDED), HOOK_ROUNDS));
-    const hooksOf = (size, user) => async (round) => (await user.recalled(prompts[round % 2][round])) && recalled[size]++;
+    const hooksOf = (size, user) => async (round) =>
+      (await user.recalled(prompts[round % 2][round])) && recalled[size]++;
     const { node, ...hooks } = await inTurns(HOOK_ROUNDS, {
       small: hooksOf('small', smallUser),
       large: hooksOf('large', largeUser),

@@ -79,7 +79,7 @@ export async function benchStalls(memories) {
       await during(command, () => user.json(command.split(' ')));
     await during('doctor', () => user.run(['doctor']));
     const document = user.write('large.md', largeDocument());
-    await during('ingest of 5 MB', () => user.json(['ingest', document]));
+    await during('ingest of 5 MB', () => user.json(['ingest', '--file', document]));
     writeTranscripts(user, memories);
     await during('history of 200 MB', () => user.json(['connector', 'sync', 'sessions']));
     await whileStopped(user, outdateIndex);
