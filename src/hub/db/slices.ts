@@ -10,11 +10,12 @@ export async function* inSlices<Joined extends keyof Tables, Item>(
   db: Db,
   table: Joined,
   query: SelectQueryBuilder<Tables, Joined, Item>,
+  size = SLICE_ROWS,
 ): AsyncGenerator<Item[]> {
   if (isPostgres(db)) return yield (await query.execute()) as Item[];
   const { rows } = await sql<{ last: number | null }>`select max(rowid) as last from ${sql.id(table)}`.execute(db);
-  for (let after = 0; after < (rows[0]?.last ?? 0); after += SLICE_ROWS)
-    yield (await query.withPlugin(sliceOf(table, after)).execute()) as Item[];
+  for (let after = 0; after < (rows[0]?.last ?? 0); after += size)
+    yield (await query.withPlugin(sliceOf(table, after, after + size)).execute()) as Item[];
 }
 
 /** `countRows`, for a query that may read most of `table`. */
@@ -45,9 +46,9 @@ export async function tallyInSlices<Joined extends keyof Tables, Group extends o
   return [...groups.values()];
 }
 
-function sliceOf(table: string, after: number): KyselyPlugin {
+function sliceOf(table: string, after: number, last: number): KyselyPlugin {
   // With no statistics, the planner would prefer any index, and read all of it for each slice.
-  const slice = sql`(select * from ${sql.id(table)} not indexed where rowid > ${after} and rowid <= ${after + SLICE_ROWS})`;
+  const slice = sql`(select * from ${sql.id(table)} not indexed where rowid > ${after} and rowid <= ${last})`;
   return {
     transformQuery: ({ node }) => ({ ...node, from: FromNode.create([slice.as(table).toOperationNode()]) }) as never,
     transformResult: async ({ result }) => result,

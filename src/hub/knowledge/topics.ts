@@ -1,8 +1,11 @@
 // A topic is what several memories are about: a tag, an entity, or words that their titles and headings share.
+import { chunk, orderBy } from 'es-toolkit';
 import type { Topic } from '../../protocol/insights.ts';
 import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
 import { countShared, groupBy, overlapOf } from '../../system/collections.ts';
 import type { Actor } from '../accounts/actor.ts';
+import { mapGivingWay } from '../db/give-way.ts';
+import { inSlices } from '../db/slices.ts';
 import type { Db } from '../db/tables.ts';
 import { extractPendingEntities } from '../memory/index/entities.ts';
 import { currentMemories } from '../memory/read.ts';
@@ -17,6 +20,7 @@ import { commonest, mentionsInView } from './entities.ts';
 
 const MIN_MEMORIES = 3;
 const LATEST = 5000;
+const AT_ONCE = 200;
 const SHOWN_URIS = 3;
 const RARE = 0.8;
 const SAME_MEMORIES = 0.7;
@@ -37,27 +41,29 @@ export async function listTopics(
 ): Promise<RouteOutput<'listTopics'>> {
   const view = await viewFor(actor, request);
   await extractPendingEntities(actor.db);
-  const votes = [...(await votesOfTitles(actor.db, view)), ...(await votesOfEntities(actor.db, view))].filter(
-    ({ uri }) => !LEGAL_FILES.test(uri),
+  const votes = await votesOfHeadings(actor.db, view);
+  for (const ids of chunk(await latestIn(actor.db, view), AT_ONCE))
+    for (const some of [await votesOfTitles(actor.db, ids), await votesOfEntities(actor.db, view, ids)])
+      for (const vote of some) votes.push(vote);
+  const byName = groupBy(
+    votes.filter(({ uri }) => !LEGAL_FILES.test(uri)),
+    ({ name }) => name.toLowerCase(),
   );
-  const subjects = [...groupBy(votes, ({ name }) => name.toLowerCase())].map(([name, each]) => ({
-    terms: termSetOf(name),
-    each,
-  }));
-  const candidates = [...groupBy(subjects, ({ terms }) => [...terms].join(' ')).values()]
-    .filter(([first]) => [...first!.terms].some((term) => /\p{L}{2}/u.test(term) && !BOILERPLATE.has(term)))
-    .map((spellings) => {
-      const each = spellings.flatMap((spelling) => spelling.each);
-      const byMemory = [...groupBy(each, ({ uri }) => uri)].map(([uri, own]) => ({
-        uri,
-        weight: Math.max(...own.map(({ weight }) => weight)),
-      }));
-      const uris = new Set(byMemory.sort((a, b) => b.weight - a.weight).map(({ uri }) => uri));
-      const score = byMemory.reduce((sum, { weight }) => sum + weight, 0);
-      return { name: commonest(each, ({ name }) => name)!.name, terms: spellings[0]!.terms, uris, score };
-    })
-    .filter(({ uris }) => uris.size >= MIN_MEMORIES)
-    .sort((a, b) => b.score - a.score);
+  const subjects = await mapGivingWay(byName, ([name, each]) => ({ terms: termSetOf(name), each }));
+  const worded = [...groupBy(subjects, ({ terms }) => [...terms].join(' ')).values()].filter(([first]) =>
+    [...first!.terms].some((term) => /\p{L}{2}/u.test(term) && !BOILERPLATE.has(term)),
+  );
+  const weighed = await mapGivingWay(worded, (spellings) => {
+    const each = spellings.flatMap((spelling) => spelling.each);
+    const byMemory = [...groupBy(each, ({ uri }) => uri)].map(([uri, own]) => ({
+      uri,
+      weight: Math.max(...own.map(({ weight }) => weight)),
+    }));
+    const uris = new Set(byMemory.sort((a, b) => b.weight - a.weight).map(({ uri }) => uri));
+    const score = byMemory.reduce((sum, { weight }) => sum + weight, 0);
+    return { name: commonest(each, ({ name }) => name)!.name, terms: spellings[0]!.terms, uris, score };
+  });
+  const candidates = weighed.filter(({ uris }) => uris.size >= MIN_MEMORIES).sort((a, b) => b.score - a.score);
 
   const chosen: typeof candidates = [];
   for (const candidate of candidates) {
@@ -70,13 +76,30 @@ export async function listTopics(
   };
 }
 
-async function votesOfTitles(db: Db, view: View): Promise<Vote[]> {
-  const memories = await currentMemories(db, view)
+async function latestIn(db: Db, view: View): Promise<string[]> {
+  let latest: { id: string; updated_at: string }[] = [];
+  for await (const rows of inSlices(db, 'memories', currentMemories(db, view).select(['id', 'updated_at'])))
+    latest = orderBy([...latest, ...rows], ['updated_at', 'id'], ['desc']).slice(0, LATEST);
+  return latest.map(({ id }) => id);
+}
+
+async function votesOfTitles(db: Db, ids: string[]): Promise<Vote[]> {
+  const memories = await db
+    .selectFrom('memories')
     .select(['uri', 'title', 'tags'])
+    .where('id', 'in', ids)
     .orderBy('updated_at', 'desc')
     .orderBy('id', 'desc')
-    .limit(LATEST)
     .execute();
+  return [
+    ...memories.flatMap(({ uri, tags }) => (JSON.parse(tags) as string[]).map((name) => ({ name, uri, weight: 1.5 }))),
+    ...memories.flatMap(({ uri, title }) =>
+      uri.endsWith(`/${title}`) && /\.\w+$/.test(title) ? [] : phrasesOf(title, uri, 0.8),
+    ),
+  ];
+}
+
+async function votesOfHeadings(db: Db, view: View): Promise<Vote[]> {
   const headings = await db
     .selectFrom('passages')
     .innerJoin('memories', 'memories.id', 'passages.memory_id')
@@ -86,26 +109,16 @@ async function votesOfTitles(db: Db, view: View): Promise<Vote[]> {
     .orderBy('passages.id', 'desc')
     .limit(LATEST)
     .execute();
-  return [
-    ...memories.flatMap(({ uri, tags }) => (JSON.parse(tags) as string[]).map((name) => ({ name, uri, weight: 1.5 }))),
-    ...memories.flatMap(({ uri, title }) =>
-      uri.endsWith(`/${title}`) && /\.\w+$/.test(title) ? [] : phrasesOf(title, uri, 0.8),
-    ),
-    ...headings.flatMap(({ uri, heading }) =>
-      phrasesOf(
-        heading
-          .split(' > ')
-          .at(-1)!
-          .replace(/[(:].*/, ''),
-        uri,
-        0.15,
-      ),
-    ),
-  ];
+  const ownPart = (heading: string): string =>
+    heading
+      .split(' > ')
+      .at(-1)!
+      .replace(/[(:].*/, '');
+  return (await mapGivingWay(headings, ({ uri, heading }) => phrasesOf(ownPart(heading), uri, 0.15))).flat();
 }
 
 /** A short memory is about what it names, a long one about what it names again and again. */
-async function votesOfEntities(db: Db, view: View): Promise<Vote[]> {
+async function votesOfEntities(db: Db, view: View, ids: string[]): Promise<Vote[]> {
   const rows = await mentionsInView(db, view)
     .innerJoin('memories', 'memories.id', 'passages.memory_id')
     .select(({ fn, selectFrom }) => [
@@ -117,6 +130,7 @@ async function votesOfEntities(db: Db, view: View): Promise<Vote[]> {
         .whereRef('own.memory_id', '=', 'memories.id')
         .as('total'),
     ])
+    .where('passages.memory_id', 'in', ids)
     .where('type', '!=', 'path')
     .groupBy(['key', 'memories.id'])
     .execute();

@@ -5,7 +5,8 @@ import { groupBy } from '../../system/collections.ts';
 import { sha256 } from '../../system/hash.ts';
 import { now } from '../../system/time.ts';
 import type { Actor } from '../accounts/actor.ts';
-import { giveWay } from '../db/give-way.ts';
+import { mapGivingWay } from '../db/give-way.ts';
+import { inSlices } from '../db/slices.ts';
 import type { Row } from '../db/tables.ts';
 import { cleanFiles, cleanTags } from '../text/clean.ts';
 import { supersede } from './forget.ts';
@@ -19,18 +20,21 @@ import type { View } from './scopes.ts';
 import type { MemoryTx } from './transaction.ts';
 import { addUsage, usageOf } from './usage.ts';
 
-const PAGE = 200;
+const PAGE = 400;
 
 export type Seen = Pick<Row<'memories'>, 'id' | 'uri' | 'title' | 'text_hash'>;
 export type Copy = Seen & { problem: 'duplicate' | 'near_duplicate'; keeper: Seen };
 type Note = Seen & { place: string; said: string; length: number; use_count: number };
 
 /** Notes that differ only in their case, spacing and final punctuation. The most opened, then the oldest, stays. */
-export function duplicatesAmong(notes: Note[]): Copy[] {
-  return [...groupBy(notes, ({ place, said }) => place + said).values()].flatMap((alike) => {
-    const [keeper, ...copies] = alike.sort((a, b) => b.use_count - a.use_count);
-    return copies.map((copy): Copy => ({ ...copy, problem: 'duplicate', keeper: keeper! }));
+export async function duplicatesAmong(notes: Note[]): Promise<Copy[]> {
+  const keepers = new Map<string, Note>();
+  await mapGivingWay(notes, (note) => {
+    if (note.use_count > (keepers.get(note.said)?.use_count ?? -1)) keepers.set(note.said, note);
   });
+  return notes
+    .filter((note) => keepers.get(note.said) !== note)
+    .map((copy): Copy => ({ ...copy, problem: 'duplicate', keeper: keepers.get(copy.said)! }));
 }
 
 /** The longest stays, since it may say a little more. Each copy repeats that very note, and not merely another copy. */
@@ -63,10 +67,11 @@ export async function nearDuplicatesAmong({ db }: Actor, notes: Note[]): Promise
 
 /** Oldest first, and without their texts. */
 export async function ownNotes({ db, user }: Actor, view: View): Promise<Note[]> {
-  const page = currentNotes(db, view).selectAll().where('owner_id', '=', user.id).orderBy('id').limit(PAGE);
+  const own = currentNotes(db, view)
+    .select(['id', 'uri', 'title', 'text', 'text_hash', 'kb_id', 'repo', 'branch', 'use_count'])
+    .where('owner_id', '=', user.id);
   const notes: Note[] = [];
-  for (let after: string | undefined = ''; after !== undefined; await giveWay()) {
-    const rows: Row<'memories'>[] = await page.where('id', '>', after).execute();
+  for await (const rows of inSlices(db, 'memories', own, PAGE)) {
     for (const row of rows) {
       // Under two titles, one text may say two things.
       const said = [hasOwnTitle(row) ? row.title : '', row.text].map((text) =>
@@ -74,18 +79,18 @@ export async function ownNotes({ db, user }: Actor, view: View): Promise<Note[]>
           .toLowerCase()
           .replace(/[.。!！]$/, ''),
       );
+      const place = JSON.stringify([row.kb_id, row.repo, row.branch]);
       notes.push({
         ...labelOf(row),
         text_hash: row.text_hash,
-        place: JSON.stringify([row.kb_id, row.repo, row.branch]),
-        said: sha256(JSON.stringify(said)),
+        place,
+        said: sha256(place + JSON.stringify(said)),
         length: row.text.length,
         use_count: row.use_count,
       });
     }
-    after = rows.at(-1)?.id;
   }
-  return notes;
+  return notes.sort((a, b) => (a.id < b.id ? -1 : 1));
 }
 
 /** The keeper gains the copy's tags, cues, files, pin, votes and any title of its own. The copy is superseded, and unchanged. */

@@ -1,5 +1,5 @@
 // Finds memories that only add noise. It merges or forgets them, and `restore` undoes both.
-import { chunk, differenceBy } from 'es-toolkit';
+import { chunk } from 'es-toolkit';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { MemoryLabel } from '../../protocol/memories.ts';
 import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
@@ -10,6 +10,7 @@ import { reachableKbs } from '../accounts/access.ts';
 import type { Actor } from '../accounts/actor.ts';
 import { audit } from '../accounts/audit.ts';
 import { giveWay } from '../db/give-way.ts';
+import { inSlices } from '../db/slices.ts';
 import { type Row, WAS_INJECTED } from '../db/tables.ts';
 import { duplicatesAmong, merge, nearDuplicatesAmong, ownNotes, type Seen } from './duplicates.ts';
 import { markForgotten } from './forget.ts';
@@ -36,7 +37,7 @@ export async function tidyStore(
   const replaced = await replacedIn(writer, view);
   // A replaced note is not merged: it would pass its age on to a copy that is current.
   const notes = without(await ownNotes(writer, view), [...stale, ...replaced]);
-  const copies = duplicatesAmong(notes);
+  const copies = await duplicatesAmong(notes);
   const nearCopies = await nearDuplicatesAmong(writer, without(notes, copies));
   const found: Found[] = [...stale, ...copies, ...nearCopies];
   if (apply) await retire(writer, view, found);
@@ -48,7 +49,8 @@ export async function tidyStore(
 }
 
 function without<Item extends { id: string }>(items: Item[], others: { id: string }[]): Item[] {
-  return differenceBy(items, others, ({ id }) => id);
+  const ids = new Set(others.map(({ id }) => id));
+  return items.filter(({ id }) => !ids.has(id));
 }
 
 async function retire(writer: Writer, view: View, found: Found[]): Promise<void> {
@@ -91,15 +93,14 @@ async function staleIn({ db, user }: Actor, view: View): Promise<Found[]> {
     .where('uri', '=', HANDOFF_URI)
     .where('updated_at', '<', daysAgo(LIMITS.handoffDays))
     .execute();
-  const unused = await own
+  const unused = own
     .where((where) => where.and({ origin: AUTOMATIC_ORIGIN, use_count: 0 }))
     .where('pinned_at', 'is', null)
     .where('updated_at', '<', daysAgo(UNUSED_DAYS))
     .where('id', 'not in', db.selectFrom('recall_hits').select('memory_id').where('detail', 'like', WAS_INJECTED))
-    .where('id', 'not in', db.selectFrom('feedback').select('memory_id').where('votes', '>', 0))
-    .execute();
-  return [
-    ...handoffs.map((row): Found => ({ ...row, problem: 'expired_handoff' })),
-    ...unused.map((row): Found => ({ ...row, problem: 'unused_automatic' })),
-  ];
+    .where('id', 'not in', db.selectFrom('feedback').select('memory_id').where('votes', '>', 0));
+  const found = handoffs.map((row): Found => ({ ...row, problem: 'expired_handoff' }));
+  for await (const rows of inSlices(db, 'memories', unused))
+    for (const row of rows) found.push({ ...row, problem: 'unused_automatic' });
+  return found;
 }

@@ -27,10 +27,13 @@ interface NodeSqlite {
   };
 }
 
+/** A page that several commits of an import change is then written to the file once. */
+export const CHECKPOINT_PAGES = 5000;
+
 // Exclusive must come first, or the wasm driver silently stays on the rollback journal, which a kill can corrupt.
 const SETUP = `pragma busy_timeout = 10000; pragma locking_mode = exclusive; pragma journal_mode = wal; pragma synchronous = full;
-  pragma secure_delete = on; pragma temp_store = memory; pragma cache_size = -16000; pragma journal_size_limit = 8000000;
-  pragma foreign_keys = on`;
+  pragma secure_delete = on; pragma temp_store = memory; pragma cache_size = -16000; pragma journal_size_limit = 32000000;
+  pragma wal_autocheckpoint = ${CHECKPOINT_PAGES}; pragma foreign_keys = on`;
 
 export async function chooseDriver(wanted: SqliteDriverName | 'auto'): Promise<SqliteDriver | undefined> {
   if (wanted === 'wasm') return wasmDriver();

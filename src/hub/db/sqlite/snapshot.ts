@@ -6,11 +6,11 @@ import { sql } from 'kysely';
 import { MemhubError } from '../../../protocol/errors.ts';
 import type { Db } from '../tables.ts';
 import type { SqliteFile } from './file.ts';
+import { CHECKPOINT_PAGES } from './drivers.ts';
 
 const CHUNK_BYTES = 1024 * 1024;
 /** The file system may make the hub's own commits wait for whatever is unwritten. */
 const SYNC_EVERY_BYTES = 8 * CHUNK_BYTES;
-const DEFAULT_CHECKPOINT_PAGES = 1000;
 const ATTEMPTS = 3;
 
 export async function copyLive(db: Db, source: SqliteFile, to: string): Promise<void> {
@@ -24,7 +24,7 @@ export async function copyLive(db: Db, source: SqliteFile, to: string): Promise<
       if (statSync(source.file).mtimeMs === before.mtimeMs) return;
     }
   } finally {
-    await sql`pragma wal_autocheckpoint = ${sql.lit(DEFAULT_CHECKPOINT_PAGES)}`.execute(db);
+    await sql`pragma wal_autocheckpoint = ${sql.lit(CHECKPOINT_PAGES)}`.execute(db);
   }
   throw new MemhubError('conflict', 'The database was rewritten while it was being copied.', 'Try again.');
 }

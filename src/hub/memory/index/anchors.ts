@@ -1,10 +1,44 @@
 // Keeps the table of the files and commands that notes are tied to.
 import { insertAll } from '../../db/bulk.ts';
 import { giveWay } from '../../db/give-way.ts';
+import { holdPassages } from '../../db/locks.ts';
 import type { Db, Row } from '../../db/tables.ts';
 import { commandAnchorsOf } from '../../text/anchors/commands.ts';
 import { fileAnchorsOf } from '../../text/anchors/files.ts';
 import { hasOwnTitle, isNote } from '../naming.ts';
+
+const BULK = { memories: 100, backlog: 10_000 };
+
+/** Anchors would take a fifth of a very large import's time. Its notes get theirs as they are compared. */
+export async function mayPutOffAnchors(db: Db, memories: number): Promise<boolean> {
+  const backlog = db.selectFrom('uncompared_passages').select('passage_id').limit(1).offset(BULK.backlog);
+  return memories >= BULK.memories && (await backlog.executeTakeFirst()) !== undefined;
+}
+
+/** Call it in a transaction. */
+export async function addMissingAnchors(db: Db, passageIds: number[]): Promise<void> {
+  const own = db
+    .selectFrom('passages')
+    .select('memory_id')
+    .where('start', '=', 0)
+    .where('id', 'in', [-1, ...(await holdPassages(db, passageIds))]);
+  const memories = await db
+    .selectFrom('memories')
+    .selectAll()
+    .where('id', 'in', own)
+    .where(({ not, exists, selectFrom }) =>
+      not(
+        exists(
+          selectFrom('passages')
+            .innerJoin('anchors', 'passage_id', 'passages.id')
+            .select('passage_id')
+            .whereRef('memory_id', '=', 'memories.id'),
+        ),
+      ),
+    )
+    .execute();
+  await addAnchors(db, memories);
+}
 
 /** For memories whose passages are stored, and have no anchors yet. */
 export async function addAnchors(db: Db, memories: Row<'memories'>[]): Promise<void> {

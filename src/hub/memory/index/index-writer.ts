@@ -8,11 +8,11 @@ import { CORPORA, type Corpus, type Db, type Row } from '../../db/tables.ts';
 import { textIndexOf } from '../../db/text-index.ts';
 import { analyseMemory, type Passage } from '../../text/analyser.ts';
 import { hasOwnTitle } from '../naming.ts';
-import { addAnchors } from './anchors.ts';
+import { addAnchors, mayPutOffAnchors } from './anchors.ts';
 import { addCounts, addPendingCounts, type Counts, postponeCounts } from './counts.ts';
 
 /** What one statement takes, since hooks wait for it. */
-const AT_ONCE = { passages: 250, chars: 150_000, removed: 100 };
+const AT_ONCE = { passages: 500, chars: 250_000, removed: 100 };
 
 export type NewPassage = Omit<Row<'passages'>, 'id'>;
 
@@ -109,7 +109,8 @@ export class IndexWriter {
       await this.insert(corpus, unwritten.splice(0, unwritten.findIndex(isFull) + 1 || unwritten.length));
       if (unwritten.length > 0) await giveWay(this.db);
     }
-    await addAnchors(this.db, memories.splice(0));
+    const stored = memories.splice(0);
+    if (stored.length > 0 && !(await mayPutOffAnchors(this.db, stored.length))) await addAnchors(this.db, stored);
   }
 
   private async insert(corpus: Corpus, passages: NewPassage[]): Promise<void> {

@@ -9,6 +9,7 @@ import { holdPassages, takeQueued } from '../../db/locks.ts';
 import type { Db, Row } from '../../db/tables.ts';
 import { compare, MAX_COMPARED_CHARS, type Statement, statementOf } from '../../text/claims/compare.ts';
 import { CHANGE } from '../../text/claims/markers.ts';
+import { addMissingAnchors } from '../index/anchors.ts';
 import { hasOwnTitle, isNote } from '../naming.ts';
 import { type Effort, inChunks, neighboursOf } from './neighbours.ts';
 import { stampOf, statedTimes } from './stated.ts';
@@ -49,6 +50,7 @@ export async function compareBatch(db: Db, size: number, isThorough: boolean): P
   const newest = db.selectFrom('uncompared_passages').select('passage_id').orderBy('passage_id', 'desc').limit(size);
   const ids = await takeQueued(db, 'uncompared_passages', newest);
   if (ids.length === 0) return 0;
+  await addMissingAnchors(db, ids);
   const seekers = await readNotes(db, ids);
   const effortFor = (note: Note): Effort => EFFORTS[isThorough ? 'thorough' : announces(note) ? 'announcing' : 'quick'];
   const neighbours = await neighboursOf(
