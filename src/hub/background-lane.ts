@@ -29,12 +29,12 @@ export class BackgroundLane {
       this.turn.release();
     }
   }
+}
 
-  /** For a step on the hub's own thread, whose priority must stay what it is. It rests as long as it worked. */
-  async runAndRest<Value>(step: () => Promise<Value>): Promise<Value> {
-    let start = 0;
-    const value = await this.run(() => ((start = performance.now()), step()));
-    await sleep(performance.now() - start);
-    return value;
-  }
+/** For a step on the hub's own thread, whose priority must stay what it is. It rests as long as it worked. */
+export async function thenRest<Value>(step: () => Promise<Value>): Promise<Value> {
+  const start = performance.now();
+  const value = await step();
+  await sleep(performance.now() - start);
+  return value;
 }

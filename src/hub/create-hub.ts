@@ -128,13 +128,9 @@ export async function createHub(database: Database, config: HubConfig): Promise<
   const asWriter = (actor: Actor): Writer => ({ ...actor, purger, onWritten });
   async function reindex(): Promise<void> {
     if (replicas) await settleCounts(db);
-    if (reindexing)
-      await finishRebuild(
-        db,
-        lane,
-        stopping.signal,
-        (progress) => ((reindexing = progress), config.onReindexed?.(progress)),
-      );
+    const onStep = (progress?: Reindexing): void => ((reindexing = progress), config.onReindexed?.(progress));
+    // As one step, since search needs it more than vectors, and it would undo some of those.
+    if (reindexing) await lane.run(() => finishRebuild(db, stopping.signal, onStep));
     await indexSessions(db, () => stopping.signal.aborted);
   }
   const authenticate: Authenticate = async (...request) => {

@@ -47,7 +47,7 @@ import { MARKDOWN, removeBlock, setBlock } from '../../src/system/config-files/m
 import { inFile } from '../../src/system/config-files/splice.ts';
 import { TOML } from '../../src/system/config-files/toml.ts';
 import { YAML } from '../../src/system/config-files/yaml.ts';
-import { runToEnd } from '../../src/system/steps.ts';
+import { runToEnd } from '../../src/protocol/steps.ts';
 
 const COMMON = [
   ' ',

@@ -1,7 +1,7 @@
 // A hub has one thread and, on SQLite, one connection. Long work shares both with the requests that an agent waits for.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { CompiledQuery } from 'kysely';
-import type { Steps } from '../../system/steps.ts';
+import type { Steps } from '../../protocol/steps.ts';
 import { within } from '../../system/time.ts';
 import { isPostgres } from './database.ts';
 import type { Db } from './tables.ts';

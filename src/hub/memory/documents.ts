@@ -1,4 +1,5 @@
 // A document is a memory with a format. These routes save and list them by the batch.
+import { sql } from 'kysely';
 import type { IngestedFile, IngestReply } from '../../protocol/documents.ts';
 import { MemhubError } from '../../protocol/errors.ts';
 import type { Page } from '../../protocol/fields.ts';
@@ -88,7 +89,8 @@ export async function listIngested(actor: Actor, request: RouteRequest<'listInge
     .select(['id', 'uri', 'title', 'tags', 'source_sha256', 'created_at'])
     .where(isUnder(request.prefix))
     .where((where) => where.and({ kb_id, branch }))
-    .where('repo', 'in', repos)
+    // As an expression, or the planner would read the whole repository by its index.
+    .where(sql`repo || ''`, 'in', repos)
     .where(isSavedInTime({ until }, 'memories'))
     .where('deleted_at', 'is', null)
     .where('source_sha256', 'is not', null);

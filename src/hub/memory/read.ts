@@ -1,3 +1,4 @@
+import { keyBy } from 'es-toolkit';
 import { type Expression, type SelectQueryBuilder, sql, type SqlBool } from 'kysely';
 import { MemhubError } from '../../protocol/errors.ts';
 import type { Page } from '../../protocol/fields.ts';
@@ -6,7 +7,7 @@ import type { Memory, MemoryRef } from '../../protocol/memories.ts';
 import type { RouteOutput, RouteRequest } from '../../protocol/routes.ts';
 import { BOOT_SCHEMES } from '../../protocol/uris.ts';
 import type { Actor } from '../accounts/actor.ts';
-import { mapPage, newestFirst } from '../db/paging.ts';
+import { newestFirst } from '../db/paging.ts';
 import { countInSlices, tallyInSlices } from '../db/slices.ts';
 import type { Content, Db, Row, Tables } from '../db/tables.ts';
 import { canonicalUri } from './naming.ts';
@@ -90,7 +91,7 @@ function contains(column: keyof Row<'memories'>, part: string): Expression<SqlBo
 export async function listMemories(actor: Actor, request: RouteRequest<'listMemories'>): Promise<Page<Memory>> {
   let query = actor.db
     .selectFrom('memories')
-    .selectAll()
+    .select(['id', 'updated_at'])
     .where(isVisible(await viewFor(actor, request), 'memories'))
     .where('deleted_at', request.deleted ? 'is not' : 'is', null)
     .where('purged_at', 'is', null);
@@ -103,7 +104,14 @@ export async function listMemories(actor: Actor, request: RouteRequest<'listMemo
     query = query.where(({ or }) =>
       or((['title', 'text', 'tags', 'uri'] as const).map((each) => contains(each, word))),
     );
-  return mapPage(await newestFirst(query, 'updated_at', request), toMemory);
+  // Sorting whole rows would take five times as long.
+  const { items, next_cursor } = await newestFirst(query, 'updated_at', request);
+  const rows = actor.db
+    .selectFrom('memories')
+    .selectAll()
+    .where('id', 'in', ['', ...items.map(({ id }) => id)]);
+  const byId = keyBy(await rows.where('purged_at', 'is', null).execute(), ({ id }) => id);
+  return { items: items.flatMap(({ id }) => byId[id] ?? []).map(toMemory), next_cursor };
 }
 
 export async function listRepos(actor: Actor, { kb }: RouteRequest<'listRepos'>): Promise<RouteOutput<'listRepos'>> {

@@ -6,8 +6,9 @@ import { HANDOFF_URI } from '../../protocol/uris.ts';
 import { justAfter, now } from '../../system/time.ts';
 import { requireWritable, writableKb } from '../accounts/access.ts';
 import type { Actor } from '../accounts/actor.ts';
+import { giveWay, runGivingWay } from '../db/give-way.ts';
 import type { Content, Row, Scoped } from '../db/tables.ts';
-import { cleanFiles, cleanLabel, cleanTags, cleanText, hashText } from '../text/clean.ts';
+import { cleanFiles, cleanLabel, cleanTags, cleanText, cleanTextInSteps, hashText } from '../text/clean.ts';
 import { MemoryBatch, type Placed } from './batch.ts';
 import { canonicalUri, hasOwnTitle, isAboutTheUser, titleFrom, uriFrom } from './naming.ts';
 import { type PinColumns, pinColumns, refusePinnedDocument } from './pins.ts';
@@ -44,8 +45,7 @@ export interface CleanDraft extends TransferRow {
   text_hash: string;
 }
 
-export function cleanDraft(draft: TransferRow): CleanDraft {
-  const text = cleanText(draft.text, draft.document_format);
+export function cleanDraft(draft: TransferRow, text = cleanText(draft.text, draft.document_format)): CleanDraft {
   const uri = draft.uri && canonicalUri(maskSecrets(draft.uri));
   const scope = draft.scope ?? (uri && isAboutTheUser(uri) ? 'global' : undefined);
   return { ...draft, text, title: cleanLabel(draft.title ?? ''), uri, scope, text_hash: hashText(text) };
@@ -54,8 +54,10 @@ export function cleanDraft(draft: TransferRow): CleanDraft {
 /** Creates a memory or gives it a new version. Saving a superseded memory makes it current again. */
 export async function saveMemory(tx: MemoryTx, draft: TransferRow, location: Location): Promise<Saved> {
   const rows = new MemoryBatch(tx.db);
-  const saved = await saveInto(rows, tx, cleanDraft(draft), location, { isImport: false });
+  const text = await runGivingWay(cleanTextInSteps(draft.text, draft.document_format), tx.db);
+  const saved = await saveInto(rows, tx, cleanDraft(draft, text), location, { isImport: false });
   await rows.write();
+  await giveWay(tx.db);
   return saved;
 }
 

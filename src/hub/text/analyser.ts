@@ -1,6 +1,6 @@
 import { withBlankDataUris } from '../../protocol/data-uris.ts';
 import type { StoredFormat } from '../../protocol/memories.ts';
-import type { Steps } from '../../system/steps.ts';
+import type { Steps } from '../../protocol/steps.ts';
 import { readable } from './documents/blocks.ts';
 import { cutEvenly, type Section, sectionsOf } from './documents/sections.ts';
 import { termsOfWord, tokensOf } from './tokens.ts';

@@ -4,7 +4,8 @@ import { withoutInjectedText } from '../../protocol/injected.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { MemoryDraft, StoredFormat } from '../../protocol/memories.ts';
 import { allPrivateError, withoutPrivateBlocks } from '../../protocol/private-text.ts';
-import { maskSecrets } from '../../protocol/secrets/mask.ts';
+import { maskInSteps, maskSecrets } from '../../protocol/secrets/mask.ts';
+import { runToEnd, type Steps } from '../../protocol/steps.ts';
 import { oneLine } from '../../protocol/text.ts';
 import { sha256 } from '../../system/hash.ts';
 
@@ -12,8 +13,12 @@ import { sha256 } from '../../system/hash.ts';
 // oxlint-disable-next-line no-control-regex
 const COLOUR_CODE = /\u001B\[[\d;]{0,30}m/g;
 
-/** In source code and data files, `<private>` is an element like any other. */
 export function cleanText(text: string, format?: StoredFormat | null): string {
+  return runToEnd(cleanTextInSteps(text, format));
+}
+
+/** In source code and data files, `<private>` is an element like any other. */
+export function* cleanTextInSteps(text: string, format?: StoredFormat | null): Steps<string> {
   const shareable = format === 'code' ? text : withoutPrivateBlocks(text);
   if (shareable !== text && shareable.trim() === '') throw allPrivateError();
   const own = withoutInjectedText(shareable);
@@ -24,7 +29,8 @@ export function cleanText(text: string, format?: StoredFormat | null): string {
       'Save only what is new.',
     );
   }
-  return withoutSecrets(own === text ? text : own.trim());
+  yield;
+  return yield* maskInSteps(plain(own === text ? text : own.trim()));
 }
 
 /** Tells whoever saves a note why it is not stored as they wrote it. */
@@ -41,7 +47,11 @@ export function cleaningNotes({ text = '', title = '', tags = [], cues = [] }: P
 }
 
 export function withoutSecrets(text: string): string {
-  return maskSecrets(text.replace(COLOUR_CODE, '').toWellFormed());
+  return maskSecrets(plain(text));
+}
+
+function plain(text: string): string {
+  return text.replace(COLOUR_CODE, '').toWellFormed();
 }
 
 export function cleanLabel(label: string): string {

@@ -1,4 +1,5 @@
 // Every repeat in this folder's patterns is bounded or anchored to the start of a run, so masking takes linear time.
+import { runToEnd, type Steps } from '../steps.ts';
 import { NAMED_VALUES } from './named.ts';
 import { POSITIONS } from './positions.ts';
 import { findByRule, type Span } from './rule.ts';
@@ -11,12 +12,20 @@ const CUES = new RegExp([...new Set(RULES.flatMap(({ cues }) => cues))].join('|'
 
 /** Where the credentials and the `known` values are: in order, and with no overlap. */
 export function findSecrets(text: string, known: string[] = []): Span[] {
+  return runToEnd(secretsIn(text, known));
+}
+
+/** One pass over the text is one step. */
+function* secretsIn(text: string, known: string[]): Steps<Span[]> {
   const seen = new Set(text.match(CUES)?.map((cue) => cue.toLowerCase()));
-  const found = [
-    ...findTokens(text),
-    ...RULES.flatMap((rule) => (rule.cues.some((cue) => seen.has(cue)) ? findByRule(text, rule) : [])),
-    ...known.flatMap((value) => findValue(text, value)),
-  ];
+  yield;
+  let found = findTokens(text);
+  for (const rule of RULES) {
+    if (!rule.cues.some((cue) => seen.has(cue))) continue;
+    yield;
+    found = found.concat(findByRule(text, rule));
+  }
+  found = found.concat(known.flatMap((value) => findValue(text, value)));
   const merged: Span[] = [];
   for (const span of found.toSorted((a, b) => a.start - b.start)) {
     const last = merged.at(-1);
@@ -35,8 +44,12 @@ function findValue(text: string, value: string): Span[] {
 
 /** Replaces credentials with a mark. Masking twice changes nothing more. */
 export function maskSecrets(text: string): string {
+  return runToEnd(maskInSteps(text));
+}
+
+export function* maskInSteps(text: string): Steps<string> {
   let [masked, from] = ['', 0];
-  for (const { start, end } of findSecrets(text)) {
+  for (const { start, end } of yield* secretsIn(text, [])) {
     masked += text.slice(from, start) + MASK;
     from = end;
   }

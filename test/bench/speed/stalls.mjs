@@ -1,4 +1,5 @@
 // The slowest prompt hook during each long job, on a large store.
+import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -84,9 +85,8 @@ export async function benchStalls(memories) {
     await during('history of 200 MB', () => user.json(['connector', 'sync', 'sessions']));
     await whileStopped(user, outdateIndex);
     await warmUp();
-    await during('re-index', async () => {
-      while (user.readJson(join(user.store, 'hub.json')).reindexing) await sleep(200);
-    });
+    await during('re-index', () => sleep(WATCHED_MS));
+    assert.ok(user.readJson(join(user.store, 'hub.json')).reindexing, 'It is meant to last longer.');
   } finally {
     await user.close();
   }

@@ -2,7 +2,6 @@ import fc from 'fast-check';
 import pg from 'pg';
 import { expect, onTestFinished, test } from 'vitest';
 import { LOCK_SPACE } from '../../../src/hub/db/postgres/write-locks.ts';
-import { BackgroundLane } from '../../../src/hub/background-lane.ts';
 import { finishRebuild, startRebuild } from '../../../src/hub/memory/index/rebuild.ts';
 import { newHub } from '../../support/hub.ts';
 import { describeWith } from '../../support/programs.ts';
@@ -158,5 +157,5 @@ describeWith(['postgres'], 'writes on PostgreSQL', () => {
 
 async function finishRebuildOf({ actor: { db } }) {
   await startRebuild(db);
-  await finishRebuild(db, new BackgroundLane(), new AbortController().signal, () => {});
+  await finishRebuild(db, new AbortController().signal, () => {});
 }

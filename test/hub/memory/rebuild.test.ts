@@ -1,5 +1,4 @@
 import { expect, test, vi } from 'vitest';
-import { BackgroundLane } from '../../../src/hub/background-lane.ts';
 import { finishRebuild, startRebuild } from '../../../src/hub/memory/index/rebuild.ts';
 import { newHub } from '../../support/hub.ts';
 
@@ -29,7 +28,7 @@ test('a rebuild of the index goes in steps, resumes, and lets saves, searches an
   expect((await dispatch({ type: 'pre_exec', command: 'rm x' })).decision).toBe('deny');
 
   const steps = [];
-  await finishRebuild(db, new BackgroundLane(), new AbortController().signal, (progress) => steps.push(progress?.done));
+  await finishRebuild(db, new AbortController().signal, (progress) => steps.push(progress?.done));
   expect([steps, await startRebuild(db)]).toEqual([[250, undefined], undefined]);
   const redone = (await passages()).slice(0, 250).flatMap(({ id }, index) => (id === before[index].id ? [] : index));
   expect(redone).toEqual([0, 249]);

@@ -7,7 +7,7 @@ import { judge } from '../../../src/hub/recall/gate.ts';
 import { type CorpusStats, type Query, prepareQuery } from '../../../src/hub/recall/query/query.ts';
 import { rank } from '../../../src/hub/recall/features/relevance.ts';
 import { snippetOf } from '../../../src/hub/recall/snippet.ts';
-import { runToEnd } from '../../../src/system/steps.ts';
+import { runToEnd } from '../../../src/protocol/steps.ts';
 
 type Note = string | { text: string; title?: string; tags?: string[]; created_at?: string };
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { analyseMemory } from '../../../src/hub/text/analyser.ts';
-import { runToEnd } from '../../../src/system/steps.ts';
+import { runToEnd } from '../../../src/protocol/steps.ts';
 
 const termsOf = (text: string): string[] =>
   runToEnd(analyseMemory({ title: '', text, tags: [] }))[0]!.terms.split(/\s/);

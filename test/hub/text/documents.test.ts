@@ -8,7 +8,7 @@ import { htmlToMarkdown } from '../../../src/hub/text/documents/html.ts';
 import { readDocument } from '../../../src/hub/text/documents/read-document.ts';
 import { sectionsOf } from '../../../src/hub/text/documents/sections.ts';
 import { holds, textOf } from '../../support/properties.ts';
-import { runToEnd } from '../../../src/system/steps.ts';
+import { runToEnd } from '../../../src/protocol/steps.ts';
 
 const MARKDOWN = [
   '# A\n',

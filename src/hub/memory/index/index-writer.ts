@@ -1,6 +1,6 @@
 import { chunk } from 'es-toolkit';
 import { sql } from 'kysely';
-import type { Steps } from '../../../system/steps.ts';
+import type { Steps } from '../../../protocol/steps.ts';
 import { insertAll } from '../../db/bulk.ts';
 import { isPostgres, type TextIndex } from '../../db/database.ts';
 import { giveWay, runGivingWay } from '../../db/give-way.ts';

@@ -3,7 +3,7 @@
 import { groupBy, isEqual, pick } from 'es-toolkit';
 import { sql } from 'kysely';
 import type { Reindexing } from '../../../system/store-files.ts';
-import type { BackgroundLane } from '../../background-lane.ts';
+import { thenRest } from '../../background-lane.ts';
 import { runGivingWay } from '../../db/give-way.ts';
 import { readMeta, writeMeta } from '../../db/meta.ts';
 import { countRows } from '../../db/paging.ts';
@@ -36,12 +36,11 @@ export async function startRebuild(db: Db): Promise<Reindexing | undefined> {
 
 export async function finishRebuild(
   db: Db,
-  lane: BackgroundLane,
   stopping: AbortSignal,
   onStep: (progress?: Reindexing) => void,
 ): Promise<void> {
   while (!stopping.aborted) {
-    const progress = await lane.runAndRest(() => db.transaction().execute(step));
+    const progress = await thenRest(() => db.transaction().execute(step));
     onStep(progress);
     if (!progress) return;
   }

@@ -2,7 +2,7 @@
 import { messageOf } from '../../../protocol/errors.ts';
 import { LIMITS } from '../../../protocol/limits.ts';
 import type { Log } from '../../../system/log.ts';
-import type { BackgroundLane } from '../../background-lane.ts';
+import { type BackgroundLane, thenRest } from '../../background-lane.ts';
 import { isPostgres } from '../../db/database.ts';
 import { giveWay } from '../../db/give-way.ts';
 import { transactOn } from '../../db/locks.ts';
@@ -52,7 +52,7 @@ export class Linker {
   async inBackground(lane: BackgroundLane): Promise<{ againInMs: number } | void> {
     while (!this.stopping.aborted) {
       if (performance.now() - this.lastWrite < QUIET_MS) return { againInMs: QUIET_MS };
-      if ((await lane.runAndRest(() => this.step())) === 0) return;
+      if ((await lane.run(() => thenRest(() => this.step()))) === 0) return;
     }
   }
 

@@ -1,5 +1,5 @@
 import { MAX_TOKENS } from './layout.ts';
-import { runToEnd, type Steps } from '../../../system/steps.ts';
+import { runToEnd, type Steps } from '../../../protocol/steps.ts';
 import { Tokenizer } from './tokenizer.ts';
 import { Transformer, type Workspace, WORKSPACES } from './transformer.ts';
 

@@ -1,7 +1,7 @@
 // SentencePiece's unigram tokenizer: splits each word into the pieces that are likeliest together.
 import { CHARACTER_MAP_BYTES, LAYOUT, MAX_TOKENS, type Vocabulary, vocabularyIn } from './layout.ts';
 import { Normaliser } from './normaliser.ts';
-import type { Steps } from '../../../system/steps.ts';
+import type { Steps } from '../../../protocol/steps.ts';
 
 const [START, END, UNKNOWN] = [0, 2, 3];
 /** Stands for the space before a word. */

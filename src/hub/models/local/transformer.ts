@@ -1,6 +1,6 @@
 // XLM-RoBERTa's forward pass, as calls to the kernel.
 import { allocator, type Dense, INNER_WIDTH, type Layer, LAYOUT, MAX_TOKENS, ROW_BYTES, WIDTH } from './layout.ts';
-import type { Steps } from '../../../system/steps.ts';
+import type { Steps } from '../../../protocol/steps.ts';
 import { type Kernel, startKernel } from './start-kernel.ts';
 import { EmbeddingTables, readPrepared } from './stored-weights.ts';
 

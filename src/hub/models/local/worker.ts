@@ -2,7 +2,7 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { Encoder } from './encoder.ts';
 import type { EmbedRequest, WorkerReply, WorkerStart } from './messages.ts';
-import type { Steps } from '../../../system/steps.ts';
+import type { Steps } from '../../../protocol/steps.ts';
 import { DamagedModel } from './stored-weights.ts';
 
 /** V8 optimises only code that has run, and the first prompt should not be the one to pay for that. */

@@ -1,7 +1,7 @@
 // Where a document is cut into passages: at its headings, and between blocks where a section is long.
 import type { StoredFormat } from '../../../protocol/memories.ts';
 import { clipBytes } from '../../../protocol/text.ts';
-import type { Steps } from '../../../system/steps.ts';
+import type { Steps } from '../../../protocol/steps.ts';
 import { parseBlocks, plainInline } from './markdown.ts';
 
 const USUAL_CHARS = 1500;
