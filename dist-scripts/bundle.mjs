@@ -57,13 +57,18 @@ const basicMetrics = {
   },
 };
 
-/** esbuild puts what is required in the chunk of its user, even if it is seldom called. This is a megabyte of tables. */
-const DETECTOR = 'jschardet';
-const detectorApart = {
-  name: 'detector-apart',
+/** esbuild puts what is required in the chunk of its user, even if it is seldom called. These are tables of encodings. */
+const APART = {
+  jschardet: 'jschardet',
+  'multi-byte.encodings.json': './node_modules/@exodus/bytes/fallback/multi-byte.encodings.json',
+};
+const tablesApart = {
+  name: 'tables-apart',
   setup({ onResolve }) {
-    onResolve({ filter: new RegExp(`^${DETECTOR}$`) }, ({ kind }) =>
-      kind === 'require-call' ? { path: `./${DETECTOR}.js`, external: true } : undefined,
+    onResolve({ filter: /./ }, ({ kind, path }) =>
+      kind === 'require-call' && Object.hasOwn(APART, basename(path))
+        ? { path: `./${basename(path)}.js`, external: true }
+        : undefined,
     );
   },
 };
@@ -83,7 +88,7 @@ export async function bundle({ version, siteUrl = '', target = 'portable', syste
   const [script, style] = await Promise.all(['console/main.tsx', 'console/style.css'].map(buildForBrowser));
   const { outputFiles, metafile } = await build({
     absWorkingDir: ROOT,
-    entryPoints: { main: ENTRY, [DETECTOR]: DETECTOR },
+    entryPoints: { main: ENTRY, ...APART },
     outdir: '.',
     write: false,
     metafile: true,
@@ -107,7 +112,7 @@ export async function bundle({ version, siteUrl = '', target = 'portable', syste
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     external: ['bufferutil', 'utf-8-validate'],
     loader: { '.md': 'text', '.txt': 'text' },
-    plugins: [...plugins, inlineSqliteWasm, inertC12, noAjv, basicMetrics, detectorApart, rawImports],
+    plugins: [...plugins, inlineSqliteWasm, inertC12, noAjv, basicMetrics, tablesApart, rawImports],
   });
   const chunks = outputFiles.map(({ path, text }) => {
     const { entryPoint, inputs } = metafile.outputs[basename(path)];

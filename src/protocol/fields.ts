@@ -4,7 +4,8 @@ import { MemhubError } from './errors.ts';
 import { plainIssue } from './plain-issues.ts';
 
 // For every schema, since the MCP library checks a tool's arguments itself.
-z.config({ customError: plainIssue });
+// Compiling a schema takes longer than all that a command checks with it.
+z.config({ customError: plainIssue, jitless: true });
 
 export const Scope = z.enum(['global', 'repo', 'branch']);
 export type Scope = z.infer<typeof Scope>;
