@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { newHub } from '../../support/hub.ts';
+import { testFrom } from '../../support/programs.ts';
+import { eventually } from '../../support/user.ts';
 
 const SHOP = { repo: 'example.com/acme/shop', branch: 'main', cwd: '/code/shop' };
 const OPENSSL = 'ERR_OSSL_EVP_UNSUPPORTED in the build: set NODE_OPTIONS=--openssl-legacy-provider';
@@ -176,4 +178,16 @@ test('an old note shows its age', async () => {
   const { context } = await send({ type: 'file', files: ['gen/20.ts', 'gen/100.ts', 'gen/800.ts'] });
   for (const row of ['| gen/20.ts', '| [3 months old] gen/100.ts', '| [2 years old] gen/800.ts'])
     expect(context).toContain(row);
+});
+
+testFrom('ci', 'a note deep in a very large import is tied to its file all the same', async () => {
+  const { call, recalled } = await shop();
+  for (let batch = 0; batch < 22; batch++) {
+    const rows = Array.from({ length: 500 }, (_, n) => ({ text: `Ticket t${batch}x${n} is done` }));
+    if (batch === 21) rows[7] = { text: GENERATED, uri: 'note://generated' };
+    await call('POST', '/import', { rows, ...SHOP });
+  }
+  await eventually(async () =>
+    expect(await recalled({ type: 'file', files: ['src/gen/api.ts'] })).toEqual(['note://generated']),
+  );
 });

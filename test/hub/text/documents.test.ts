@@ -36,6 +36,12 @@ test('the passages of any document are its whole text, in order, and none is too
   });
 });
 
+test('a document that is read in steps has the passages that it has when read whole', () => {
+  holds(textOf(MARKDOWN), fc.integer({ min: 1, max: 2000 }), (text, stepChars) => {
+    expect(runToEnd(sectionsOf(text, 'markdown', stepChars))).toEqual(runToEnd(sectionsOf(text, 'markdown', Infinity)));
+  });
+});
+
 test('a passage has the headings above it, and none from code', () => {
   const text = 'Intro\n\nTop\n===\n## [Empty](x)\n### `Deep`\none\n```\n# comment\n```\n## Next\ntwo';
   expect(runToEnd(sectionsOf(text, 'markdown')).map(({ heading }) => heading)).toEqual([
