@@ -48,6 +48,21 @@ if (!IS_POSTGRES_RUN)
       await callerOf(url).call('POST', '/auth/session', { name: 'member', password: 'only for this fixture' });
     });
 
+    test('of the ninth format opens whole, with its cues, files, links, corrections, proposals and history', async () => {
+      const user = newUser(options);
+      write(join(user.store, 'hub.db'), gunzipSync(fixture('format-9.db.gz')));
+      expect((await user.run(['export'])).stdout).toBe(fixture('format-9.jsonl').toString());
+      const injected = async (prompt) => (await user.json(['recall', prompt])).injected;
+      expect(await injected('the local site shows no products')).toEqual(['note://seed']);
+      expect(await injected('which port does the staging database listen on, 5432?')).toEqual(['note://port']);
+      expect(await injected('can this ship tomorrow morning')).toEqual(['note://deploys']);
+      expect((await user.json(['proposal', 'list'])).items).toHaveLength(1);
+      expect((await user.run(['history', 'invoice export', '--all'])).stdout).toContain('codex resume first');
+      const event = { type: 'file', files: ['src/api/client.ts'], repo: 'example.com/acme/shop' };
+      expect((await (await user.api()).dispatch(event)).context).toContain('note://generated');
+      await user.json(['restore', 'note://gone']);
+    });
+
     test('is backed up and moved while it is written to', async () => {
       const user = newUser(options);
       const { save, call, pid } = await user.api();

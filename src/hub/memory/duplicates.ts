@@ -29,11 +29,15 @@ type Note = Seen & { place: string; said: string; length: number; use_count: num
 /** Notes that differ only in their case, spacing and final punctuation. The most opened, then the oldest, stays. */
 export async function duplicatesAmong(notes: Note[]): Promise<Copy[]> {
   const keepers = new Map<string, Note>();
+  const copies: Note[] = [];
   await mapGivingWay(notes, (note) => {
-    if (note.use_count > (keepers.get(note.said)?.use_count ?? -1)) keepers.set(note.said, note);
+    const rival = keepers.get(note.said);
+    const stays = !rival || (rival.use_count - note.use_count || oldestFirst(note, rival)) < 0;
+    if (stays) keepers.set(note.said, note);
+    if (rival) copies.push(stays ? rival : note);
   });
-  return notes
-    .filter((note) => keepers.get(note.said) !== note)
+  return copies
+    .sort(oldestFirst)
     .map((copy): Copy => ({ ...copy, problem: 'duplicate', keeper: keepers.get(copy.said)! }));
 }
 
@@ -54,7 +58,7 @@ export async function nearDuplicatesAmong({ db }: Actor, notes: Note[]): Promise
     ),
     ([id]) => id,
   );
-  const linked = notes.filter(({ id }) => twins.has(id)).sort((a, b) => b.length - a.length);
+  const linked = notes.filter(({ id }) => twins.has(id)).sort((a, b) => b.length - a.length || oldestFirst(a, b));
   const free = new Map(linked.map((note) => [note.id, note]));
   return linked.flatMap((keeper) => {
     if (!free.delete(keeper.id)) return [];
@@ -65,7 +69,11 @@ export async function nearDuplicatesAmong({ db }: Actor, notes: Note[]): Promise
   });
 }
 
-/** Oldest first, and without their texts. */
+function oldestFirst(a: Note, b: Note): number {
+  return a.id < b.id ? -1 : 1;
+}
+
+/** Without their texts. */
 export async function ownNotes({ db, user }: Actor, view: View): Promise<Note[]> {
   const own = currentNotes(db, view)
     .select(['id', 'uri', 'title', 'text', 'text_hash', 'kb_id', 'repo', 'branch', 'use_count'])
@@ -90,7 +98,7 @@ export async function ownNotes({ db, user }: Actor, view: View): Promise<Note[]>
       });
     }
   }
-  return notes.sort((a, b) => (a.id < b.id ? -1 : 1));
+  return notes;
 }
 
 /** The keeper gains the copy's tags, cues, files, pin, votes and any title of its own. The copy is superseded, and unchanged. */

@@ -50,7 +50,7 @@ export async function tidyStore(
 
 function without<Item extends { id: string }>(items: Item[], others: { id: string }[]): Item[] {
   const ids = new Set(others.map(({ id }) => id));
-  return items.filter(({ id }) => !ids.has(id));
+  return ids.size === 0 ? items : items.filter(({ id }) => !ids.has(id));
 }
 
 async function retire(writer: Writer, view: View, found: Found[]): Promise<void> {

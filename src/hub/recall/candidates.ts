@@ -11,6 +11,7 @@ import { rank } from './features/relevance.ts';
 import type { TermMatch } from './features/term-matches.ts';
 import { scoresOf } from './fitted/models.ts';
 import { type CorpusStats, prepareQuery, type Query } from './query/query.ts';
+import { wholeRows } from '../memory/whole-rows.ts';
 
 export type StoredPassage = Pick<
   Row<'passages'>,
@@ -56,12 +57,7 @@ export function scorePool(query: Query, corpus: Corpus, found: Found<StoredPassa
 export async function toCandidates(db: Db, query: Query, scored: Scored[]): Promise<Candidate[]> {
   if (scored.length === 0) return [];
   const ids = scored.map(({ passage }) => passage.memory_id);
-  const rows = await db
-    .selectFrom('memories')
-    .selectAll()
-    .where('id', 'in', ids)
-    .where('deleted_at', 'is', null)
-    .execute();
+  const rows = (await wholeRows(db, ids)).filter(({ deleted_at }) => deleted_at === null);
   const memories = new Map(rows.map((row) => [row.id, row]));
   return scored.flatMap((each) => {
     const memory = memories.get(each.passage.memory_id);

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { newHub } from '../../support/hub.ts';
 import { describeOnBothDrivers } from '../../support/programs.ts';
 import { newUser, write } from '../../support/user.ts';
 
@@ -293,4 +294,15 @@ describeOnBothDrivers('memories', (options, driver) => {
       ).code,
     ).toBe('too_large');
   });
+});
+
+test('a long document that was just searched shows its new text after an edit, and none once forgotten', async () => {
+  const { save, find, call } = await newHub();
+  const filler = 'Nothing of note happens in this paragraph.\n\n'.repeat(5000);
+  for (const time of ['noon', 'dusk']) {
+    const { id } = await save(`${filler}The zeppelin docks at ${time}.`, { uri: 'doc://long', format: 'markdown' });
+    for (let search = 0; search < 2; search++) expect((await find('zeppelin'))[0].snippet).toContain(time);
+    if (time === 'dusk') await call('DELETE', `/memories/${id}`);
+  }
+  expect(await find('zeppelin')).toEqual([]);
 });

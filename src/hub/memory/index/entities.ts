@@ -6,6 +6,7 @@ import { takeQueued, transactOn } from '../../db/locks.ts';
 import type { Db, Row } from '../../db/tables.ts';
 import { extractByRule, type Extraction } from '../../text/entities/extract.ts';
 import { keyOf } from '../../text/entities/mentions.ts';
+import { wholeRows } from '../whole-rows.ts';
 
 const BATCH = 100;
 
@@ -18,14 +19,12 @@ export async function passageTexts(db: Db, ids: number[]): Promise<PassageText[]
     .select(['id', 'memory_id', 'heading', 'start', 'end'])
     .where('id', 'in', [-1, ...ids])
     .execute();
-  const memories = await db
-    .selectFrom('memories')
-    .select(['id', 'title', 'text', 'document_format', 'version', 'cues'])
-    .where('id', 'in', ['', ...new Set(passages.map(({ memory_id }) => memory_id))])
-    .execute();
+  const memories = await wholeRows(db, [...new Set(passages.map(({ memory_id }) => memory_id))]);
   return passages.flatMap(({ start, end, ...passage }) => {
     const memory = memories.find(({ id }) => id === passage.memory_id);
-    return memory ? [{ ...memory, ...passage, text: withoutImageData(memory.text.slice(start, end)) }] : [];
+    if (!memory) return [];
+    const { title, text, document_format, version, cues } = memory;
+    return { ...passage, title, document_format, version, cues, text: withoutImageData(text.slice(start, end)) };
   });
 }
 
