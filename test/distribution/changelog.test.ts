@@ -7,19 +7,19 @@ import { releasesOf, serveSite } from '../support/releases.ts';
 import { answer } from '../support/servers.ts';
 import { newUser } from '../support/user.ts';
 
-const dist = releasesOf({ version: '1.1.0' }, { version: '1.0.0' });
+const dist = releasesOf({ version: '0.3.0' }, { version: '0.2.9' });
 const fileOf = (version) => join(dist, `site/cli/memhub-${version}.js`);
-const CHANGES = [{ version: '1.1.0', text: expect.stringMatching(/^- /m) }];
-const HEADING = 'What changed in 1.1.0';
+const CHANGES = [{ version: '0.3.0', text: expect.stringMatching(/^- /m) }];
+const HEADING = 'What changed in 0.3.0';
 
-/** Has 1.0.0 installed, and updates from `site`. */
+/** Has 0.2.9 installed, and updates from `site`. */
 async function userBehind(site) {
-  const user = newUser({ program: fileOf('1.0.0'), env: site && { MEMHUB_SITE_URL: site.url } });
+  const user = newUser({ program: fileOf('0.2.9'), env: site && { MEMHUB_SITE_URL: site.url } });
   expect((await user.json(['self', 'install', '--program-only'])).changes).toEqual([]);
   user.command = [user.launcher];
   return user;
 }
-const runNew = (user, ...args) => user.exec([process.execPath, fileOf('1.1.0'), ...args]);
+const runNew = (user, ...args) => user.exec([process.execPath, fileOf('0.3.0'), ...args]);
 
 testFrom('ci', '--check shows the entries without a download, and an update shows them once', async () => {
   const site = await serveSite(dist);
@@ -35,7 +35,7 @@ testFrom('ci', '--check shows the entries without a download, and an update show
 });
 
 testFrom('slow', "an update from a hub's own /cli/ shows them", async () => {
-  const hub = await newUser({ program: fileOf('1.1.0') }).json(['hub', 'start']);
+  const hub = await newUser({ program: fileOf('0.3.0') }).json(['hub', 'start']);
   expect((await (await userBehind(hub)).json(['update'])).changes).toEqual(CHANGES);
 });
 
@@ -57,7 +57,7 @@ testFrom('ci', "a site's text cannot drive the terminal, and a malformed changel
   const manifest = JSON.parse(readFileSync(join(dist, 'site/cli/manifest.json'), 'utf8'));
   const publish = (changelog) =>
     (site.replace['cli/manifest.json'] = answer(200, JSON.stringify({ ...manifest, changelog })));
-  publish([{ version: '1.1.0', text: 'a\u001B[8mb\u001B[2J\r\u009B2Jc\u202E' }]);
+  publish([{ version: '0.3.0', text: 'a\u001B[8mb\u001B[2J\r\u009B2Jc\u202E' }]);
   expect((await user.run(['update', '--check'])).stdout).toContain(`${HEADING}\n  abc\n`);
   publish([{ version: 'soon' }]);
   expect(await user.json(['update'])).toMatchObject({ updated: true, changes: CHANGES });
@@ -65,6 +65,6 @@ testFrom('ci', "a site's text cannot drive the terminal, and a malformed changel
 
 testFrom('ci', 'the npm package has the changelog', () => {
   const paths = [];
-  list({ file: join(dist, 'site/cli/memhub-1.1.0.tgz'), sync: true, onReadEntry: ({ path }) => paths.push(path) });
+  list({ file: join(dist, 'site/cli/memhub-0.3.0.tgz'), sync: true, onReadEntry: ({ path }) => paths.push(path) });
   expect(paths).toContain('package/CHANGELOG.md');
 });

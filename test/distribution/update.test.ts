@@ -30,7 +30,10 @@ function laterRelease(version, oldestReader) {
   return { version, plugins: [{ name: 'later-release', setup }] };
 }
 
-const crashing = { name: 'crashing', setup: ({ initialOptions }) => void (initialOptions.banner.js += 'missing();') };
+const crashing = {
+  name: 'crashing',
+  setup: ({ onLoad }) => onLoad({ filter: /\/src\/main\.ts$/ }, () => ({ contents: 'missing();' })),
+};
 
 const dist = releasesOf({ version: '1.0.0' }, laterRelease('1.1.0', '1.0.0'), laterRelease('2.0.0', '2.0.0'), {
   version: '3.0.0',

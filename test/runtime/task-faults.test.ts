@@ -3,7 +3,6 @@ import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { killProcess } from '../support/kills.ts';
 import { IS_POSTGRES_RUN } from '../support/postgres.ts';
 import { testFrom } from '../support/programs.ts';
 import { mockServer, passTo } from '../support/servers.ts';
@@ -44,12 +43,13 @@ testFrom('ci', 'the hub is killed, then the Runtime: each comes back, and each t
 if (!IS_POSTGRES_RUN)
   testFrom('ci', "when a task's own process is killed with the Runtime, the next Runtime clears up", async () => {
     const { user, queue, reaches } = await userWithNode();
-    const task = await queue('echo $PPID > worker; echo ready; sleep 913');
+    const task = await queue('echo ready; sleep 913');
     await reaches(task, { output: 'ready\n' });
-    const worker = Number(readFileSync(join(user.cwd, 'worker'), 'utf8'));
-    process.kill(worker, 'SIGSTOP');
+    const WORKER = /memhub\.js runtime work/;
+    user.signal('SIGSTOP', WORKER);
     await kill(user, 'runtime');
-    await killProcess(worker);
+    user.signal('SIGKILL', WORKER);
+    await eventually(() => expect(user.processes().join()).not.toMatch(WORKER));
     expect(strays(user).join()).toContain('sleep 913');
     expect(await user.json(['task', 'logs', task.id, '--follow'], { code: 1 })).toMatchObject({ status: 'lost' });
     expect(strays(user)).toEqual([]);

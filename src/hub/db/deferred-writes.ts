@@ -11,6 +11,7 @@ const MAX_WAIT_MS = 250;
 /** Writes that a read leaves behind, such as the recall log. The reply does not wait for them, and a full disk does not fail it. */
 export class DeferredWrites {
   private readonly latestByUser = new Map<string, { written: Promise<unknown>; hurry(): void }>();
+  private readonly tracked = new Set<Promise<unknown>>();
 
   constructor(private readonly log: Log) {}
 
@@ -26,6 +27,12 @@ export class DeferredWrites {
     this.latestByUser.set(id, { written, hurry: () => (earlier?.hurry(), start()) });
   }
 
+  /** Only `flush` waits for it. It must not reject. */
+  track(work: Promise<unknown>): void {
+    this.tracked.add(work);
+    void work.then(() => this.tracked.delete(work));
+  }
+
   /** Lets a user's next request see what the last one wrote, unless the database is too busy to wait for. */
   async settle(userId: string): Promise<void> {
     const latest = this.latestByUser.get(userId);
@@ -36,5 +43,6 @@ export class DeferredWrites {
   /** Call it before the database is closed. */
   async flush(): Promise<void> {
     await Promise.all([...this.latestByUser.keys()].map((userId) => this.settle(userId)));
+    await within(MAX_WAIT_MS, Promise.all(this.tracked));
   }
 }

@@ -1,4 +1,5 @@
 // The reply to a hook's event, which draws on recall, learning and automation.
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf } from '../../protocol/errors.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { HookEvent, HookReply } from '../../protocol/hook-events.ts';
@@ -28,10 +29,10 @@ export async function dispatch(actor: Actor, event: HookEvent, services: HookSer
   if (hasFullKey) {
     const options = { notifier, onWebhookQueued: () => jobs.deliver.runSoon() };
     // After the reply, so that no rule delays the agent.
-    setImmediate(() =>
-      applyEventRules({ ...actor, db: database.db }, event, options).catch((error) =>
-        log(`event rules: ${messageOf(error)}`),
-      ),
+    deferred.track(
+      nextTurn()
+        .then(() => applyEventRules({ ...actor, db: database.db }, event, options))
+        .catch((error) => log(`event rules: ${messageOf(error)}`)),
     );
   }
   return reply;
