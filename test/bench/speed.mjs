@@ -25,6 +25,7 @@ const PARTS = {
   start: ['Starting', () => benchStart()],
   small: ['10,000 memories', () => benchStore(memories(10_000))],
   large: ['100,000 memories', () => benchStore(memories(100_000))],
+  import: ['Importing 100,000 memories', () => benchStore(memories(100_000), { isImportOnly: true })],
   git: ['Memory files, beside 10,000 memories', () => benchGit(memories(11_000))],
   meaning: ['With the local model', () => benchMeaning(memories(100_000))],
   stalls: ['Prompt hooks during long jobs, at 100,000 memories', () => benchStalls(memories(100_000))],

@@ -1,6 +1,5 @@
 // Import, hooks and search, on one store of a given size.
 import assert from 'node:assert/strict';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { inTurns, median, ms, quantile, report, seconds, timed, times } from '../measure.mjs';
 import { promptsAbout, queriesAbout } from './memories.mjs';
 import { miniSearch, plainFts5 } from './peers.mjs';
@@ -11,27 +10,12 @@ const HOOK_ROUNDS = 100;
 const QUERIES = 200;
 /** At 100,000 memories, each takes it seconds. */
 const MINISEARCH_QUERIES = 60;
-const BETWEEN_PROMPTS_MS = 500;
 
 async function benchImport(user, memories, fts5) {
-  await user.json(['memorize', 'The staging database is on port 6543.']);
-  const [during, baseline] = [[], await timed(() => fts5.fill(memories))];
-  let [took, answered] = [undefined, 0];
-  const done = importing(user, memories).then((time) => (took = time));
-  while ((await Promise.race([done, sleep(BETWEEN_PROMPTS_MS)])) === undefined)
-    during.push(
-      await timed(
-        async () => (await user.recalled('which port is the staging database on?'))?.includes('6543') && answered++,
-      ),
-    );
+  await user.json(['hub', 'start']);
+  const [baseline, took] = [await timed(() => fts5.fill(memories)), await importing(user, memories)];
   report('filling a plain FTS5 table', seconds(baseline));
   report('import', seconds(took), times(took, baseline, 'FTS5'));
-  report(
-    'prompt hooks during it',
-    `median ${ms(median(during))}`,
-    `slowest ${ms(quantile(during, 1))}`,
-    `${answered} of ${during.length} recalled`,
-  );
 }
 
 async function benchHooks(user, memories) {
@@ -87,10 +71,11 @@ async function benchSearch(user, memories, fts5) {
   }
 }
 
-export async function benchStore(memories) {
+export async function benchStore(memories, { isImportOnly = false } = {}) {
   const [user, fts5] = [await installedUser(), plainFts5()];
   try {
     await benchImport(user, memories, fts5);
+    if (isImportOnly) return;
     await benchHooks(user, memories);
     await benchSearch(user, memories, fts5);
   } finally {

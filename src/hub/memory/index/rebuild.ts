@@ -17,7 +17,7 @@ import { IndexWriter, type NewPassage, passagesOf } from './index-writer.ts';
 /** Stands for the analyser while both have a part in the index. Any other version of memhub takes it for a stranger's. */
 const REBUILDING = -ANALYSER_VERSION;
 const STEP_MEMORIES = 100;
-const STEP_CHARS = 50_000;
+const STEP_CHARS = 15_000;
 /** A small store is done before its hub serves. */
 const AT_START_MS = 500;
 const ANALYSED = ['lane', 'start', 'end', 'heading', 'length', 'title_terms', 'terms'] as const;
