@@ -25,9 +25,12 @@ const dataOf = ({ user }) =>
     /^(hub\.db|rows$)/.test(name) ? bytes.toString('base64') : [],
   );
 
-/** Once the hubs have done their background work on what was saved. */
+/** Once the hubs have done their background work: on what was saved, and a new hub's on its index of past sessions. */
 async function settledData(...machines) {
-  for (const { call } of machines) await call('POST', '/backfill', {});
+  for (const machine of machines) {
+    await eventually(() => expect(holds(machine, 'history_analyser')).toBe(true));
+    await machine.call('POST', '/backfill', {});
+  }
   return machines.map(dataOf);
 }
 

@@ -68,7 +68,7 @@ export async function expectSaveAndRecall(user) {
 /** When each file in the home was last written, but for the caches of PowerShell, Deno and V8. */
 export function writeTimes(user) {
   const paths = Object.keys(filesIn(user.home)).filter(
-    (path) => !/^\.cache\/|powershell\/|\.js(\.lean)?\.cache$/.test(path),
+    (path) => !/^\.cache\/|powershell\/|\.js(\.lean)?\.cache(\.\d+)?$/.test(path),
   );
   return Object.fromEntries(paths.map((path) => [path, statSync(user.path(path)).mtimeMs]));
 }

@@ -37,8 +37,16 @@ export function write(file, content, mode) {
 /** Every file under a folder, by relative path. */
 export function filesIn(folder) {
   const entries = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  const paths = entries.map((entry) => join(entry.parentPath, entry.name)).filter((path) => existsSync(path));
-  return Object.fromEntries(paths.map((path) => [path.slice(folder.length + 1), readFileSync(path)]));
+  const files = {};
+  for (const path of entries.map((entry) => join(entry.parentPath, entry.name))) {
+    try {
+      files[path.slice(folder.length + 1)] = readFileSync(path);
+    } catch (error) {
+      // A running process may have renamed its temporary file since.
+      if (error.code !== 'ENOENT') throw error;
+    }
+  }
+  return files;
 }
 
 export class User {

@@ -31,9 +31,10 @@ export function tasksOf(user, agent = 'shell') {
   };
 }
 
-/** Whatever runs besides the hub, the Runtime and a namespace's keeper. */
-export const strays = (user) =>
-  user.processes().filter((line) => !/ (runtime serve|serve --store|-e const ready)/.test(line));
+/** The hub, the Runtime, the jobs that it starts in its own time with their git, and a namespace's keeper. */
+const NOT_OF_A_TASK = / (serve --store|runtime (serve|check)|connector scheduled|-c core\.fsmonitor=|-e const ready)/;
+
+export const strays = (user) => user.processes().filter((line) => !NOT_OF_A_TASK.test(line));
 
 export async function kill(user, resident) {
   const { pid } = await user.json([resident, 'status']);

@@ -18,10 +18,17 @@ const NOTES = {
 const IN_CHINESE = '周五下午或者节假日前可以发版吗？';
 const urisOf = (hits) => hits.map(({ uri }) => uri);
 
+/** One call stops after a few seconds, which on a busy machine may be too few. */
+async function embedAll({ call }) {
+  let share;
+  do share = await call('POST', '/backfill', {});
+  while (share.remaining > 0 && !share.problem);
+}
+
 async function hubWithNotes(models_dir = installedModels()) {
   const hub = await newHub({ local_model: 'on', models_dir });
   for (const [uri, text] of Object.entries(NOTES)) await hub.save(text, { uri });
-  await hub.call('POST', '/backfill', {});
+  await embedAll(hub);
   const recalled = async (prompt, fields) => (await hub.call('POST', '/recall', { prompt, ...fields })).injected;
   return { ...hub, recalled };
 }
@@ -50,7 +57,7 @@ describeWith(['the local model'], 'with the local model', () => {
   test('vectors obey scope, edits, forgetting and purging', async () => {
     const { actor, call, save, find } = await hubWithNotes();
     const isFound = async (fields) => {
-      await call('POST', '/backfill', {});
+      await embedAll({ call });
       return urisOf(await find('小猫每天吃几顿饭', fields)).includes('note://cat');
     };
     const [text, place] = ['The office kitten is fed three times a day.', { repo: 'example.com/shop' }];
