@@ -1,5 +1,6 @@
 // What one hook of a session leaves for the next. The Runtime holds it in memory, so none of it is ever on disk.
 import type { HookEvent } from '../protocol/hook-events.ts';
+import { setMostRecent } from '../system/lru.ts';
 import type { Struggles } from './struggles.ts';
 
 const MAX_SESSIONS = 200;
@@ -20,9 +21,7 @@ export class SessionStates {
     if (!session_id) return {};
     const key = JSON.stringify([agent, session_id, subagent]);
     const state = this.states.get(key) ?? {};
-    this.states.delete(key);
-    this.states.set(key, state);
-    if (this.states.size > MAX_SESSIONS) this.states.delete(this.states.keys().next().value!);
+    setMostRecent(this.states, key, state, MAX_SESSIONS);
     return state;
   }
 }

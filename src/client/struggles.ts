@@ -1,6 +1,7 @@
 // Notices a command that passes after a real struggle, so that the agent can be asked to save what it found out.
 import { commandsIn } from '../protocol/shell-commands.ts';
 import { hidesFailure, isReadOnly } from '../protocol/shell-effects.ts';
+import { setMostRecent } from '../system/lru.ts';
 
 /** Not counting routine ones. In real sessions, three missed most of what was worth a note. */
 const MIN_FAILURES = 2;
@@ -66,9 +67,7 @@ export class Struggles {
   private count(key: string): void {
     const attempts = this.open.get(key) ?? { failures: 0 };
     attempts.failures++;
-    this.open.delete(key);
-    this.open.set(key, attempts);
-    if (this.open.size > MAX_COMMANDS) this.open.delete(this.open.keys().next().value!);
+    setMostRecent(this.open, key, attempts, MAX_COMMANDS);
   }
 
   /** Spares most passing commands from being parsed. */

@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { ROOT } from '../support/scratch-user.mjs';
+import { seeded } from '../support/seeded.mjs';
 import { ms, report } from './measure.mjs';
 
 const PATTERNS = Number(process.env.PATTERNS ?? 600);
@@ -44,8 +45,8 @@ function timeOf(parse, [start, unit, end], chars, runs) {
 const wanted = process.argv.slice(2);
 for (const [name, [pieces, parse]] of Object.entries(PARSERS)) {
   if (wanted.length > 0 && !wanted.includes(name)) continue;
-  let state = 1;
-  const below = (limit) => (state = (state * 48_271) % 2_147_483_647) % limit;
+  const next = seeded(1);
+  const below = (limit) => next() % limit;
   const some = (count) => Array.from({ length: count }, () => pieces[below(pieces.length)]).join('');
   const patterns = Array.from({ length: PATTERNS }, () => [some(below(3)), some(1 + below(3)), some(below(3))]);
   const suspects = patterns

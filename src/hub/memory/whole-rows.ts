@@ -1,6 +1,7 @@
 // Reads whole memories by id. Whoever wants one passage of a long document needs its text, and mostly wants another soon.
 // Reading 5 MB again would take longer than all the rest of a hook.
 import { sql } from 'kysely';
+import { setMostRecent } from '../../system/lru.ts';
 import type { Db, Row } from '../db/tables.ts';
 import { SUMMARY_COLUMNS } from './rows.ts';
 
@@ -45,9 +46,7 @@ async function longTextOf(
     .select('text')
     .where((where) => where.and({ id, version }));
   const text = longTexts.get(key) ?? (await stored.executeTakeFirst())?.text;
-  longTexts.delete(key);
-  if (text) longTexts.set(key, text);
-  if (longTexts.size > KEPT.texts) longTexts.delete(longTexts.keys().next().value!);
+  if (text) setMostRecent(longTexts, key, text, KEPT.texts);
   (expiry ??= setTimeout(() => longTexts.clear(), KEPT.ms).unref()).refresh();
   return text;
 }

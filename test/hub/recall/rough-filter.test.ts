@@ -3,14 +3,12 @@ import { expect, test } from 'vitest';
 import { MEAN_VECTOR } from '../../../src/hub/recall/fitted/models.ts';
 import { roughlyNearest } from '../../../src/hub/recall/meaning/rough-filter.ts';
 import { SIGN_BYTES, similarityAt, similarityTable } from '../../../src/hub/recall/meaning/signs.ts';
-
-function seeded(state) {
-  return () => (state = (state * 48_271) % 2_147_483_647) / 2_147_483_647;
-}
+import { seeded, SEEDED_LIMIT } from '../../support/seeded.mjs';
 
 test('of 40,000 signs in lists of any length, a tenth holds the forty nearest', () => {
   for (const seed of fc.sample(fc.integer({ min: 1, max: 1e9 }), { seed: 1, numRuns: 3 })) {
-    const random = seeded(seed);
+    const next = seeded(seed);
+    const random = () => next() / SEEDED_LIMIT;
     const vector = Float32Array.from(MEAN_VECTOR, (mean) => mean + 0.05 * (random() + random() + random() - 1.5));
     const lists = [0, 1, 2048, 37_951].map((count) =>
       Uint8Array.from({ length: count * SIGN_BYTES }, () => 256 * random()),

@@ -1,5 +1,6 @@
 import { closeSync, openSync } from 'node:fs';
 import { lockLost } from '../../../system/fence.ts';
+import { setMostRecent } from '../../../system/lru.ts';
 import type { OwnerLock } from '../../../system/owner-lock.ts';
 import type { Connection, SqliteDriver } from './drivers.ts';
 import { explainError } from './failures.ts';
@@ -66,9 +67,7 @@ export class SqliteFile {
   private execute(sql: string, parameters: unknown[]): unknown[] {
     try {
       const statement = this.statements.get(sql) ?? this.connection.prepare(sql);
-      this.statements.delete(sql);
-      this.statements.set(sql, statement);
-      if (this.statements.size > CACHED_STATEMENTS) this.evict(this.statements.keys().next().value ?? '');
+      setMostRecent(this.statements, sql, statement, CACHED_STATEMENTS, (oldest) => this.evict(oldest));
       return statement.all(parameters);
     } catch (error) {
       // The wasm driver cannot reuse a statement that failed.
