@@ -15,7 +15,7 @@ import { addMarks } from '../memory/marks.ts';
 import { consolePage } from './console-page.ts';
 import { downloadRoutes } from './downloads.ts';
 import { addressesOf, checkHost, checkOrigin, type Exposure } from './exposure.ts';
-import { createHandlers } from './handlers.ts';
+import { createHandlers } from './handlers/index.ts';
 import { readInput } from './input.ts';
 import type { Metrics } from './metrics.ts';
 import { monitoringRoutes } from './monitoring.ts';

@@ -2,6 +2,7 @@ import { Semaphore } from 'es-toolkit';
 import type * as z from 'zod';
 import type { RouteName, ROUTES } from '../../protocol/routes.ts';
 import { type Actor, transact } from '../accounts/actor.ts';
+import type { Services } from './services.ts';
 
 /** What a handler may know of the HTTP request, beside its input. */
 export interface RequestInfo {
@@ -24,7 +25,10 @@ export type Handlers = {
   ) => Promise<z.output<(typeof ROUTES)[Name]['output']>>;
 };
 
-type Handler<Input, Reply> = (actor: Actor, input: Input) => Promise<Reply>;
+/** The handlers of one part of the API. Use it with `satisfies`, so that a route which no group serves is a type error. */
+export type HandlerGroup = (services: Services) => Partial<Handlers>;
+
+export type Handler<Input, Reply> = (actor: Actor, input: Input) => Promise<Reply>;
 
 /** Of all the handlers that it wraps, only so many requests run at once. */
 export function takingTurns(atOnce: number): <Input, Reply>(work: Handler<Input, Reply>) => Handler<Input, Reply> {
