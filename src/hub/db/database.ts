@@ -1,7 +1,8 @@
 // What differs between kinds of database. Everything else is written once, with kysely.
 import { type Expression, PostgresAdapter, type SqlBool } from 'kysely';
 import type { Backups } from './backups.ts';
-import type { Corpus, Db, TermTable } from './tables.ts';
+import type { Corpus, TermTable } from './corpora.ts';
+import type { Db } from './tables.ts';
 
 export function isPostgres(db: Db): boolean {
   return db.getExecutor().adapter instanceof PostgresAdapter;

@@ -3,9 +3,7 @@ import type { Generated, Kysely, Selectable } from 'kysely';
 import type { MemberRole } from '../../protocol/accounts.ts';
 import type { Connection } from '../../protocol/connections.ts';
 import type { Delivery, EventRule } from '../../protocol/event-rules.ts';
-import type { Scope } from '../../protocol/fields.ts';
 import type { EntryKind } from '../../protocol/history.ts';
-import type { EntityType, Relation } from '../../protocol/knowledge.ts';
 import type { LlmCall } from '../../protocol/llm-proxy.ts';
 import type { StoredFormat } from '../../protocol/memories.ts';
 import type { Observation, ObservationConfig } from '../../protocol/observations.ts';
@@ -13,28 +11,8 @@ import type { Proposal } from '../../protocol/proposals.ts';
 import type { Correction, Phase } from '../../protocol/recall.ts';
 import type { LinkPurpose } from '../../protocol/sign-in.ts';
 import type { Task } from '../../protocol/tasks.ts';
-
-/** Notes and documents are two corpora, each with its own index and statistics, so documents never affect how notes rank. */
-export const CORPUS_TABLES = {
-  notes: { terms: 'terms', totals: 'index_totals' },
-  documents: { terms: 'document_terms', totals: 'document_totals' },
-} as const;
-export type Corpus = keyof typeof CORPUS_TABLES;
-export type TermTable = (typeof CORPUS_TABLES)[Corpus]['terms'] | 'past_terms';
-export const CORPORA = Object.keys(CORPUS_TABLES) as Corpus[];
-
-interface Owned {
-  id: string;
-  owner_id: string;
-  created_at: string;
-}
-
-/** `repo` and `branch` are empty, not null, where the scope has none, so that unique indexes see them. */
-export interface Scoped {
-  scope: Scope;
-  repo: string;
-  branch: string;
-}
+import type { Owned, Scoped } from './columns.ts';
+import type { DerivedTables } from './derived-tables.ts';
 
 export interface Content {
   title: string;
@@ -58,7 +36,7 @@ interface SeenIn {
   signature: string;
 }
 
-export interface Tables {
+export interface Tables extends DerivedTables {
   meta: { key: string; value: string };
   users: {
     id: string;
@@ -295,71 +273,7 @@ export interface Tables {
   past_passages: { id: number; turn: number; at: string; kind: EntryKind; hash: string; text: string };
   /** By the passage's id. */
   past_vectors: { id: number; seq: number; vector: string };
-  past_terms: Tables['terms'];
-
-  // The search index, which is derived from `memories`.
-  passages: Scoped & {
-    id: Generated<number>;
-    memory_id: string;
-    kb_id: string;
-    /** Which corpus it belongs to. */
-    lane: Corpus;
-    heading: string;
-    start: number;
-    end: number;
-    length: number;
-    title_terms: string;
-    terms: string;
-  };
-  terms: { term: string; passages: number };
-  index_totals: { analyser: number; passages: number; length: number };
-  document_terms: Tables['terms'];
-  document_totals: { passages: number; length: number };
-
-  // Derived from `passages`, and deleted with them.
-  /** The files and commands that a note is tied to: see `Anchor`. */
-  anchors: { passage_id: number; kind: string; name: string; key: string; weight: number };
-  /** What one user's check found missing on one branch of a checkout. `moved_to` is empty for a name that is gone. */
-  stale_names: Omit<Owned, 'id'> & {
-    passage_id: number;
-    repo: string;
-    checkout: string;
-    branch: string;
-    /** 1 if it is from the latest check of the project's default branch. */
-    is_default: number;
-    name: string;
-    moved_to: string;
-    /** An anchor's `key` for that path. */
-    moved_key: string;
-  };
-  /** A newer note that repeats or updates an older one. `similarity` is in hundredths. */
-  note_links: {
-    older_passage: number;
-    newer_passage: number;
-    older_id: string;
-    newer_id: string;
-    relation: 'repeats' | 'replaces' | 'updates';
-    announced: 0 | 1;
-    similarity: number;
-  };
-  /** Changes to the corpus statistics that are committed, and not yet added to them. JSON. */
-  pending_counts: { counts: string };
-  /** Notes that are not yet compared with the others. */
-  uncompared_passages: { passage_id: number };
-  /** Passages whose entities are not yet extracted. */
-  unlinked_passages: { passage_id: number };
-  mentions: { passage_id: number; key: string; name: string; type: EntityType; mode: Relation['mode'] };
-  relations: {
-    passage_id: number;
-    from_key: string;
-    type: string;
-    to_key: string;
-    evidence: string;
-    mode: Relation['mode'];
-  };
-  /** The local model's vectors, packed: of each piece of the text, and of each cue. `seq` counts up, and is never reused. */
-  passage_vectors: { passage_id: number; seq: number; text: string; cues: string };
-  model_results: { passage_id: number; task: 'embed' | 'extract'; model: string; vector: string };
+  past_terms: DerivedTables['terms'];
 }
 
 export type Db = Kysely<Tables>;

@@ -5,7 +5,8 @@ import type { MemoryFilter, RepoOnly } from '../../protocol/search.ts';
 import { GIT_KB, isGitKb } from '../../protocol/uris.ts';
 import { findKb, kbsInView } from '../accounts/access.ts';
 import type { Actor } from '../accounts/actor.ts';
-import type { Scoped, Tables } from '../db/tables.ts';
+import type { Scoped } from '../db/columns.ts';
+import type { Tables } from '../db/tables.ts';
 import { inheritedIn, locate, type Location } from './repos.ts';
 
 /** Narrowest first. */

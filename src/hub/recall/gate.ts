@@ -2,7 +2,7 @@
 import { clamp } from 'es-toolkit';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Verdict } from '../../protocol/recall.ts';
-import type { Corpus } from '../db/tables.ts';
+import type { Corpus } from '../db/corpora.ts';
 import type { Features } from './features/features.ts';
 import { isRuledOut } from './features/ruled-out.ts';
 import { probabilityOf, thresholdOf, voteFactorOf } from './fitted/models.ts';

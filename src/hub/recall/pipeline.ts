@@ -7,7 +7,7 @@ import { clipMiddle } from '../../protocol/text.ts';
 import { GIT_KB } from '../../protocol/uris.ts';
 import { atMostEach, groupBy } from '../../system/collections.ts';
 import type { Actor } from '../accounts/actor.ts';
-import { CORPORA, type Corpus } from '../db/tables.ts';
+import { CORPORA, type Corpus } from '../db/corpora.ts';
 import { breadthIn, type View } from '../memory/scopes.ts';
 import {
   type Candidate,

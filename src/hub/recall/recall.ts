@@ -8,7 +8,7 @@ import type { HookEvent } from '../../protocol/hook-events.ts';
 import type { RouteRequest } from '../../protocol/routes.ts';
 import type { Actor } from '../accounts/actor.ts';
 import type { DeferredWrites } from '../db/deferred-writes.ts';
-import type { Corpus } from '../db/tables.ts';
+import type { Corpus } from '../db/corpora.ts';
 import { marksOf } from '../memory/marks.ts';
 import { type View, viewFor } from '../memory/scopes.ts';
 import type { Candidate } from './candidates.ts';

@@ -6,7 +6,8 @@ import type { Database } from '../database.ts';
 import { applyMigrations, FORMAT, formatOf } from '../migrate.ts';
 import { countRows } from '../paging.ts';
 import { openSqlite } from '../sqlite/sqlite.ts';
-import { CORPORA, type Db } from '../tables.ts';
+import { CORPORA } from '../corpora.ts';
+import type { Db } from '../tables.ts';
 import { textIndexOf } from '../text-index.ts';
 import type { Address } from './address.ts';
 

@@ -4,7 +4,8 @@ import { chunk } from 'es-toolkit';
 import { sql } from 'kysely';
 import { giveWay } from '../../db/give-way.ts';
 import { transactOn } from '../../db/locks.ts';
-import { CORPORA, type Corpus, CORPUS_TABLES, type Db } from '../../db/tables.ts';
+import { CORPORA, type Corpus, CORPUS_TABLES } from '../../db/corpora.ts';
+import type { Db } from '../../db/tables.ts';
 import { textIndexOf } from '../../db/text-index.ts';
 
 const TERMS_AT_ONCE = 2500;

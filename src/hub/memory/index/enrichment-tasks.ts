@@ -2,7 +2,8 @@
 import * as z from 'zod';
 import { EntityType } from '../../../protocol/knowledge.ts';
 import { clipBytes } from '../../../protocol/text.ts';
-import { CORPORA, type Corpus, type Row } from '../../db/tables.ts';
+import { CORPORA, type Corpus } from '../../db/corpora.ts';
+import type { Row } from '../../db/tables.ts';
 import { type Model, type Models, parseJsonReply } from '../../models/model.ts';
 import { packVectors } from '../../models/vectors.ts';
 import { readable, sentencesOf } from '../../text/documents/blocks.ts';

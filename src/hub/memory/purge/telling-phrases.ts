@@ -1,6 +1,7 @@
 // What gives a purged memory away in a prompt or a log, which seldom repeat it word for word.
 import { windowed } from 'es-toolkit';
-import { CORPORA, type Db } from '../../db/tables.ts';
+import { CORPORA } from '../../db/corpora.ts';
+import type { Db } from '../../db/tables.ts';
 import { textIndexOf } from '../../db/text-index.ts';
 import { isEveryday, isVague, priorRarity } from '../../text/commonness.ts';
 import { termsOfWord, type Token, tokensOf } from '../../text/tokens.ts';

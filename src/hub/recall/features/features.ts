@@ -1,5 +1,5 @@
 import { sum } from 'es-toolkit';
-import type { Corpus } from '../../db/tables.ts';
+import type { Corpus } from '../../db/corpora.ts';
 import { BEFORE_CUES } from '../../text/analyser.ts';
 import { isEveryday } from '../../text/commonness.ts';
 import { isTechnical } from '../../text/synonyms.ts';

@@ -3,7 +3,8 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { sumBy } from 'es-toolkit';
 import { isPlaceless, isPlainFolder } from '../../../protocol/fields.ts';
-import type { Corpus, Db, Row } from '../../db/tables.ts';
+import type { Corpus } from '../../db/corpora.ts';
+import type { Db, Row } from '../../db/tables.ts';
 import type { View } from '../../memory/scopes.ts';
 import { WIDTH } from '../../models/local/layout.ts';
 import { unpackVectors } from '../../models/vectors.ts';

@@ -1,5 +1,6 @@
 // Search by meaning. The signs in memory shortlist passages, and their stored vectors give the cosines.
-import type { Corpus, Db } from '../../db/tables.ts';
+import type { Corpus } from '../../db/corpora.ts';
+import type { Db } from '../../db/tables.ts';
 import { cosineWith } from '../../models/vectors.ts';
 import type { Cosines } from '../features/cosines.ts';
 import type { QueryMeaning } from '../meaning/meaning.ts';

@@ -1,7 +1,8 @@
 import { type Expression, expressionBuilder, type SqlBool } from 'kysely';
 import { atMostEach } from '../../../system/collections.ts';
 import type { Actor } from '../../accounts/actor.ts';
-import type { Corpus, Tables } from '../../db/tables.ts';
+import type { Corpus } from '../../db/corpora.ts';
+import type { Tables } from '../../db/tables.ts';
 import { hasTag } from '../../memory/read.ts';
 import { isVisible, type View } from '../../memory/scopes.ts';
 import { type Candidate, loadCandidates } from '../candidates.ts';

@@ -1,6 +1,7 @@
 // Keyword search: the database shortlists passages by the query's rarer terms.
 import { atMostEach } from '../../../system/collections.ts';
-import type { Corpus, Db } from '../../db/tables.ts';
+import type { Corpus } from '../../db/corpora.ts';
+import type { Db } from '../../db/tables.ts';
 import { textIndexOf } from '../../db/text-index.ts';
 import type { View } from '../../memory/scopes.ts';
 import type { StoredPassage } from '../candidates.ts';
